@@ -1,0 +1,109 @@
+// Loaders that compute each element from their operands' elements at the same index.
+#pragma once
+
+#include "Loader.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename First, typename Second>
+struct Both {
+  First first;
+  Second second;
+};
+
+template <typename First, typename Second>
+EIGEN_GPU_HOST_DEVICE Both<First, Second> both(const First& first, const Second& second) {
+  return {first, second};
+}
+
+// Each element is its own flat index.
+struct IndexLoader {
+  using Scalar = Index;
+  static constexpr std::size_t kWidest = 1;
+  static constexpr int kStreams = 0;
+
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE Runs fetch(const Runs& runs) const {
+    return runs;
+  }
+
+  template <typename Runs>
+  EIGEN_GPU_DEVICE Index get(const Runs& runs, int u, int k) const {
+    return runs.at(u) + k;
+  }
+};
+
+template <typename Result, typename Functor, typename Operand>
+struct UnaryLoader {
+  using Scalar = Result;
+  static constexpr std::size_t kWidest = Operand::kWidest;
+  static constexpr int kStreams = Operand::kStreams;
+
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
+    return operand.template fetch<N>(runs);
+  }
+
+  template <typename Fetched>
+  EIGEN_GPU_DEVICE Result get(const Fetched& fetched, int u, int k) const {
+    return static_cast<Result>(functor(operand.get(fetched, u, k)));
+  }
+
+  Functor functor;
+  Operand operand;
+};
+
+// Two operands that are fetched together. The loaders below nest it for three.
+template <typename Left, typename Right>
+struct Operands {
+  static constexpr std::size_t kWidest = larger(Left::kWidest, Right::kWidest);
+  static constexpr int kStreams = Left::kStreams + Right::kStreams;
+
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
+    const auto first = left.template fetch<N>(runs);
+    return both(first, right.template fetch<N>(runs));
+  }
+
+  Left left;
+  Right right;
+};
+
+template <typename Result, typename Functor, typename Left, typename Right>
+struct BinaryLoader : Operands<Left, Right> {
+  using Scalar = Result;
+
+  template <typename Fetched>
+  EIGEN_GPU_DEVICE Result get(const Fetched& f, int u, int k) const {
+    return static_cast<Result>(functor(this->left.get(f.first, u, k), this->right.get(f.second, u, k)));
+  }
+
+  Functor functor;
+};
+
+template <typename Result, typename Functor, typename A, typename B, typename C>
+struct TernaryLoader : Operands<A, Operands<B, C>> {
+  using Scalar = Result;
+
+  template <typename Fetched>
+  EIGEN_GPU_DEVICE Result get(const Fetched& f, int u, int k) const {
+    return static_cast<Result>(functor(this->left.get(f.first, u, k), this->right.left.get(f.second.first, u, k),
+                                       this->right.right.get(f.second.second, u, k)));
+  }
+
+  Functor functor;
+};
+
+// Computes only the side that is chosen, so that a condition can guard a division or an assertion.
+template <typename Result, typename If, typename Then, typename Else>
+struct SelectLoader : Operands<If, Operands<Then, Else>> {
+  using Scalar = Result;
+
+  template <typename Fetched>
+  EIGEN_GPU_DEVICE Result get(const Fetched& f, int u, int k) const {
+    if (this->left.get(f.first, u, k) != typename If::Scalar(0)) return this->right.left.get(f.second.first, u, k);
+    return static_cast<Result>(this->right.right.get(f.second.second, u, k));
+  }
+};
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,44 @@
+// Where each element of a gather comes from, and the check of its index. The CPU devices use it too.
+#pragma once
+
+#include "../../Primitives/FastDivisor.h"
+#include "../../Runtime/DeviceAssert.h"
+
+namespace Eigen::internal::gpu {
+
+// In storage order the source is outer x extent x inner, and the result is outer x picks x inner.
+struct GatherGeometry {
+  FastDivisor inner;
+  FastDivisor picks;
+  Index extent;
+  Index size;
+
+  struct Place {
+    Index outer;
+    Index pick;
+    Index along;
+  };
+
+  EIGEN_GPU_HOST_DEVICE Place placeOf(Index result_index) const {
+    const FastDivisor::Result slice = inner.divide(result_index);
+    const FastDivisor::Result line = picks.divide(slice.quotient);
+    return {line.quotient, line.remainder, slice.remainder};
+  }
+
+  template <typename Integer>
+  EIGEN_GPU_HOST_DEVICE bool inRange(Integer index) const {
+    return static_cast<std::uint64_t>(+index) < static_cast<std::uint64_t>(extent);
+  }
+
+  template <typename Integer>
+  EIGEN_GPU_HOST_DEVICE Index sourceOf(const Place& place, Integer index) const {
+    return (place.outer * extent + static_cast<Index>(+index)) * inner.divisor() + place.along;
+  }
+
+  template <typename Integer>
+  EIGEN_GPU_HOST_DEVICE bool checkIndex(Integer index) const {
+    return EIGEN_GPU_ASSERT_AS("0 <= index && index < extent, index, extent", inRange(index), index, extent);
+  }
+};
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,52 @@
+// What the kernels of one assignment share: the device, its limits and the temporaries.
+#pragma once
+
+#include "../Runtime/GpuRuntime.h"
+#include "../Runtime/Temporaries.h"
+#include "Tuning.h"
+
+namespace Eigen::internal::gpu {
+
+// Once a step has failed, and been reported, no later one runs.
+class Queue {
+ public:
+  Queue(const GpuDevice& device, const gpuDeviceProp_t& card)
+      : device_(device),
+        limits_{larger(card.multiProcessorCount, 1), larger(card.maxThreadsPerMultiProcessor, kBlockThreads)},
+        max_blocks_(clampTo(device.maxBlocks(), 1, card.maxGridSize[0] > 0 ? card.maxGridSize[0] : INT_MAX)),
+        temporaries_(device) {}
+
+  const GpuDevice& device() const { return device_; }
+  const CardLimits& limits() const { return limits_; }
+  bool ok() const { return ok_; }
+
+  // A kernel's blocks stride over its tiles, so the size of the grid never changes a result.
+  unsigned blocksFor(Index tiles) const { return static_cast<unsigned>(smaller<Index>(tiles, max_blocks_)); }
+
+  // Runs `step`, which returns whether it succeeded.
+  template <typename Step>
+  void then(const Step& step) {
+    ok_ = ok_ && step();
+  }
+
+  // Lasts until finish().
+  template <typename T>
+  T* temporary(Index count) {
+    T* buffer = nullptr;
+    then([&] { return count == 0 || (buffer = temporaries_.allocate<T>(count)) != nullptr; });
+    return buffer;
+  }
+
+  void finish() {
+    if (ok_) temporaries_.release();
+  }
+
+ private:
+  const GpuDevice& device_;
+  CardLimits limits_;
+  int max_blocks_;
+  Temporaries temporaries_;
+  bool ok_ = true;
+};
+
+}  // namespace Eigen::internal::gpu

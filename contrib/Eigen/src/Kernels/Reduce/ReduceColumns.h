@@ -1,0 +1,78 @@
+// Keeps the fastest axis. Each thread folds a run of adjacent columns, and the lanes of a block go down the rows.
+#pragma once
+
+#include "ReduceParts.h"
+
+namespace Eigen::internal::gpu {
+
+// A user's reducer may have no default constructor, so its partials cannot be assigned in a loop.
+template <typename Reducer, int... K>
+EIGEN_GPU_DEVICE Pack<typename Reducer::Partial, sizeof...(K)> identities(const Reducer& reducer,
+                                                                          std::integer_sequence<int, K...> /*each*/) {
+  return {{(static_cast<void>(K), reducer.identity())...}};
+}
+
+// Merges `rows` rows of `width` partials into the first. Every thread of the block calls it.
+template <typename Reducer>
+EIGEN_GPU_DEVICE void mergeRows(typename Reducer::Partial* partials, int rows, int width, const Reducer& reducer) {
+  __syncthreads();
+  while (rows > 1) {
+    const int kept = (rows + 1) / 2;
+    EIGEN_GPU_NO_UNROLL
+    for (int i = static_cast<int>(threadIdx.x); i < (rows - kept) * width; i += kBlockThreads) {
+      reducer.merge(partials[i], partials[i + kept * width]);
+    }
+    rows = kept;
+    __syncthreads();
+  }
+}
+
+template <int N, int U, typename Input, typename Reducer, int Capacity>
+__global__ void __launch_bounds__(kBlockThreads)
+    reduceColumns(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
+                  EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry,
+                  EIGEN_GPU_IN_PLACE ReducePlan plan) {
+  using Partial = typename Reducer::Partial;
+  const int thread = static_cast<int>(threadIdx.x);
+  const int lane = thread / plan.runs_across;
+  const Index columns = geometry.shape.columns;
+  for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
+    const FastDivisor::Result across = plan.tiles_across.divide(tile);
+    const FastDivisor::Result task = splitAndGroupOf(plan, across.quotient);
+    const Index group = task.remainder;
+    const Index split = task.quotient;
+    const Index tile_column = across.remainder * plan.runs_across * N;
+    const Index column = tile_column + Index{thread - lane * plan.runs_across} * N;
+    const int own_columns = lane < plan.lanes() ? static_cast<int>(clampTo<Index>(plan.step - column, 0, N)) : 0;
+
+    Pack<Partial, N> totals = identities(output.reducer, std::make_integer_sequence<int, N>());
+    if (own_columns > 0) {
+      const Lane own{group, split, lane % plan.lanes_along, lane / plan.lanes_along, column};
+      const auto add = [&](const typename Input::Scalar& value, int k, Index position) {
+        output.reducer.add(totals[k], value, position);
+      };
+      forEachElement<N, U>(input, geometry, plan, own, own_columns, add, [] {});
+    }
+
+    if constexpr (Reducer::kMerges) {
+      auto& shared = blockShared<Pack<Pack<Partial, N>, kBlockThreads>>();
+      Partial* partials = reinterpret_cast<Partial*>(&shared);
+      const int width = plan.rows_per_step > 1 ? static_cast<int>(columns) : plan.runs_across * N;
+      shared[thread] = totals;
+      mergeRows(partials, plan.lanes() * plan.rows_per_step, width, output.reducer);
+      EIGEN_GPU_NO_UNROLL
+      for (int i = thread; i < width && tile_column + i < columns; i += kBlockThreads) {
+        output.emit(group * columns + tile_column + i, split, partials[i]);
+      }
+      __syncthreads();
+    } else {
+      EIGEN_GPU_UNROLL
+      for (int k = 0; k < N; ++k) {
+        if (k < own_columns) output.emit(group * columns + column + k, split, totals[k]);
+      }
+    }
+  }
+  assertSplitsCover<U>(plan, geometry.shape);
+}
+
+}  // namespace Eigen::internal::gpu

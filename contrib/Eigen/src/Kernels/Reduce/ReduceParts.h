@@ -1,0 +1,101 @@
+// The parts that the reduction kernels share: walking a split's elements, and handing on a result.
+#pragma once
+
+#include "../Loaders/Loader.h"
+#include "ReducePlan.h"
+#include "Reducers.h"
+
+namespace Eigen::internal::gpu {
+
+// Takes each split's result: the output itself where there is one split, or else a place among the partials.
+template <typename Reducer>
+struct ReduceOutput {
+  using Partial = typename Reducer::Partial;
+
+  EIGEN_GPU_DEVICE void finish(Index output, const Partial& total) const { results[output] = reducer.finish(total, fold); }
+
+  EIGEN_GPU_DEVICE void emit(Index output, Index split, const Partial& partial) const {
+    const Index slot = output * splits + split;
+    EIGEN_GPU_ASSERT_OR_RETURN(slot < slots, slot, slots);
+    if (Reducer::kMerges && splits > 1) {
+      partials[slot] = partial;
+    } else {
+      finish(output, partial);
+    }
+  }
+
+  Reducer reducer;
+  FoldShape fold;
+  typename Reducer::Result* results;
+  Partial* partials;
+  Index splits;
+  Index slots;  // outputs x splits
+};
+
+// Once a grid.
+EIGEN_GPU_DEVICE void assertPlanCovers(Index covered, Index size) {
+  if (blockIdx.x == 0 && threadIdx.x == 0) EIGEN_GPU_ASSERT(covered >= size, covered, size);
+}
+
+// Which part of the work a thread has.
+struct Lane {
+  Index group;
+  Index split;
+  int along;     // its place among the lanes that share a chunk
+  int across;    // which of the split's chunks it starts at
+  Index column;  // of its run within a step
+};
+
+// Calls `add(value, k, position)` for each element k of each run that the lane reads, in ascending order, and
+// `endBatch()` after each U runs. A run's elements from `width` on belong to others.
+template <int N, int U, typename Input, int Capacity, typename Add, typename EndBatch>
+EIGEN_GPU_DEVICE void forEachElement(const Input& input, const ReduceGeometry<Capacity>& geometry, const ReducePlan& plan,
+                                     const Lane& lane, int width, const Add& add, const EndBatch& endBatch) {
+  const Index group_start = geometry.group_start(lane.group);
+  const Index own_offset = lane.along * plan.step + lane.column;
+  const Index begin = lane.split * plan.chunks_per_split;
+  const Index end = smaller(begin + plan.chunks_per_split, plan.chunks);
+  EIGEN_GPU_NO_UNROLL
+  for (Index chunk = begin + lane.across; chunk < end; chunk += plan.lanes_across) {
+    FastDivisor::Result place{0, chunk};
+    Index position = 0;
+    if (geometry.shape.segments > 1) {
+      place = plan.chunks_per_segment.divide(chunk);
+      position = geometry.segment_start(place.quotient);
+    }
+    const Index offset = place.remainder * (U * plan.run_step) + own_offset;
+    const Index remaining = plan.segment_size - offset;
+    if (remaining <= 0) continue;
+    position += offset;
+
+    const bool full = remaining >= (U - 1) * plan.run_step + N && width == N;
+    StridedRuns<U> runs{group_start + position, plan.run_step, U};
+    if (!full) runs = runsWithin<U>(runs.first, runs.step, remaining);
+    const auto fetched = input.template fetch<N>(runs);
+    const auto addRun = [&](int u, int length) {
+      forEachConstant<N>([&](int k) {
+        if (k < length) add(input.get(fetched, u, k), k, position + u * plan.run_step + k);
+      });
+    };
+    if (full) {
+      forEachConstant<U>([&](int u) { addRun(u, N); });
+    } else {
+      forEachConstant<U>(
+          [&](int u) { addRun(u, static_cast<int>(clampTo<Index>(remaining - u * plan.run_step, 0, width))); });
+    }
+    endBatch();
+  }
+}
+
+// Once a grid: the splits' chunks must hold every element of a group.
+template <int U>
+EIGEN_GPU_DEVICE void assertSplitsCover(const ReducePlan& plan, const ReduceShape& shape) {
+  assertPlanCovers(plan.splits * plan.chunks_per_split * U * plan.run_step, shape.segments * plan.segment_size);
+}
+
+// Tasks count through the groups first, so that neighbours read neighbouring memory.
+EIGEN_GPU_DEVICE FastDivisor::Result splitAndGroupOf(const ReducePlan& plan, Index task) {
+  return task < plan.groups.divisor() ? FastDivisor::Result{0, task} : plan.groups.divide(task);
+}
+
+}  // namespace Eigen::internal::gpu

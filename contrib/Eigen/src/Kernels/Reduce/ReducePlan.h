@@ -1,0 +1,215 @@
+// Chooses how a reduction runs. The plan depends on sizes alone, never on addresses, so that a result has the same bits
+// at any alignment.
+#pragma once
+
+#include <numeric>
+
+#include "../../Primitives/IndexMap.h"
+#include "../Tuning.h"
+
+namespace Eigen::internal::gpu {
+
+// With adjacent axes merged, any reduction has this form. A segment is a contiguous block of rows x columns elements. A
+// group is a set of segments, and gives one output for each column.
+struct ReduceShape {
+  Index groups = 1;
+  Index segments = 1;  // in each group
+  Index rows = 1;      // in each segment
+  Index columns = 1;
+
+  EIGEN_GPU_HOST_DEVICE Index segmentSize() const { return rows * columns; }
+  EIGEN_GPU_HOST_DEVICE Index outputs() const { return groups * columns; }
+  Index size() const { return groups * segments * segmentSize(); }
+};
+
+template <int Capacity>
+struct ReduceGeometry {
+  ReduceShape shape;
+  IndexMap<Capacity> group_start;
+  IndexMap<Capacity> segment_start;  // from the start of its group
+};
+
+// `extents` and `reduced` list the axes fastest first.
+template <int Capacity>
+ReduceGeometry<Capacity> mergeReducedAxes(const Index* extents, const bool* reduced, int rank) {
+  ReduceGeometry<Capacity> geometry;
+  ReduceShape& shape = geometry.shape;
+  Index stride = 1;
+  for (int axis = 0; axis < rank; stride *= extents[axis++]) {
+    const Index extent = extents[axis];
+    const bool in_segment = shape.groups == 1 && shape.segments == 1;
+    if (reduced[axis] && in_segment) {
+      shape.rows *= extent;
+    } else if (reduced[axis]) {
+      shape.segments *= extent;
+      if (extent * stride != 0) geometry.segment_start.append(extent, stride);
+    } else if (in_segment && shape.rows == 1) {
+      shape.columns *= extent;
+    } else {
+      shape.groups *= extent;
+      if (extent * stride != 0) geometry.group_start.append(extent, stride);
+    }
+  }
+  if (stride == 0) return {{shape.outputs(), 0, 0, 1}, {}, {}};  // nothing is read
+  return geometry;
+}
+
+// What the kernels were compiled for. Each strategy has its own run length, to fit its registers and shared memory.
+struct ReduceTraits {
+  int row_run;
+  int column_run;
+  int slab_run;
+  int runs_in_flight;
+  int element_bytes;
+  int partial_bytes;
+  bool merges;  // otherwise one thread must fold each output, in order
+
+  Index slabTile() const { return Index{kBlockThreads} * runs_in_flight * slab_run; }
+};
+
+enum class ReduceStrategy {
+  Rows,     // one column: adjacent threads share an output
+  Columns,  // adjacent threads have adjacent outputs
+  Slabs     // small groups: a block copies several to shared memory, and folds them there
+};
+
+// Rows and Columns go through a segment in steps: one run for Rows, and `rows_per_step` rows for Columns. A chunk is
+// the steps that `lanes_along` threads read in one batch each. A group's chunks are numbered segment after segment, a
+// split is a range of them, and `lanes_across` sets of threads take those in turn.
+struct ReducePlan {
+  ReduceStrategy strategy = ReduceStrategy::Rows;
+  Index tiles = 0;  // pieces of work for a block
+  Index splits = 1;
+  FastDivisor groups;
+  Index segment_size = 0;
+
+  int lanes_along = 1;
+  int lanes_across = 1;
+  Index step = 0;      // in elements
+  Index run_step = 0;  // from one of a thread's runs to its next
+  Index chunks = 0;
+  Index chunks_per_split = 1;
+  FastDivisor chunks_per_segment;
+
+  int runs_across = 1;  // Columns: threads side by side
+  int rows_per_step = 1;
+  FastDivisor tiles_across;
+
+  int groups_per_tile = 1;  // Slabs
+
+  // The threads that share the elements of one output in one split.
+  EIGEN_GPU_HOST_DEVICE int lanes() const { return lanes_along * lanes_across; }
+};
+
+namespace reduce_plan {
+
+// Cuts the segments into chunks, and those into splits if the `threads` of one split are too few for the card.
+inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& shape, const ReduceTraits& traits,
+                          const CardLimits& card) {
+  plan.run_step = plan.step * plan.lanes_along;
+  const Index per_segment = divideUp(shape.segmentSize(), plan.run_step * traits.runs_in_flight);
+  plan.chunks_per_segment = FastDivisor(per_segment);
+  plan.chunks = shape.segments * per_segment;
+
+  const Index batches = divideUp(plan.chunks, plan.lanes_across);
+  Index splits = 1;
+  if (traits.merges && batches > kBatchesWorthALaunch) {
+    const Index to_fill_once = card.residentThreads() / threads;
+    const Index to_fill_well = smaller(card.residentThreads() * kWavesWhenSplit / threads, batches / kBatchesPerThread);
+    const Index affordable = (shape.size() / kInputPartsPerPartial * traits.element_bytes + kFreePartialBytes) /
+                             (shape.outputs() * traits.partial_bytes);
+    splits = clampTo<Index>(larger(to_fill_once, to_fill_well), 1, larger<Index>(smaller(batches, affordable), 1));
+  }
+  plan.chunks_per_split = larger<Index>(divideUp(batches, splits), 1) * plan.lanes_across;
+  plan.splits = larger<Index>(divideUp(plan.chunks, plan.chunks_per_split), 1);
+}
+
+// Enough lanes for each to make a few batches; more, down to one step each, while the card has threads to spare.
+inline Index usefulLanes(Index steps, Index owners, const ReduceTraits& traits, const CardLimits& card) {
+  if (!traits.merges) return 1;
+  const Index for_throughput = steps / (Index{traits.runs_in_flight} * kBatchesPerThread);
+  return larger<Index>(larger(for_throughput, smaller(steps, card.residentThreads() / owners)), 1);
+}
+
+inline ReducePlan planRows(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+  ReducePlan plan;
+  plan.step = traits.row_run;
+  const Index steps = divideUp(shape.rows, plan.step);
+  Index wanted = usefulLanes(shape.segments * steps, shape.groups, traits, card);
+  if (traits.merges && steps >= 2) wanted = larger<Index>(wanted, kFewestLanesPerRow);
+  // With short segments the next group lies nearer than the next segment, so lanes are better spent on groups.
+  if (shape.segments > 1 && steps < kFewestRaggedRunsPerRow) {
+    wanted = smaller(wanted, larger(steps, kBlockThreads / shape.groups));
+  }
+  const int lanes = 1 << smaller(floorLog2(wanted), kLog2BlockThreads);
+  const int log2_for_segment = smaller(ceilLog2(divideUp(steps, traits.runs_in_flight)), kLog2BlockThreads);
+  plan.lanes_along = shape.segments > 1 ? smaller(lanes, 1 << log2_for_segment) : lanes;
+  plan.lanes_across = lanes / plan.lanes_along;
+  cutIntoSplits(plan, shape.groups * lanes, shape, traits, card);
+  plan.tiles = divideUp(shape.groups * plan.splits, kBlockThreads / lanes);
+  return plan;
+}
+
+inline ReducePlan planColumns(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+  const Index run = traits.column_run;
+  ReducePlan plan;
+  plan.strategy = ReduceStrategy::Columns;
+  // Narrow rows are read several at a time, as one row that is a whole number of runs.
+  const Index whole_runs = std::lcm(shape.columns, run);
+  if (traits.merges && whole_runs <= kRunsAcrossColumns * run) {
+    plan.rows_per_step = static_cast<int>(whole_runs / shape.columns);
+  }
+  plan.step = shape.columns * plan.rows_per_step;
+  const Index runs = divideUp(plan.step, run);
+  const Index steps = divideUp(shape.rows, plan.rows_per_step);
+
+  const Index wanted = usefulLanes(shape.segments * steps, shape.groups * runs, traits, card);
+  const Index tiles_across = divideUp(runs, larger<Index>(kBlockThreads / wanted, kRunsAcrossColumns));
+  plan.tiles_across = FastDivisor(tiles_across);
+  plan.runs_across = static_cast<int>(divideUp(runs, tiles_across));
+  const Index lanes = traits.merges ? kBlockThreads / plan.runs_across : 1;
+  plan.lanes_along = static_cast<int>(smaller(lanes, shape.segments > 1 ? divideUp(steps, traits.runs_in_flight) : steps));
+  plan.lanes_across = static_cast<int>(smaller(lanes / plan.lanes_along, shape.segments));
+  cutIntoSplits(plan, shape.groups * tiles_across * kBlockThreads, shape, traits, card);
+  plan.tiles = plan.splits * shape.groups * tiles_across;
+  return plan;
+}
+
+inline ReducePlan planSlabs(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+  ReducePlan plan;
+  plan.strategy = ReduceStrategy::Slabs;
+  Index groups = smaller(traits.slabTile() / shape.segmentSize(), divideUp(shape.groups, card.multiprocessors));
+  const Index for_alignment = traits.slab_run / std::gcd<Index>(shape.segmentSize(), traits.slab_run);
+  if (groups >= for_alignment) groups -= groups % for_alignment;
+  plan.groups_per_tile = static_cast<int>(groups);
+  plan.tiles = divideUp(shape.groups, groups);
+  return plan;
+}
+
+inline bool suitsSlabs(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+  if (shape.segments != 1 || shape.segmentSize() > traits.slabTile() / 2) return false;
+  if (shape.columns == 1) {
+    const int fewest = shape.rows % traits.row_run == 0 ? kFewestAlignedRunsPerRow : kFewestRaggedRunsPerRow;
+    return shape.groups > 1 && shape.rows < Index{fewest} * traits.row_run;
+  }
+  return shape.rows <= kLongestFoldOfFewSlabs || shape.groups * kBlockThreads >= card.residentThreads();
+}
+
+}  // namespace reduce_plan
+
+// The shape has at least one output.
+inline ReducePlan planReduction(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+  ReducePlan plan = reduce_plan::suitsSlabs(shape, traits, card) ? reduce_plan::planSlabs(shape, traits, card)
+                    : shape.columns == 1                         ? reduce_plan::planRows(shape, traits, card)
+                                                                 : reduce_plan::planColumns(shape, traits, card);
+  plan.groups = FastDivisor(shape.groups);
+  plan.segment_size = shape.segmentSize();
+  return plan;
+}
+
+// Each lane reads a few partials, all at once.
+inline int log2LanesToMerge(Index splits) {
+  return smaller(ceilLog2(divideUp(splits, kReduceLoadsInFlight)), kLog2BlockThreads);
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,47 @@
+// Reduces the fastest axis. A split of one output belongs to a thread, part of a warp, a warp or a block.
+#pragma once
+
+#include "../../Primitives/GroupReduce.h"
+#include "ReduceParts.h"
+
+namespace Eigen::internal::gpu {
+
+// Folding each batch apart from the total makes the chain of roundings many times shorter.
+template <int N, int U, typename Input, typename Reducer, int Capacity>
+EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Reducer& reducer,
+                                                   const ReduceGeometry<Capacity>& geometry, const ReducePlan& plan,
+                                                   const Lane& lane) {
+  auto total = reducer.identity();
+  auto batch = total;
+  const auto add = [&](const typename Input::Scalar& value, int /*k*/, Index position) {
+    reducer.add(Reducer::kRounds ? batch : total, value, position);
+  };
+  forEachElement<N, U>(input, geometry, plan, lane, N, add, [&] {
+    if constexpr (Reducer::kRounds) {
+      reducer.merge(total, batch);
+      batch = reducer.identity();
+    }
+  });
+  return total;
+}
+
+template <int N, int U, typename Input, typename Reducer, int Capacity>
+__global__ void __launch_bounds__(kBlockThreads)
+    reduceRows(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output,
+               EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE ReducePlan plan) {
+  const int thread = static_cast<int>(threadIdx.x);
+  const int lanes = plan.lanes();
+  const int lane = thread & (lanes - 1);
+  for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
+    const auto task = splitAndGroupOf(plan, (tile * kBlockThreads + thread) >> log2OfPowerOfTwo(lanes));
+    const Index group = task.remainder;
+    const Index split = task.quotient;  // past the last one it has no chunks
+    const Lane own{group, split, lane & (plan.lanes_along - 1), lane >> log2OfPowerOfTwo(plan.lanes_along), 0};
+    auto total = foldRow<N, U>(input, output.reducer, geometry, plan, own);
+    if constexpr (Reducer::kMerges) total = groupReduce<kBlockThreads>(total, lanes, output.reducer);
+    if (lane == 0 && split < plan.splits) output.emit(group, split, total);
+  }
+  assertSplitsCover<U>(plan, geometry.shape);
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,177 @@
+// The reducers. A kernel needs this much of one:
+//
+//   Partial identity();
+//   void add(Partial&, value, Index position);   // one thread's positions ascend
+//   void merge(Partial&, const Partial&);        // only where kMerges; in any order
+//   Result finish(const Partial&, const FoldShape&);
+//
+// kRounds says that the result depends on the order, so that short chains of additions are worth their cost.
+#pragma once
+
+#include <complex>
+#include <limits>
+#include <type_traits>
+
+#include "../../Primitives/ComplexMath.h"
+#include "../../Primitives/FastDivisor.h"
+#include "../../Runtime/DeviceAssert.h"
+
+namespace Eigen::internal::gpu {
+
+// What went into each output: `count` elements, whose positions are `step` apart.
+struct FoldShape {
+  Index count;
+  FastDivisor step;
+};
+
+struct Plus {
+  template <typename T>
+  static EIGEN_GPU_DEVICE T identity() {
+    return T(0);
+  }
+  template <typename T>
+  static EIGEN_GPU_DEVICE T apply(const T& a, const T& b) {
+    return a + b;
+  }
+  template <typename T>
+  static EIGEN_GPU_DEVICE std::complex<T> apply(const std::complex<T>& a, const std::complex<T>& b) {
+    return {a.real() + b.real(), a.imag() + b.imag()};
+  }
+};
+
+struct Times {
+  template <typename T>
+  static EIGEN_GPU_DEVICE T identity() {
+    return T(1);
+  }
+  template <typename T>
+  static EIGEN_GPU_DEVICE T apply(const T& a, const T& b) {
+    return a * b;
+  }
+  template <typename T>
+  static EIGEN_GPU_DEVICE std::complex<T> apply(const std::complex<T>& a, const std::complex<T>& b) {
+    return complex_math::multiply(a, b);
+  }
+};
+
+// On values that are 0 or 1.
+template <bool All>
+struct Logical {
+  template <typename T>
+  static EIGEN_GPU_DEVICE T identity() {
+    return All ? 1 : 0;
+  }
+  template <typename T>
+  static EIGEN_GPU_DEVICE T apply(T a, T b) {
+    return All ? a & b : a | b;
+  }
+};
+
+template <bool Largest, typename T>
+EIGEN_GPU_DEVICE bool beats(const T& a, const T& b) {
+  return Largest ? a > b : a < b;
+}
+
+template <bool Largest, typename T>
+EIGEN_GPU_DEVICE T worstValue() {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (Limits::has_infinity) {
+    return Largest ? -Limits::infinity() : Limits::infinity();
+  } else {
+    return Largest ? Limits::lowest() : (Limits::max)();
+  }
+}
+
+// The identity is the result for no elements, so for a narrow integer it is that type's own limit.
+template <bool Largest, bool PropagatesNan, typename Element>
+struct Extreme {
+  template <typename T>
+  static EIGEN_GPU_DEVICE T identity() {
+    return static_cast<T>(+worstValue<Largest, std::conditional_t<std::is_integral_v<Element>, Element, T>>());
+  }
+  template <typename T>
+  static EIGEN_GPU_DEVICE T apply(const T& a, const T& b) {
+    if constexpr (PropagatesNan && std::is_same_v<T, float>) {
+      return extremeOrNan<Largest>(a, b);
+    } else {
+      return beats<Largest>(b, a) || (PropagatesNan && b != b) ? b : a;
+    }
+  }
+};
+
+template <typename Operation, typename Accumulator, typename Output>
+struct Fold {
+  using Partial = Accumulator;
+  using Result = Output;
+  static constexpr bool kMerges = true;
+  static constexpr bool kRounds = std::is_same_v<Operation, Plus> && !std::is_integral_v<Accumulator>;
+
+  EIGEN_GPU_DEVICE Partial identity() const { return Operation::template identity<Partial>(); }
+  EIGEN_GPU_DEVICE void add(Partial& partial, const Output& value, Index /*position*/) const {
+    merge(partial, static_cast<Partial>(value));  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
+  }
+  EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const { partial = Operation::apply(partial, other); }
+  EIGEN_GPU_DEVICE Result finish(const Partial& partial, const FoldShape& /*shape*/) const {
+    return static_cast<Result>(partial);
+  }
+};
+
+template <typename Accumulator, typename Output>
+struct Mean : Fold<Plus, Accumulator, Output> {
+  EIGEN_GPU_DEVICE Output finish(const Accumulator& sum, const FoldShape& shape) const {
+    if constexpr (std::is_integral_v<Output>) {
+      using Wide = std::conditional_t<std::is_signed_v<Output>, std::int64_t, std::uint64_t>;
+      return shape.count == 0 ? Output(0) : static_cast<Output>(static_cast<Wide>(sum) / static_cast<Wide>(shape.count));
+    } else if constexpr (HasImaginaryPart<Output>::value) {
+      const auto count = static_cast<typename Output::value_type>(shape.count);
+      return {sum.real() / count, sum.imag() / count};
+    } else {
+      return static_cast<Output>(sum / static_cast<Accumulator>(shape.count));
+    }
+  }
+};
+
+// The first of the best values, skipping NaN; 0 if there is none.
+template <bool Largest, typename Value, typename Output>
+struct ArgExtreme {
+  struct Partial {
+    Value value;
+    Index position;
+  };
+  using Result = Output;
+  static constexpr bool kMerges = true;
+  static constexpr bool kRounds = false;
+  static constexpr bool kHasNan = std::numeric_limits<Value>::has_quiet_NaN;
+
+  // NaN stands for "none yet", so that an infinity can win. Among integers, if the worst value wins then it is first.
+  EIGEN_GPU_DEVICE Partial identity() const {
+    return {kHasNan ? std::numeric_limits<Value>::quiet_NaN() : worstValue<Largest, Value>(), 0};
+  }
+
+  static EIGEN_GPU_DEVICE bool improves(const Value& value, const Value& best) {
+    return !(Largest ? value <= best : value >= best) && value == value;
+  }
+
+  template <typename T>
+  EIGEN_GPU_DEVICE void add(Partial& partial, const T& element, Index position) const {
+    const auto value = static_cast<Value>(element);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
+    if (improves(value, partial.value)) partial = {value, position};
+  }
+
+  EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const {
+    if (improves(other.value, partial.value) || (other.value == partial.value && other.position < partial.position)) {
+      partial = other;
+    }
+  }
+
+  EIGEN_GPU_DEVICE Result finish(const Partial& partial, const FoldShape& shape) const {
+    const Index index = shape.step.divide(partial.position).quotient;
+    if constexpr (sizeof(Result) < sizeof(Index)) {
+      constexpr Index largest = (std::numeric_limits<Result>::max)();
+      EIGEN_GPU_ASSERT(index <= largest, index, largest);
+    }
+    return static_cast<Result>(index);
+  }
+};
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,60 @@
+// What Eigen asks of an expression type and its CPU evaluator, for the ones that we add.
+#pragma once
+
+#include "Shape.h"
+
+namespace Eigen::internal::gpu {
+
+// The traits of an expression of this rank that is otherwise like Arg.
+template <typename Arg, int Rank>
+struct AddedOpTraits {
+  using Scalar = ScalarOf<Arg>;
+  using StorageKind = typename traits<Arg>::StorageKind;
+  using Index = typename traits<Arg>::Index;
+  using PointerType = Scalar*;
+  static constexpr int NumDimensions = Rank;
+  static constexpr int Layout = traits<Arg>::Layout;
+  enum { Flags = 0 };
+};
+
+template <typename Derived>
+class AddedOp : public TensorBase<Derived, ReadOnlyAccessors> {
+ public:
+  using Scalar = typename traits<Derived>::Scalar;
+  using RealScalar = typename NumTraits<Scalar>::Real;
+  using CoeffReturnType = Scalar;
+  using Nested = Derived;
+  using StorageKind = typename traits<Derived>::StorageKind;
+  using Index = typename traits<Derived>::Index;
+};
+
+// An evaluator that gives one coefficient at a time. Derived adds coeff(), and passes on the calls for its operands.
+template <typename Expr, typename Device>
+struct AddedOpEvaluator {
+  using XprType = Expr;
+  using Index = typename Expr::Index;
+  using Scalar = typename Expr::Scalar;
+  using CoeffReturnType = Scalar;
+  using PacketReturnType = typename PacketType<Scalar, Device>::type;
+  using Dimensions = DSizes<Index, kRankOf<Expr>>;
+  using Storage = StorageMemory<Scalar, Device>;
+  using EvaluatorPointerType = typename Storage::Type;
+  using TensorBlock = TensorBlockNotImplemented;
+  static constexpr int Layout = traits<Expr>::Layout;
+  enum { IsAligned = 0, PacketAccess = 0, BlockAccess = 0, PreferBlockAccess = 0, CoordAccess = 0, RawAccess = 0 };
+
+  const Dimensions& dimensions() const { return dimensions_; }
+  EvaluatorPointerType data() const { return nullptr; }
+
+ protected:
+  void setShape([[maybe_unused]] const Shape<kRankOf<Expr>>& shape) {
+    if constexpr (kRankOf<Expr> != 0) {
+      for (int i = 0; i < kRankOf<Expr>; ++i) dimensions_[i] = static_cast<Index>(shape[i]);
+    }
+  }
+
+ private:
+  Dimensions dimensions_;
+};
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,132 @@
+// Checks the memory behind an assignment's tensors, and finds out whether the output overlaps an input.
+#pragma once
+
+#include <cinttypes>
+#include <vector>
+
+#include "../Runtime/Contract.h"
+#include "../Runtime/GpuApi.h"
+#include "Shape.h"
+
+namespace Eigen::internal::gpu {
+
+// One view between a tensor and the root of its side of the assignment. Equal chains visit elements in the same order.
+struct ViewChain {
+  const ViewChain* outer;
+  const Index* numbers;  // all that defines the view
+  std::size_t count;
+};
+
+// How the assignment reaches a tensor.
+struct Access {
+  enum Kind {
+    Written,
+    InStep,     // read through `views` alone, by the thread that writes the same index
+    Scattered,  // read at any index
+    Earlier     // read by a kernel that ends before the last one starts
+  };
+  Kind kind;
+  const ViewChain* views = nullptr;
+
+  Access scattered() const { return {kind == Earlier ? Earlier : Scattered}; }
+};
+
+struct Operand {
+  const void* data;
+  std::size_t element_bytes;
+  std::size_t alignment;
+  Index size;
+  MessagePart shape;
+
+  std::uintptr_t begin() const { return reinterpret_cast<std::uintptr_t>(data); }
+  std::size_t bytes() const { return static_cast<std::size_t>(size) * element_bytes; }
+};
+
+class OperandCheck {
+ public:
+  OperandCheck(const gpuDeviceProp_t& card, int card_index, gpuStream_t stream)
+      : card_(card), card_index_(card_index), stream_(stream) {}
+
+  // The output comes first, then the inputs from left to right. The first fault is reported.
+  void visit(const Operand& operand, const Access& access) {
+    if (access.kind != Access::Written) ++inputs_;
+    if (!ok_ || operand.size == 0) return;
+    ok_ = isUsable(operand);
+    if (access.kind == Access::Written) {
+      output_ = operand;
+      output_views_ = flatten(access.views);
+    } else if (operand.begin() < output_.begin() + output_.bytes() &&
+               output_.begin() < operand.begin() + operand.bytes()) {
+      overlaps_ = true;
+      const bool same_elements = access.kind == Access::InStep && operand.data == output_.data &&
+                                 operand.element_bytes == output_.element_bytes && flatten(access.views) == output_views_;
+      races_ |= access.kind != Access::Earlier && !same_elements;
+    }
+  }
+
+  bool ok() const { return ok_; }
+  // Some input shares memory with the output.
+  bool overlaps() const { return overlaps_; }
+  // An elementwise kernel that wrote the output directly could read an element that it has already changed.
+  bool races() const { return races_; }
+
+ private:
+  static std::vector<Index> flatten(const ViewChain* view) {
+    std::vector<Index> numbers;
+    for (; view != nullptr; view = view->outer) {
+      numbers.push_back(static_cast<Index>(view->count));
+      numbers.insert(numbers.end(), view->numbers, view->numbers + view->count);
+    }
+    return numbers;
+  }
+
+  bool isUsable(const Operand& operand) {
+    if (!kChecksEnabled) return true;
+    if (operand.data == nullptr) return refuse(operand, "is null");
+    if (operand.begin() % operand.alignment != 0) {
+      return refuse(operand, "is not aligned to the " + std::to_string(operand.alignment) + " bytes that its type needs");
+    }
+    if (!locate(operand.begin())) return false;
+    if (known_.kind == MemoryKind::Unknown) return acceptUnknown(operand);
+    if (known_.kind == MemoryKind::Device && known_.device != card_index_) {
+      return refuse(operand, "is on GPU " + std::to_string(known_.device) + ", but the assignment runs on GPU " +
+                                 std::to_string(card_index_));
+    }
+    const std::size_t available = known_.begin + known_.bytes - operand.begin();
+    return known_.bytes == 0 || operand.bytes() <= available ||
+           refuse(operand, "runs past the end of its allocation: it needs " + std::to_string(operand.bytes()) +
+                               " bytes, and " + std::to_string(available) + " are there");
+  }
+
+  // Operands often share an allocation, or are the same tensor, so the last answer is kept.
+  bool locate(std::uintptr_t address) {
+    if (known_.kind != MemoryKind::Unknown && address - known_.begin < known_.bytes) return true;
+    known_ = {};
+    return static_cast<bool>(EIGEN_GPU_TRY(gpuGetPointerInfo(&known_, reinterpret_cast<const void*>(address))));
+  }
+
+  bool acceptUnknown(const Operand& operand) const {
+    return sharesHostMemory(card_) ||
+           refuse(operand, "is pageable host memory, or has been freed: copy it to the device, or pin it");
+  }
+
+  bool refuse(const Operand& operand, const std::string& fault) const {
+    char address[24];
+    std::snprintf(address, sizeof address, "0x%" PRIxPTR, operand.begin());
+    const std::string name = inputs_ == 0 ? "the output" : "input operand " + std::to_string(inputs_);
+    return reportViolation(name + ", of shape " + operand.shape.toString() + " at " + address + ", " + fault);
+  }
+
+  const gpuDeviceProp_t& card_;
+  int card_index_;
+  [[maybe_unused]] gpuStream_t stream_;
+  int inputs_ = 0;
+  bool ok_ = true;
+  bool overlaps_ = false;
+  bool races_ = false;
+  PointerInfo known_;
+  Operand output_{nullptr, 0, 0, 0, ""};
+  std::vector<Index> output_views_;
+};
+
+}  // namespace Eigen::internal::gpu

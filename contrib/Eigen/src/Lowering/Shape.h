@@ -1,0 +1,125 @@
+// Shapes on the host, and the first thing found wrong with an assignment.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "../Primitives/Pack.h"
+#include "EigenFrontEnd.h"
+
+namespace Eigen::internal::gpu {
+
+// In the user's order of axes, whatever the layout.
+template <int Rank>
+using Shape = std::array<Index, static_cast<std::size_t>(Rank)>;
+
+// Reads any of Eigen's lists: array, DSizes, Sizes, IndexList or DimensionList.
+template <int Count, typename List>
+Shape<Count> toShape([[maybe_unused]] const List& list) {
+  Shape<Count> shape{};
+  if constexpr (Count > 0) {
+    for (int i = 0; i < Count; ++i) shape[i] = static_cast<Index>(list[i]);
+  }
+  return shape;
+}
+
+template <typename List>
+constexpr int kLengthOf = static_cast<int>(array_size<std::remove_const_t<List>>::value);
+
+// The axis that is the n-th fastest in memory.
+template <typename Expr>
+constexpr int nthFastestAxis(int n) {
+  return kIsRowMajor<Expr> ? kRankOf<Expr> - 1 - n : n;
+}
+
+// The number of elements, or -1 if an extent is negative or they are too many to address.
+template <std::size_t Rank>
+Index countElements(const std::array<Index, Rank>& shape) {
+  constexpr Index kMostElements = Index{1} << 56;  // leaves room for a size in bytes
+  Index nonzero = 1;
+  bool empty = false;
+  for (const Index extent : shape) {
+    empty |= extent == 0;
+    if (extent < 0 || __builtin_mul_overflow(nonzero, larger<Index>(extent, 1), &nonzero)) return -1;
+  }
+  return nonzero > kMostElements ? -1 : empty ? 0 : nonzero;
+}
+
+template <typename Expr>
+Shape<kRankOf<Expr>> stridesOf(const Shape<kRankOf<Expr>>& shape) {
+  Shape<kRankOf<Expr>> strides{};
+  Index stride = 1;
+  for (int n = 0; n < kRankOf<Expr>; ++n) {
+    strides[nthFastestAxis<Expr>(n)] = stride;
+    stride *= shape[nthFastestAxis<Expr>(n)];
+  }
+  return strides;
+}
+
+// One piece of a message: text, a number or a shape.
+struct MessagePart {
+  MessagePart(const char* words) : text(words) {}
+  MessagePart(Index value) : number(value) {}
+  template <std::size_t Rank>
+  MessagePart(const std::array<Index, Rank>& shape) : extents(shape.data()), number(Rank), is_shape(true) {}
+
+  std::string toString() const {
+    if (!is_shape) return text != nullptr ? text : std::to_string(number);
+    std::string list;
+    for (Index i = 0; i < number; ++i) list += (i == 0 ? "" : ", ") + std::to_string(extents[i]);
+    return "(" + list + ")";
+  }
+
+  const char* text = nullptr;
+  const Index* extents = nullptr;
+  Index number = 0;
+  bool is_shape = false;
+};
+
+// Keeps the first fault only: later ones tend to follow from it. A node does nothing with shapes once this has failed.
+class Verdict {
+ public:
+  bool ok() const { return cause_.empty(); }
+  const std::string& cause() const { return cause_; }
+
+  template <typename... Parts>
+  bool require(bool holds, const Parts&... message) {
+    if (!holds && ok()) (append(message), ...);
+    return ok();
+  }
+
+  template <std::size_t A, std::size_t B>
+  bool requireSame(const std::array<Index, A>& a, const std::array<Index, B>& b, const char* what) {
+    bool same = false;
+    if constexpr (A == B) same = a == b;
+    return require(same, what, " differ in shape: ", a, " and ", b);
+  }
+
+  template <std::size_t Rank>
+  bool requireValid(const std::array<Index, Rank>& shape, const char* what) {
+    return require(countElements(shape) >= 0, what, " has the shape ", shape, ", which is negative or too large");
+  }
+
+  // Marks each of `axes`, which must be different axes of `shape`.
+  template <std::size_t Count, std::size_t Rank>
+  std::array<bool, Rank> requireAxes(const std::array<Index, Count>& axes, const std::array<Index, Rank>& shape,
+                                     const char* what) {
+    std::array<bool, Rank> named{};
+    for (const Index axis : axes) {
+      if (!require(axis >= 0 && axis < static_cast<Index>(Rank),
+                   what, " names axis ", axis, ", but the shape is ", shape) ||
+          !require(!named[axis], what, " names axis ", axis, " twice in ", axes, ", for the shape ", shape)) {
+        break;
+      }
+      named[axis] = true;
+    }
+    return named;
+  }
+
+ private:
+  __attribute__((noinline)) void append(const MessagePart& part) { cause_ += part.toString(); }
+
+  std::string cause_;
+};
+
+}  // namespace Eigen::internal::gpu

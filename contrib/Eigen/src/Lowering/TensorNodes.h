@@ -1,0 +1,97 @@
+// Nodes for tensors in memory, and for the expressions that leave the order of elements as it is.
+#pragma once
+
+#include "Node.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename Expr>
+struct StoredNode : NodeBase<Expr> {
+  using Scalar = ScalarOf<Expr>;
+
+  StoredNode(const Expr& tensor, Verdict& verdict) : data(tensor.data()) {
+    this->shape = toShape<kRankOf<Expr>>(tensor.dimensions());
+    verdict.requireValid(this->shape, "a tensor");
+  }
+
+  void inspect(OperandCheck& check, const Access& access) const {
+    check.visit({data, sizeof(Scalar), alignof(Scalar), this->size(), this->shape}, access);
+  }
+
+  DenseLoader<Scalar> loader(Queue& /*queue*/) const { return {data, this->size()}; }
+
+  // Eigen hands a destination's tensor on as const, whether it is or not.
+  DenseStore<Scalar> store() const {
+    static_assert(!std::is_const_v<std::remove_pointer_t<decltype(std::declval<Expr&>().data())>>,
+                  "A map of a const tensor cannot be assigned to.");
+    return {const_cast<Scalar*>(data)};
+  }
+
+  const Scalar* data;
+};
+
+template <typename Plain, int Options, template <class> class MakePointer>
+struct Node<TensorMap<Plain, Options, MakePointer>> : StoredNode<TensorMap<Plain, Options, MakePointer>> {
+  using Node::StoredNode::StoredNode;
+};
+
+// These two own host memory. They have nodes so that they can lend their shape, and be named in a report.
+template <typename T, int Rank, int Options, typename IndexType>
+struct Node<Tensor<T, Rank, Options, IndexType>> : StoredNode<Tensor<T, Rank, Options, IndexType>> {
+  using Node::StoredNode::StoredNode;
+};
+
+template <typename T, typename Dimensions, int Options, typename IndexType>
+struct Node<TensorFixedSize<T, Dimensions, Options, IndexType>>
+    : StoredNode<TensorFixedSize<T, Dimensions, Options, IndexType>> {
+  using Node::StoredNode::StoredNode;
+};
+
+// The operand's elements under another shape.
+template <typename Expr, typename Arg>
+struct RelabelledNode : NodeBase<Expr> {
+  static constexpr bool kWritesItself = NodeOf<Arg>::kWritesItself;
+
+  RelabelledNode(const Expr& expr, Verdict& verdict) : operand(expr.expression(), verdict) {}
+
+  void inspect(OperandCheck& check, const Access& access) const { operand.inspect(check, access); }
+  auto loader(Queue& queue) const { return operand.loader(queue); }
+  auto store() const { return operand.store(); }
+  void writeTo(ScalarOf<Expr>* output, Queue& queue) const { operand.writeTo(output, queue); }
+
+  NodeOf<Arg> operand;
+};
+
+template <typename Dimensions, typename Arg>
+struct Node<TensorReshapingOp<Dimensions, Arg>> : RelabelledNode<TensorReshapingOp<Dimensions, Arg>, Arg> {
+  Node(const TensorReshapingOp<Dimensions, Arg>& expr, Verdict& verdict) : Node::RelabelledNode(expr, verdict) {
+    this->shape = toShape<Node::kRank>(expr.dimensions());
+    verdict.require(this->size() == this->operand.size(),
+                    "reshape changes the number of elements: from ", this->operand.shape, " to ", this->shape);
+  }
+};
+
+template <typename Arg>
+struct Node<TensorLayoutSwapOp<Arg>> : RelabelledNode<TensorLayoutSwapOp<Arg>, Arg> {
+  Node(const TensorLayoutSwapOp<Arg>& expr, Verdict& verdict) : Node::RelabelledNode(expr, verdict) {
+    std::reverse_copy(this->operand.shape.begin(), this->operand.shape.end(), this->shape.begin());
+  }
+};
+
+// `.eval()`
+template <typename Arg>
+struct Node<TensorForcedEvalOp<Arg>> : NodeBase<TensorForcedEvalOp<Arg>> {
+  static constexpr bool kWritesItself = true;
+
+  Node(const TensorForcedEvalOp<Arg>& expr, Verdict& verdict) : operand(expr.expression(), verdict) {
+    this->shape = operand.shape;
+  }
+
+  void inspect(OperandCheck& check, const Access& /*access*/) const { operand.inspect(check, {Access::Earlier}); }
+  auto loader(Queue& queue) const { return materialize(operand, queue); }
+  void writeTo(ScalarOf<Arg>* output, Queue& queue) const { evaluateInto(operand, output, queue); }
+
+  NodeOf<Arg> operand;
+};
+
+}  // namespace Eigen::internal::gpu

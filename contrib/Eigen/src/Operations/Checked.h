@@ -1,0 +1,58 @@
+// Assertions on data. They pass their operand through, inside the kernel that reads it.
+#pragma once
+
+#include "../Lowering/IndexedMapOp.h"
+#include "../Runtime/DeviceAssert.h"
+
+namespace Eigen {
+namespace internal::gpu {
+
+template <typename Predicate>
+struct CheckPredicate {
+  template <typename T, typename Where>
+  EIGEN_GPU_HOST_DEVICE T operator()(const T& value, const Where& where) const {
+    if (!predicate(value)) EIGEN_GPU_ASSERT_AS("predicate(value), value, coordinates", false, value, where.coordinates());
+    return value;
+  }
+  Predicate predicate;
+};
+
+template <typename T>
+EIGEN_GPU_HOST_DEVICE bool isFinite([[maybe_unused]] const T& value) {
+  if constexpr (NumTraits<T>::IsComplex) {
+    return isFinite(value.real()) && isFinite(value.imag());
+  } else if constexpr (NumTraits<T>::IsInteger) {
+    return true;
+  } else {
+    using Real = std::conditional_t<sizeof(T) <= sizeof(float), float, T>;
+    return std::fabs(static_cast<Real>(value)) < std::numeric_limits<Real>::infinity();
+  }
+}
+
+struct CheckFinite {
+  template <typename T, typename Where>
+  EIGEN_GPU_HOST_DEVICE T operator()(const T& value, const Where& where) const {
+    if (!isFinite(value)) EIGEN_GPU_ASSERT_AS("isfinite(value), value, coordinates", false, value, where.coordinates());
+    return value;
+  }
+};
+
+}  // namespace internal::gpu
+
+namespace contrib {
+
+// x itself. An element for which `predicate` is false is reported with its coordinates, as a failed assertion.
+template <typename Derived, typename Predicate>
+auto checked(const TensorBase<Derived, ReadOnlyAccessors>& x, const Predicate& predicate) {
+  using Check = internal::gpu::CheckPredicate<Predicate>;
+  return internal::gpu::IndexedMapOp<Check, const Derived>(static_cast<const Derived&>(x), Check{predicate});
+}
+
+// x itself. A NaN or an infinity is reported with its coordinates, as a failed assertion.
+template <typename Derived>
+auto checkFinite(const TensorBase<Derived, ReadOnlyAccessors>& x) {
+  return internal::gpu::IndexedMapOp<internal::gpu::CheckFinite, const Derived>(static_cast<const Derived&>(x), {});
+}
+
+}  // namespace contrib
+}  // namespace Eigen

@@ -1,0 +1,96 @@
+// What the library keeps for each card, shared by all the devices on it.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "AssertChannel.h"
+#include "Contract.h"
+
+namespace Eigen::internal::gpu {
+
+constexpr int kMaxCards = 256;
+
+class Card {
+ public:
+  explicit Card(int index) : index_(index) {}
+
+  // Null if the runtime could not tell, which has been reported.
+  const gpuDeviceProp_t* properties() {
+    if (has_properties_.load(std::memory_order_acquire)) return &properties_;
+    const std::lock_guard lock(mutex);
+    if (!has_properties_ && !EIGEN_GPU_TRY(gpuGetDeviceProperties(&properties_, index_))) return nullptr;
+    has_properties_.store(true, std::memory_order_release);
+    return &properties_;
+  }
+
+  // Our own pool, so that the settings of the runtime's default pool stay the user's. The card must be current.
+  gpuMemPool_t pool() {
+    const std::lock_guard lock(mutex);
+    const gpuDeviceProp_t* card = properties();
+    const auto create = [&] {
+      return (pool_ != nullptr || EIGEN_GPU_TRY(gpuMemPoolCreate(&pool_, index_))) &&
+             EIGEN_GPU_TRY(gpuMemPoolSetReleaseThreshold(pool_, card->totalGlobalMem / kPoolKeepsOnePartIn));
+    };
+    if (!pool_ready_ && card != nullptr) pool_ready_ = outsideCapture(create);
+    return pool_ready_ ? pool_ : nullptr;
+  }
+
+  // A reset of the card destroys all that we hold there, and the runtime gives no notice. It also unregisters host
+  // memory, so a registered page of ours tells. The card must be current.
+  bool noticeReset() {
+    const std::lock_guard lock(mutex);
+    if (sentinel_registered_) {
+      PointerInfo info;
+      if (!EIGEN_GPU_TRY(gpuGetPointerInfo(&info, &sentinel_))) return false;
+      if (info.kind == MemoryKind::Pinned) return true;
+      sentinel_registered_ = pool_ready_ = false;
+      pool_ = nullptr;
+      assertions.forgetContext();
+    }
+    return outsideCapture([&] {
+      sentinel_registered_ = static_cast<bool>(EIGEN_GPU_TRY(gpuHostRegisterMapped(&sentinel_, sizeof sentinel_)));
+      return sentinel_registered_;
+    });
+  }
+
+  std::recursive_mutex mutex;  // recursive, because an error handler may use the card
+  AssertChannel assertions;
+
+ private:
+  // Mapping memory again after each wait costs more than most assignments, so the pool keeps some between them.
+  static constexpr std::size_t kPoolKeepsOnePartIn = 32;
+
+  struct alignas(4096) Page {
+    char bytes[4096];
+  };
+
+  int index_;
+  std::atomic<bool> has_properties_{false};
+  gpuDeviceProp_t properties_{};
+  gpuMemPool_t pool_ = nullptr;
+  bool pool_ready_ = false;
+  bool sentinel_registered_ = false;
+  Page sentinel_{};
+};
+
+EIGEN_GPU_ONE_PER_PROCESS std::array<std::atomic<Card*>, kMaxCards>& knownCards() {
+  static std::array<std::atomic<Card*>, kMaxCards> cards{};
+  return cards;
+}
+
+// Null, and reported, for an index that no machine has.
+inline Card* cardAt(int index) {
+  if (index < 0 || index >= kMaxCards) {
+    reportViolation("there is no GPU number " + std::to_string(index), gpuErrorInvalidDevice);
+    return nullptr;
+  }
+  std::atomic<Card*>& known = knownCards()[static_cast<std::size_t>(index)];
+  Card* card = known.load(std::memory_order_acquire);
+  if (card != nullptr) return card;
+  auto fresh = std::make_unique<Card>(index);
+  return known.compare_exchange_strong(card, fresh.get()) ? fresh.release() : card;
+}
+
+}  // namespace Eigen::internal::gpu

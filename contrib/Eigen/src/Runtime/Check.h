@@ -1,0 +1,212 @@
+// EIGEN_GPU_RUNTIME_CHECK, and how the library learns the outcome of a call from an override that returns nothing.
+#pragma once
+
+#include <utility>
+
+#include "GpuError.h"
+#include "LaunchLog.h"
+
+#if defined(EIGEN_GPU_NO_RUNTIME_CHECKS)
+#undef EIGEN_GPU_RUNTIME_CHECK
+#define EIGEN_GPU_RUNTIME_CHECK(expr) static_cast<void>(expr)
+#elif !defined(EIGEN_GPU_RUNTIME_CHECK)
+#define EIGEN_GPU_RUNTIME_CHECK(expr) ::Eigen::internal::gpu::checkStatus((expr), #expr, __FILE__, __LINE__)
+#endif
+
+// Passes `call` through the check macro and yields its Outcome. The library makes every runtime call this way.
+#define EIGEN_GPU_TRY(call) EIGEN_GPU_TRY_IN(nullptr, call)
+#define EIGEN_GPU_TRY_IN(context, call)                                      \
+  [&] {                                                                      \
+    ::Eigen::internal::gpu::CallSite here(#call, __FILE__, __LINE__, context); \
+    EIGEN_GPU_RUNTIME_CHECK(call);                                           \
+    return here.outcome;                                                     \
+  }()
+
+namespace Eigen {
+namespace internal::gpu {
+
+struct Outcome {
+  gpuError_t status = gpuSuccess;
+  explicit operator bool() const { return status == gpuSuccess; }
+};
+
+// What the caller knows about a call that the runtime does not. It is asked only after a failure.
+struct CallContext {
+  virtual void explain(ErrorDetails& details) const = 0;
+
+ protected:
+  ~CallContext() = default;
+};
+
+struct CallSite;
+
+// Trivially destructible, so that static destructors can still report after this thread's objects are gone.
+struct ThreadChecks {
+  CallSite* site;
+  bool (*tolerated)(gpuError_t);
+  GpuError* last_error;
+  std::uint64_t failures;
+};
+
+EIGEN_GPU_ONE_PER_PROCESS ThreadChecks& threadChecks() {
+  thread_local ThreadChecks checks{};
+  return checks;
+}
+
+// Gives a variable a value until the end of the scope.
+template <typename T>
+class ScopedValue {
+ public:
+  ScopedValue(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
+  ScopedValue(const ScopedValue&) = delete;
+  ScopedValue& operator=(const ScopedValue&) = delete;
+  ~ScopedValue() { variable_ = before_; }
+
+ private:
+  T& variable_;
+  T before_;
+};
+
+struct CallSite {
+  CallSite(const char* call_text, const char* call_file, int call_line, const CallContext* call_context)
+      : text(call_text), file(call_file), line(call_line), context(call_context) {}
+
+  const char* text;
+  const char* file;
+  int line;
+  const CallContext* context;
+  Outcome outcome;
+  ScopedValue<CallSite*> current{threadChecks().site, this};
+};
+
+// Within this scope the matching codes are answers, not failures: the check macro sees success, and the Outcome has
+// the code.
+class Tolerate : ScopedValue<bool (*)(gpuError_t)> {
+ public:
+  explicit Tolerate(bool (*matches)(gpuError_t)) : ScopedValue(threadChecks().tolerated, matches) {}
+};
+
+// For tidying up after a failure that has been reported.
+inline bool anyError(gpuError_t /*error*/) { return true; }
+
+// Tells whether this thread has had a failure since, such as inside a user's StreamInterface.
+class FailureWatch {
+ public:
+  bool sawFailure() const { return threadChecks().failures != before_; }
+
+ private:
+  std::uint64_t before_ = threadChecks().failures;
+};
+
+EIGEN_GPU_ONE_PER_PROCESS void rememberError(ErrorDetails details) {
+  struct FreeAtThreadExit {
+    ~FreeAtThreadExit() { delete std::exchange(threadChecks().last_error, nullptr); }
+  };
+  thread_local const FreeAtThreadExit cleanup;
+  delete std::exchange(threadChecks().last_error, new GpuError(std::move(details)));
+  ++threadChecks().failures;
+}
+
+inline std::string describeCode(gpuError_t code) {
+  return std::string(gpuGetErrorString(code)) + " (" + gpuGetErrorName(code) + ")";
+}
+
+inline void rememberFailedCall(gpuError_t code, const CallSite& site) {
+  ErrorDetails details;
+  details.code = code;
+  details.kind = GpuErrorKind::RuntimeCall;
+  details.call = site.text;
+  details.file = site.file;
+  details.line = site.line;
+  details.summary = details.call + " failed: " + describeCode(code);
+  if (killsContext(code)) {
+    details.kind = GpuErrorKind::ContextLost;
+    details.summary = "a fault has killed the GPU context: " + describeCode(code);
+    details.notes.emplace_back("seen by", details.call);
+    launchLog().describeRecent(details);
+    details.notes.emplace_back("hint", "restart the process; EIGEN_GPU_SYNC_LAUNCHES=1 finds the kernel at fault");
+  } else if (site.context != nullptr) {
+    site.context->explain(details);
+  }
+  if (meansNoCard(code)) {
+    details.notes.emplace_back("hint", "no usable GPU and driver were found; EigenContrib::Emulator needs neither");
+  }
+  rememberError(std::move(details));
+}
+
+// The call site that waits for a result. One that already has its failure is running the handler, whose own calls are
+// no concern of that site's.
+inline CallSite* openSite() {
+  CallSite* site = threadChecks().site;
+  return site != nullptr && site->outcome ? site : nullptr;
+}
+
+// Every gpu* function returns through here. A failure leaves the runtime's last-error slot before any handler can
+// throw, so that it is not blamed on the next launch.
+inline gpuError_t noteStatus(gpuError_t status, const char* function) {
+  if (status == gpuSuccess) return status;
+  if (!meansNotReady(status)) clearLastError();
+  CallSite* site = openSite();
+  if (site == nullptr) {
+    if (!meansNotReady(status)) rememberFailedCall(status, CallSite(function, "", 0, nullptr));
+    return status;
+  }
+  site->outcome.status = status;
+  const auto tolerated = threadChecks().tolerated;
+  if (meansProcessIsExiting(status) || (tolerated != nullptr && tolerated(status))) return gpuSuccess;
+  rememberFailedCall(status, *site);
+  return status;
+}
+
+// The same for a failure that the library found itself. Call it inside EIGEN_GPU_TRY.
+inline gpuError_t noteOwnFailure(ErrorDetails details) {
+  CallSite& site = *threadChecks().site;
+  site.outcome.status = details.code;
+  details.call = site.text;
+  if (details.file.empty()) {
+    details.file = site.file;
+    details.line = site.line;
+  }
+  rememberError(std::move(details));
+  return site.outcome.status;
+}
+
+inline void handleFailure(gpuError_t status, const char* text, const char* file, int line) {
+  const CallSite* site = threadChecks().site;
+  const bool described = site != nullptr && site->line == line && site->outcome.status == status;
+  if (!described) {  // the user's own use of the macro
+    clearLastError();
+    rememberFailedCall(status, CallSite(text, file, line, nullptr));
+  }
+  callHandler(GpuError(*threadChecks().last_error));
+}
+
+inline void checkStatus(gpuError_t status, const char* text, const char* file, int line) {
+  if (status != gpuSuccess) handleFailure(status, text, file, line);
+}
+
+// For destructors. What a handler throws here has nowhere to go, so it is printed.
+template <typename Action>
+void withoutThrowing(const Action& action) noexcept {
+#if defined(__cpp_exceptions)
+  try {
+    action();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n  (not thrown: found by a destructor)\n", error.what());
+  } catch (...) {
+    std::fprintf(stderr, "Eigen GPU error: a handler threw inside a destructor\n");
+  }
+#else
+  action();
+#endif
+}
+
+}  // namespace internal::gpu
+
+// The newest failure on this thread; its code is gpuSuccess if there has been none.
+inline GpuError lastGpuError() {
+  const GpuError* error = internal::gpu::threadChecks().last_error;
+  return error != nullptr ? *error : GpuError();
+}
+
+}  // namespace Eigen

@@ -1,0 +1,206 @@
+// LAUNCH_GPU_KERNEL: the one way in which kernels are launched, ours and the user's.
+#pragma once
+
+#include <cstring>
+#include <tuple>
+
+#include "TensorDeviceGpu.h"
+
+// Yields whether the kernel was queued. A template with commas goes in parentheses: LAUNCH_GPU_KERNEL((k<A, B>), ...).
+#define LAUNCH_GPU_KERNEL(kernel, grid, block, shared_bytes, device, ...)                                         \
+  ::Eigen::internal::gpu::makeLauncher(                                                                           \
+      []() -> const ::Eigen::internal::gpu::LaunchSite& {                                                         \
+        static const auto& eigen_site = ::Eigen::internal::gpu::launchLog().intern(#kernel, __FILE__, __LINE__);  \
+        return eigen_site;                                                                                        \
+      }(),                                                                                                        \
+      ::Eigen::internal::gpu::LaunchShape{dim3(grid), dim3(block), static_cast<std::size_t>(shared_bytes)}, (device), \
+      [&](auto eigen_probe) -> decltype(eigen_probe(kernel)) { return {}; },                                      \
+      [&](const ::Eigen::internal::gpu::LaunchShape& eigen_shape, ::Eigen::gpuStream_t eigen_stream,              \
+          auto&... eigen_arguments) { EIGEN_GPU_QUEUE_KERNEL(kernel, eigen_shape, eigen_stream, eigen_arguments); })( \
+      __VA_ARGS__)
+
+// clang-format off
+#if defined(EIGEN_GPU_EMULATOR)
+#define EIGEN_GPU_QUEUE_KERNEL(kernel, shape, stream, arguments)                                     \
+  ::Eigen::internal::emulator::launch((shape).grid, (shape).block, (shape).shared_bytes, (stream), \
+      ::Eigen::internal::gpu::bindArguments([=](const auto&... copies) { (kernel)(copies...); }, arguments...))
+#else
+#define EIGEN_GPU_QUEUE_KERNEL(kernel, shape, stream, arguments) \
+  (kernel)<<<(shape).grid, (shape).block, (shape).shared_bytes, (stream)>>>(arguments...)
+#endif
+// clang-format on
+
+namespace Eigen::internal::gpu {
+
+inline bool waitsAfterEachLaunch() {
+#if defined(EIGEN_GPU_SYNC_LAUNCHES)
+  return true;
+#else
+  static const bool waits = [] {
+    const char* setting = std::getenv("EIGEN_GPU_SYNC_LAUNCHES");
+    return setting != nullptr && *setting != '\0' && std::strcmp(setting, "0") != 0;
+  }();
+  return waits;
+#endif
+}
+
+// One launch, with all that surrounds it. It is no template, so that a kernel costs little code on the host.
+class Launch final : CallContext {
+ public:
+  using Queue = void (*)(const void* kernel_call, const LaunchShape& shape, gpuStream_t stream);
+
+  Launch(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, Queue queue, const void* kernel_call)
+      : site_(site), shape_(shape), device_(device), queue_(queue), kernel_call_(kernel_call) {}
+
+  bool run() {
+    return binding().use([&](Card& card, int) {
+      card_ = &card;
+      return reportEarlierError() && queueWithSlot() && waitIfAsked();
+    });
+  }
+
+ private:
+  struct Earlier final : CallContext {
+    void explain(ErrorDetails& details) const override {
+      details.kind = GpuErrorKind::Earlier;
+      details.summary = "an earlier call, by other code, failed and was not checked: " + describeCode(details.code);
+    }
+  };
+
+  // Any kernel may have this much without asking the runtime for more.
+  static constexpr std::size_t kDefaultSharedBytes = std::size_t{48} << 10;
+
+  StreamBinding& binding() const { return bindingOf(interfaceOf(device_)); }
+
+  // Such an error is no reason to skip this launch, unless it has killed the context.
+  static bool reportEarlierError() {
+    const Earlier earlier;
+    return !kChecksEnabled || !killsContext(EIGEN_GPU_TRY_IN(&earlier, gpuGetLastError()).status);
+  }
+
+  bool queueWithSlot() {
+    std::unique_lock lock(card_->mutex);
+    AssertChannel& assertions = card_->assertions;
+    if (!assertions.arm()) return false;
+    const bool armed = assertions.isArmed();
+    std::size_t padding = 0;
+    if (armed && shape_.shared_bytes <= kDefaultSharedBytes - kAssertSlots) {
+      padding = (assertions.slotFor(binding().id(), device_.stream(), site_) - shape_.shared_bytes) % kAssertSlots;
+    }
+    lock.unlock();
+
+    if (padding != 0) {
+      const Tolerate no_room_for_padding(meansBadLaunchShape);
+      const Outcome padded = queue(padding);
+      if (!meansBadLaunchShape(padded.status)) return static_cast<bool>(padded);
+    }
+    if (!queue(0)) return false;
+    if (armed) {
+      lock.lock();
+      assertions.claims().claimUnpadded(binding().id(), device_.stream(), site_, shape_.shared_bytes % kAssertSlots);
+    }
+    return true;
+  }
+
+  Outcome queue(std::size_t padding) const {
+    queue_(kernel_call_, {shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream());
+    const Outcome outcome = EIGEN_GPU_TRY_IN(this, gpuGetLastError());
+    if (outcome) launchLog().add(site_, shape_);
+    return outcome;
+  }
+
+  bool waitIfAsked() const {
+    if (!waitsAfterEachLaunch()) return true;
+    const FailureWatch watch;
+    bool capturing = false;
+    if (EIGEN_GPU_TRY(gpuStreamIsCapturing(device_.stream(), &capturing)) && !capturing) device_.synchronize();
+    // An assertion does not stop an assignment in the usual mode, so it must not here.
+    return !watch.sawFailure() || lastGpuError().kind() == GpuErrorKind::Assertion;
+  }
+
+  void explain(ErrorDetails& details) const override {
+    details.kind = GpuErrorKind::Launch;
+    details.summary = "a kernel could not be launched: " + describeCode(details.code);
+    details.kernel = site_.kernel;
+    details.launch_file = site_.file;
+    details.launch_line = site_.line;
+    details.grid = shape_.grid;
+    details.block = shape_.block;
+    details.shared_bytes = shape_.shared_bytes;
+
+    const Tolerate reporting(anyError);
+    const gpuDeviceProp_t* card = card_->properties();
+    if (card == nullptr) return;
+    if (meansWrongArchitecture(details.code)) details.notes.emplace_back("hint", howToBuildFor(*card));
+    if (meansBadLaunchShape(details.code)) {
+      details.notes.emplace_back("hint", "no extent may be zero, and a block holds at most " +
+                                             std::to_string(card->maxThreadsPerBlock) + " threads and " +
+                                             std::to_string(card->sharedMemPerBlock) + " shared bytes");
+    }
+  }
+
+  const LaunchSite& site_;
+  const LaunchShape& shape_;
+  const GpuDevice& device_;
+  Queue queue_;
+  const void* kernel_call_;
+  Card* card_ = nullptr;
+};
+
+template <typename Queue>
+struct Launcher {
+  const LaunchSite& site;
+  LaunchShape shape;
+  const GpuDevice& device;
+  Queue queue;
+
+  template <typename... Arguments>
+  bool operator()(Arguments&&... arguments) const {
+    const auto call = [&](const LaunchShape& padded, gpuStream_t stream) { queue(padded, stream, arguments...); };
+    const auto forward = [](const void* erased, const LaunchShape& padded, gpuStream_t stream) {
+      (*static_cast<decltype(&call)>(erased))(padded, stream);
+    };
+    return Launch(site, shape, device, forward, &call).run();
+  }
+};
+
+// Where the kernel is one function, its arguments convert as in a direct call, so that 0 and NULL can be pointers.
+template <typename Queue, typename... Parameters>
+struct TypedLauncher : Launcher<Queue> {
+  bool operator()(Parameters... arguments) const { return Launcher<Queue>::operator()(arguments...); }
+
+  // The kernel has default arguments.
+  template <typename... Arguments, typename = std::enable_if_t<sizeof...(Arguments) != sizeof...(Parameters)>>
+  bool operator()(Arguments&&... arguments) const {
+    return Launcher<Queue>::operator()(arguments...);
+  }
+};
+
+template <typename... Parameters>
+struct ParameterList {
+  template <typename Queue>
+  using LauncherFor = TypedLauncher<Queue, Parameters...>;
+};
+
+struct ParameterProbe {
+  template <typename... Parameters>
+  ParameterList<Parameters...> operator()(void (*kernel)(Parameters...)) const;
+};
+
+template <typename Probe, typename Queue>
+auto makeLauncher(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, const Probe& /*probe*/,
+                  const Queue& queue) {
+  if constexpr (std::is_invocable_v<Probe, ParameterProbe>) {
+    return typename std::invoke_result_t<Probe, ParameterProbe>::template LauncherFor<Queue>{{site, shape, device, queue}};
+  } else {
+    return Launcher<Queue>{site, shape, device, queue};
+  }
+}
+
+// A queued kernel has copies of its arguments.
+template <typename Kernel, typename... Arguments>
+auto bindArguments(const Kernel& kernel, Arguments&... arguments) {
+  return [kernel, copies = std::tuple<std::decay_t<Arguments&>...>(arguments...)] { std::apply(kernel, copies); };
+}
+
+}  // namespace Eigen::internal::gpu

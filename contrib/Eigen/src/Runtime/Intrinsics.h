@@ -1,0 +1,168 @@
+// The hardware, as kernels see it. Nothing above this file names a vendor's intrinsic or a warp's width.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "Config.h"
+
+namespace Eigen::internal::gpu {
+
+EIGEN_GPU_HOST_DEVICE std::uint64_t multiplyHigh(std::uint64_t a, std::uint64_t b) {
+#if EIGEN_GPU_DEVICE_PASS
+  return __umul64hi(a, b);
+#else
+  return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
+#endif
+}
+
+}  // namespace Eigen::internal::gpu
+
+#if EIGEN_GPU_HAS_KERNELS
+
+namespace Eigen {
+namespace internal::gpu {
+
+// The narrowest warp of any supported card, for sizing arrays that have an entry for each warp.
+constexpr int kFewestLanes = 32;
+
+#if defined(EIGEN_GPU_EMULATOR)
+inline int warpLanes() { return warpSize; }
+inline unsigned dynamicSharedBytes() { return static_cast<unsigned>(emulator::dynamicSharedBytes()); }
+inline void* dynamicShared() { return emulator::dynamicShared(); }
+
+inline void requireAlignment(const void* address, std::size_t bytes) {
+  if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0) {
+    emulator::fault(cudaErrorMisalignedAddress, "misaligned wide access");
+  }
+}
+#else
+EIGEN_GPU_DEVICE constexpr int warpLanes() { return 32; }
+
+EIGEN_GPU_DEVICE unsigned dynamicSharedBytes() {
+  unsigned bytes;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return bytes;
+}
+
+EIGEN_GPU_DEVICE void* dynamicShared() {
+  extern __shared__ __align__(16) unsigned char eigen_dynamic_shared[];
+  return eigen_dynamic_shared;
+}
+#endif
+
+// The block's one uninitialised T for this Tag. T need not be trivially constructible.
+template <typename T, typename Tag = void>
+EIGEN_GPU_DEVICE T& blockShared() {
+  __shared__ __align__(16) unsigned char storage[sizeof(T)];
+#if defined(EIGEN_GPU_EMULATOR)
+  emulator::poisonSharedOnce(storage, sizeof storage);
+#endif
+  return *static_cast<T*>(static_cast<void*>(storage));
+}
+
+// What the lane `distance` above holds. Every lane of the warp must call it.
+EIGEN_GPU_DEVICE std::uint32_t shuffleWordDown(std::uint32_t word, int distance) {
+  return __shfl_down_sync(0xffffffffU, word, static_cast<unsigned>(distance));
+}
+
+EIGEN_GPU_DEVICE int log2OfPowerOfTwo(int n) { return __popc(static_cast<unsigned>(n - 1)); }
+
+// The 32 bits of high:low that start at bit `shift`, which is below 32.
+EIGEN_GPU_DEVICE std::uint32_t funnelShift(std::uint32_t low, std::uint32_t high, unsigned shift) {
+#if EIGEN_GPU_DEVICE_PASS
+  return __funnelshift_r(low, high, shift);
+#else
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> shift);
+#endif
+}
+
+template <int Bytes>
+struct WideWord;
+template <>
+struct WideWord<1> {
+  using Type = unsigned char;
+};
+template <>
+struct WideWord<2> {
+  using Type = unsigned short;
+};
+template <>
+struct WideWord<4> {
+  using Type = unsigned;
+};
+template <>
+struct WideWord<8> {
+  using Type = uint2;
+};
+template <>
+struct WideWord<16> {
+  using Type = uint4;
+};
+
+// One access of sizeof(Words) bytes, at an address that is a multiple of that.
+template <typename Words>
+EIGEN_GPU_DEVICE Words loadAligned(const void* address) {
+  Words words;
+#if defined(EIGEN_GPU_EMULATOR)
+  requireAlignment(address, sizeof(Words));
+  std::memcpy(&words, address, sizeof(Words));
+#else
+  const auto wide = *static_cast<const typename WideWord<sizeof(Words)>::Type*>(address);
+  memcpy(&words, &wide, sizeof(Words));
+#endif
+  return words;
+}
+
+template <typename Words>
+EIGEN_GPU_DEVICE void storeAligned(void* address, const Words& words) {
+#if defined(EIGEN_GPU_EMULATOR)
+  requireAlignment(address, sizeof(Words));
+  std::memcpy(address, &words, sizeof(Words));
+#else
+  typename WideWord<sizeof(Words)>::Type wide;
+  memcpy(&wide, &words, sizeof(Words));
+  *static_cast<decltype(wide)*>(address) = wide;
+#endif
+}
+
+// The bits of the bfloat16 nearest to x, ties to even.
+EIGEN_GPU_DEVICE std::uint16_t roundToBfloat16(float x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  std::uint32_t pair;  // converting two at once is the faster instruction
+  asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(pair) : "f"(x));
+  return static_cast<std::uint16_t>(pair);
+#else
+  std::uint32_t bits;
+  memcpy(&bits, &x, sizeof bits);
+  return static_cast<std::uint16_t>(x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+#endif
+}
+
+// The larger or the smaller of two floats, and NaN if either is.
+template <bool Larger>
+EIGEN_GPU_DEVICE float extremeOrNan(float a, float b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  float result;
+  if constexpr (Larger) {
+    asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  } else {
+    asm("min.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  }
+  return result;
+#else
+  return (Larger ? b > a : b < a) || b != b ? b : a;
+#endif
+}
+
+}  // namespace internal::gpu
+
+// The dynamic shared memory of the calling block. Unlike `extern __shared__`, this also works on the emulator.
+template <typename T>
+EIGEN_GPU_DEVICE T* gpuDynamicSharedMemory() {
+  return static_cast<T*>(internal::gpu::dynamicShared());
+}
+
+}  // namespace Eigen
+
+#endif  // EIGEN_GPU_HAS_KERNELS

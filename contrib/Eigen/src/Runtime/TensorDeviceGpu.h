@@ -1,0 +1,236 @@
+// GpuDevice, and GpuStreamDevice, the ready-made StreamInterface.
+#pragma once
+
+#include <climits>
+#include <mutex>
+
+#include "StreamInterface.h"
+
+namespace Eigen {
+namespace internal::gpu {
+
+// True while GpuDevice asks for, or returns, a temporary. StreamInterface has one pair of calls for both kinds of
+// memory, and a class derived from GpuStreamDevice must see them all, so the difference travels beside the call.
+EIGEN_GPU_ONE_PER_PROCESS bool& handlingTemporary() {
+  thread_local bool temporary = false;
+  return temporary;
+}
+
+inline const StreamInterface& interfaceOf(const GpuDevice& device);
+
+}  // namespace internal::gpu
+
+// A stream on one card. It does not own the stream.
+class GpuStreamDevice : public StreamInterface {
+ public:
+  // The default stream of the current card, or of card number `device`.
+  GpuStreamDevice() : GpuStreamDevice(&gpuStreamDefault) {}
+  GpuStreamDevice(int device) : GpuStreamDevice(&gpuStreamDefault, device) {}
+
+  // `*stream` is read at each use, so it may be created later.
+  GpuStreamDevice(const gpuStream_t* stream, int device = -1)
+      : stream_(stream != nullptr ? stream : &gpuStreamDefault), device_(device) {
+    if (device_ < 0 && !EIGEN_GPU_TRY(gpuGetDevice(&device_))) {
+      device_ = 0;
+      return;
+    }
+    binding().bindTo(device_);
+    binding().use([](internal::gpu::Card& card, int) {
+      const std::lock_guard lock(card.mutex);
+      return card.assertions.arm();
+    });
+  }
+
+  GpuStreamDevice(const GpuStreamDevice& other) : StreamInterface(other), stream_(other.stream_), device_(other.device_) {}
+  GpuStreamDevice& operator=(const GpuStreamDevice&) = delete;
+
+  ~GpuStreamDevice() override {
+    if (scratch_ != nullptr) internal::gpu::withoutThrowing([&] { GpuStreamDevice::deallocate(scratch_); });
+  }
+
+  const gpuStream_t& stream() const override { return *stream_; }
+
+  // All zero if the runtime could not tell, which has been reported.
+  const gpuDeviceProp_t& deviceProperties() const override {
+    static const gpuDeviceProp_t unknown{};
+    internal::gpu::Card* card = internal::gpu::cardAt(device_);
+    const gpuDeviceProp_t* properties = card != nullptr ? card->properties() : nullptr;
+    return properties != nullptr ? *properties : unknown;
+  }
+
+  void* allocate(std::size_t num_bytes) const override {
+    if (num_bytes == 0) return nullptr;
+    void* buffer = nullptr;
+    binding().use([&](internal::gpu::Card& card, int) {
+      if (!usesPool(card)) return static_cast<bool>(EIGEN_GPU_TRY(gpuMalloc(&buffer, num_bytes)));
+      using internal::gpu::gpuMallocFromPoolAsync;
+      const auto pool = card.pool();
+      return pool != nullptr && EIGEN_GPU_TRY(gpuMallocFromPoolAsync(&buffer, num_bytes, pool, *stream_));
+    });
+    return buffer;
+  }
+
+  void deallocate(void* buffer) const override {
+    bool freed = buffer == nullptr;
+    const auto free = [&] {
+      return freed || binding().use([&](internal::gpu::Card& card, int) {
+        using internal::gpu::gpuFreeAsync;
+        freed = static_cast<bool>(usesPool(card) ? EIGEN_GPU_TRY(gpuFreeAsync(buffer, *stream_))
+                                                 : EIGEN_GPU_TRY(gpuFree(buffer)));
+        return freed;
+      });
+    };
+    internal::gpu::runThenUndo([] { return true; }, free);
+  }
+
+  void* scratchpad() const override {
+    const std::lock_guard lock(scratch_mutex_);
+    if (scratch_ == nullptr) scratch_ = GpuStreamDevice::allocate(kGpuScratchSize + sizeof(unsigned int));
+    return scratch_;
+  }
+
+  unsigned int* semaphore() const override {
+    const std::lock_guard lock(scratch_mutex_);
+    char* scratch = static_cast<char*>(scratchpad());
+    if (semaphore_ == nullptr && scratch != nullptr) {
+      void* counter = scratch + kGpuScratchSize;
+      const auto zero = [&](int) { return !!EIGEN_GPU_TRY(gpuMemsetAsync(counter, 0, sizeof *semaphore_, *stream_)); };
+      if (internal::gpu::onCard(device_, zero)) semaphore_ = static_cast<unsigned int*>(counter);
+    }
+    return semaphore_;
+  }
+
+ private:
+  internal::gpu::StreamBinding& binding() const { return internal::gpu::bindingOf(*this); }
+
+  static bool usesPool(internal::gpu::Card& card) {
+    const gpuDeviceProp_t* properties = internal::gpu::handlingTemporary() ? card.properties() : nullptr;
+    return properties != nullptr && properties->memoryPoolsSupported != 0;
+  }
+
+  const gpuStream_t* stream_;
+  int device_;
+  mutable std::recursive_mutex scratch_mutex_;
+  mutable void* scratch_ = nullptr;
+  mutable unsigned int* semaphore_ = nullptr;
+};
+
+// What `y.device(gpu) = ...` runs on. It is a view of a StreamInterface, cheap to copy, and threads may share it.
+struct GpuDevice {
+  // Asks `stream` nothing: its stream need not exist yet. No grid will have more than `num_blocks` blocks.
+  explicit GpuDevice(const StreamInterface* stream, int num_blocks = INT_MAX)
+      : stream_(stream), max_blocks_(num_blocks) {
+    if (stream == nullptr) internal::gpu::reportViolation("a GpuDevice was given a null StreamInterface");
+  }
+
+  const gpuStream_t& stream() const { return stream_->stream(); }
+
+  // Null after a failure, which has been reported, and for no bytes.
+  void* allocate(std::size_t num_bytes) const {
+    const internal::gpu::FailureWatch watch;
+    void* buffer = stream_->allocate(num_bytes);
+    if (buffer == nullptr && num_bytes != 0 && !watch.sawFailure()) {
+      internal::gpu::reportViolation("the StreamInterface could not allocate " + std::to_string(num_bytes) + " bytes",
+                                     gpuErrorMemoryAllocation);
+    }
+    return buffer;
+  }
+  void deallocate(void* buffer) const { stream_->deallocate(buffer); }
+
+  // Memory for work on this stream only. With a GpuStreamDevice neither call waits, and both can be captured.
+  void* allocate_temp(std::size_t num_bytes) const {
+    const internal::gpu::ScopedValue temporary(internal::gpu::handlingTemporary(), true);
+    return allocate(num_bytes);
+  }
+  void deallocate_temp(void* buffer) const {
+    const internal::gpu::ScopedValue temporary(internal::gpu::handlingTemporary(), true);
+    deallocate(buffer);
+  }
+
+  template <typename Pointer>
+  EIGEN_GPU_HOST_DEVICE Pointer get(Pointer data) const {
+    return data;
+  }
+
+  void* scratchpad() const { return stream_->scratchpad(); }
+  unsigned int* semaphore() const { return stream_->semaphore(); }
+
+  void memcpy(void* dst, const void* src, std::size_t n) const { copy(dst, src, n, gpuMemcpyDeviceToDevice); }
+  void memcpyHostToDevice(void* dst, const void* src, std::size_t n) const { copy(dst, src, n, gpuMemcpyHostToDevice); }
+  void memcpyDeviceToHost(void* dst, const void* src, std::size_t n) const { copy(dst, src, n, gpuMemcpyDeviceToHost); }
+
+  void memset(void* buffer, int c, std::size_t n) const {
+    onOwnCard([&] { return EIGEN_GPU_TRY(gpuMemsetAsync(buffer, c, n, stream())); });
+  }
+
+  // Sets one byte of every element at a time, because this must compile where kernels do not.
+  template <typename T>
+  void fill(T* begin, T* end, const T& value) const {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(&value);
+    const auto count = static_cast<std::size_t>(end - begin);
+    if (std::equal(bytes + 1, bytes + sizeof(T), bytes)) return memset(begin, bytes[0], count * sizeof(T));
+    onOwnCard([&] {
+      for (std::size_t i = 0; i < sizeof(T); ++i) {
+        char* first = reinterpret_cast<char*>(begin) + i;
+        if (!EIGEN_GPU_TRY(gpuMemset2DAsync(first, sizeof(T), bytes[i], 1, count, stream()))) return false;
+      }
+      return true;
+    });
+  }
+
+  // Waits for the stream. Device assertions surface here.
+  void synchronize() const {
+    onOwnCard([&] { return EIGEN_GPU_TRY(gpuStreamSynchronize(stream())); });
+    binding().reportAssertionsAfter(stream());
+  }
+
+  // Does not wait. False if the stream has failed, or is idle after a failed assertion; either is reported.
+  bool ok() const {
+    bool busy = false;
+    const bool healthy = onOwnCard([&] {
+      const internal::gpu::Tolerate running(internal::gpu::meansNotReady);
+      const internal::gpu::Outcome query = EIGEN_GPU_TRY(gpuStreamQuery(stream()));
+      busy = internal::gpu::meansNotReady(query.status);
+      return query || busy;
+    });
+    return healthy && (busy || binding().reportAssertionsAfter(stream()));
+  }
+
+  int getNumGpuMultiProcessors() const { return properties().multiProcessorCount; }
+  int maxGpuThreadsPerBlock() const { return properties().maxThreadsPerBlock; }
+  int maxGpuThreadsPerMultiProcessor() const { return properties().maxThreadsPerMultiProcessor; }
+  int sharedMemPerBlock() const { return static_cast<int>(properties().sharedMemPerBlock); }
+  int sharedMemPerBlockOptin() const { return static_cast<int>(properties().sharedMemPerBlockOptin); }
+  int majorDeviceVersion() const { return properties().major; }
+  int minorDeviceVersion() const { return properties().minor; }
+  int warpSize() const { return properties().warpSize; }
+  bool memoryPoolsSupported() const { return properties().memoryPoolsSupported != 0; }
+  int maxBlocks() const { return max_blocks_; }
+
+  // For Eigen's cost model, which expects these figures of any GPU.
+  std::size_t numThreads() const { return 32; }
+  std::size_t firstLevelCacheSize() const { return std::size_t{48} << 10; }
+  std::size_t lastLevelCacheSize() const { return firstLevelCacheSize(); }
+
+ private:
+  friend const StreamInterface& internal::gpu::interfaceOf(const GpuDevice& device);
+
+  const gpuDeviceProp_t& properties() const { return stream_->deviceProperties(); }
+  internal::gpu::StreamBinding& binding() const { return internal::gpu::bindingOf(*stream_); }
+
+  template <typename Action>
+  bool onOwnCard(const Action& action) const {
+    return binding().use([&](internal::gpu::Card&, int) { return action(); });
+  }
+
+  void copy(void* dst, const void* src, std::size_t n, gpuMemcpyKind kind) const {
+    onOwnCard([&] { return EIGEN_GPU_TRY(gpuMemcpyAsync(dst, src, n, kind, stream())); });
+  }
+
+  const StreamInterface* stream_;
+  int max_blocks_;
+};
+
+inline const StreamInterface& internal::gpu::interfaceOf(const GpuDevice& device) { return *device.stream_; }
+
+}  // namespace Eigen

@@ -1,0 +1,164 @@
+// Errors, devices and launches.
+#include <cstdio>
+#include <utility>
+
+#include "Multiprocessor.h"
+#include "Runtime.h"
+
+using namespace Eigen::internal::emulator;
+
+namespace {
+
+// Few multiprocessors, so that small inputs reach the strategies that a real card needs large ones for.
+constexpr int kMultiprocessors = 2;
+
+cudaDeviceProp propertiesOf(const Runtime& runtime) {
+  cudaDeviceProp p{};
+  std::snprintf(p.name, sizeof p.name, "Eigen GPU emulator (%d lanes)", runtime.lanes);
+  p.totalGlobalMem = kMemoryBytes;
+  p.sharedMemPerBlock = p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = kMaxSharedBytes;
+  p.regsPerBlock = 65536;
+  p.warpSize = runtime.lanes;
+  p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = kMaxThreadsPerBlock;
+  p.maxThreadsDim[2] = 64;
+  p.maxGridSize[0] = 2147483647;
+  p.maxGridSize[1] = p.maxGridSize[2] = 65535;
+  p.major = 7;
+  p.multiProcessorCount = kMultiprocessors;
+  p.maxThreadsPerMultiProcessor = 2048;
+  p.l2CacheSize = 1 << 20;
+  p.canMapHostMemory = p.unifiedAddressing = p.managedMemory = p.memoryPoolsSupported = 1;
+  return p;
+}
+
+std::optional<int> attributeOf(const cudaDeviceProp& p, cudaDeviceAttr attribute) {
+  switch (attribute) {
+    case cudaDevAttrMaxThreadsPerBlock:
+      return p.maxThreadsPerBlock;
+    case cudaDevAttrMaxSharedMemoryPerBlock:
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+      return static_cast<int>(p.sharedMemPerBlock);
+    case cudaDevAttrWarpSize:
+      return p.warpSize;
+    case cudaDevAttrMultiProcessorCount:
+      return p.multiProcessorCount;
+    case cudaDevAttrMemoryClockRate:
+    case cudaDevAttrGlobalMemoryBusWidth:
+      return 0;
+    case cudaDevAttrComputeCapabilityMajor:
+      return p.major;
+    case cudaDevAttrComputeCapabilityMinor:
+      return p.minor;
+    case cudaDevAttrMemoryPoolsSupported:
+      return p.memoryPoolsSupported;
+  }
+  return std::nullopt;
+}
+
+bool fits(dim3 shape, const int (&limits)[3]) {
+  const auto within = [](unsigned n, int limit) { return n >= 1 && n <= static_cast<unsigned>(limit); };
+  return within(shape.x, limits[0]) && within(shape.y, limits[1]) && within(shape.z, limits[2]);
+}
+
+struct ErrorText {
+  const char* name;
+  const char* description;
+};
+
+ErrorText textOf(cudaError_t error) {
+  switch (error) {
+#define EIGEN_GPU_EMULATOR_CASE(name, value, description) \
+  case name:                                              \
+    return {#name, description};
+    EIGEN_GPU_EMULATOR_ERRORS(EIGEN_GPU_EMULATOR_CASE)
+#undef EIGEN_GPU_EMULATOR_CASE
+  }
+  return {"unrecognized error code", "unrecognized error code"};
+}
+
+}  // namespace
+
+const char* cudaGetErrorName(cudaError_t error) { return textOf(error).name; }
+const char* cudaGetErrorString(cudaError_t error) { return textOf(error).description; }
+cudaError_t cudaPeekAtLastError() { return thisThread().last_error; }
+cudaError_t cudaGetLastError() { return std::exchange(thisThread().last_error, cudaSuccess); }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  const auto body = [&](Runtime& runtime) {
+    if (count == nullptr) return cudaErrorInvalidValue;
+    *count = static_cast<int>(runtime.devices.size());
+    return cudaSuccess;
+  };
+  return runtimeCall(__func__, body, AfterFault::Works);
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  const auto body = [&](Runtime&) {
+    if (device == nullptr) return cudaErrorInvalidValue;
+    *device = thisThread().device;
+    return cudaSuccess;
+  };
+  return runtimeCall(__func__, body, AfterFault::Works);
+}
+
+cudaError_t cudaSetDevice(int device) {
+  const auto body = [&](Runtime& runtime) {
+    if (!runtime.hasDevice(device)) return cudaErrorInvalidDevice;
+    thisThread().device = device;
+    return cudaSuccess;
+  };
+  return runtimeCall(__func__, body, AfterFault::Works);
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  const auto body = [&](Runtime& runtime) {
+    if (properties == nullptr) return cudaErrorInvalidValue;
+    if (!runtime.hasDevice(device)) return cudaErrorInvalidDevice;
+    *properties = propertiesOf(runtime);
+    return cudaSuccess;
+  };
+  return runtimeCall(__func__, body, AfterFault::Works);
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  const auto body = [&](Runtime& runtime) {
+    if (!runtime.hasDevice(device)) return cudaErrorInvalidDevice;
+    const std::optional<int> known = attributeOf(propertiesOf(runtime), attribute);
+    if (value == nullptr || !known) return cudaErrorInvalidValue;
+    *value = *known;
+    return cudaSuccess;
+  };
+  return runtimeCall(__func__, body, AfterFault::Works);
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  return runtimeCall(__func__, [](Runtime& runtime) {
+    const cudaError_t refusal = runtime.refuseDuringCapture();
+    return refusal != cudaSuccess ? refusal : runtime.synchronizeDevice();
+  });
+}
+
+cudaError_t cudaDeviceReset() {
+  const auto body = [](Runtime& runtime) {
+    runtime.resetDevice();
+    return cudaSuccess;
+  };
+  return runtimeCall(__func__, body, AfterFault::Works);
+}
+
+void Eigen::internal::emulator::launch(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream,
+                                       std::function<void()> thread) {
+  runtimeCall(__func__, [&](Runtime& runtime) {
+    const cudaDeviceProp limits = propertiesOf(runtime);
+    if (!fits(grid, limits.maxGridSize) || !fits(block, limits.maxThreadsDim) ||
+        block.x * block.y * block.z > kMaxThreadsPerBlock || shared_bytes > kMaxSharedBytes) {
+      return cudaErrorInvalidValue;
+    }
+    const auto target = runtime.find(stream);
+    if (!target || target->device != thisThread().device) return cudaErrorInvalidResourceHandle;
+    ++runtime.launches;
+    return runtime.enqueue(stream, [&runtime, work = Grid{grid, block, shared_bytes, std::move(thread)}] {
+      return runGrid(work, runtime.lanes, runtime.order_seed);
+    });
+  });
+}
