@@ -1,11 +1,6 @@
 // Brings in Eigen's Tensor module without its GPU back end, and gives one name to what differs between its versions.
 #pragma once
 
-#if defined(EIGEN_CXX11_TENSOR_TENSOR_DEVICE_GPU_H) || defined(EIGEN_TENSOR_TENSOR_DEVICE_GPU_H) || \
-    defined(EIGEN_TENSOR_MODULE_GPU_LOADED)
-#error "Eigen's own GPU back end is already included. Include <contrib/Eigen/Tensor> in place of Eigen's Tensor header."
-#endif
-
 // Eigen's device header stays out, even if the user includes the module again.
 #define EIGEN_CXX11_TENSOR_TENSOR_DEVICE_GPU_H
 #define EIGEN_TENSOR_TENSOR_DEVICE_GPU_H

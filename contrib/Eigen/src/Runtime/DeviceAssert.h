@@ -66,8 +66,12 @@ EIGEN_GPU_HOST_DEVICE bool assertHolds(const char* text, const char* file, const
                                        const Condition& condition, const Values&... values) {
   if (__builtin_expect(static_cast<bool>(condition), true)) return true;
   const AssertPlace place{text, file, function, line};
-  AssertedValues described;
+#if EIGEN_GPU_DEVICE_PASS
+  AssertedValues described;  // clearing it all would add much code to every assertion
   described.arguments = described.count = 0;
+#else
+  AssertedValues described{};
+#endif
   ((appendValue(described, values), ++described.arguments), ...);
 #if EIGEN_GPU_DEVICE_PASS
   recordFailure(place, described);

@@ -1,0 +1,98 @@
+// What main() and the workloads share: the device, the timer and the list of types.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <contrib/Eigen/Tensor>
+#include <functional>
+#include <map>
+
+#include "Table.h"
+
+namespace bench {
+
+struct Measurement {
+  double microseconds;
+  double bytes;  // that must move: each input once, and the output
+};
+
+// A workload that this benchmark cannot express.
+struct Unsupported : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Harness {
+ public:
+  Harness() {
+    EIGEN_GPU_RUNTIME_CHECK(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+    EIGEN_GPU_RUNTIME_CHECK(cudaEventCreate(&start_));
+    EIGEN_GPU_RUNTIME_CHECK(cudaEventCreate(&end_));
+  }
+  Harness(const Harness&) = delete;
+  Harness& operator=(const Harness&) = delete;
+  ~Harness() {
+    cudaEventDestroy(end_);
+    cudaEventDestroy(start_);
+    cudaStreamDestroy(stream_);
+  }
+
+  const Eigen::GpuDevice& gpu() const { return gpu_; }
+  const Eigen::gpuDeviceProp_t& card() const { return stream_device_.deviceProperties(); }
+
+  // Microseconds for one call. Short ones are replayed from a graph, so that the host's time stays out.
+  double time(const std::function<void()>& call) {
+    constexpr double kShortMicroseconds = 50;
+    constexpr int kCallsPerReplay = 10;
+    const double direct = medianTime(call);
+    if (direct >= kShortMicroseconds) return direct;
+
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t replay = nullptr;
+    EIGEN_GPU_RUNTIME_CHECK(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
+    for (int i = 0; i < kCallsPerReplay; ++i) call();
+    EIGEN_GPU_RUNTIME_CHECK(cudaStreamEndCapture(stream_, &graph));
+    EIGEN_GPU_RUNTIME_CHECK(cudaGraphInstantiate(&replay, graph, 0));
+    const double replayed = medianTime([&] { EIGEN_GPU_RUNTIME_CHECK(cudaGraphLaunch(replay, stream_)); });
+    EIGEN_GPU_RUNTIME_CHECK(cudaGraphExecDestroy(replay));
+    EIGEN_GPU_RUNTIME_CHECK(cudaGraphDestroy(graph));
+    return replayed / kCallsPerReplay;
+  }
+
+ private:
+  double timeBatch(const std::function<void()>& call, int calls) {
+    EIGEN_GPU_RUNTIME_CHECK(cudaEventRecord(start_, stream_));
+    for (int i = 0; i < calls; ++i) call();
+    EIGEN_GPU_RUNTIME_CHECK(cudaEventRecord(end_, stream_));
+    gpu_.synchronize();
+    float milliseconds = 0;
+    EIGEN_GPU_RUNTIME_CHECK(cudaEventElapsedTime(&milliseconds, start_, end_));
+    return 1000.0 * milliseconds / calls;
+  }
+
+  // The median of seven batches, after one to warm up.
+  double medianTime(const std::function<void()>& call) {
+    constexpr double kBatchMicroseconds = 4000;
+    const int calls = static_cast<int>(std::clamp(kBatchMicroseconds / timeBatch(call, 1), 1.0, 100.0));
+    timeBatch(call, calls);
+    std::array<double, 7> times{};
+    for (double& time : times) time = timeBatch(call, calls);
+    std::sort(times.begin(), times.end());
+    return times[times.size() / 2];
+  }
+
+  cudaStream_t stream_ = nullptr;
+  cudaEvent_t start_ = nullptr;
+  cudaEvent_t end_ = nullptr;
+  Eigen::GpuStreamDevice stream_device_{&stream_};
+  Eigen::GpuDevice gpu_{&stream_device_};
+};
+
+// Verifies a workload and times it. It throws if the result is wrong.
+using Runner = Measurement (*)(const Workload&, Harness&);
+
+inline std::map<std::string, Runner>& runnersByType() {
+  static std::map<std::string, Runner> runners;
+  return runners;
+}
+
+}  // namespace bench

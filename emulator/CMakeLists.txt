@@ -1,0 +1,27 @@
+find_package(Boost 1.61 CONFIG QUIET COMPONENTS context)
+if(NOT TARGET Boost::context)
+  message(STATUS "Eigen-contrib: there is no EigenContrib::Emulator without Boost.Context (Debian: libboost-context-dev)")
+  return()
+endif()
+
+# Shared, so that a process has one emulated card however many of its libraries use it.
+add_library(eigen_contrib_emulator SHARED EXCLUDE_FROM_ALL
+  src/AddressSpace.cpp
+  src/CopyCalls.cpp
+  src/DeviceCalls.cpp
+  src/Fiber.cpp
+  src/GraphCalls.cpp
+  src/MemoryCalls.cpp
+  src/Multiprocessor.cpp
+  src/Runtime.cpp
+  src/StreamCalls.cpp)
+add_library(EigenContrib::Emulator ALIAS eigen_contrib_emulator)
+set_target_properties(eigen_contrib_emulator PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(eigen_contrib_emulator PUBLIC include)
+target_link_libraries(eigen_contrib_emulator PUBLIC eigen_contrib_headers PRIVATE Boost::context)
+target_compile_definitions(eigen_contrib_emulator INTERFACE EIGEN_GPU_EMULATOR)
+# As nvcc does for every file.
+target_compile_options(eigen_contrib_emulator INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-include${CMAKE_CURRENT_SOURCE_DIR}/include/cuda_runtime.h>")
+
+include(../cmake/CudaAsCxx.cmake)

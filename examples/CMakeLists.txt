@@ -1,0 +1,10 @@
+find_package(ZLIB QUIET)
+if(NOT ZLIB_FOUND)
+  message(FATAL_ERROR "The demo needs zlib. Install it (Debian: zlib1g-dev), or set EIGEN_CONTRIB_BUILD_EXAMPLES=OFF.")
+endif()
+
+add_library(eigen_contrib_idx STATIC nearest_mean/Idx.cpp)
+target_link_libraries(eigen_contrib_idx PUBLIC eigen_contrib_flags PRIVATE ZLIB::ZLIB)
+
+add_executable(nearest_mean nearest_mean/main.cu)
+target_link_libraries(nearest_mean PRIVATE eigen_contrib_program eigen_contrib_idx)
