@@ -1,0 +1,71 @@
+find_package(GTest 1.12 CONFIG QUIET)
+if(NOT TARGET GTest::gmock_main)
+  message(FATAL_ERROR "The tests need GoogleTest and GoogleMock, 1.12 or later. Install them (Debian: libgtest-dev "
+                      "libgmock-dev), or set EIGEN_CONTRIB_BUILD_TESTS=OFF.")
+endif()
+
+# NDEBUG is each program's own choice, whatever the build type.
+set(debug_flags -UNDEBUG)
+set(release_flags -DNDEBUG -DEIGEN_NO_DEBUG)
+add_custom_target(eigen_contrib_tests)
+
+# add_test_program(<name> <debug|release> <files>...)
+# The files are compiled as one unit, because parsing Eigen takes longer than most of them do.
+function(add_test_program name variant)
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include \"test/\\1\"  // NOLINT\n" OUTPUT_VARIABLE includes)
+  string(JOIN "" includes ${includes})
+  file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu" CONTENT "${includes}" @ONLY)
+  add_executable(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu")
+  target_link_libraries(${name} PRIVATE eigen_contrib_program GTest::gmock_main)
+  target_compile_options(${name} PRIVATE ${${variant}_flags})
+  add_dependencies(eigen_contrib_tests ${name})
+
+  if(eigen_contrib_backend STREQUAL "cuda")
+    target_compile_options(${name} PRIVATE -Xcompiler=-O0)  # the host only computes references
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS kernels)
+  else()
+    foreach(lanes 32 64)
+      add_test(NAME ${name}_${lanes}_lanes COMMAND ${name})
+      set_tests_properties(${name}_${lanes}_lanes PROPERTIES LABELS kernels ENVIRONMENT
+        "EIGEN_GPU_EMULATOR_WARP_SIZE=${lanes};EIGEN_GPU_EMULATOR_SEED=${lanes};EIGEN_GPU_EMULATOR_DEVICES=2")
+    endforeach()
+  endif()
+endfunction()
+
+add_library(assert_in_other_unit OBJECT Runtime/AssertElsewhere.cu)
+target_compile_definitions(assert_in_other_unit PRIVATE FAIL_FUNCTION=failInOtherUnit)
+target_link_libraries(assert_in_other_unit PRIVATE eigen_contrib_program)
+add_library(assert_in_shared_library SHARED Runtime/AssertElsewhere.cu)
+target_compile_definitions(assert_in_shared_library PRIVATE FAIL_FUNCTION=failInSharedLibrary)
+target_link_libraries(assert_in_shared_library PRIVATE eigen_contrib_program)
+set_target_properties(assert_in_shared_library PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+
+foreach(variant debug release)
+  add_test_program(override_${variant} ${variant} Runtime/CheckOverrideTest.cu)
+  add_test_program(failures_${variant} ${variant}
+    Runtime/ErrorTest.cu Runtime/DeviceAssertTest.cu Lowering/ContractTest.cu Operations/GatherTest.cu)
+  target_link_libraries(failures_${variant} PRIVATE assert_in_other_unit assert_in_shared_library)
+endforeach()
+
+add_test_program(device debug Runtime/DeviceTest.cu Runtime/ConformanceTest.cu Primitives/FastDivisorTest.cu
+  Kernels/ElementwiseTest.cu Operations/CheckedTest.cu)
+add_test_program(views debug Lowering/ViewTest.cu)
+add_test_program(functors debug Lowering/FunctorTest.cu)
+add_test_program(reduce_cases debug Kernels/ReduceCasesTest.cu Kernels/UserReducerTest.cu)
+add_test_program(reduce_ranks release Kernels/ReduceRanksTest.cu Kernels/ReduceComplexAndBoolTest.cu)
+add_test_program(reduce_floats release Kernels/ReduceFloatsTest.cu)
+add_test_program(reduce_signed release Kernels/ReduceSignedTest.cu)
+add_test_program(reduce_unsigned release Kernels/ReduceUnsignedTest.cu)
+
+if(eigen_contrib_backend STREQUAL "cuda")
+  add_test_program(wrong_architecture release Runtime/WrongArchitectureTest.cu)
+  # Machine code alone, for a generation other than the card's.
+  if(eigen_contrib_cards MATCHES "T4|RTX 20|Quadro RTX|GTX 16")
+    set_target_properties(wrong_architecture PROPERTIES CUDA_ARCHITECTURES 80-real)
+  else()
+    set_target_properties(wrong_architecture PROPERTIES CUDA_ARCHITECTURES 75-real)
+  endif()
+else()
+  add_test_program(emulator debug emulator/FailureAtAnyPointTest.cu emulator/StrictnessTest.cu)
+endif()

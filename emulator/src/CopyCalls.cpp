@@ -59,14 +59,14 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   return runtimeCall(__func__, [&](Runtime& runtime) { return copy(runtime, to, from, bytes, kind, stream); });
 }
 
-// A __device__ variable is an ordinary variable here.
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t bytes, std::size_t offset,
                                     cudaMemcpyKind /*kind*/, cudaStream_t stream) {
   return runtimeCall(__func__, [&](Runtime& runtime) {
     if (symbol == nullptr) return cudaErrorInvalidSymbol;
     if (!validRange(runtime, from, bytes, false)) return cudaErrorInvalidValue;
-    char* to = static_cast<char*>(const_cast<void*>(symbol)) + offset;
-    return queueCopy(runtime, to, from, bytes, stream, runtime.memory.find(from) == nullptr);
+    char* variable = static_cast<char*>(const_cast<void*>(symbol));
+    runtime.variables.track(variable, offset + bytes);
+    return queueCopy(runtime, variable + offset, from, bytes, stream, runtime.memory.find(from) == nullptr);
   });
 }
 

@@ -103,6 +103,7 @@ cudaError_t Runtime::runTo(const Marker& marker) {
   while (stream.started() < marker.position) {
     const Work work = std::move(stream.pending.front());
     stream.pending.pop_front();
+    variables.switchTo(stream.device);
     if (fault == cudaSuccess) fault = work();
   }
   if (--running_depth_ == 0) memory.openDeviceMemory(false);
@@ -141,6 +142,7 @@ void Runtime::resetDevice() {
     if (stream->device == thisThread().device && stream != device.default_stream) stream->destroyed = true;
   }
   memory.releaseAllOf(thisThread().device);
+  variables.reset(thisThread().device);
   device.fault = cudaSuccess;
 }
 

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "AddressSpace.h"
+#include "DeviceVariables.h"
 
 namespace Eigen::internal::emulator {
 
@@ -80,6 +81,7 @@ class Runtime {
 
   std::recursive_mutex mutex;
   AddressSpace memory;
+  DeviceVariables variables;
   std::vector<Device> devices;
   int lanes;
   std::uint64_t order_seed;

@@ -16,14 +16,25 @@ Eigen::array<Index, sizeof...(Numbers)> list(Numbers... numbers) {
   return {Index{numbers}...};
 }
 
-// A tensor that owns its memory on a device.
-template <typename T, int Rank>
-struct Owned : Map<T, Rank> {
-  template <typename Device, typename... Extents>
-  explicit Owned(const Device& device, Extents... extents)
-      : Map<T, Rank>(static_cast<T*>(device.allocate((sizeof(T) * ... * extents))), list(extents...)),
-        owner(this->data(), [&device](T* memory) { device.deallocate(memory); }) {}
-  std::shared_ptr<T> owner;
+// Hands out tensors in a device's memory, and frees them when it goes.
+template <typename Device>
+struct Arena {
+  template <typename T, typename... Extents>
+  Map<T, sizeof...(Extents)> tensor(Extents... extents) {
+    T* memory = static_cast<T*>(device.allocate((sizeof(T) * ... * extents)));
+    owned.emplace_back(memory, [this](void* buffer) { device.deallocate(buffer); });
+    return {memory, list(extents...)};
+  }
+
+  template <typename... Extents>
+  auto upload(const std::vector<std::uint8_t>& bytes, Extents... extents) {
+    auto copy = tensor<std::uint8_t>(extents...);
+    device.memcpyHostToDevice(copy.data(), bytes.data(), bytes.size());
+    return copy;
+  }
+
+  const Device& device;
+  std::vector<std::shared_ptr<void>> owned{};
 };
 
 struct Figures {
@@ -35,18 +46,15 @@ template <typename Device>
 Figures classify(const Device& device, const idx::Images& train, const idx::Images& test) {
   const Index n = train.count, m = test.count, pixels = train.pixels;
   const Index classes = *std::max_element(train.labels.begin(), train.labels.end()) + 1;
-  Owned<std::uint8_t, 2> train_images(device, n, pixels), test_images(device, m, pixels);
-  Owned<std::uint8_t, 1> train_labels(device, n), test_labels(device, m);
-  Owned<float, 2> class_means(device, classes, pixels);
-  Owned<float, 1> results(device, 3);
-  device.memcpyHostToDevice(train_images.data(), train.data.data(), n * pixels);
-  device.memcpyHostToDevice(train_labels.data(), train.labels.data(), n);
-  device.memcpyHostToDevice(test_images.data(), test.data.data(), m * pixels);
-  device.memcpyHostToDevice(test_labels.data(), test.labels.data(), m);
+  Arena<Device> arena{device};
+  const auto train_images = arena.upload(train.data, n, pixels), test_images = arena.upload(test.data, m, pixels);
+  const auto train_labels = arena.upload(train.labels, n), test_labels = arena.upload(test.labels, m);
+  auto class_means = arena.template tensor<float>(classes, pixels);
+  auto results = arena.template tensor<float>(3);
 
   // These are expressions: the pixels stay bytes in memory, and are converted as they are read.
-  const auto x = train_images.cast<float>() * (1.f / 255);
-  const auto t = test_images.cast<float>() * (1.f / 255);
+  const auto x = train_images.template cast<float>() * (1.f / 255);
+  const auto t = test_images.template cast<float>() * (1.f / 255);
   auto mean = results.chip(0, 0), deviation = results.chip(1, 0), right = results.chip(2, 0);
   Figures figures{};
   for (int pass = 0; pass < 2; ++pass) {  // the first warms up
@@ -55,7 +63,7 @@ Figures classify(const Device& device, const idx::Images& train, const idx::Imag
     deviation.device(device) = (x - mean.reshape(list(1, 1)).broadcast(list(n, pixels))).square().mean().sqrt();
 
     for (Index c = 0; c < classes; ++c) {
-      const auto member = (train_labels == static_cast<std::uint8_t>(c)).cast<float>();
+      const auto member = (train_labels == static_cast<std::uint8_t>(c)).template cast<float>();
       const auto total = (x * member.reshape(list(n, 1)).broadcast(list(1, pixels))).sum(list(0));
       class_means.chip(c, 0).device(device) = total / member.sum().eval().reshape(list(1)).broadcast(list(pixels));
     }
@@ -63,7 +71,7 @@ Figures classify(const Device& device, const idx::Images& train, const idx::Imag
     const auto differences = t.reshape(list(m, 1, pixels)).broadcast(list(1, classes, 1)) -
                              class_means.reshape(list(1, classes, pixels)).broadcast(list(m, 1, 1));
     const auto nearest = differences.square().sum(list(2)).eval().argmin(1);
-    right.device(device) = (nearest == test_labels.cast<Index>()).template cast<float>().sum();
+    right.device(device) = (nearest == test_labels.template cast<Index>()).template cast<float>().sum();
 
     float on_host[3];
     device.memcpyDeviceToHost(on_host, results.data(), sizeof on_host);

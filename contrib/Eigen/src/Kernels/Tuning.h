@@ -25,9 +25,6 @@ constexpr int kElementwiseLoadsInFlight = 4;
 // Batches of loads that a thread should make, so that merging its partial result is a small part of its work.
 constexpr int kBatchesPerThread = 2;
 
-// Times that a split reduction should fill the card, so that the last blocks leave little of it idle.
-constexpr int kWavesWhenSplit = 4;
-
 // Batches that a thread makes in the time that a second kernel takes. Shorter work is not split.
 constexpr int kBatchesWorthALaunch = 4;
 
@@ -43,7 +40,10 @@ constexpr int kFewestLanesPerRow = 2;
 
 // Rows of fewer runs than this leave too many lanes idle, and go through shared memory instead.
 constexpr int kFewestAlignedRunsPerRow = 4;
-constexpr int kFewestRaggedRunsPerRow = 24;
+constexpr int kFewestRaggedRunsPerRow = 64;
+
+// Shorter segments waste too much of each page that they touch, unless the next group's is read with them.
+constexpr int kFewestRunsPerLongSegment = 24;
 
 // In shared memory one thread folds each output, so long ones go there only if there are enough to fill the card.
 constexpr int kLongestFoldOfFewSlabs = 64;

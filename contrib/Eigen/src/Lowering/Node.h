@@ -13,9 +13,7 @@
 namespace Eigen::internal::gpu {
 
 template <typename Expr>
-struct Node {
-  static_assert(kNever<Expr>, "Eigen-contrib cannot run this kind of expression on a GpuDevice; see doc/operations.md.");
-};
+struct Node;
 
 template <typename Expr>
 using NodeOf = Node<std::decay_t<Expr>>;

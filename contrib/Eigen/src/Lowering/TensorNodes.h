@@ -5,11 +5,20 @@
 
 namespace Eigen::internal::gpu {
 
+template <typename Expr, typename = void>
+constexpr bool kIsStored = false;
 template <typename Expr>
-struct StoredNode : NodeBase<Expr> {
+constexpr bool kIsStored<Expr, std::void_t<decltype(std::declval<const Expr&>().data())>> = true;
+template <typename Plain>
+constexpr bool kIsStored<TensorRef<Plain>> = false;
+
+// As in Eigen, a type with no node of its own is a tensor in memory: a TensorMap, or a Tensor that lends its shape.
+template <typename Expr>
+struct Node : NodeBase<Expr> {
+  static_assert(kIsStored<Expr>, "Eigen-contrib cannot run this kind of expression on a GpuDevice; see doc/operations.md.");
   using Scalar = ScalarOf<Expr>;
 
-  StoredNode(const Expr& tensor, Verdict& verdict) : data(tensor.data()) {
+  Node(const Expr& tensor, Verdict& verdict) : data(tensor.data()) {
     this->shape = toShape<kRankOf<Expr>>(tensor.dimensions());
     verdict.requireValid(this->shape, "a tensor");
   }
@@ -28,23 +37,6 @@ struct StoredNode : NodeBase<Expr> {
   }
 
   const Scalar* data;
-};
-
-template <typename Plain, int Options, template <class> class MakePointer>
-struct Node<TensorMap<Plain, Options, MakePointer>> : StoredNode<TensorMap<Plain, Options, MakePointer>> {
-  using Node::StoredNode::StoredNode;
-};
-
-// These two own host memory. They have nodes so that they can lend their shape, and be named in a report.
-template <typename T, int Rank, int Options, typename IndexType>
-struct Node<Tensor<T, Rank, Options, IndexType>> : StoredNode<Tensor<T, Rank, Options, IndexType>> {
-  using Node::StoredNode::StoredNode;
-};
-
-template <typename T, typename Dimensions, int Options, typename IndexType>
-struct Node<TensorFixedSize<T, Dimensions, Options, IndexType>>
-    : StoredNode<TensorFixedSize<T, Dimensions, Options, IndexType>> {
-  using Node::StoredNode::StoredNode;
 };
 
 // The operand's elements under another shape.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstring>
-#include <tuple>
 
+#include "KernelCall.h"
 #include "TensorDeviceGpu.h"
 
 // Yields whether the kernel was queued. A template with commas goes in parentheses: LAUNCH_GPU_KERNEL((k<A, B>), ...).
@@ -15,20 +15,10 @@
       }(),                                                                                                        \
       ::Eigen::internal::gpu::LaunchShape{dim3(grid), dim3(block), static_cast<std::size_t>(shared_bytes)}, (device), \
       [&](auto eigen_probe) -> decltype(eigen_probe(kernel)) { return {}; },                                      \
-      [&](const ::Eigen::internal::gpu::LaunchShape& eigen_shape, ::Eigen::gpuStream_t eigen_stream,              \
-          auto&... eigen_arguments) { EIGEN_GPU_QUEUE_KERNEL(kernel, eigen_shape, eigen_stream, eigen_arguments); })( \
+      [&](const ::Eigen::internal::gpu::KernelCall& eigen_call, auto&... eigen_arguments) { \
+        EIGEN_GPU_QUEUE_KERNEL(kernel, eigen_call, eigen_arguments); \
+      })( \
       __VA_ARGS__)
-
-// clang-format off
-#if defined(EIGEN_GPU_EMULATOR)
-#define EIGEN_GPU_QUEUE_KERNEL(kernel, shape, stream, arguments)                                     \
-  ::Eigen::internal::emulator::launch((shape).grid, (shape).block, (shape).shared_bytes, (stream), \
-      ::Eigen::internal::gpu::bindArguments([=](const auto&... copies) { (kernel)(copies...); }, arguments...))
-#else
-#define EIGEN_GPU_QUEUE_KERNEL(kernel, shape, stream, arguments) \
-  (kernel)<<<(shape).grid, (shape).block, (shape).shared_bytes, (stream)>>>(arguments...)
-#endif
-// clang-format on
 
 namespace Eigen::internal::gpu {
 
@@ -47,15 +37,16 @@ inline bool waitsAfterEachLaunch() {
 // One launch, with all that surrounds it. It is no template, so that a kernel costs little code on the host.
 class Launch final : CallContext {
  public:
-  using Queue = void (*)(const void* kernel_call, const LaunchShape& shape, gpuStream_t stream);
+  using Queue = void (*)(const void* bound_kernel, const KernelCall& call);
 
-  Launch(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, Queue queue, const void* kernel_call)
-      : site_(site), shape_(shape), device_(device), queue_(queue), kernel_call_(kernel_call) {}
+  Launch(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, Queue queue, const void* bound_kernel)
+      : site_(site), shape_(shape), device_(device), queue_(queue), bound_kernel_(bound_kernel) {}
 
   bool run() {
     return binding().use([&](Card& card, int) {
       card_ = &card;
-      return reportEarlierError() && queueWithSlot() && waitIfAsked();
+      properties_ = card.properties();
+      return properties_ != nullptr && reportEarlierError() && queueWithSlot() && waitIfAsked();
     });
   }
 
@@ -103,7 +94,7 @@ class Launch final : CallContext {
   }
 
   Outcome queue(std::size_t padding) const {
-    queue_(kernel_call_, {shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream());
+    queue_(bound_kernel_, {{shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream(), *properties_});
     const Outcome outcome = EIGEN_GPU_TRY_IN(this, gpuGetLastError());
     if (outcome) launchLog().add(site_, shape_);
     return outcome;
@@ -128,14 +119,11 @@ class Launch final : CallContext {
     details.block = shape_.block;
     details.shared_bytes = shape_.shared_bytes;
 
-    const Tolerate reporting(anyError);
-    const gpuDeviceProp_t* card = card_->properties();
-    if (card == nullptr) return;
-    if (meansWrongArchitecture(details.code)) details.notes.emplace_back("hint", howToBuildFor(*card));
+    if (meansWrongArchitecture(details.code)) details.notes.emplace_back("hint", howToBuildFor(*properties_));
     if (meansBadLaunchShape(details.code)) {
       details.notes.emplace_back("hint", "no extent may be zero, and a block holds at most " +
-                                             std::to_string(card->maxThreadsPerBlock) + " threads and " +
-                                             std::to_string(card->sharedMemPerBlock) + " shared bytes");
+                                             std::to_string(properties_->maxThreadsPerBlock) + " threads and " +
+                                             std::to_string(properties_->sharedMemPerBlock) + " shared bytes");
     }
   }
 
@@ -143,8 +131,9 @@ class Launch final : CallContext {
   const LaunchShape& shape_;
   const GpuDevice& device_;
   Queue queue_;
-  const void* kernel_call_;
+  const void* bound_kernel_;
   Card* card_ = nullptr;
+  const gpuDeviceProp_t* properties_ = nullptr;
 };
 
 template <typename Queue>
@@ -156,11 +145,9 @@ struct Launcher {
 
   template <typename... Arguments>
   bool operator()(Arguments&&... arguments) const {
-    const auto call = [&](const LaunchShape& padded, gpuStream_t stream) { queue(padded, stream, arguments...); };
-    const auto forward = [](const void* erased, const LaunchShape& padded, gpuStream_t stream) {
-      (*static_cast<decltype(&call)>(erased))(padded, stream);
-    };
-    return Launch(site, shape, device, forward, &call).run();
+    const auto bound = [&](const KernelCall& call) { queue(call, arguments...); };
+    const auto forward = [](const void* erased, const KernelCall& call) { (*static_cast<decltype(&bound)>(erased))(call); };
+    return Launch(site, shape, device, forward, &bound).run();
   }
 };
 
@@ -195,12 +182,6 @@ auto makeLauncher(const LaunchSite& site, const LaunchShape& shape, const GpuDev
   } else {
     return Launcher<Queue>{site, shape, device, queue};
   }
-}
-
-// A queued kernel has copies of its arguments.
-template <typename Kernel, typename... Arguments>
-auto bindArguments(const Kernel& kernel, Arguments&... arguments) {
-  return [kernel, copies = std::tuple<std::decay_t<Arguments&>...>(arguments...)] { std::apply(kernel, copies); };
 }
 
 }  // namespace Eigen::internal::gpu

@@ -61,6 +61,14 @@ EIGEN_GPU_DEVICE T& blockShared() {
   return *static_cast<T*>(static_cast<void*>(storage));
 }
 
+// The first statement of a kernel that takes StartsEarly. It also lets the next such kernel get ready.
+EIGEN_GPU_DEVICE void awaitEarlierWork() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 // What the lane `distance` above holds. Every lane of the warp must call it.
 EIGEN_GPU_DEVICE std::uint32_t shuffleWordDown(std::uint32_t word, int distance) {
   return __shfl_down_sync(0xffffffffU, word, static_cast<unsigned>(distance));

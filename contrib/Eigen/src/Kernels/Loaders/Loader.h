@@ -9,12 +9,13 @@
 #pragma once
 
 #include "../../Primitives/WideAccess.h"
+#include "../../Runtime/KernelCall.h"
 
 namespace Eigen::internal::gpu {
 
 // Tells a kernel that each thread fetches U runs of N elements at a time.
 template <int N, int U>
-struct BatchShape {};
+struct BatchShape : StartsEarly {};
 
 template <typename Loader>
 EIGEN_GPU_DEVICE typename Loader::Scalar loadOne(const Loader& loader, Index index) {

@@ -11,16 +11,17 @@ namespace Eigen::internal::gpu {
 // 2^log2_lanes threads merge the partials of each output, in a fixed order.
 template <typename Reducer>
 __global__ void __launch_bounds__(kBlockThreads)
-    mergePartials(EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, Index outputs, int log2_lanes) {
+    mergePartials(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, int log2_lanes) {
+  awaitEarlierWork();
+  const Index outputs = output.outputs;
   const int lanes = 1 << log2_lanes;
   const int lane = static_cast<int>(threadIdx.x) & (lanes - 1);
   for (Index tile = blockIdx.x; tile * kBlockThreads < outputs * lanes; tile += gridDim.x) {
     const Index own = (tile * kBlockThreads + threadIdx.x) >> log2_lanes;
     auto total = output.reducer.identity();
-    const auto* partials = output.partials + smaller(own, outputs - 1) * output.splits;
     const int splits = own < outputs ? static_cast<int>(output.splits) : 0;
     EIGEN_GPU_UNROLL_BY_8
-    for (int split = lane; split < splits; split += lanes) output.reducer.merge(total, partials[split]);
+    for (int split = lane; split < splits; split += lanes) output.reducer.merge(total, output.partials[split * outputs + own]);
     total = groupReduce<kBlockThreads>(total, lanes, output.reducer);
     if (lane == 0 && own < outputs) output.finish(own, total);
   }
@@ -72,20 +73,19 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, ty
   const Index outputs = shape.outputs();
   if (outputs == 0) return;
   const ReducePlan plan = planReduction(shape, reduceTraits<Input, Reducer>(), queue.limits());
-  const Index slots = outputs * plan.splits;
   const ReduceOutput<Reducer> output{reducer,
                                      {shape.segments * shape.rows, FastDivisor(shape.columns)},
                                      results,
-                                     queue.temporary<typename Reducer::Partial>(plan.splits > 1 ? slots : 0),
+                                     queue.temporary<typename Reducer::Partial>(plan.splits > 1 ? outputs * plan.splits : 0),
                                      plan.splits,
-                                     slots};
+                                     outputs};
   queue.then([&] { return launchReduction<Whole>(queue, input, output, geometry, plan); });
   if constexpr (Reducer::kMerges) {
     if (plan.splits == 1) return;
     const int log2_lanes = log2LanesToMerge(plan.splits);
     const unsigned blocks = queue.blocksFor(divideUp(outputs << log2_lanes, kBlockThreads));
     queue.then([&] {
-      return LAUNCH_GPU_KERNEL(mergePartials, blocks, kBlockThreads, 0, queue.device(), output, outputs, log2_lanes);
+      return LAUNCH_GPU_KERNEL(mergePartials, blocks, kBlockThreads, 0, queue.device(), StartsEarly(), output, log2_lanes);
     });
   }
 }

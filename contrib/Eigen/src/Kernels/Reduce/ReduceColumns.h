@@ -33,6 +33,7 @@ __global__ void __launch_bounds__(kBlockThreads)
                   EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry,
                   EIGEN_GPU_IN_PLACE ReducePlan plan) {
   using Partial = typename Reducer::Partial;
+  awaitEarlierWork();
   const int thread = static_cast<int>(threadIdx.x);
   const int lane = thread / plan.runs_across;
   const Index columns = geometry.shape.columns;

@@ -15,10 +15,9 @@ struct ReduceOutput {
   EIGEN_GPU_DEVICE void finish(Index output, const Partial& total) const { results[output] = reducer.finish(total, fold); }
 
   EIGEN_GPU_DEVICE void emit(Index output, Index split, const Partial& partial) const {
-    const Index slot = output * splits + split;
-    EIGEN_GPU_ASSERT_OR_RETURN(slot < slots, slot, slots);
+    EIGEN_GPU_ASSERT_OR_RETURN(output < outputs && split < splits, output, outputs, split, splits);
     if (Reducer::kMerges && splits > 1) {
-      partials[slot] = partial;
+      partials[split * outputs + output] = partial;
     } else {
       finish(output, partial);
     }
@@ -29,7 +28,7 @@ struct ReduceOutput {
   typename Reducer::Result* results;
   Partial* partials;
   Index splits;
-  Index slots;  // outputs x splits
+  Index outputs;
 };
 
 // Once a grid.

@@ -114,11 +114,11 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
   const Index batches = divideUp(plan.chunks, plan.lanes_across);
   Index splits = 1;
   if (traits.merges && batches > kBatchesWorthALaunch) {
-    const Index to_fill_once = card.residentThreads() / threads;
-    const Index to_fill_well = smaller(card.residentThreads() * kWavesWhenSplit / threads, batches / kBatchesPerThread);
+    // A block more than fits would start a second wave alone, but a handful of splits is better rounded up.
+    const Index to_fill = (card.residentThreads() + (threads * 4 > card.residentThreads() ? threads / 2 : 0)) / threads;
     const Index affordable = (shape.size() / kInputPartsPerPartial * traits.element_bytes + kFreePartialBytes) /
                              (shape.outputs() * traits.partial_bytes);
-    splits = clampTo<Index>(larger(to_fill_once, to_fill_well), 1, larger<Index>(smaller(batches, affordable), 1));
+    splits = clampTo<Index>(to_fill, 1, larger<Index>(smaller(batches, affordable), 1));
   }
   plan.chunks_per_split = larger<Index>(divideUp(batches, splits), 1) * plan.lanes_across;
   plan.splits = larger<Index>(divideUp(plan.chunks, plan.chunks_per_split), 1);
@@ -138,7 +138,7 @@ inline ReducePlan planRows(const ReduceShape& shape, const ReduceTraits& traits,
   Index wanted = usefulLanes(shape.segments * steps, shape.groups, traits, card);
   if (traits.merges && steps >= 2) wanted = larger<Index>(wanted, kFewestLanesPerRow);
   // With short segments the next group lies nearer than the next segment, so lanes are better spent on groups.
-  if (shape.segments > 1 && steps < kFewestRaggedRunsPerRow) {
+  if (shape.segments > 1 && steps < kFewestRunsPerLongSegment) {
     wanted = smaller(wanted, larger(steps, kBlockThreads / shape.groups));
   }
   const int lanes = 1 << smaller(floorLog2(wanted), kLog2BlockThreads);

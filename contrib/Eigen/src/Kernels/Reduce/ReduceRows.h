@@ -29,6 +29,7 @@ template <int N, int U, typename Input, typename Reducer, int Capacity>
 __global__ void __launch_bounds__(kBlockThreads)
     reduceRows(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output,
                EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE ReducePlan plan) {
+  awaitEarlierWork();
   const int thread = static_cast<int>(threadIdx.x);
   const int lanes = plan.lanes();
   const int lane = thread & (lanes - 1);

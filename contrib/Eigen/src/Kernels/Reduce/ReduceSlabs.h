@@ -33,6 +33,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     reduceSlabs(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                 EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceShape shape,
                 EIGEN_GPU_IN_PLACE ReducePlan plan) {
+  awaitEarlierWork();
   auto* staged = blockShared<Pack<typename Input::Scalar, kBlockThreads * U * N>, Reducer>().items;
   const auto rows = static_cast<int>(shape.rows);
   const auto columns = static_cast<int>(shape.columns);

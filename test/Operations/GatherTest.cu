@@ -1,0 +1,76 @@
+#include <test/support/Tensors.h>
+
+namespace test {
+namespace {
+
+using Gather = GpuTest;
+using Eigen::contrib::gather;
+
+TEST_F(Gather, IndexOutOfRangeIsReportedWithTheExtent) {
+  const auto source = vectorOf<float>({10, 11, 12, 13});
+  for (const int bad : {5, 4, -1, std::numeric_limits<int>::max()}) {
+    const auto picks = vectorOf<int>({3, bad, 0});
+    const OnGpu x(gpu, source);
+    const OnGpu indices(gpu, picks);
+    for (const bool on_gpu : {true, false}) {
+      const auto result = on_gpu ? evaluate(gpu, gather(x, indices, 0), list(3)) : onCpu(gather(source, picks, 0));
+      EXPECT_TRUE(same(result, vectorOf<float>({13, 0, 10})));
+      const GpuError error = takeReport();
+      EXPECT_EQ(error.code(), cudaErrorAssert);
+      EXPECT_EQ(valuesOf(error), "index = " + std::to_string(bad) + ", extent = 4");
+      EXPECT_EQ(error.failures(), 1U);
+    }
+    expectDeviceWorks(gpu);
+  }
+}
+
+TEST_F(Gather, FromNothingReadsNothing) {
+  const OnGpu<float, 1> x(gpu, list(0));
+  const OnGpu indices(gpu, vectorOf<int>({0}));
+  EXPECT_EQ(evaluate(gpu, gather(x, indices, 0), list(1))(0), 0);
+  EXPECT_EQ(valuesOf(takeReport()), "index = 0, extent = 0");
+}
+
+template <int Layout>
+void expectGatherAlongEachAxis(const Eigen::GpuDevice& gpu) {
+  const auto source = generate<float, Layout>(list(9, 6, 13), [](Index i) { return i; });
+  const auto picks = randomWhole<std::int64_t, Layout>(list(2, 5), 0, 5, 7);
+  const OnGpu x(gpu, source, 1);
+  const OnGpu indices(gpu, picks);
+  for (const Index axis : {0, 1, 2}) {
+    const auto shape = axis == 0 ? list(2, 5, 6, 13) : axis == 1 ? list(9, 2, 5, 13) : list(9, 6, 2, 5);
+    Host<float, 4, Layout> expected(shape);
+    for (Index i = 0; i < 2; ++i) {
+      for (Index j = 0; j < 5; ++j) expected.chip(i, axis).chip(j, axis) = source.chip(picks(i, j), axis);
+    }
+    EXPECT_TRUE(same(onCpu(gather(source, picks, axis)), expected));
+    EXPECT_TRUE(same(evaluate(gpu, gather(x, indices, axis), shape), expected));
+    EXPECT_EQ(scalarOf(gpu, gather(x, indices, axis).sum()), onCpu(expected.sum())());
+  }
+}
+
+TEST_F(Gather, TakesSlicesAlongAnyAxisInBothLayouts) {
+  expectGatherAlongEachAxis<Eigen::RowMajor>(gpu);
+  expectGatherAlongEachAxis<Eigen::ColMajor>(gpu);
+}
+
+TEST_F(Gather, IntoItsOwnSourceIsSafe) {
+  const Index n = 5000;
+  const auto backwards = generate<int>(list(n), [&](Index i) { return n - 1 - i; });
+  OnGpu x(gpu, generate<float>(list(n), [](Index i) { return i; }));
+  const OnGpu indices(gpu, backwards);
+  x.device(gpu) = gather(x, indices, 0);
+  EXPECT_TRUE(same(x.download(), onCpu(backwards.cast<float>())));
+}
+
+TEST_F(Gather, BadAxisOnTheCpuIsReported) {
+  const auto source = vectorOf<float>({1});
+  const auto picks = vectorOf<int>({0});
+  EXPECT_EQ(onCpu(gather(source, picks, 3)).size(), 0);
+  const std::vector<GpuError> reports = takeReports();
+  ASSERT_FALSE(reports.empty());
+  EXPECT_THAT(reports[0].what(), HasSubstr("gather names axis 3"));
+}
+
+}  // namespace
+}  // namespace test
