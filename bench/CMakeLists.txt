@@ -9,3 +9,8 @@ foreach(type IN LISTS EIGEN_CONTRIB_BENCH_TYPES)
     "#include \"bench/Workloads.h\"\nstatic const bool registered = bench::registerType<bench::${type}_t>(\"${type}\");\n")
   target_sources(eigen_contrib_bench PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${type}.cu")
 endforeach()
+
+option(EIGEN_CONTRIB_BENCH_UNCHECKED "Build the benchmark with the checks compiled out, to measure their cost" OFF)
+if(EIGEN_CONTRIB_BENCH_UNCHECKED)
+  target_compile_definitions(eigen_contrib_bench PRIVATE EIGEN_GPU_NO_RUNTIME_CHECKS)
+endif()

@@ -135,7 +135,8 @@ Measurement measure(Harness& harness, std::size_t input_bytes, const Buffer<T>& 
                     const Expected& expected, double scale = 0) {
   call();
   verify(output, expected, scale);
-  return {harness.time(call), static_cast<double>(input_bytes + output.bytes())};
+  const double time = harness.time(call);
+  return {time, harness.hostTime(call, time), static_cast<double>(input_bytes + output.bytes())};
 }
 
 }  // namespace bench

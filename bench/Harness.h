@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <chrono>
 #include <contrib/Eigen/Tensor>
 #include <functional>
 #include <map>
@@ -13,6 +13,7 @@ namespace bench {
 
 struct Measurement {
   double microseconds;
+  double host_microseconds;  // to queue it
   double bytes;  // that must move: each input once, and the output
 };
 
@@ -58,7 +59,25 @@ class Harness {
     return replayed / kCallsPerReplay;
   }
 
+  // Microseconds that the host spends in one call, in batches too short to fill the stream's queue.
+  double hostTime(const std::function<void()>& call, double device_microseconds) {
+    constexpr int kCalls = 20;
+    std::vector<double> times(device_microseconds < 50 ? 301 : device_microseconds < 1000 ? 7 : 0);
+    for (double& time : times) {
+      const auto start = std::chrono::steady_clock::now();
+      for (int i = 0; i < kCalls; ++i) call();
+      time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / kCalls;
+      gpu_.synchronize();
+    }
+    return times.empty() ? std::nan("") : median(times);
+  }
+
  private:
+  static double median(std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    return values[values.size() / 2];
+  }
+
   double timeBatch(const std::function<void()>& call, int calls) {
     EIGEN_GPU_RUNTIME_CHECK(cudaEventRecord(start_, stream_));
     for (int i = 0; i < calls; ++i) call();
@@ -74,10 +93,9 @@ class Harness {
     constexpr double kBatchMicroseconds = 4000;
     const int calls = static_cast<int>(std::clamp(kBatchMicroseconds / timeBatch(call, 1), 1.0, 100.0));
     timeBatch(call, calls);
-    std::array<double, 7> times{};
+    std::vector<double> times(7);
     for (double& time : times) time = timeBatch(call, calls);
-    std::sort(times.begin(), times.end());
-    return times[times.size() / 2];
+    return median(times);
   }
 
   cudaStream_t stream_ = nullptr;

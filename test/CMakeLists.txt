@@ -7,7 +7,9 @@ endif()
 # NDEBUG is each program's own choice, whatever the build type.
 set(debug_flags -UNDEBUG)
 set(release_flags -DNDEBUG -DEIGEN_NO_DEBUG)
-add_custom_target(eigen_contrib_tests)
+
+# Death tests fault on purpose, and the largest tensors would take the sanitizer hours.
+set(sanitizer_filter "--gtest_filter=-*DeathTest*:*TwoToThe3*")
 
 # add_test_program(<name> <debug|release> <files>...)
 # The files are compiled as one unit, because parsing Eigen takes longer than most of them do.
@@ -18,16 +20,20 @@ function(add_test_program name variant)
   add_executable(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu")
   target_link_libraries(${name} PRIVATE eigen_contrib_program GTest::gmock_main)
   target_compile_options(${name} PRIVATE ${${variant}_flags})
-  add_dependencies(eigen_contrib_tests ${name})
 
   if(eigen_contrib_backend STREQUAL "cuda")
     target_compile_options(${name} PRIVATE -Xcompiler=-O0)  # the host only computes references
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES LABELS kernels)
+    foreach(tool memcheck racecheck synccheck)
+      # Many tests provoke a failed call, and expect its report.
+      add_test(NAME ${name}_${tool} CONFIGURATIONS Sanitize COMMAND compute-sanitizer --tool ${tool} --error-exitcode 1
+        --report-api-errors no $<TARGET_FILE:${name}> ${sanitizer_filter})
+      set_tests_properties(${name}_${tool} PROPERTIES LABELS sanitizer)
+    endforeach()
   else()
     foreach(lanes 32 64)
       add_test(NAME ${name}_${lanes}_lanes COMMAND ${name})
-      set_tests_properties(${name}_${lanes}_lanes PROPERTIES LABELS kernels ENVIRONMENT
+      set_tests_properties(${name}_${lanes}_lanes PROPERTIES ENVIRONMENT
         "EIGEN_GPU_EMULATOR_WARP_SIZE=${lanes};EIGEN_GPU_EMULATOR_SEED=${lanes};EIGEN_GPU_EMULATOR_DEVICES=2")
     endforeach()
   endif()
@@ -69,3 +75,6 @@ if(eigen_contrib_backend STREQUAL "cuda")
 else()
   add_test_program(emulator debug emulator/FailureAtAnyPointTest.cu emulator/StrictnessTest.cu)
 endif()
+
+add_subdirectory(examples)
+add_subdirectory(project)

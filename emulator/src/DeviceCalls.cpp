@@ -131,6 +131,14 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
   return runtimeCall(__func__, body, AfterFault::Works);
 }
 
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
+  return runtimeCall(__func__, [&](Runtime&) {
+    if (attributes == nullptr || kernel == nullptr) return cudaErrorInvalidValue;
+    *attributes = {kMaxThreadsPerBlock, kMaxSharedBytes};
+    return cudaSuccess;
+  });
+}
+
 cudaError_t cudaDeviceSynchronize() {
   return runtimeCall(__func__, [](Runtime& runtime) {
     const cudaError_t refusal = runtime.refuseDuringCapture();
@@ -149,13 +157,14 @@ cudaError_t cudaDeviceReset() {
 void Eigen::internal::emulator::launch(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream,
                                        std::function<void()> thread) {
   runtimeCall(__func__, [&](Runtime& runtime) {
+    const auto target = runtime.find(stream);
+    if (!target || target->device != thisThread().device) return cudaErrorInvalidResourceHandle;
     const cudaDeviceProp limits = propertiesOf(runtime);
     if (!fits(grid, limits.maxGridSize) || !fits(block, limits.maxThreadsDim) ||
         block.x * block.y * block.z > kMaxThreadsPerBlock || shared_bytes > kMaxSharedBytes) {
+      if (target->capture) target->capture->invalidated = true;
       return cudaErrorInvalidValue;
     }
-    const auto target = runtime.find(stream);
-    if (!target || target->device != thisThread().device) return cudaErrorInvalidResourceHandle;
     ++runtime.launches;
     return runtime.enqueue(stream, [&runtime, work = Grid{grid, block, shared_bytes, std::move(thread)}] {
       return runGrid(work, runtime.lanes, runtime.order_seed);

@@ -76,7 +76,7 @@ void compareReduction(const Eigen::GpuDevice& gpu, const char* name, const Reduc
     const int offset = static_cast<int>(random() % 2 * (random() % 16));
     const auto host = generate<T, Layout>(shape, [&](Index) { return randomValue<T>(random, inputs == Inputs::ForProduct); });
     const auto wide = generate<Widest<T>, Layout>(shape, [&](Index i) { return printable(host.data()[i]); });
-    const auto exact = onCpu(reduce(wide, axes));
+    const auto exact = onCpu(reduce(mapOf(wide), axes));
 
     const OnGpu x(gpu, host, offset);
     const Eigen::array<Index, decltype(exact)::NumIndices> result_shape = exact.dimensions();

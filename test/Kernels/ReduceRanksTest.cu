@@ -1,4 +1,5 @@
 // Every rank up to 5 with every number of axes, in both layouts, and a tally of the plans that this reaches.
+#include <map>
 #include <set>
 
 #include "ReduceDifferential.h"
@@ -23,20 +24,24 @@ std::string kindOfPlan(const Eigen::GpuDevice& gpu, const std::vector<Index>& ex
 
 template <int Rank, int Count, int Layout>
 void compareSums(const Eigen::GpuDevice& gpu, Random& random, std::set<std::string>& kinds) {
-  for (int round = 0; round < (kEmulated ? 16 : 40); ++round) {
-    const auto shape = randomShape<Rank>(random, kEmulated ? 100000 : 2000000);
+  // Some plans are rare, so many cases are drawn, and the first few for each kind of plan are run.
+  std::map<std::string, int> runs;
+  for (int draw = 0; draw < 2000; ++draw) {
+    const auto shape = randomShape<Rank>(random, kEmulated ? 100000 : 1000000);
     const auto axes = randomAxes<Count>(random, Rank);
-    const auto x = randomWhole<int, Layout>(shape, -500, 500, random());
-    const int offset = static_cast<int>(random() % 4);
-    ASSERT_TRUE(matchesCpu(gpu, offset, [&](const auto& t) { return t.sum(axes); }, x))
-        << describe(shape) << " over " << describe(axes) << " at offset " << offset << ", layout " << Layout;
-
     const auto place = [](Index axis) { return Layout == Eigen::RowMajor ? Rank - 1 - axis : axis; };
     std::vector<Index> extents(Rank);
     bool reduced[Rank] = {};
     for (int axis = 0; axis < Rank; ++axis) extents[place(axis)] = shape[axis];
     for (int i = 0; i < Count; ++i) reduced[place(axes[i])] = true;
-    kinds.insert(kindOfPlan(gpu, extents, reduced));
+    const std::string kind = kindOfPlan(gpu, extents, reduced);
+    if (++runs[kind] > 3) continue;
+
+    const auto x = randomWhole<int, Layout>(shape, -500, 500, random());
+    const int offset = static_cast<int>(random() % 4);
+    ASSERT_TRUE(matchesCpu(gpu, offset, [&](const auto& t) { return t.sum(axes); }, x))
+        << kind << ": " << describe(shape) << " over " << describe(axes) << " at " << offset << ", layout " << Layout;
+    kinds.insert(kind);
   }
   if constexpr (Count < Rank) {
     compareSums<Rank, Count + 1, Layout>(gpu, random, kinds);

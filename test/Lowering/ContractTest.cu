@@ -79,6 +79,13 @@ TEST_F(Contract, BadPointersAreNamed) {
   expectRefusedInY(Vector(two.data(), 3), "past the end of its allocation: it needs 12 bytes, and 8 are there");
 }
 
+TEST_F(Contract, FreedMemoryIsNamed) {
+  auto* memory = static_cast<float*>(gpu.allocate(64 << 20));
+  gpu.deallocate(memory);
+  y.device(gpu) = Vector(memory, 3);
+  EXPECT_THAT(takeReport().what(), HasSubstr("may have been freed"));
+}
+
 TEST_F(Contract, PinnedManagedAndPooledMemoryAreAccepted) {
   float* pinned = nullptr;
   float* managed = nullptr;

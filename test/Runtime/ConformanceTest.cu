@@ -111,6 +111,15 @@ TEST_F(ConformanceOfKernels, BadLaunchShapesAreRefused) {
   EXPECT_TRUE(LAUNCH_GPU_KERNEL(doNothing, 1, 1024, 48 << 10, gpu));
 }
 
+TEST_F(ConformanceOfKernels, RefusedLaunchSpoilsACapture) {
+  cudaGraph_t graph = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(handle, cudaStreamCaptureModeGlobal), cudaSuccess);
+  LAUNCH_GPU_KERNEL(doNothing, 1, 1, 64 << 10, gpu);
+  EXPECT_EQ(takeReport().code(), cudaErrorInvalidValue);
+  EXPECT_EQ(cudaStreamEndCapture(handle, &graph), cudaErrorStreamCaptureInvalidated);
+  cudaGetLastError();
+}
+
 TEST_F(ConformanceOfKernels, ShufflesVotesBarriersAndAtomics) {
   int* count = static_cast<int*>(gpu.allocate(sizeof(int)));
   gpu.memset(count, 0, sizeof(int));

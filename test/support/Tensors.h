@@ -174,12 +174,18 @@ auto onCpu(const Expr& expr) {
   return Host<std::remove_const_t<typename Traits::Scalar>, Traits::NumDimensions, Traits::Layout>(expr);
 }
 
+// Eigen's any() and all() of a Tensor<bool> refer to a copy that is gone. Those of a map do not.
+template <typename T, int Rank, int Layout>
+Eigen::TensorMap<Host<T, Rank, Layout>> mapOf(const Host<T, Rank, Layout>& tensor) {
+  return {const_cast<T*>(tensor.data()), tensor.dimensions()};
+}
+
 // Evaluates `build(inputs...)` on Eigen's CPU device and on copies on the GPU, which start at different offsets from
 // `offset` on, or are all aligned if that is zero.
 template <typename Build, typename... Inputs>
 testing::AssertionResult matchesCpuWithin(double tolerance, const Eigen::GpuDevice& gpu, int offset, const Build& build,
                                           const Inputs&... inputs) {
-  const auto expected = onCpu(build(inputs...));
+  const auto expected = onCpu(build(mapOf(inputs)...));
   const auto next = [&] { return offset == 0 ? 0 : offset++; };
   const auto run = [&](const auto&... copies) {
     const Eigen::array<Index, decltype(expected)::NumIndices> shape = expected.dimensions();

@@ -126,6 +126,11 @@ struct cudaPointerAttributes {
   void* hostPointer;
 };
 
+struct cudaFuncAttributes {
+  int maxThreadsPerBlock;
+  int maxDynamicSharedSizeBytes;
+};
+
 struct cudaDeviceProp {
   char name[256];
   std::size_t totalGlobalMem;

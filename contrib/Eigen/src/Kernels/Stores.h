@@ -28,11 +28,11 @@ struct ViewStore {
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<Scalar, N>& values) const {
     const auto& fastest = map.axes[0];
-    if (N == 1 || (fastest.stride == 1 && fastest.extent.divide(at).remainder + N <= fastest.extent.divisor())) {
-      return target.store(map(at), values);
+    if (N > 1 && (fastest.stride != 1 || fastest.extent.divide(at).remainder + N > fastest.extent.divisor())) {
+      forEachConstant<N>([&](int k) { target.store(map(at + k), Pack<Scalar, 1>{{values[k]}}); });
+    } else {
+      target.store(map(at), values);
     }
-    EIGEN_GPU_UNROLL
-    for (int k = 0; k < N; ++k) target.store(map(at + k), Pack<Scalar, 1>{{values[k]}});
   }
 
   const Scalar* addressOf(Index at) const { return target.addressOf(map(at)); }

@@ -39,7 +39,7 @@ constexpr int kRunsAcrossColumns = 64;
 constexpr int kFewestLanesPerRow = 2;
 
 // Rows of fewer runs than this leave too many lanes idle, and go through shared memory instead.
-constexpr int kFewestAlignedRunsPerRow = 4;
+constexpr int kFewestAlignedRunsPerRow = 16;
 constexpr int kFewestRaggedRunsPerRow = 64;
 
 // Shorter segments waste too much of each page that they touch, unless the next group's is read with them.

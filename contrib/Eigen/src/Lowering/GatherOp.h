@@ -31,12 +31,21 @@ class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
     verdict.requireAxes(Shape<1>{axis_}, source, "gather");
     if (!verdict.ok()) return {};
     Shape<kRankOf<GatherOp>> shape{};
-    const auto axis = source.begin() + axis_;
-    std::copy(axis + 1, source.end(),
-              std::copy(indices.begin(), indices.end(), std::copy(source.begin(), axis, shape.begin())));
+    Eigen::Index inner = 1;
+    Eigen::Index extent = 0;
+    auto next = shape.begin();
+    for (int axis = 0; axis < kRankOf<Source>; ++axis) {
+      if (axis == axis_) {
+        next = std::copy(indices.begin(), indices.end(), next);
+        inner = stridesOf<Source>(source)[axis];
+        extent = source[axis];
+      } else {
+        *next++ = source[axis];
+      }
+    }
     if (!verdict.requireValid(shape, "a gather")) return {};
     result = shape;
-    return {FastDivisor(stridesOf<Source>(source)[axis_]), FastDivisor(countElements(indices)), *axis,
+    return {FastDivisor(inner), FastDivisor(countElements(indices)), extent,
             countElements(shape)};
   }
 

@@ -6,6 +6,7 @@
 
 #include "../Runtime/Contract.h"
 #include "../Runtime/GpuApi.h"
+#include "../Runtime/HostMemory.h"
 #include "Shape.h"
 
 namespace Eigen::internal::gpu {
@@ -105,9 +106,13 @@ class OperandCheck {
     return static_cast<bool>(EIGEN_GPU_TRY(gpuGetPointerInfo(&known_, reinterpret_cast<const void*>(address))));
   }
 
+  // Memory allocated during a capture does not exist until the graph runs, so the runtime does not know it either.
   bool acceptUnknown(const Operand& operand) const {
-    return sharesHostMemory(card_) ||
-           refuse(operand, "is pageable host memory, or has been freed: copy it to the device, or pin it");
+    if (sharesHostMemory(card_)) return true;
+    if (hostCanRead(operand.data)) return refuse(operand, "is pageable host memory: copy it to the device, or pin it");
+    bool capturing = false;
+    return EIGEN_GPU_TRY(gpuStreamIsCapturing(stream_, &capturing)) &&
+           (capturing || refuse(operand, "is not allocated: it may have been freed"));
   }
 
   bool refuse(const Operand& operand, const std::string& fault) const {
@@ -119,7 +124,7 @@ class OperandCheck {
 
   const gpuDeviceProp_t& card_;
   int card_index_;
-  [[maybe_unused]] gpuStream_t stream_;
+  gpuStream_t stream_;
   int inputs_ = 0;
   bool ok_ = true;
   bool overlaps_ = false;

@@ -117,13 +117,35 @@ EIGEN_GPU_DEVICE auto loadRuns(const T* data, Index size, const Runs& runs) {
   return words;
 }
 
+// For a run whose address is a multiple of its size.
+template <typename T, int N>
+EIGEN_GPU_DEVICE Pack<T, N> loadAlignedRun(const Pack<T, N>& run) {
+  if constexpr (kMovesAsWords<T, N>) {
+    const auto words = loadAligned<Words<sizeof run>>(&run);
+    Pack<T, N> values;
+    forEachConstant<N>([&](int k) { values[k] = elementOf<T>(words, k); });
+    return values;
+  } else {
+    return run;
+  }
+}
+
+template <typename T, int N>
+EIGEN_GPU_DEVICE void storeAlignedRun(T* to, const Pack<T, N>& values) {
+  if constexpr (kMovesAsWords<T, N>) {
+    storeAligned(to, copyBits<Words<sizeof values>>(values));
+  } else {
+    forEachConstant<N>([&](int k) { to[k] = values[k]; });
+  }
+}
+
 template <typename T, int N>
 EIGEN_GPU_DEVICE void storeRun(T* to, const Pack<T, N>& values) {
-  if constexpr (kMovesAsWords<T, N>) {
-    if (misalignment(to, sizeof values) == 0) return storeAligned(to, copyBits<Words<sizeof values>>(values));
+  if (!kMovesAsWords<T, N> || misalignment(to, sizeof values) == 0) {
+    storeAlignedRun(to, values);
+  } else {
+    forEachConstant<N>([&](int k) { to[k] = values[k]; });
   }
-  EIGEN_GPU_UNROLL
-  for (int k = 0; k < N; ++k) to[k] = values[k];
 }
 
 }  // namespace Eigen::internal::gpu

@@ -81,6 +81,13 @@ inline gpuError_t gpuMemcpyToSymbolAsync(const void* symbol, const void* from, s
   return EIGEN_GPU_FORWARD(cudaMemcpyToSymbolAsync(symbol, from, bytes, 0, cudaMemcpyHostToDevice, stream));
 }
 
+inline gpuError_t gpuFuncGetSharedLimit(std::size_t* dynamic_bytes, const void* kernel) {
+  cudaFuncAttributes attributes{};
+  const gpuError_t result = EIGEN_GPU_FORWARD(cudaFuncGetAttributes(&attributes, kernel));
+  *dynamic_bytes = static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes);
+  return result;
+}
+
 inline gpuError_t gpuMemPoolCreate(gpuMemPool_t* pool, int device) {
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;

@@ -14,7 +14,7 @@
         return eigen_site;                                                                                        \
       }(),                                                                                                        \
       ::Eigen::internal::gpu::LaunchShape{dim3(grid), dim3(block), static_cast<std::size_t>(shared_bytes)}, (device), \
-      [&](auto eigen_probe) -> decltype(eigen_probe(kernel)) { return {}; },                                      \
+      [&](auto eigen_probe) -> decltype(eigen_probe(kernel)) { return eigen_probe(kernel); },                                      \
       [&](const ::Eigen::internal::gpu::KernelCall& eigen_call, auto&... eigen_arguments) { \
         EIGEN_GPU_QUEUE_KERNEL(kernel, eigen_call, eigen_arguments); \
       })( \
@@ -39,8 +39,10 @@ class Launch final : CallContext {
  public:
   using Queue = void (*)(const void* bound_kernel, const KernelCall& call);
 
-  Launch(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, Queue queue, const void* bound_kernel)
-      : site_(site), shape_(shape), device_(device), queue_(queue), bound_kernel_(bound_kernel) {}
+  // `kernel` is null for a template whose arguments are deduced, which has no address until it is called.
+  Launch(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, const void* kernel, Queue queue,
+         const void* bound_kernel)
+      : site_(site), shape_(shape), device_(device), kernel_(kernel), queue_(queue), bound_kernel_(bound_kernel) {}
 
   bool run() {
     return binding().use([&](Card& card, int) {
@@ -80,7 +82,17 @@ class Launch final : CallContext {
     }
     lock.unlock();
 
-    if (padding != 0) {
+    // The kernel's static shared memory may leave no room for the padding. Trying is the cheap way to find out, but a
+    // refused launch spoils a capture, so there the runtime is asked.
+    bool capturing = false;
+    if (padding != 0 && kernel_ != nullptr && !EIGEN_GPU_TRY(gpuStreamIsCapturing(device_.stream(), &capturing))) {
+      return false;
+    }
+    if (capturing) {
+      std::size_t limit = 0;
+      if (!EIGEN_GPU_TRY(gpuFuncGetSharedLimit(&limit, kernel_))) return false;
+      if (shape_.shared_bytes + padding <= limit) return static_cast<bool>(queue(padding));
+    } else if (padding != 0) {
       const Tolerate no_room_for_padding(meansBadLaunchShape);
       const Outcome padded = queue(padding);
       if (!meansBadLaunchShape(padded.status)) return static_cast<bool>(padded);
@@ -96,7 +108,7 @@ class Launch final : CallContext {
   Outcome queue(std::size_t padding) const {
     queue_(bound_kernel_, {{shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream(), *properties_});
     const Outcome outcome = EIGEN_GPU_TRY_IN(this, gpuGetLastError());
-    if (outcome) launchLog().add(site_, shape_);
+    if (kChecksEnabled && outcome) launchLog().add(site_, shape_);
     return outcome;
   }
 
@@ -130,6 +142,7 @@ class Launch final : CallContext {
   const LaunchSite& site_;
   const LaunchShape& shape_;
   const GpuDevice& device_;
+  const void* kernel_;
   Queue queue_;
   const void* bound_kernel_;
   Card* card_ = nullptr;
@@ -141,13 +154,14 @@ struct Launcher {
   const LaunchSite& site;
   LaunchShape shape;
   const GpuDevice& device;
+  const void* kernel;
   Queue queue;
 
   template <typename... Arguments>
   bool operator()(Arguments&&... arguments) const {
     const auto bound = [&](const KernelCall& call) { queue(call, arguments...); };
     const auto forward = [](const void* erased, const KernelCall& call) { (*static_cast<decltype(&bound)>(erased))(call); };
-    return Launch(site, shape, device, forward, &bound).run();
+    return Launch(site, shape, device, kernel, forward, &bound).run();
   }
 };
 
@@ -163,24 +177,28 @@ struct TypedLauncher : Launcher<Queue> {
   }
 };
 
-template <typename... Parameters>
-struct ParameterList {
-  template <typename Queue>
-  using LauncherFor = TypedLauncher<Queue, Parameters...>;
+// Can be called only with a name that stands for one function.
+struct KernelProbe {
+  template <typename... Parameters>
+  auto operator()(void (*kernel)(Parameters...)) const {
+    return kernel;
+  }
 };
 
-struct ParameterProbe {
-  template <typename... Parameters>
-  ParameterList<Parameters...> operator()(void (*kernel)(Parameters...)) const;
-};
+template <typename Queue, typename... Parameters>
+TypedLauncher<Queue, Parameters...> withKernel(Launcher<Queue> launcher, void (*kernel)(Parameters...)) {
+  launcher.kernel = reinterpret_cast<const void*>(kernel);
+  return {launcher};
+}
 
 template <typename Probe, typename Queue>
-auto makeLauncher(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, const Probe& /*probe*/,
-                  const Queue& queue) {
-  if constexpr (std::is_invocable_v<Probe, ParameterProbe>) {
-    return typename std::invoke_result_t<Probe, ParameterProbe>::template LauncherFor<Queue>{{site, shape, device, queue}};
+auto makeLauncher(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device,
+                  [[maybe_unused]] const Probe& probe, const Queue& queue) {
+  const Launcher<Queue> launcher{site, shape, device, nullptr, queue};
+  if constexpr (std::is_invocable_v<Probe, KernelProbe>) {
+    return withKernel(launcher, probe(KernelProbe()));
   } else {
-    return Launcher<Queue>{site, shape, device, queue};
+    return launcher;
   }
 }
 

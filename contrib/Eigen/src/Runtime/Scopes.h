@@ -5,21 +5,32 @@
 
 namespace Eigen::internal::gpu {
 
-// Runs `action` and then `undo`, which also runs if the action throws. Both return whether they succeeded.
+// Tidies up after a failure, whether the handler returned or threw. That failure has had its report, so this is silent.
+template <typename Cleanup>
+class OnFailure {
+ public:
+  explicit OnFailure(Cleanup cleanup) : cleanup_(std::move(cleanup)) {}
+  OnFailure(const OnFailure&) = delete;
+  OnFailure& operator=(const OnFailure&) = delete;
+  ~OnFailure() {
+    if (succeeded_) return;
+    const Tolerate reported(anyError);
+    withoutThrowing(cleanup_);
+  }
+
+  // Returns `succeeded`.
+  bool unless(bool succeeded) { return succeeded_ = succeeded; }
+
+ private:
+  Cleanup cleanup_;
+  bool succeeded_ = false;
+};
+
+// Both return whether they succeeded. `undo` runs in any case, and is tried once more if it fails.
 template <typename Action, typename Undo>
 bool runThenUndo(const Action& action, const Undo& undo) {
-  struct UndoAfterFailure {
-    const Undo& undo;
-    bool needed;
-    ~UndoAfterFailure() {
-      if (!needed) return;
-      const Tolerate reported(anyError);
-      withoutThrowing(undo);
-    }
-  } guard{undo, true};
-  if (!action() || !undo()) return false;  // an undo that failed is tried once more
-  guard.needed = false;
-  return true;
+  OnFailure undo_anyway(undo);
+  return undo_anyway.unless(action() && undo());
 }
 
 // Calls `action(card)` with that card current. A negative `card` stands for the one that is current already.

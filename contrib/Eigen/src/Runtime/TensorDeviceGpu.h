@@ -61,13 +61,14 @@ class GpuStreamDevice : public StreamInterface {
   void* allocate(std::size_t num_bytes) const override {
     if (num_bytes == 0) return nullptr;
     void* buffer = nullptr;
-    binding().use([&](internal::gpu::Card& card, int) {
+    internal::gpu::OnFailure give_back([&] { GpuStreamDevice::deallocate(buffer); });
+    const bool allocated = binding().use([&](internal::gpu::Card& card, int) {
       if (!usesPool(card)) return static_cast<bool>(EIGEN_GPU_TRY(gpuMalloc(&buffer, num_bytes)));
       using internal::gpu::gpuMallocFromPoolAsync;
       const auto pool = card.pool();
       return pool != nullptr && EIGEN_GPU_TRY(gpuMallocFromPoolAsync(&buffer, num_bytes, pool, *stream_));
     });
-    return buffer;
+    return give_back.unless(allocated) ? buffer : nullptr;
   }
 
   void deallocate(void* buffer) const override {
@@ -80,7 +81,8 @@ class GpuStreamDevice : public StreamInterface {
         return freed;
       });
     };
-    internal::gpu::runThenUndo([] { return true; }, free);
+    internal::gpu::OnFailure try_again(free);
+    try_again.unless(free());
   }
 
   void* scratchpad() const override {

@@ -55,9 +55,11 @@ __global__ void __launch_bounds__(kBlockThreads)
       forEachElement<N, U>(input, geometry, plan, own, own_columns, add, [] {});
     }
 
-    if constexpr (Reducer::kMerges) {
+    if (!Reducer::kMerges || plan.lanes() * plan.rows_per_step == 1) {  // each thread has its columns to itself
+      output.emitRun(group * columns + column, split, totals, own_columns);
+    } else if constexpr (Reducer::kMerges) {
       auto& shared = blockShared<Pack<Pack<Partial, N>, kBlockThreads>>();
-      Partial* partials = reinterpret_cast<Partial*>(&shared);
+      auto* partials = reinterpret_cast<Partial*>(&shared);
       const int width = plan.rows_per_step > 1 ? static_cast<int>(columns) : plan.runs_across * N;
       shared[thread] = totals;
       mergeRows(partials, plan.lanes() * plan.rows_per_step, width, output.reducer);
@@ -66,11 +68,6 @@ __global__ void __launch_bounds__(kBlockThreads)
         output.emit(group * columns + tile_column + i, split, partials[i]);
       }
       __syncthreads();
-    } else {
-      EIGEN_GPU_UNROLL
-      for (int k = 0; k < N; ++k) {
-        if (k < own_columns) output.emit(group * columns + column + k, split, totals[k]);
-      }
     }
   }
   assertSplitsCover<U>(plan, geometry.shape);

@@ -15,12 +15,29 @@ struct ReduceOutput {
   EIGEN_GPU_DEVICE void finish(Index output, const Partial& total) const { results[output] = reducer.finish(total, fold); }
 
   EIGEN_GPU_DEVICE void emit(Index output, Index split, const Partial& partial) const {
-    EIGEN_GPU_ASSERT_OR_RETURN(output < outputs && split < splits, output, outputs, split, splits);
-    if (Reducer::kMerges && splits > 1) {
-      partials[split * outputs + output] = partial;
-    } else {
-      finish(output, partial);
+    emitRun(output, split, Pack<Partial, 1>{{partial}}, 1);
+  }
+
+  // The first `count` of a run of adjacent outputs.
+  template <int N>
+  EIGEN_GPU_DEVICE void emitRun(Index first, Index split, const Pack<Partial, N>& run, int count) const {
+    if (count == 0) return;
+    EIGEN_GPU_ASSERT_OR_RETURN(first + count <= outputs && split < splits, first, count, outputs, split, splits);
+    if constexpr (Reducer::kMerges) {
+      if (splits > 1) {
+        return forEachConstant<N>([&](int k) {
+          if (k < count) partials[split * outputs + first + k] = run[k];
+        });
+      }
     }
+    Pack<typename Reducer::Result, N> values{};
+    forEachConstant<N>([&](int k) {
+      if (k < count) values[k] = reducer.finish(run[k], fold);
+    });
+    if (count == N) return storeRun(results + first, values);
+    forEachConstant<N>([&](int k) {
+      if (k < count) results[first + k] = values[k];
+    });
   }
 
   Reducer reducer;

@@ -6,23 +6,35 @@
 
 namespace Eigen::internal::gpu {
 
+// Threads that read rows of an even number of runs would meet in the same banks. A gap after every eight parts them.
+struct StagingLayout {
+  static constexpr int kLog2RunsPerGap = 3;
+  static constexpr int kNoGaps = 30;
+
+  static EIGEN_GPU_HOST_DEVICE constexpr int roomFor(int runs) { return runs + (runs >> kLog2RunsPerGap); }
+  EIGEN_GPU_DEVICE int placeOf(int run) const { return run + (run >> log2_runs_per_gap); }
+
+  int log2_runs_per_gap;
+};
+
 // Copies `length` elements from `begin` on to `staged`.
-template <int N, int U, typename Input>
-EIGEN_GPU_DEVICE void stageElements(typename Input::Scalar* staged, const Input& input, Index begin, int length) {
-  constexpr int kStep = kBlockThreads * N;
-  const int first = static_cast<int>(threadIdx.x) * N;
-  if (first >= length) return;
-  const StridedRuns<U> runs = runsWithin<U>(begin + first, kStep, length - first);
+template <int U, typename Input, int N>
+EIGEN_GPU_DEVICE void stageElements(Pack<typename Input::Scalar, N>* staged, StagingLayout layout, const Input& input,
+                                    Index begin, int length) {
+  const int thread = static_cast<int>(threadIdx.x);
+  if (thread * N >= length) return;
+  const StridedRuns<U> runs = runsWithin<U>(begin + thread * N, kBlockThreads * N, length - thread * N);
   const auto fetched = input.template fetch<N>(runs);
   forEachConstant<U>([&](int u) {
-    const int offset = first + u * kStep;
-    Pack<typename Input::Scalar, N> values{};
-    if (offset + N <= length) {
+    const int run = thread + u * kBlockThreads;
+    auto& place = staged[layout.placeOf(run)];
+    if ((run + 1) * N <= length) {
+      Pack<typename Input::Scalar, N> values;
       forEachConstant<N>([&](int k) { values[k] = input.get(fetched, u, k); });
-      storeRun(staged + offset, values);
+      storeAlignedRun(place.items, values);
     } else {
       forEachConstant<N>([&](int k) {
-        if (offset + k < length) staged[offset + k] = input.get(fetched, u, k);
+        if (run * N + k < length) place[k] = input.get(fetched, u, k);
       });
     }
   });
@@ -34,22 +46,33 @@ __global__ void __launch_bounds__(kBlockThreads)
                 EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceShape shape,
                 EIGEN_GPU_IN_PLACE ReducePlan plan) {
   awaitEarlierWork();
-  auto* staged = blockShared<Pack<typename Input::Scalar, kBlockThreads * U * N>, Reducer>().items;
+  using Scalar = typename Input::Scalar;
+  auto& staged = blockShared<Pack<Pack<Scalar, N>, StagingLayout::roomFor(kBlockThreads * U)>>();
   const auto rows = static_cast<int>(shape.rows);
   const auto columns = static_cast<int>(shape.columns);
+  const bool whole_runs = columns == 1 && rows % N == 0;
+  const StagingLayout layout{whole_runs && rows / N % 2 == 0 ? StagingLayout::kLog2RunsPerGap : StagingLayout::kNoGaps};
+
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
     const Index first_group = tile * plan.groups_per_tile;
     const auto groups = static_cast<int>(smaller<Index>(plan.groups_per_tile, shape.groups - first_group));
-    stageElements<N, U>(staged, input, first_group * plan.segment_size, groups * rows * columns);
+    stageElements<U>(staged.items, layout, input, first_group * plan.segment_size, groups * rows * columns);
     __syncthreads();
 
     EIGEN_GPU_NO_UNROLL
     for (int i = static_cast<int>(threadIdx.x); i < groups * columns; i += kBlockThreads) {
-      const int group = columns == 1 ? i : static_cast<int>(output.fold.step.divide(i).quotient);
-      const int column = i - group * columns;
-      const auto* elements = staged + (group * rows * columns + column);
       auto total = output.reducer.identity();
-      for (int at = 0, row = 0; row < rows; ++row, at += columns) output.reducer.add(total, elements[at], at);
+      if (whole_runs) {
+        EIGEN_GPU_NO_UNROLL
+        for (int run = 0; run < rows / N; ++run) {
+          const auto values = loadAlignedRun(staged[layout.placeOf(i * (rows / N) + run)]);
+          forEachConstant<N>([&](int k) { output.reducer.add(total, values[k], run * N + k); });
+        }
+      } else {
+        const int group = columns == 1 ? i : static_cast<int>(output.fold.step.divide(i).quotient);
+        const Scalar* elements = reinterpret_cast<const Scalar*>(&staged) + (group * (rows - 1) * columns + i);
+        for (int at = 0, row = 0; row < rows; ++row, at += columns) output.reducer.add(total, elements[at], at);
+      }
       output.finish(first_group * columns + i, total);
     }
     __syncthreads();

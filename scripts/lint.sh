@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# usage: lint.sh BUILD-FOLDER JOBS
+# The folder is a configured emulator build, where every .cu file is plain C++ that clang-tidy can read.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+for tool in clang-format clang-tidy shellcheck; do
+  command -v $tool >/dev/null || { echo "lint: $tool is missing. Install it (Debian: apt-get install $tool)." >&2 && exit 1; }
+done
+
+echo "clang-format"
+find bench contrib emulator examples test -type f \( -name '*.h' -o -name '*.cpp' -o -name '*.cu' -o -name Tensor \) -print0 |
+  xargs -0 clang-format --dry-run --Werror
+
+echo "shellcheck"
+shellcheck --external-sources run .ci/run scripts/*.sh
+
+echo "clang-tidy"
+# A test's release variant is the same text as its debug one.
+sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$1/compile_commands.json" | grep -v '_release\.cu' | sort -u |
+  xargs -d '\n' -n 1 -P "$2" clang-tidy --quiet -p "$1" --config-file=.clang-tidy 2>&1 |
+  { grep -v 'warnings\? generated\.$' || true; }

@@ -1,0 +1,25 @@
+function(expect_output name pattern)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}" FAIL_REGULAR_EXPRESSION "Sanitizer|FAILED")
+endfunction()
+
+if(EIGEN_CONTRIB_BUILD_EXAMPLES)
+  expect_output(example_row_distances "^2000 2000\n$" row_distances)
+  expect_output(example_handle_errors "\\(3\\) and \\(2\\).*value = -inf.*i = 3, size = 3" handle_errors)
+  expect_output(example_override_check "TensorDeviceGpu.h:[0-9]+: gpuMemsetAsync" override_check)
+  # Two classes, of dark and of bright images, with one test image labelled wrongly.
+  expect_output(example_nearest_mean "mean 0.500000, deviation 0.500000; [^\n]* 2 of 3 right.*still works.* 2 of 3 right"
+    nearest_mean "${CMAKE_CURRENT_SOURCE_DIR}/two_shades")
+
+  find_package(ZLIB REQUIRED)
+  add_executable(idx_reader IdxTest.cpp)
+  target_include_directories(idx_reader PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(idx_reader PRIVATE eigen_contrib_idx ZLIB::ZLIB GTest::gmock_main)
+  add_test(NAME idx_reader COMMAND idx_reader)
+endif()
+
+if(EIGEN_CONTRIB_BUILD_BENCHMARK AND "f32" IN_LIST EIGEN_CONTRIB_BENCH_TYPES)
+  expect_output(benchmark_verifies_its_rows "transpose +[0-9]" eigen_contrib_bench "${PROJECT_SOURCE_DIR}/bench/small.tsv")
+  expect_output(benchmark_names_a_bad_line "bad_table.tsv:3: the axes 2 are not"
+    eigen_contrib_bench "${CMAKE_CURRENT_SOURCE_DIR}/bad_table.tsv")
+endif()

@@ -1,0 +1,48 @@
+# Tests of the project as a whole: its text, what must not compile, and its use from outside.
+
+set(EIGEN_CONTRIB_SECOND_EIGEN "" CACHE PATH "The Eigen3_DIR of another version of Eigen, to build the consumer with")
+
+get_target_property(eigen_includes Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+list(TRANSFORM eigen_includes PREPEND "-I")
+set(common_flags -std=c++17 "-I${PROJECT_SOURCE_DIR}" ${eigen_includes})
+
+function(add_compiler_test name script source)
+  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DCOMPILE=${compile}" "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${source}"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+  set_tests_properties(${name} PROPERTIES LABELS no_gpu)
+endfunction()
+
+if(eigen_contrib_backend STREQUAL "cuda")
+  set(compile "${CMAKE_CUDA_COMPILER}" ${common_flags} --expt-relaxed-constexpr -arch=sm_90 -cubin -o /dev/null)
+  add_compiler_test(host_call_does_not_compile Refusals.cmake host_call.cu)
+  add_compiler_test(assertions_compile_out Registers.cmake registers.cu)
+  list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
+  string(COMPARE NOTEQUAL "${eigen_contrib_cards}" "" can_run)
+  set(consumer_options "-DNVCC=${CMAKE_CUDA_COMPILER}" "-DARCHITECTURE=${architecture}" "-DCAN_RUN=${can_run}")
+else()
+  set(compile "${CMAKE_CXX_COMPILER}" ${common_flags} -DEIGEN_GPU_EMULATOR "-I${PROJECT_SOURCE_DIR}/emulator/include"
+    -fsyntax-only $<$<CXX_COMPILER_ID:Clang>:-ferror-limit=0> -x c++)
+  add_compiler_test(unsupported_expressions_say_so Refusals.cmake refused.cu)
+  set(consumer_options "-DBOOST_DIR=${Boost_DIR}" -DCAN_RUN=ON)
+
+  add_executable(source_rules SourceTest.cpp)
+  target_compile_definitions(source_rules PRIVATE "EIGEN_CONTRIB_ROOT=\"${PROJECT_SOURCE_DIR}\"")
+  target_link_libraries(source_rules PRIVATE eigen_contrib_flags GTest::gmock_main)
+  add_test(NAME source_rules COMMAND source_rules)
+
+  # Never linked: it gives clang-tidy the files that only the scripts here compile.
+  add_library(only_for_lint OBJECT EXCLUDE_FROM_ALL
+    host_call.cu registers.cu ../consumer/main.cu ../consumer/host_part.cpp ../Runtime/WrongArchitectureTest.cu)
+  target_link_libraries(only_for_lint PRIVATE eigen_contrib_program GTest::gmock)
+endif()
+
+function(add_consumer_test name eigen_dir)
+  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DEIGEN_DIR=${eigen_dir}"
+    ${consumer_options} -P "${CMAKE_CURRENT_SOURCE_DIR}/Consumer.cmake")
+  set_tests_properties(${name} PROPERTIES LABELS no_gpu COST 100)
+endfunction()
+
+add_consumer_test(consumer "${Eigen3_DIR}")
+if(EIGEN_CONTRIB_SECOND_EIGEN)
+  add_consumer_test(consumer_with_second_eigen "${EIGEN_CONTRIB_SECOND_EIGEN}")
+endif()

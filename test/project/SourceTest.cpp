@@ -1,0 +1,104 @@
+// Rules that hold for the text of the library and of the manual.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <fstream>
+#include <regex>
+#include <sstream>
+
+namespace {
+
+namespace fs = std::filesystem;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+const fs::path kRoot = EIGEN_CONTRIB_ROOT;
+
+std::string textOf(const fs::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+std::vector<fs::path> filesUnder(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::recursive_directory_iterator(kRoot / folder)) {
+    if (entry.is_regular_file()) files.push_back(entry.path());
+  }
+  return files;
+}
+
+std::string without(const std::string& text, const std::string& pattern) {
+  return std::regex_replace(text, std::regex(pattern), " ");
+}
+
+// The calls, launches and assertions in `source` whose failure would not reach the check macro.
+std::vector<std::string> waysRoundTheMacro(const std::string& file, const std::string& source) {
+  std::string code = without(source, R"re(//[^\n]*|"([^"\\\n]|\\.)*")re");
+  code = without(code, R"(EIGEN_GPU_TRY(_IN\(\s*&?\w+,|\()\s*gpu\w+\()");
+  code = without(code, R"((gpuError_t|const char\*|T\*) gpu\w+\()");  // definitions
+  code = without(code, R"((gpu|cuda)GetError(Name|String)\()");       // these cannot fail
+  if (file == "GpuApi.h") {
+    code = without(code, R"(EIGEN_GPU_FORWARD\(\s*cuda\w+\(|status = cudaGetDriverEntryPoint\w*\(|return cudaPeek\w+\()");
+  }
+  if (file == "GpuTypes.h") code = without(code, R"(static_cast<void>\(cudaGetLastError\()");
+  // What fails here stays in the last-error slot, which GpuRuntime.h checks next.
+  if (file == "KernelCall.h") code = without(code, R"(<<<|cudaLaunchKernelExC\(|cudaFuncGetAttributes\()");
+
+  const std::regex suspect(R"(\b(gpu|cuda|cu|hip)[A-Z]\w*\s*\(|<<<|\b(eigen_|gpu_)?assert\s*\(|\b__trap\b)");
+  return {std::sregex_token_iterator(code.begin(), code.end(), suspect), {}};
+}
+
+TEST(Source, NothingGoesRoundTheMacro) {
+  ASSERT_GT(filesUnder("contrib").size(), 30U);
+  for (const fs::path& file : filesUnder("contrib")) {
+    EXPECT_THAT(waysRoundTheMacro(file.filename(), textOf(file)), IsEmpty()) << file;
+  }
+}
+
+TEST(Source, WhatIsPlantedIsFound) {
+  for (const char* file : {"Runtime/TensorDeviceGpu.h", "Runtime/GpuApi.h", "Kernels/Elementwise.h"}) {
+    const fs::path path = kRoot / "contrib/Eigen/src" / file;
+    for (const char* planted : {"cudaMemset(p, 0, 4);", "gpuFree(p);", "if (gpuFree(p) != gpuSuccess) return;",
+                                "EIGEN_GPU_TRY(cudaFree(p));", "k<<<1, 1>>>();", "assert(n > 0);", "eigen_assert(ok);"}) {
+      EXPECT_THAT(waysRoundTheMacro(path.filename(), textOf(path) + planted), SizeIs(1)) << planted << " in " << file;
+    }
+  }
+}
+
+TEST(Source, IncludesPointOneWayAndVendorNamesStayInRuntime) {
+  const std::vector<std::string> layers = {"Runtime", "Primitives", "Kernels", "Lowering", "Operations"};
+  for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+    std::string forbidden = layer == 0 ? "EigenFrontEnd" : "\\b(cuda|hip)[A-Z]|__CUDA_ARCH__|__shfl|\\bwarpSize\\b";
+    if (layer < 3) forbidden += "|#include <(unsupported/)?Eigen";
+    for (std::size_t above = layer + 1; above < layers.size(); ++above) forbidden += "|#include.*/" + layers[above] + "/";
+    for (const fs::path& file : filesUnder("contrib/Eigen/src/" + layers[layer])) {
+      EXPECT_FALSE(std::regex_search(textOf(file), std::regex(forbidden))) << file;
+    }
+  }
+}
+
+// Indentation aside, so that a page may quote the inside of a function.
+TEST(Manual, EveryExampleIsPartOfAProgramThatIsBuilt) {
+  std::string programs;
+  for (const fs::path& file : filesUnder("examples")) programs += textOf(file);
+  for (const fs::path& file : filesUnder("test")) programs += textOf(file);
+  programs = without(programs, "\\s+");
+
+  std::vector<fs::path> pages = filesUnder("doc");
+  pages.push_back(kRoot / "README.md");
+  int examples = 0;
+  for (const fs::path& page : pages) {
+    const std::string text = textOf(page);
+    const std::string fence = "```cpp\n";
+    for (auto at = text.find(fence); at != std::string::npos; at = text.find(fence, at), ++examples) {
+      at += fence.size();
+      const std::string example = text.substr(at, text.find("\n```", at) - at);
+      EXPECT_NE(programs.find(without(example, "\\s+")), std::string::npos) << page << ":\n" << example;
+    }
+  }
+  EXPECT_GT(examples, 0);
+}
+
+}  // namespace
