@@ -93,7 +93,8 @@ class Buffer {
 inline void inParallel(Index count, const std::function<void(Index, Index)>& visit) {
   const Index parts = std::clamp<Index>(std::thread::hardware_concurrency(), 1, count);
   std::vector<std::thread> threads;
-  for (Index part = 0; part < parts; ++part) threads.emplace_back(visit, count * part / parts, count * (part + 1) / parts);
+  for (Index part = 0; part < parts; ++part)
+    threads.emplace_back(visit, count * part / parts, count * (part + 1) / parts);
   for (std::thread& thread : threads) thread.join();
 }
 

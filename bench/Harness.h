@@ -14,7 +14,7 @@ namespace bench {
 struct Measurement {
   double microseconds;
   double host_microseconds;  // to queue it
-  double bytes;  // that must move: each input once, and the output
+  double bytes;              // that must move: each input once, and the output
 };
 
 // A workload that this benchmark cannot express.

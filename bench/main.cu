@@ -29,7 +29,8 @@ bool runRow(const bench::Workload& row, bench::Harness& harness, double peak_rat
     const double rate = result.bytes / result.microseconds * 1e6;
     std::printf(" %12.2f %10.1f", result.microseconds, rate / 1e9);
     peak_rate > 0 ? std::printf(" %7.1f%%", 100 * rate / peak_rate) : std::printf(" %8s", "-");
-    std::isnan(result.host_microseconds) ? std::printf(" %10s\n", "-") : std::printf(" %10.2f\n", result.host_microseconds);
+    std::isnan(result.host_microseconds) ? std::printf(" %10s\n", "-")
+                                         : std::printf(" %10.2f\n", result.host_microseconds);
   } catch (const bench::Unsupported& reason) {
     std::printf(" skipped: %s\n", reason.what());
   } catch (const std::exception& error) {

@@ -134,7 +134,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
   return runtimeCall(__func__, [&](Runtime&) {
     if (attributes == nullptr || kernel == nullptr) return cudaErrorInvalidValue;
-    *attributes = {kMaxThreadsPerBlock, kMaxSharedBytes};
+    *attributes = {kMaxThreadsPerBlock, kMaxSharedBytes, 70};
     return cudaSuccess;
   });
 }

@@ -49,7 +49,8 @@ cudaError_t releaseNow(const char* name, void* pointer, bool on_host, cudaError_
 void describe(const Allocation& allocation, CUpointer_attribute attribute, void* value) {
   switch (attribute) {
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-      *static_cast<unsigned*>(value) = allocation.type == cudaMemoryTypeManaged ? cudaMemoryTypeDevice : allocation.type;
+      *static_cast<unsigned*>(value) =
+          allocation.type == cudaMemoryTypeManaged ? cudaMemoryTypeDevice : allocation.type;
       break;
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
       *static_cast<unsigned*>(value) = allocation.type == cudaMemoryTypeManaged ? 1 : 0;
@@ -168,8 +169,8 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attribute*/, void* value) {
-  return runtimeCall(__func__,
-                     [&](Runtime&) { return pool == nullptr || value == nullptr ? cudaErrorInvalidValue : cudaSuccess; });
+  return runtimeCall(
+      __func__, [&](Runtime&) { return pool == nullptr || value == nullptr ? cudaErrorInvalidValue : cudaSuccess; });
 }
 
 cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t stream) {

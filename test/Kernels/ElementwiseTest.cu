@@ -33,7 +33,9 @@ TEST_F(Elementwise, MixesTypesThroughCastAndSelect) {
   const auto bytes = randomWhole<std::int8_t>(list(3, 1001), -100, 100, 1);
   const auto reals = generate<double>(list(3, 1001), [](Index i) { return static_cast<double>(i) / 7; });
   const auto mix = [](const auto& b, const auto& r) {
-    return (b > std::int8_t{0}).select(b.template cast<float>(), r.template cast<float>()).template cast<Eigen::bfloat16>();
+    return (b > std::int8_t{0})
+        .select(b.template cast<float>(), r.template cast<float>())
+        .template cast<Eigen::bfloat16>();
   };
   for (const int offset : {0, 1}) EXPECT_TRUE(matchesCpu(gpu, offset, mix, bytes, reals));
 }
@@ -57,7 +59,8 @@ TEST_F(Elementwise, CompoundAssignmentsAreOneKernelInPlace) {
 
 TEST_F(Elementwise, EvalWorksAtAnyDepth) {
   const auto x = randomWhole<float>(list(7, 33), -9, 9, 1);
-  EXPECT_TRUE(matchesCpu(gpu, 1, [](const auto& t) { return ((t + t).eval() * t.eval()).eval(); }, x));
+  EXPECT_TRUE(matchesCpu(
+      gpu, 1, [](const auto& t) { return ((t + t).eval() * t.eval()).eval(); }, x));
 }
 
 struct TwiceTheIndex {
@@ -69,7 +72,9 @@ struct Triple {
 };
 
 struct SpreadOut {
-  __host__ __device__ Triple operator()(short x) const { return {x, static_cast<short>(x + 1), static_cast<short>(x + 2)}; }
+  __host__ __device__ Triple operator()(short x) const {
+    return {x, static_cast<short>(x + 1), static_cast<short>(x + 2)};
+  }
 };
 
 struct AddUp {
@@ -78,7 +83,8 @@ struct AddUp {
 
 TEST_F(Elementwise, RunsUsersFunctorsOnUsersTypes) {
   const auto x = randomWhole<float>(list(3, 50), -9, 9, 1);
-  EXPECT_TRUE(matchesCpu(gpu, 1, [](const auto& t) { return t.nullaryExpr(TwiceTheIndex()) + t; }, x));
+  EXPECT_TRUE(matchesCpu(
+      gpu, 1, [](const auto& t) { return t.nullaryExpr(TwiceTheIndex()) + t; }, x));
   const auto shorts = randomWhole<short>(list(1001), -9, 9, 1);
   const OnGpu s(gpu, shorts);
   EXPECT_TRUE(same(evaluate(gpu, s.unaryExpr(SpreadOut()).eval().unaryExpr(AddUp()), list(1001)),

@@ -145,14 +145,17 @@ TEST_F(Reduce, TakesCompileTimeAxesAndNarrowIndices) {
 
 TEST_F(Reduce, ManyAlternatingAxes) {
   const auto x = randomWhole<float>(list(2, 3, 2, 2, 3, 2, 2, 3, 2, 2, 5), -9, 9, 1);
-  EXPECT_TRUE(matchesCpu(gpu, 1, [](const auto& t) { return t.sum(list(0, 2, 4, 6, 8, 10)); }, x));
-  EXPECT_TRUE(matchesCpu(gpu, 1, [](const auto& t) { return t.sum(list(9, 1, 3, 7, 5)); }, x));
+  EXPECT_TRUE(matchesCpu(
+      gpu, 1, [](const auto& t) { return t.sum(list(0, 2, 4, 6, 8, 10)); }, x));
+  EXPECT_TRUE(matchesCpu(
+      gpu, 1, [](const auto& t) { return t.sum(list(9, 1, 3, 7, 5)); }, x));
 }
 
 TEST_F(Reduce, FusesItsOperandAndNestsAnywhere) {
   const auto x = randomWhole<float>(list(37, 130), -4, 4, 1);
   const auto y = randomWhole<float>(list(37, 130), -4, 4, 2);
-  EXPECT_TRUE(matchesCpu(gpu, 1, [](const auto& a, const auto& b) { return (a - b).square().sum(list(1)); }, x, y));
+  EXPECT_TRUE(matchesCpu(
+      gpu, 1, [](const auto& a, const auto& b) { return (a - b).square().sum(list(1)); }, x, y));
   const auto nested = [](const auto& a) {
     const auto centred = a - a.maximum(list(1)).reshape(list(37, 1)).broadcast(list(1, 130));
     return centred.sum(list(0)).slice(list(3), list(100)).minimum() * 2.f;

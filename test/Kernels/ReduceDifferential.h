@@ -67,14 +67,16 @@ enum class Inputs { Any, ForProduct };
 
 // `reduce(x, axes)` on tensors of rank 4. Axes of length one make these stand for the lower ranks too.
 template <typename T, int Layout, typename Reduction>
-void compareReduction(const Eigen::GpuDevice& gpu, const char* name, const Reduction& reduce, Inputs inputs = Inputs::Any) {
+void compareReduction(const Eigen::GpuDevice& gpu, const char* name, const Reduction& reduce,
+                      Inputs inputs = Inputs::Any) {
   constexpr int kCases = kEmulated ? 8 : 40;
   Random random(static_cast<unsigned>(std::hash<std::string>()(name) + sizeof(T) + 100 * std::size_t{Layout}));
   for (int round = 0; round < kCases; ++round) {
     const auto shape = randomShape<4>(random, kEmulated ? 40000 : 400000);
     const auto axes = randomAxes<2>(random, 4);
     const int offset = static_cast<int>(random() % 2 * (random() % 16));
-    const auto host = generate<T, Layout>(shape, [&](Index) { return randomValue<T>(random, inputs == Inputs::ForProduct); });
+    const auto host =
+        generate<T, Layout>(shape, [&](Index) { return randomValue<T>(random, inputs == Inputs::ForProduct); });
     const auto wide = generate<Widest<T>, Layout>(shape, [&](Index i) { return printable(host.data()[i]); });
     const auto exact = onCpu(reduce(mapOf(wide), axes));
 
@@ -90,10 +92,12 @@ void compareReduction(const Eigen::GpuDevice& gpu, const char* name, const Reduc
 }
 
 // Objects with names, not lambdas, so that types of one kind share the CPU's instantiation.
-#define TEST_REDUCTION(Name, call)                                        \
-  struct Name {                                                           \
-    template <typename X, typename Axes>                                  \
-    auto operator()(const X& x, const Axes& axes) const { return x.call; } \
+#define TEST_REDUCTION(Name, call)                        \
+  struct Name {                                           \
+    template <typename X, typename Axes>                  \
+    auto operator()(const X& x, const Axes& axes) const { \
+      return x.call;                                      \
+    }                                                     \
   }
 TEST_REDUCTION(SumOf, sum(axes));
 TEST_REDUCTION(MeanOf, mean(axes));

@@ -39,7 +39,8 @@ void compareSums(const Eigen::GpuDevice& gpu, Random& random, std::set<std::stri
 
     const auto x = randomWhole<int, Layout>(shape, -500, 500, random());
     const int offset = static_cast<int>(random() % 4);
-    ASSERT_TRUE(matchesCpu(gpu, offset, [&](const auto& t) { return t.sum(axes); }, x))
+    ASSERT_TRUE(matchesCpu(
+        gpu, offset, [&](const auto& t) { return t.sum(axes); }, x))
         << kind << ": " << describe(shape) << " over " << describe(axes) << " at " << offset << ", layout " << Layout;
     kinds.insert(kind);
   }
@@ -55,11 +56,10 @@ TEST_F(ReduceLikeCpu, RandomRanksAndAxesReachEveryStrategy) {
   std::set<std::string> kinds;
   compareSums<1, 1, Eigen::RowMajor>(gpu, random, kinds);
   compareSums<1, 1, Eigen::ColMajor>(gpu, random, kinds);
-  EXPECT_THAT(kinds, testing::UnorderedElementsAre("slabs of rows", "slabs of columns", "rows by thread",
-                                                   "rows within a warp", "rows by warps", "rows, split",
-                                                   "rows in segments", "rows in segments, split", "narrow columns",
-                                                   "wide columns", "columns, split", "columns in segments",
-                                                   "columns in segments, split"));
+  EXPECT_THAT(kinds, testing::UnorderedElementsAre(
+                         "slabs of rows", "slabs of columns", "rows by thread", "rows within a warp", "rows by warps",
+                         "rows, split", "rows in segments", "rows in segments, split", "narrow columns", "wide columns",
+                         "columns, split", "columns in segments", "columns in segments, split"));
 }
 
 // No memory is touched, so the sizes can be those of a real card.

@@ -29,7 +29,8 @@ struct Range {
   __host__ __device__ Bounds initialize() const { return {1000000, -1000000}; }
   __host__ __device__ void reduce(int value, Bounds* bounds) const { combine({value, value}, bounds); }
   __host__ __device__ void combine(const Bounds& other, Bounds* bounds) const {
-    *bounds = {other.low < bounds->low ? other.low : bounds->low, other.high > bounds->high ? other.high : bounds->high};
+    *bounds = {other.low < bounds->low ? other.low : bounds->low,
+               other.high > bounds->high ? other.high : bounds->high};
   }
   __host__ __device__ int finalize(const Bounds& bounds) const { return bounds.high - bounds.low; }
 };
@@ -40,9 +41,11 @@ const Eigen::array<Index, 3> kShapes[] = {list(3, 5, 7), list(2, 3001, 3), list(
 TEST_F(UserReducer, WithoutCombineGivesTheCpusResult) {
   for (const auto& shape : kShapes) {
     const auto x = randomWhole<int>(shape, -9, 9, 1);
-    EXPECT_TRUE(matchesCpu(gpu, 1, [](const auto& t) { return t.reduce(list(0, 2), OffsetSumOfSquares(5)); }, x));
+    EXPECT_TRUE(matchesCpu(
+        gpu, 1, [](const auto& t) { return t.reduce(list(0, 2), OffsetSumOfSquares(5)); }, x));
     for (const Index axis : {0, 1, 2}) {
-      EXPECT_TRUE(matchesCpu(gpu, 1, [&](const auto& t) { return t.reduce(list(axis), WeightedByPlace()); }, x));
+      EXPECT_TRUE(matchesCpu(
+          gpu, 1, [&](const auto& t) { return t.reduce(list(axis), WeightedByPlace()); }, x));
     }
   }
 }

@@ -8,7 +8,8 @@ using Functors = GpuTest;
 
 // Several functions in one kernel, to keep the build short: the weights keep their errors from cancelling.
 #define EXPECT_LIKE_CPU(expression) \
-  EXPECT_TRUE(matchesCpuWithin(tolerance, gpu, 0, [](const auto& x, [[maybe_unused]] const auto& y) { return expression; }, a, b))
+  EXPECT_TRUE(matchesCpuWithin(     \
+      tolerance, gpu, 0, [](const auto& x, [[maybe_unused]] const auto& y) { return expression; }, a, b))
 
 template <typename T>
 void compareSharedFunctions(const Eigen::GpuDevice& gpu, const Host<T, 1>& a, const Host<T, 1>& b, double tolerance) {
@@ -83,7 +84,8 @@ TEST_F(Functors, RoundToBfloat16LikeTheCpu) {
 
 TEST_F(Functors, OfThreeOperands) {
   const auto a = generate<float>(list(9), [](Index i) { return 0.1f * static_cast<float>(i + 1); });
-  EXPECT_TRUE(matchesCpuWithin(1e-5, gpu, 1, [](const auto& x) { return Eigen::betainc(x, x + x, x); }, a));
+  EXPECT_TRUE(matchesCpuWithin(
+      1e-5, gpu, 1, [](const auto& x) { return Eigen::betainc(x, x + x, x); }, a));
 }
 
 }  // namespace

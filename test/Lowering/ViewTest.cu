@@ -48,8 +48,10 @@ void compareViews(const Eigen::GpuDevice& gpu) {
     const ViewArguments v(random, shape);
     const auto x = generate<T, Layout>(shape, [](Index i) { return i; });
     const int offset = round % 3;
-    EXPECT_TRUE(matchesCpu(gpu, offset, [&](const auto& t) { return t.broadcast(v.counts); }, x));
-    EXPECT_TRUE(matchesCpu(gpu, offset, [&](const auto& t) { return t.swap_layout(); }, x));
+    EXPECT_TRUE(matchesCpu(
+        gpu, offset, [&](const auto& t) { return t.broadcast(v.counts); }, x));
+    EXPECT_TRUE(matchesCpu(
+        gpu, offset, [&](const auto& t) { return t.swap_layout(); }, x));
     v.forEachWritable([&](const auto& view) {
       EXPECT_TRUE(matchesCpu(gpu, offset, view, x));
 
@@ -72,7 +74,9 @@ TEST_F(Views, ComposeUnderAReduction) {
   for (int round = 0; round < 25; ++round) {
     const auto shape = randomShape<3>(random, 3000);
     const ViewArguments v(random, shape);
-    const auto build = [&](const auto& t) { return (t + t).slice(v.offsets, v.extents).broadcast(v.counts).sum(list(v.axis)); };
+    const auto build = [&](const auto& t) {
+      return (t + t).slice(v.offsets, v.extents).broadcast(v.counts).sum(list(v.axis));
+    };
     ASSERT_TRUE(matchesCpu(gpu, round % 3, build, randomWhole<float>(shape, -9, 9, 1))) << "round " << round;
   }
 }
@@ -86,7 +90,8 @@ TEST_F(Views, OfNothingAreEmpty) {
 TEST_F(Aliasing, AddingATensorsTransposeToItself) {
   OnGpu x(gpu, generate<int>(list(1000, 1000), [](Index i) { return i; }));
   x.device(gpu) = x + x.shuffle(list(1, 0));
-  EXPECT_TRUE(same(x.download(), generate<int>(list(1000, 1000), [](Index i) { return 1001 * (i / 1000 + i % 1000); })));
+  EXPECT_TRUE(
+      same(x.download(), generate<int>(list(1000, 1000), [](Index i) { return 1001 * (i / 1000 + i % 1000); })));
 }
 
 TEST_F(Aliasing, ShiftedMapsOfOneBuffer) {

@@ -111,7 +111,8 @@ TEST_P(CheckOverride, CopyFromNullIsOneErrorInTensorDeviceGpu) {
 }
 
 TEST_P(CheckOverride, MismatchedShapesArrive) {
-  const Seen failure = onlyFailureOf([&] { Vector(memory, 3).device(gpu) = Vector(memory, 3) + Vector(memory + 4, 2); });
+  const Seen failure =
+      onlyFailureOf([&] { Vector(memory, 3).device(gpu) = Vector(memory, 3) + Vector(memory + 4, 2); });
   EXPECT_EQ(failure.status, cudaErrorInvalidValue);
   EXPECT_THAT(failure.details.what(), HasSubstr("(3) and (2)"));
 }

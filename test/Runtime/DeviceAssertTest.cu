@@ -28,10 +28,11 @@ __global__ void assertForms(int form, int n, int* evaluations) {
 }
 
 TEST_F(DeviceAssert, FiresExactlyWhenItsConditionIsFalse) {
-  const std::pair<const char*, const char*> texts[] = {{"n < 4", ""},
-                                                       {"a || b", "a = false, b = false"},
-                                                       {"isSmall<char, short>(n)", "n = 4, isSmall<int, int>(n) = true"},
-                                                       {"++evaluations[0] * n & 2", "n = 4"}};
+  const std::pair<const char*, const char*> texts[] = {
+      {"n < 4", ""},
+      {"a || b", "a = false, b = false"},
+      {"isSmall<char, short>(n)", "n = 4, isSmall<int, int>(n) = true"},
+      {"++evaluations[0] * n & 2", "n = 4"}};
   for (int form = 0; form < 4; ++form) {
     for (const int n : {2, 4}) {
       OnGpu counts(gpu, vectorOf<int>({0, -1}));
@@ -160,7 +161,9 @@ TEST_F(DeviceAssert, EarliestOfTwoKernelsLeadsTheReport) {
 TEST_F(DeviceAssert, TwoStreamsEachGetTheirOwn) {
   const OwnStream other;
   const OwnStream innocent;
-  const auto launch = [](const Eigen::GpuDevice& device, int value) { LAUNCH_GPU_KERNEL(requireZero, 1, 1, 0, device, value); };
+  const auto launch = [](const Eigen::GpuDevice& device, int value) {
+    LAUNCH_GPU_KERNEL(requireZero, 1, 1, 0, device, value);
+  };
   launch(gpu, 1);
   launch(other.gpu, 2);
   launch(innocent.gpu, 0);

@@ -75,7 +75,7 @@ TEST_F(Device, LimitOnBlocksChangesNoResult) {
   const Eigen::GpuDevice narrow(&stream, 3);
   EXPECT_TRUE(same(evaluate(narrow, x + x, list(20, 9001)), evaluate(gpu, x + x, list(20, 9001))));
   EXPECT_TRUE(same(evaluate(narrow, x.sum(list(0)), list(9001)), evaluate(gpu, x.sum(list(0)), list(9001))));
-  for (const Index rows : {4, 20, 9001}) {
+  for (const Index rows : {1, 4, 20, 9001}) {
     const auto sums = x.reshape(list(rows, x.size() / rows));
     EXPECT_TRUE(same(evaluate(narrow, sums.sum(list(1)), list(rows)), evaluate(gpu, sums.sum(list(1)), list(rows))));
   }

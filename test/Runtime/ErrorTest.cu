@@ -141,7 +141,8 @@ TEST_F(ProcessDeathTest, NewDeviceWorksAfterAReset) {
     }
     std::exit(0);
   };
-  EXPECT_EXIT(useTwice(), testing::ExitedWithCode(0), "^sum 6\n[^\n]*assertion.*value = 1.*sum 6\n[^\n]*assertion.*value = 2");
+  EXPECT_EXIT(useTwice(), testing::ExitedWithCode(0),
+              "^sum 6\n[^\n]*assertion.*value = 1.*sum 6\n[^\n]*assertion.*value = 2");
 }
 
 TEST_F(ProcessDeathTest, EnvironmentSilencesAssertionsButGatherStaysInBounds) {

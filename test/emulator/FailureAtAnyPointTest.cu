@@ -40,7 +40,8 @@ const Operation kOperations[] = {
     {"Elementwise", [](const auto& gpu, Matrix x, Vector y) { y.device(gpu) = x.chip(0, 1) * 2.f; }, 2},
     {"SplitReduction", [](const auto& gpu, Matrix x, Vector y) { y.device(gpu) = x.sum(list(1)); }, kColumns},
     {"NestedReductions",
-     [](const auto& gpu, Matrix x, Vector y) { y.device(gpu) = x.sum(list(1)) - (x + x).eval().sum(list(1)); }, -kColumns},
+     [](const auto& gpu, Matrix x, Vector y) { y.device(gpu) = x.sum(list(1)) - (x + x).eval().sum(list(1)); },
+     -kColumns},
     {"Aliased", [](const auto& gpu, Matrix, Vector y) { y.device(gpu) = y.shuffle(list(0)) + 1.f; }, 1},
     {"CheckedGather",
      [](const auto& gpu, Matrix x, Vector y) {
@@ -80,7 +81,8 @@ class FailureAtAnyPoint : public GpuTest, public testing::WithParamInterface<std
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, FailureAtAnyPoint, testing::Combine(testing::ValuesIn(kOperations), testing::Bool(), testing::Bool()),
+INSTANTIATE_TEST_SUITE_P(, FailureAtAnyPoint,
+                         testing::Combine(testing::ValuesIn(kOperations), testing::Bool(), testing::Bool()),
                          [](const auto& test) {
                            return std::string(std::get<0>(test.param).name) +
                                   (std::get<1>(test.param) ? "Throwing" : "Recording") +
@@ -118,7 +120,8 @@ TEST_P(FailureAtAnyPoint, GivesOneReportAndNoLeak) {
 
 class FailureInSetUp : public FailureAtAnyPoint {};
 
-INSTANTIATE_TEST_SUITE_P(, FailureInSetUp, testing::Combine(testing::Values(kOperations[2]), testing::Bool(), testing::Values(true)),
+INSTANTIATE_TEST_SUITE_P(, FailureInSetUp,
+                         testing::Combine(testing::Values(kOperations[2]), testing::Bool(), testing::Values(true)),
                          [](const auto& test) { return std::get<1>(test.param) ? "Throwing" : "Recording"; });
 
 // A reset of the second card makes the library set it up afresh.

@@ -35,7 +35,8 @@ class Idx : public testing::Test {
   }
 
   void expectRefused(const std::string& words) const {
-    EXPECT_THAT([&] { idx::readDataSet(folder); }, testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(words)));
+    EXPECT_THAT([&] { idx::readDataSet(folder); },
+                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(words)));
   }
 
   fs::path folder = fs::temp_directory_path() / ("idx-test-" + std::to_string(getpid()));

@@ -40,11 +40,12 @@ std::vector<std::string> waysRoundTheMacro(const std::string& file, const std::s
   code = without(code, R"((gpuError_t|const char\*|T\*) gpu\w+\()");  // definitions
   code = without(code, R"((gpu|cuda)GetError(Name|String)\()");       // these cannot fail
   if (file == "GpuApi.h") {
-    code = without(code, R"(EIGEN_GPU_FORWARD\(\s*cuda\w+\(|status = cudaGetDriverEntryPoint\w*\(|return cudaPeek\w+\()");
+    code =
+        without(code, R"(EIGEN_GPU_FORWARD\(\s*cuda\w+\(|status = cudaGetDriverEntryPoint\w*\(|return cudaPeek\w+\()");
   }
   if (file == "GpuTypes.h") code = without(code, R"(static_cast<void>\(cudaGetLastError\()");
   // What fails here stays in the last-error slot, which GpuRuntime.h checks next.
-  if (file == "KernelCall.h") code = without(code, R"(<<<|cudaLaunchKernelExC\(|cudaFuncGetAttributes\()");
+  if (file == "KernelCall.h") code = without(code, R"(<<<|cudaLaunchKernelExC\()");
 
   const std::regex suspect(R"(\b(gpu|cuda|cu|hip)[A-Z]\w*\s*\(|<<<|\b(eigen_|gpu_)?assert\s*\(|\b__trap\b)");
   return {std::sregex_token_iterator(code.begin(), code.end(), suspect), {}};
@@ -60,8 +61,9 @@ TEST(Source, NothingGoesRoundTheMacro) {
 TEST(Source, WhatIsPlantedIsFound) {
   for (const char* file : {"Runtime/TensorDeviceGpu.h", "Runtime/GpuApi.h", "Kernels/Elementwise.h"}) {
     const fs::path path = kRoot / "contrib/Eigen/src" / file;
-    for (const char* planted : {"cudaMemset(p, 0, 4);", "gpuFree(p);", "if (gpuFree(p) != gpuSuccess) return;",
-                                "EIGEN_GPU_TRY(cudaFree(p));", "k<<<1, 1>>>();", "assert(n > 0);", "eigen_assert(ok);"}) {
+    for (const char* planted :
+         {"cudaMemset(p, 0, 4);", "gpuFree(p);", "if (gpuFree(p) != gpuSuccess) return;", "EIGEN_GPU_TRY(cudaFree(p));",
+          "k<<<1, 1>>>();", "assert(n > 0);", "eigen_assert(ok);"}) {
       EXPECT_THAT(waysRoundTheMacro(path.filename(), textOf(path) + planted), SizeIs(1)) << planted << " in " << file;
     }
   }
@@ -72,7 +74,8 @@ TEST(Source, IncludesPointOneWayAndVendorNamesStayInRuntime) {
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
     std::string forbidden = layer == 0 ? "EigenFrontEnd" : "\\b(cuda|hip)[A-Z]|__CUDA_ARCH__|__shfl|\\bwarpSize\\b";
     if (layer < 3) forbidden += "|#include <(unsupported/)?Eigen";
-    for (std::size_t above = layer + 1; above < layers.size(); ++above) forbidden += "|#include.*/" + layers[above] + "/";
+    for (std::size_t above = layer + 1; above < layers.size(); ++above)
+      forbidden += "|#include.*/" + layers[above] + "/";
     for (const fs::path& file : filesUnder("contrib/Eigen/src/" + layers[layer])) {
       EXPECT_FALSE(std::regex_search(textOf(file), std::regex(forbidden))) << file;
     }

@@ -195,7 +195,8 @@ testing::AssertionResult matchesCpuWithin(double tolerance, const Eigen::GpuDevi
 }
 
 template <typename Build, typename... Inputs>
-testing::AssertionResult matchesCpu(const Eigen::GpuDevice& gpu, int offset, const Build& build, const Inputs&... inputs) {
+testing::AssertionResult matchesCpu(const Eigen::GpuDevice& gpu, int offset, const Build& build,
+                                    const Inputs&... inputs) {
   return matchesCpuWithin(0, gpu, offset, build, inputs...);
 }
 

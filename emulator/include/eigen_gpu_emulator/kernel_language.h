@@ -27,10 +27,14 @@ extern dim3 gridDim;
 extern int warpSize;
 #pragma GCC visibility pop
 
-#define EIGEN_GPU_EMULATOR_VECTORS(name, T)                                  \
-  struct alignas(2 * sizeof(T)) name##2 { T x, y; };                         \
-  struct alignas(16) name##4 { T x, y, z, w; };                              \
-  inline name##2 make_##name##2(T x, T y) { return {x, y}; }                 \
+#define EIGEN_GPU_EMULATOR_VECTORS(name, T)                  \
+  struct alignas(2 * sizeof(T)) name##2 {                    \
+    T x, y;                                                  \
+  };                                                         \
+  struct alignas(16) name##4 {                               \
+    T x, y, z, w;                                            \
+  };                                                         \
+  inline name##2 make_##name##2(T x, T y) { return {x, y}; } \
   inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 EIGEN_GPU_EMULATOR_VECTORS(int, int)
 EIGEN_GPU_EMULATOR_VECTORS(uint, unsigned)

@@ -27,8 +27,8 @@ void poisonSharedOnce(void* variable, std::size_t bytes);
 int barrier(bool predicate, const char* file, int line);
 
 struct Exchange {
-  std::uint64_t value;         // what the source lane brought, or poison if it took no part
-  std::uint64_t ballot;        // the lanes that brought something other than zero
+  std::uint64_t value;   // what the source lane brought, or poison if it took no part
+  std::uint64_t ballot;  // the lanes that brought something other than zero
 };
 
 // Waits for the lanes in `mask`, then hands each what its source lane brought.

@@ -6,43 +6,43 @@
 #define CUDART_VERSION 13000
 
 // X(name, value, description)
-#define EIGEN_GPU_EMULATOR_ERRORS(X)                                                                  \
-  X(cudaSuccess, 0, "no error")                                                                       \
-  X(cudaErrorInvalidValue, 1, "invalid argument")                                                     \
-  X(cudaErrorMemoryAllocation, 2, "out of memory")                                                    \
-  X(cudaErrorInitializationError, 3, "the runtime could not start")                                   \
-  X(cudaErrorCudartUnloading, 4, "the runtime is shutting down")                                      \
-  X(cudaErrorInvalidConfiguration, 9, "invalid launch configuration")                                 \
-  X(cudaErrorInvalidSymbol, 13, "invalid device symbol")                                              \
-  X(cudaErrorInvalidDevicePointer, 17, "invalid device pointer")                                      \
-  X(cudaErrorInvalidMemcpyDirection, 21, "invalid direction of copy")                                 \
-  X(cudaErrorInsufficientDriver, 35, "the driver is older than the runtime")                          \
-  X(cudaErrorInvalidDeviceFunction, 98, "invalid device function")                                    \
-  X(cudaErrorNoDevice, 100, "no device")                                                              \
-  X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                            \
-  X(cudaErrorInvalidKernelImage, 200, "invalid kernel image")                                         \
-  X(cudaErrorNoKernelImageForDevice, 209, "no kernel image for the device")                           \
-  X(cudaErrorECCUncorrectable, 214, "uncorrectable memory error")                                     \
-  X(cudaErrorUnsupportedPtxVersion, 222, "unsupported PTX version")                                   \
-  X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                                   \
-  X(cudaErrorIllegalState, 401, "the operation is not allowed in this state")                         \
-  X(cudaErrorSymbolNotFound, 500, "symbol not found")                                                 \
-  X(cudaErrorNotReady, 600, "device not ready")                                                       \
-  X(cudaErrorIllegalAddress, 700, "illegal memory access")                                            \
-  X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for the launch")                \
-  X(cudaErrorLaunchTimeout, 702, "the launch timed out")                                              \
-  X(cudaErrorAssert, 710, "device assertion")                                                         \
-  X(cudaErrorHostMemoryAlreadyRegistered, 712, "the host memory is already registered")               \
-  X(cudaErrorHostMemoryNotRegistered, 713, "the host memory is not registered")                       \
-  X(cudaErrorHardwareStackError, 714, "hardware stack error")                                         \
-  X(cudaErrorIllegalInstruction, 715, "illegal instruction")                                          \
-  X(cudaErrorMisalignedAddress, 716, "misaligned address")                                            \
-  X(cudaErrorInvalidAddressSpace, 717, "invalid address space")                                       \
-  X(cudaErrorInvalidPc, 718, "invalid program counter")                                               \
-  X(cudaErrorLaunchFailure, 719, "launch failure")                                                    \
-  X(cudaErrorNotSupported, 801, "operation not supported")                                            \
+#define EIGEN_GPU_EMULATOR_ERRORS(X)                                                                   \
+  X(cudaSuccess, 0, "no error")                                                                        \
+  X(cudaErrorInvalidValue, 1, "invalid argument")                                                      \
+  X(cudaErrorMemoryAllocation, 2, "out of memory")                                                     \
+  X(cudaErrorInitializationError, 3, "the runtime could not start")                                    \
+  X(cudaErrorCudartUnloading, 4, "the runtime is shutting down")                                       \
+  X(cudaErrorInvalidConfiguration, 9, "invalid launch configuration")                                  \
+  X(cudaErrorInvalidSymbol, 13, "invalid device symbol")                                               \
+  X(cudaErrorInvalidDevicePointer, 17, "invalid device pointer")                                       \
+  X(cudaErrorInvalidMemcpyDirection, 21, "invalid direction of copy")                                  \
+  X(cudaErrorInsufficientDriver, 35, "the driver is older than the runtime")                           \
+  X(cudaErrorInvalidDeviceFunction, 98, "invalid device function")                                     \
+  X(cudaErrorNoDevice, 100, "no device")                                                               \
+  X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                             \
+  X(cudaErrorInvalidKernelImage, 200, "invalid kernel image")                                          \
+  X(cudaErrorNoKernelImageForDevice, 209, "no kernel image for the device")                            \
+  X(cudaErrorECCUncorrectable, 214, "uncorrectable memory error")                                      \
+  X(cudaErrorUnsupportedPtxVersion, 222, "unsupported PTX version")                                    \
+  X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                                    \
+  X(cudaErrorIllegalState, 401, "the operation is not allowed in this state")                          \
+  X(cudaErrorSymbolNotFound, 500, "symbol not found")                                                  \
+  X(cudaErrorNotReady, 600, "device not ready")                                                        \
+  X(cudaErrorIllegalAddress, 700, "illegal memory access")                                             \
+  X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for the launch")                 \
+  X(cudaErrorLaunchTimeout, 702, "the launch timed out")                                               \
+  X(cudaErrorAssert, 710, "device assertion")                                                          \
+  X(cudaErrorHostMemoryAlreadyRegistered, 712, "the host memory is already registered")                \
+  X(cudaErrorHostMemoryNotRegistered, 713, "the host memory is not registered")                        \
+  X(cudaErrorHardwareStackError, 714, "hardware stack error")                                          \
+  X(cudaErrorIllegalInstruction, 715, "illegal instruction")                                           \
+  X(cudaErrorMisalignedAddress, 716, "misaligned address")                                             \
+  X(cudaErrorInvalidAddressSpace, 717, "invalid address space")                                        \
+  X(cudaErrorInvalidPc, 718, "invalid program counter")                                                \
+  X(cudaErrorLaunchFailure, 719, "launch failure")                                                     \
+  X(cudaErrorNotSupported, 801, "operation not supported")                                             \
   X(cudaErrorStreamCaptureUnsupported, 900, "the operation is not allowed while a stream is captured") \
-  X(cudaErrorStreamCaptureInvalidated, 901, "the capture ended with an earlier error")                \
+  X(cudaErrorStreamCaptureInvalidated, 901, "the capture ended with an earlier error")                 \
   X(cudaErrorUnknown, 999, "unknown error")
 
 #define EIGEN_GPU_EMULATOR_ENUMERATOR(name, value, description) name = (value),
@@ -129,6 +129,7 @@ struct cudaPointerAttributes {
 struct cudaFuncAttributes {
   int maxThreadsPerBlock;
   int maxDynamicSharedSizeBytes;
+  int ptxVersion;
 };
 
 struct cudaDeviceProp {

@@ -10,8 +10,9 @@ namespace Eigen::internal::gpu {
 // Once a step has failed, and been reported, no later one runs.
 class Queue {
  public:
-  Queue(const GpuDevice& device, const gpuDeviceProp_t& card)
+  Queue(const GpuDevice& device, Card& state, const gpuDeviceProp_t& card)
       : device_(device),
+        card_(state),
         limits_{larger(card.multiProcessorCount, 1), larger(card.maxThreadsPerMultiProcessor, kBlockThreads)},
         max_blocks_(clampTo(device.maxBlocks(), 1, card.maxGridSize[0] > 0 ? card.maxGridSize[0] : INT_MAX)),
         temporaries_(device) {}
@@ -22,6 +23,12 @@ class Queue {
 
   // A kernel's blocks stride over its tiles, so the size of the grid never changes a result.
   unsigned blocksFor(Index tiles) const { return static_cast<unsigned>(smaller<Index>(tiles, max_blocks_)); }
+
+  // Whether `kernel` can run in clusters, with a block for each tile.
+  template <typename Kernel>
+  bool canCluster(Kernel* kernel, Index tiles) const {
+    return tiles <= max_blocks_ && card_.overlapsAndClusters(reinterpret_cast<const void*>(kernel));
+  }
 
   // Runs `step`, which returns whether it succeeded.
   template <typename Step>
@@ -43,6 +50,7 @@ class Queue {
 
  private:
   const GpuDevice& device_;
+  Card& card_;
   CardLimits limits_;
   int max_blocks_;
   Temporaries temporaries_;

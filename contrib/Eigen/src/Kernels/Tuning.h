@@ -25,6 +25,10 @@ constexpr int kElementwiseLoadsInFlight = 4;
 // Batches of loads that a thread should make, so that merging its partial result is a small part of its work.
 constexpr int kBatchesPerThread = 2;
 
+// Times that split rows fill the card, so that the last blocks leave little of it idle. Columns fill it once: their
+// blocks end with far more to merge and write.
+constexpr int kWavesOfSplitRows = 3;
+
 // Batches that a thread makes in the time that a second kernel takes. Shorter work is not split.
 constexpr int kBatchesWorthALaunch = 4;
 
@@ -32,8 +36,8 @@ constexpr int kBatchesWorthALaunch = 4;
 constexpr Index kInputPartsPerPartial = 128;
 constexpr Index kFreePartialBytes = Index{1} << 19;
 
-// Runs side by side in a block that reduces columns: 1 KB of each row, which is a page of the memory.
-constexpr int kRunsAcrossColumns = 64;
+// Runs side by side in a block that reduces columns: a warp's worth. Wider tiles need more splits.
+constexpr int kRunsAcrossColumns = 32;
 
 // Two lanes read a whole 32-byte sector of memory between them.
 constexpr int kFewestLanesPerRow = 2;

@@ -37,7 +37,7 @@ void assign(const Output& output, const Input& input, const GpuDevice& device) {
   if (target.size() == 0) return;
 
   const StreamInterface& stream = interfaceOf(device);
-  bindingOf(stream).use([&](Card& /*card*/, int card_index) {
+  bindingOf(stream).use([&](Card& state, int card_index) {
     const FailureWatch watch;
     const gpuDeviceProp_t& card = stream.deviceProperties();
     if (watch.sawFailure()) return false;
@@ -47,7 +47,7 @@ void assign(const Output& output, const Input& input, const GpuDevice& device) {
     source.inspect(operands, {Access::InStep});
     if (!operands.ok()) return false;
 
-    Queue queue(device, card);
+    Queue queue(device, state, card);
     queueAssignment(target, source, operands, queue);
     queue.finish();
     return queue.ok();

@@ -91,7 +91,8 @@ struct Node<IndexedMapOp<Functor, Arg>> : UnaryNode<IndexedMapOp<Functor, Arg>, 
       : Node::UnaryNode(expr.functor(), expr.expression(), verdict) {}
 
   auto loader(Queue& queue) const {
-    return withIndices<ScalarOf<Arg>>(WithPosition<Functor, Arg>{this->functor, this->shape}, this->operand.loader(queue));
+    return withIndices<ScalarOf<Arg>>(WithPosition<Functor, Arg>{this->functor, this->shape},
+                                      this->operand.loader(queue));
   }
 };
 
@@ -104,7 +105,8 @@ struct NodePair {
   }
 
   auto loader(Queue& queue) const {
-    return Operands<decltype(left.loader(queue)), decltype(right.loader(queue))>{left.loader(queue), right.loader(queue)};
+    return Operands<decltype(left.loader(queue)), decltype(right.loader(queue))>{left.loader(queue),
+                                                                                 right.loader(queue)};
   }
 
   Left left;
@@ -181,7 +183,8 @@ struct Node<TensorSelectOp<If, Then, Else>> : TernaryNode<TensorSelectOp<If, The
 
   auto loader(Queue& queue) const {
     const auto in = this->operands.loader(queue);
-    return SelectLoader<typename Node::Scalar, decltype(in.left), decltype(in.right.left), decltype(in.right.right)>{in};
+    return SelectLoader<typename Node::Scalar, decltype(in.left), decltype(in.right.left), decltype(in.right.right)>{
+        in};
   }
 };
 

@@ -43,14 +43,16 @@ struct Bound {
 
 template <typename Binary>
 struct OnDevice<bind1st_op<Binary>> {
-  static Bound<DeviceFunctor<Binary>, typename Binary::first_argument_type, true> from(const bind1st_op<Binary>& bound) {
+  static Bound<DeviceFunctor<Binary>, typename Binary::first_argument_type, true> from(
+      const bind1st_op<Binary>& bound) {
     return {onDevice<Binary>(bound), bound.m_value};
   }
 };
 
 template <typename Binary>
 struct OnDevice<bind2nd_op<Binary>> {
-  static Bound<DeviceFunctor<Binary>, typename Binary::second_argument_type, false> from(const bind2nd_op<Binary>& bound) {
+  static Bound<DeviceFunctor<Binary>, typename Binary::second_argument_type, false> from(
+      const bind2nd_op<Binary>& bound) {
     return {onDevice<Binary>(bound), bound.m_value};
   }
 };
@@ -81,13 +83,13 @@ struct OnDevice<scalar_cast_op<float, bfloat16>> {
   EIGEN_GPU_DEVICE bfloat16 operator()(float x) const { return copyBits<bfloat16>(roundToBfloat16(x)); }
 };
 
-#define EIGEN_GPU_BFLOAT16_FUNCTOR(functor, sign)                                                          \
-  template <>                                                                                              \
-  struct OnDevice<functor<bfloat16, bfloat16>> {                                                           \
-    static OnDevice from(const functor<bfloat16, bfloat16>& /*functor*/) { return {}; }                    \
-    EIGEN_GPU_DEVICE bfloat16 operator()(const bfloat16& a, const bfloat16& b) const {                     \
-      return copyBits<bfloat16>(roundToBfloat16(static_cast<float>(a) sign static_cast<float>(b)));        \
-    }                                                                                                      \
+#define EIGEN_GPU_BFLOAT16_FUNCTOR(functor, sign)                                                   \
+  template <>                                                                                       \
+  struct OnDevice<functor<bfloat16, bfloat16>> {                                                    \
+    static OnDevice from(const functor<bfloat16, bfloat16>& /*functor*/) { return {}; }             \
+    EIGEN_GPU_DEVICE bfloat16 operator()(const bfloat16& a, const bfloat16& b) const {              \
+      return copyBits<bfloat16>(roundToBfloat16(static_cast<float>(a) sign static_cast<float>(b))); \
+    }                                                                                               \
   };
 EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_sum_op, +)
 EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_difference_op, -)
@@ -95,10 +97,10 @@ EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_product_op, *)
 EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_quotient_op, /)
 #undef EIGEN_GPU_BFLOAT16_FUNCTOR
 
-#define EIGEN_GPU_COMPLEX_FUNCTOR(functor, function)                                                        \
-  template <typename T>                                                                                     \
-  struct OnDevice<functor<std::complex<T>>> : Stateless<functor<std::complex<T>>> {                         \
-    EIGEN_GPU_DEVICE auto operator()(const std::complex<T>& z) const { return complex_math::function(z); }  \
+#define EIGEN_GPU_COMPLEX_FUNCTOR(functor, function)                                                       \
+  template <typename T>                                                                                    \
+  struct OnDevice<functor<std::complex<T>>> : Stateless<functor<std::complex<T>>> {                        \
+    EIGEN_GPU_DEVICE auto operator()(const std::complex<T>& z) const { return complex_math::function(z); } \
   };
 EIGEN_GPU_COMPLEX_FUNCTOR(scalar_abs_op, abs)
 EIGEN_GPU_COMPLEX_FUNCTOR(scalar_arg_op, arg)
@@ -127,8 +129,8 @@ template <typename T>
 struct ComplexPower {
   template <typename Exponent>
   EIGEN_GPU_DEVICE auto operator()(const std::complex<T>& base, const Exponent& exponent) const {
-    return complex_math::pow(base, std::complex<T>(static_cast<T>(numext::real(exponent)),
-                                                   static_cast<T>(numext::imag(exponent))));
+    return complex_math::pow(
+        base, std::complex<T>(static_cast<T>(numext::real(exponent)), static_cast<T>(numext::imag(exponent))));
   }
 };
 

@@ -32,8 +32,9 @@ using AccumulatorOf = std::decay_t<decltype(std::declval<User&>().initialize())>
 template <typename User, typename = void>
 constexpr bool kCanCombine = false;
 template <typename User>
-constexpr bool kCanCombine<User, std::void_t<decltype(std::declval<User&>().combine(
-                                     std::declval<const AccumulatorOf<User>&>(), std::declval<AccumulatorOf<User>*>()))>> = true;
+constexpr bool
+    kCanCombine<User, std::void_t<decltype(std::declval<User&>().combine(
+                          std::declval<const AccumulatorOf<User>&>(), std::declval<AccumulatorOf<User>*>()))>> = true;
 
 // Eigen's interface has no way to join two partial results: reduce() will not do for a sum of squares or a count. So
 // unless the reducer adds one, a thread folds each output in order, with its own copy of the reducer's state.
@@ -71,7 +72,9 @@ struct UserFold<User, T, true> {
   static constexpr bool kRounds = true;
 
   EIGEN_GPU_DEVICE Partial identity() const { return reducer.initialize(); }
-  EIGEN_GPU_DEVICE void add(Partial& partial, const T& value, Index /*position*/) const { reducer.reduce(value, &partial); }
+  EIGEN_GPU_DEVICE void add(Partial& partial, const T& value, Index /*position*/) const {
+    reducer.reduce(value, &partial);
+  }
   EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const { reducer.combine(other, &partial); }
   EIGEN_GPU_DEVICE T finish(const Partial& partial, const FoldShape& /*shape*/) const {
     return static_cast<T>(reducer.finalize(partial));

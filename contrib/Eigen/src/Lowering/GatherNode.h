@@ -20,8 +20,8 @@ struct Node<GatherOp<Source, Indices>> : NodeBase<GatherOp<Source, Indices>> {
   }
 
   auto loader(Queue& queue) const {
-    return GatherLoader<decltype(source.loader(queue)), decltype(indices.loader(queue))>{source.loader(queue),
-                                                                                        indices.loader(queue), geometry};
+    return GatherLoader<decltype(source.loader(queue)), decltype(indices.loader(queue))>{
+        source.loader(queue), indices.loader(queue), geometry};
   }
 
   NodeOf<Source> source;

@@ -45,8 +45,7 @@ class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
     }
     if (!verdict.requireValid(shape, "a gather")) return {};
     result = shape;
-    return {FastDivisor(inner), FastDivisor(countElements(indices)), extent,
-            countElements(shape)};
+    return {FastDivisor(inner), FastDivisor(countElements(indices)), extent, countElements(shape)};
   }
 
  private:

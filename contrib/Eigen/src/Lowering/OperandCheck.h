@@ -60,7 +60,8 @@ class OperandCheck {
                output_.begin() < operand.begin() + operand.bytes()) {
       overlaps_ = true;
       const bool same_elements = access.kind == Access::InStep && operand.data == output_.data &&
-                                 operand.element_bytes == output_.element_bytes && flatten(access.views) == output_views_;
+                                 operand.element_bytes == output_.element_bytes &&
+                                 flatten(access.views) == output_views_;
       races_ |= access.kind != Access::Earlier && !same_elements;
     }
   }
@@ -85,7 +86,8 @@ class OperandCheck {
     if (!kChecksEnabled) return true;
     if (operand.data == nullptr) return refuse(operand, "is null");
     if (operand.begin() % operand.alignment != 0) {
-      return refuse(operand, "is not aligned to the " + std::to_string(operand.alignment) + " bytes that its type needs");
+      return refuse(operand,
+                    "is not aligned to the " + std::to_string(operand.alignment) + " bytes that its type needs");
     }
     if (!locate(operand.begin())) return false;
     if (known_.kind == MemoryKind::Unknown) return acceptUnknown(operand);

@@ -35,7 +35,8 @@ struct ReductionNode : NodeBase<Expr> {
       flags[n] = reduced[nthFastestAxis<Arg>(n)];
     }
     // Kept and reduced axes alternate once they are merged.
-    const auto geometry = mergeReducedAxes<mapCapacity((kOperandRank + 1) / 2)>(extents.data(), flags.data(), kOperandRank);
+    const auto geometry =
+        mergeReducedAxes<mapCapacity((kOperandRank + 1) / 2)>(extents.data(), flags.data(), kOperandRank);
     queueReduction<kRankOf<Expr> == 0>(queue, operand.loader(queue), reducer, output, geometry);
   }
 
@@ -57,7 +58,8 @@ struct Node<TensorReductionOp<Op, Axes, Arg, MakePointer>>
 // argmax and argmin, over one axis or over all.
 template <typename Op, typename Axes, typename Arg>
 struct Node<EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>>
-    : ReductionNode<EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>, decltype(lowerArgReducer(std::declval<const Op&>())), Arg> {
+    : ReductionNode<EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>, decltype(lowerArgReducer(std::declval<const Op&>())),
+                    Arg> {
   Node(const EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>& expr, Verdict& verdict)
       : Node::ReductionNode(lowerArgReducer(expr.reduce_op()), expr.reduce_dims(), expr.expression(), verdict) {}
 };

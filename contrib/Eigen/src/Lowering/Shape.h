@@ -106,8 +106,8 @@ class Verdict {
                                      const char* what) {
     std::array<bool, Rank> named{};
     for (const Index axis : axes) {
-      if (!require(axis >= 0 && axis < static_cast<Index>(Rank),
-                   what, " names axis ", axis, ", but the shape is ", shape) ||
+      if (!require(axis >= 0 && axis < static_cast<Index>(Rank), what, " names axis ", axis, ", but the shape is ",
+                   shape) ||
           !require(!named[axis], what, " names axis ", axis, " twice in ", axes, ", for the shape ", shape)) {
         break;
       }

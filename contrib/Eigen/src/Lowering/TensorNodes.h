@@ -15,7 +15,8 @@ constexpr bool kIsStored<TensorRef<Plain>> = false;
 // As in Eigen, a type with no node of its own is a tensor in memory: a TensorMap, or a Tensor that lends its shape.
 template <typename Expr>
 struct Node : NodeBase<Expr> {
-  static_assert(kIsStored<Expr>, "Eigen-contrib cannot run this kind of expression on a GpuDevice; see doc/operations.md.");
+  static_assert(kIsStored<Expr>,
+                "Eigen-contrib cannot run this kind of expression on a GpuDevice; see doc/operations.md.");
   using Scalar = ScalarOf<Expr>;
 
   Node(const Expr& tensor, Verdict& verdict) : data(tensor.data()) {
@@ -58,8 +59,8 @@ template <typename Dimensions, typename Arg>
 struct Node<TensorReshapingOp<Dimensions, Arg>> : RelabelledNode<TensorReshapingOp<Dimensions, Arg>, Arg> {
   Node(const TensorReshapingOp<Dimensions, Arg>& expr, Verdict& verdict) : Node::RelabelledNode(expr, verdict) {
     this->shape = toShape<Node::kRank>(expr.dimensions());
-    verdict.require(this->size() == this->operand.size(),
-                    "reshape changes the number of elements: from ", this->operand.shape, " to ", this->shape);
+    verdict.require(this->size() == this->operand.size(), "reshape changes the number of elements: from ",
+                    this->operand.shape, " to ", this->shape);
   }
 };
 

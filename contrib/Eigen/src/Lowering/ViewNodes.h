@@ -15,7 +15,8 @@ struct ViewNode : NodeBase<Expr> {
 
   ViewNode(const Expr& expr, Verdict& verdict) : operand(expr.expression(), verdict) {
     if (!verdict.ok()) return;
-    const View<kRank> view = describeView(expr, View<kRankOf<Arg>>{0, operand.shape, stridesOf<Arg>(operand.shape)}, verdict);
+    const View<kRank> view =
+        describeView(expr, View<kRankOf<Arg>>{0, operand.shape, stridesOf<Arg>(operand.shape)}, verdict);
     for (int i = 0; i < kRank; ++i) {
       if (__builtin_mul_overflow(view.extents[i], view.repeats[i], &this->shape[i])) this->shape[i] = -1;
     }

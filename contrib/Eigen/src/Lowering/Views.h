@@ -26,8 +26,8 @@ template <typename Counts, typename Arg, int Rank>
 View<Rank> describeView(const TensorBroadcastingOp<Counts, Arg>& expr, View<Rank> view, Verdict& verdict) {
   static_assert(kLengthOf<Counts> == Rank, "broadcast() takes one count for each axis.");
   view.repeats = toShape<Rank>(expr.broadcast());
-  verdict.require(countElements(view.repeats) >= 0,
-                  "broadcast of the shape ", view.extents, " has a negative or too large count: ", view.repeats);
+  verdict.require(countElements(view.repeats) >= 0, "broadcast of the shape ", view.extents,
+                  " has a negative or too large count: ", view.repeats);
   return view;
 }
 
@@ -66,8 +66,8 @@ View<Rank - 1> describeView(const TensorChippingOp<Axis, Arg>& expr, const View<
   const Index offset = expr.offset();
   View<Rank - 1> view;
   verdict.requireAxes(Shape<1>{axis}, operand.extents, "chip");
-  if (!verdict.ok() || !verdict.require(offset >= 0 && offset < operand.extents[axis],
-                                        "chip ", offset, " of axis ", axis, " is outside the shape ", operand.extents)) {
+  if (!verdict.ok() || !verdict.require(offset >= 0 && offset < operand.extents[axis], "chip ", offset, " of axis ",
+                                        axis, " is outside the shape ", operand.extents)) {
     return view;
   }
   view.origin = offset * operand.strides[axis];

@@ -11,7 +11,8 @@ template <typename Predicate>
 struct CheckPredicate {
   template <typename T, typename Where>
   EIGEN_GPU_HOST_DEVICE T operator()(const T& value, const Where& where) const {
-    if (!predicate(value)) EIGEN_GPU_ASSERT_AS("predicate(value), value, coordinates", false, value, where.coordinates());
+    if (!predicate(value))
+      EIGEN_GPU_ASSERT_AS("predicate(value), value, coordinates", false, value, where.coordinates());
     return value;
   }
   Predicate predicate;

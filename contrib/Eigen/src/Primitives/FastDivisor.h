@@ -12,7 +12,8 @@ class FastDivisor {
 
   // An empty axis is never divided by, so zero counts as one.
   explicit FastDivisor(Index divisor) : divisor_(larger<Index>(divisor, 1)), shift_(ceilLog2(divisor_)) {
-    multiplier_ = static_cast<std::uint64_t>((__uint128_t{1} << (63 + shift_)) / static_cast<std::uint64_t>(divisor_)) + 1;
+    multiplier_ =
+        static_cast<std::uint64_t>((__uint128_t{1} << (63 + shift_)) / static_cast<std::uint64_t>(divisor_)) + 1;
   }
 
   EIGEN_GPU_HOST_DEVICE Index divisor() const { return divisor_; }

@@ -17,7 +17,8 @@ EIGEN_GPU_DEVICE T shuffleDown(const T& value, int distance) {
   return result;
 }
 
-// Every thread of the block calls this, with the same `lanes`, a power of two. Each group's first thread gets its total.
+// Every thread of the block calls this, with the same `lanes`, a power of two. Each group's first thread gets its
+// total.
 template <int BlockThreads, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Partial groupReduce(typename Reducer::Partial value, int lanes,
                                                        const Reducer& reducer) {
@@ -38,6 +39,23 @@ EIGEN_GPU_DEVICE typename Reducer::Partial groupReduce(typename Reducer::Partial
   }
   __syncthreads();
   return value;
+}
+
+// Every thread of the cluster calls this. The first gets the values of each block's first thread, merged in order.
+template <typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduce(const typename Reducer::Partial& value, int rank, int blocks,
+                                                         const Reducer& reducer) {
+  auto& own = blockShared<typename Reducer::Partial>();
+  if (threadIdx.x == 0) own = value;
+  syncCluster();
+  auto total = reducer.identity();
+  if (rank == 0 && threadIdx.x == 0) {
+    forEachConstant<kMostClusterBlocks>([&](int other) {
+      if (other < blocks) reducer.merge(total, sharedOfBlock(own, other));
+    });
+  }
+  syncCluster();  // a block's shared memory goes when it ends
+  return total;
 }
 
 }  // namespace Eigen::internal::gpu

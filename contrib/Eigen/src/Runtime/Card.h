@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <mutex>
+#include <unordered_map>
 
 #include "AssertChannel.h"
 #include "Contract.h"
@@ -35,6 +36,17 @@ class Card {
     };
     if (!pool_ready_ && card != nullptr) pool_ready_ = outsideCapture(create);
     return pool_ready_ ? pool_ : nullptr;
+  }
+
+  // It depends on the flags of the file that the kernel came from, so the runtime is asked. If it cannot say, then the
+  // plain launch that follows reports why. The card must be current.
+  bool overlapsAndClusters(const void* kernel) {
+    const std::lock_guard lock(mutex);
+    const auto known = modern_kernels_.find(kernel);
+    if (known != modern_kernels_.end()) return known->second;
+    const Tolerate launch_will_report(anyError);
+    KernelInfo info;
+    return EIGEN_GPU_TRY(gpuGetKernelInfo(&info, kernel)) && (modern_kernels_[kernel] = info.overlaps_and_clusters);
   }
 
   // A reset of the card destroys all that we hold there, and the runtime gives no notice. It also unregisters host
@@ -71,6 +83,7 @@ class Card {
   gpuDeviceProp_t properties_{};
   gpuMemPool_t pool_ = nullptr;
   bool pool_ready_ = false;
+  std::unordered_map<const void*, bool> modern_kernels_;
   bool sentinel_registered_ = false;
   Page sentinel_{};
 };

@@ -15,11 +15,11 @@
 
 // Passes `call` through the check macro and yields its Outcome. The library makes every runtime call this way.
 #define EIGEN_GPU_TRY(call) EIGEN_GPU_TRY_IN(nullptr, call)
-#define EIGEN_GPU_TRY_IN(context, call)                                      \
-  [&] {                                                                      \
+#define EIGEN_GPU_TRY_IN(context, call)                                        \
+  [&] {                                                                        \
     ::Eigen::internal::gpu::CallSite here(#call, __FILE__, __LINE__, context); \
-    EIGEN_GPU_RUNTIME_CHECK(call);                                           \
-    return here.outcome;                                                     \
+    EIGEN_GPU_RUNTIME_CHECK(call);                                             \
+    return here.outcome;                                                       \
   }()
 
 namespace Eigen {

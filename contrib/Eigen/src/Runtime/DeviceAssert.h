@@ -8,8 +8,8 @@
 // EIGEN_GPU_ASSERT(condition, values...) yields the condition. All are evaluated once, like a function's arguments.
 #define EIGEN_GPU_ASSERT(...) EIGEN_GPU_ASSERT_AS(#__VA_ARGS__, __VA_ARGS__)
 
-#define EIGEN_GPU_ASSERT_OR_RETURN(...)                         \
-  do {                                                          \
+#define EIGEN_GPU_ASSERT_OR_RETURN(...)                          \
+  do {                                                           \
     if (!EIGEN_GPU_ASSERT_AS(#__VA_ARGS__, __VA_ARGS__)) return; \
   } while (false)
 
@@ -21,7 +21,8 @@
 #if defined(EIGEN_GPU_NO_DEVICE_ASSERTS)
 #define EIGEN_GPU_ASSERT_AS(text, ...) ::Eigen::internal::gpu::conditionOf(__VA_ARGS__)
 #else
-#define EIGEN_GPU_ASSERT_AS(text, ...) ::Eigen::internal::gpu::assertHolds(text, __FILE__, __func__, __LINE__, __VA_ARGS__)
+#define EIGEN_GPU_ASSERT_AS(text, ...) \
+  ::Eigen::internal::gpu::assertHolds(text, __FILE__, __func__, __LINE__, __VA_ARGS__)
 #endif
 
 namespace Eigen::internal::gpu {

@@ -81,10 +81,17 @@ inline gpuError_t gpuMemcpyToSymbolAsync(const void* symbol, const void* from, s
   return EIGEN_GPU_FORWARD(cudaMemcpyToSymbolAsync(symbol, from, bytes, 0, cudaMemcpyHostToDevice, stream));
 }
 
-inline gpuError_t gpuFuncGetSharedLimit(std::size_t* dynamic_bytes, const void* kernel) {
+struct KernelInfo {
+  std::size_t dynamic_shared_limit = 0;
+  bool overlaps_and_clusters = false;  // the build that this card runs can start early, and work in clusters
+};
+
+inline gpuError_t gpuGetKernelInfo(KernelInfo* info, const void* kernel) {
   cudaFuncAttributes attributes{};
   const gpuError_t result = EIGEN_GPU_FORWARD(cudaFuncGetAttributes(&attributes, kernel));
-  *dynamic_bytes = static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes);
+  // Runtimes before 12.3 cannot capture a launch that starts early.
+  *info = {static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes),
+           attributes.ptxVersion >= 90 && CUDART_VERSION >= 12030};
   return result;
 }
 

@@ -7,18 +7,17 @@
 #include "TensorDeviceGpu.h"
 
 // Yields whether the kernel was queued. A template with commas goes in parentheses: LAUNCH_GPU_KERNEL((k<A, B>), ...).
-#define LAUNCH_GPU_KERNEL(kernel, grid, block, shared_bytes, device, ...)                                         \
-  ::Eigen::internal::gpu::makeLauncher(                                                                           \
-      []() -> const ::Eigen::internal::gpu::LaunchSite& {                                                         \
-        static const auto& eigen_site = ::Eigen::internal::gpu::launchLog().intern(#kernel, __FILE__, __LINE__);  \
-        return eigen_site;                                                                                        \
-      }(),                                                                                                        \
+#define LAUNCH_GPU_KERNEL(kernel, grid, block, shared_bytes, device, ...)                                             \
+  ::Eigen::internal::gpu::makeLauncher(                                                                               \
+      []() -> const ::Eigen::internal::gpu::LaunchSite& {                                                             \
+        static const auto& eigen_site = ::Eigen::internal::gpu::launchLog().intern(#kernel, __FILE__, __LINE__);      \
+        return eigen_site;                                                                                            \
+      }(),                                                                                                            \
       ::Eigen::internal::gpu::LaunchShape{dim3(grid), dim3(block), static_cast<std::size_t>(shared_bytes)}, (device), \
-      [&](auto eigen_probe) -> decltype(eigen_probe(kernel)) { return eigen_probe(kernel); },                                      \
-      [&](const ::Eigen::internal::gpu::KernelCall& eigen_call, auto&... eigen_arguments) { \
-        EIGEN_GPU_QUEUE_KERNEL(kernel, eigen_call, eigen_arguments); \
-      })( \
-      __VA_ARGS__)
+      [&](auto eigen_probe) -> decltype(eigen_probe(kernel)) { return eigen_probe(kernel); },                         \
+      [&](const ::Eigen::internal::gpu::KernelCall& eigen_call, auto&... eigen_arguments) {                           \
+        EIGEN_GPU_QUEUE_KERNEL(kernel, eigen_call, eigen_arguments);                                                  \
+      })(__VA_ARGS__)
 
 namespace Eigen::internal::gpu {
 
@@ -89,9 +88,9 @@ class Launch final : CallContext {
       return false;
     }
     if (capturing) {
-      std::size_t limit = 0;
-      if (!EIGEN_GPU_TRY(gpuFuncGetSharedLimit(&limit, kernel_))) return false;
-      if (shape_.shared_bytes + padding <= limit) return static_cast<bool>(queue(padding));
+      KernelInfo info;
+      if (!EIGEN_GPU_TRY(gpuGetKernelInfo(&info, kernel_))) return false;
+      if (shape_.shared_bytes + padding <= info.dynamic_shared_limit) return static_cast<bool>(queue(padding));
     } else if (padding != 0) {
       const Tolerate no_room_for_padding(meansBadLaunchShape);
       const Outcome padded = queue(padding);
@@ -106,7 +105,7 @@ class Launch final : CallContext {
   }
 
   Outcome queue(std::size_t padding) const {
-    queue_(bound_kernel_, {{shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream(), *properties_});
+    queue_(bound_kernel_, {{shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream(), *card_});
     const Outcome outcome = EIGEN_GPU_TRY_IN(this, gpuGetLastError());
     if (kChecksEnabled && outcome) launchLog().add(site_, shape_);
     return outcome;
@@ -160,7 +159,9 @@ struct Launcher {
   template <typename... Arguments>
   bool operator()(Arguments&&... arguments) const {
     const auto bound = [&](const KernelCall& call) { queue(call, arguments...); };
-    const auto forward = [](const void* erased, const KernelCall& call) { (*static_cast<decltype(&bound)>(erased))(call); };
+    const auto forward = [](const void* erased, const KernelCall& call) {
+      (*static_cast<decltype(&bound)>(erased))(call);
+    };
     return Launch(site, shape, device, kernel, forward, &bound).run();
   }
 };

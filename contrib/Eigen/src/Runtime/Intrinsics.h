@@ -69,6 +69,28 @@ EIGEN_GPU_DEVICE void awaitEarlierWork() {
 #endif
 }
 
+// A cluster is a few blocks that run at once and can read each other's shared memory. Where kernels are built without
+// them, each block is a cluster of its own.
+constexpr int kMostClusterBlocks = 8;
+
+EIGEN_GPU_DEVICE void syncCluster() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  __cluster_barrier_arrive();
+  __cluster_barrier_wait();
+#else
+  __syncthreads();
+#endif
+}
+
+template <typename T>
+EIGEN_GPU_DEVICE const T& sharedOfBlock(const T& variable, [[maybe_unused]] int rank) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  return *static_cast<const T*>(__cluster_map_shared_rank(&variable, static_cast<unsigned>(rank)));
+#else
+  return variable;
+#endif
+}
+
 // What the lane `distance` above holds. Every lane of the warp must call it.
 EIGEN_GPU_DEVICE std::uint32_t shuffleWordDown(std::uint32_t word, int distance) {
   return __shfl_down_sync(0xffffffffU, word, static_cast<unsigned>(distance));

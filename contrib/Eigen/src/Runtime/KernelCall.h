@@ -4,8 +4,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include "GpuTypes.h"
-#include "LaunchLog.h"
+#include "Card.h"
 
 // clang-format off
 #if defined(EIGEN_GPU_EMULATOR)
@@ -27,12 +26,14 @@ namespace Eigen::internal::gpu {
 struct KernelCall {
   LaunchShape shape;
   gpuStream_t stream;
-  const gpuDeviceProp_t& card;
+  Card& card;
 };
 
-// A kernel with an argument of this kind may be started before the one ahead of it in the stream has ended, which hides
-// the latency of its launch. It must call awaitEarlierWork() before it touches memory.
-struct StartsEarly {};
+// A kernel whose first argument is of this kind may be started before the one ahead of it in the stream has ended,
+// which hides the latency of its launch. It must call awaitEarlierWork() before it touches memory.
+struct StartsEarly {
+  unsigned cluster_blocks = 1;  // more only where Card::overlapsAndClusters allows
+};
 
 template <typename... Arguments>
 constexpr bool kStartsEarly = (std::is_base_of_v<StartsEarly, std::decay_t<Arguments>> || ...);
@@ -47,33 +48,20 @@ auto bindArguments(const Kernel& kernel, Arguments&... arguments) {
 
 #elif defined(__CUDACC__)
 
-template <typename... Parameters>
+template <typename First, typename... Rest>
 struct EarlyStart {
-  static void queue(void (*kernel)(Parameters...), const KernelCall& call, const Parameters&... arguments) {
-    cudaLaunchAttribute early{};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
+  static void queue(void (*function)(First, Rest...), const KernelCall& call, const First& first, const Rest&... rest) {
+    const void* kernel = reinterpret_cast<const void*>(function);
+    cudaLaunchAttribute options[2]{};
+    options[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    options[0].val.programmaticStreamSerializationAllowed = 1;
+    options[1].id = cudaLaunchAttributeClusterDimension;
+    options[1].val.clusterDim = {first.cluster_blocks, 1, 1};
+    const unsigned used = first.cluster_blocks > 1 ? 2 : call.card.overlapsAndClusters(kernel) ? 1 : 0;
     const cudaLaunchConfig_t config{call.shape.grid, call.shape.block, call.shape.shared_bytes,
-                                    call.stream,     &early,           waits(kernel, call.card) ? 1U : 0U};
-    const void* addresses[] = {&arguments...};
-    cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), const_cast<void**>(addresses));
-  }
-
-  // Only code built for sm_90 or later waits. The program may hold several builds of the kernel, from files compiled
-  // with different flags, so the runtime is asked which one the card runs.
-  static bool waits(void (*kernel)(Parameters...), const gpuDeviceProp_t& card) {
-    if (CUDART_VERSION < 12030 || card.major < 9) return false;  // earlier runtimes cannot capture such a launch
-    struct Answer {
-      void (*kernel)(Parameters...);
-      const gpuDeviceProp_t* card;
-      bool waits;
-    };
-    thread_local Answer last{};
-    if (last.kernel == kernel && last.card == &card) return last.waits;
-    cudaFuncAttributes built{};
-    if (cudaFuncGetAttributes(&built, reinterpret_cast<const void*>(kernel)) != cudaSuccess) return false;
-    last = {kernel, &card, built.ptxVersion >= 90};
-    return last.waits;
+                                    call.stream,     options,          used};
+    const void* addresses[] = {&first, &rest...};
+    cudaLaunchKernelExC(&config, kernel, const_cast<void**>(addresses));
   }
 };
 

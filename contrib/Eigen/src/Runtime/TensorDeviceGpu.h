@@ -41,7 +41,8 @@ class GpuStreamDevice : public StreamInterface {
     });
   }
 
-  GpuStreamDevice(const GpuStreamDevice& other) : StreamInterface(other), stream_(other.stream_), device_(other.device_) {}
+  GpuStreamDevice(const GpuStreamDevice& other)
+      : StreamInterface(other), stream_(other.stream_), device_(other.device_) {}
   GpuStreamDevice& operator=(const GpuStreamDevice&) = delete;
 
   ~GpuStreamDevice() override {

@@ -4,8 +4,8 @@
 //   auto fetched = loader.template fetch<N>(runs);  // reads N adjacent elements at each position of `runs`
 //   Scalar x = loader.get(fetched, u, k);           // computes element k of run u
 //
-// Elements past the end of the tensor, or of a run that is not wanted, must not be asked for. A loader also states kWidest,
-// the size of the largest type that it reads from memory, and kStreams, how many arrays it reads.
+// Elements past the end of the tensor, or of a run that is not wanted, must not be asked for. A loader also states
+// kWidest, the size of the largest type that it reads from memory, and kStreams, how many arrays it reads.
 #pragma once
 
 #include "../../Primitives/WideAccess.h"

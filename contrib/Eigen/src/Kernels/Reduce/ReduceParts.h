@@ -12,7 +12,9 @@ template <typename Reducer>
 struct ReduceOutput {
   using Partial = typename Reducer::Partial;
 
-  EIGEN_GPU_DEVICE void finish(Index output, const Partial& total) const { results[output] = reducer.finish(total, fold); }
+  EIGEN_GPU_DEVICE void finish(Index output, const Partial& total) const {
+    results[output] = reducer.finish(total, fold);
+  }
 
   EIGEN_GPU_DEVICE void emit(Index output, Index split, const Partial& partial) const {
     emitRun(output, split, Pack<Partial, 1>{{partial}}, 1);
@@ -65,8 +67,9 @@ struct Lane {
 // Calls `add(value, k, position)` for each element k of each run that the lane reads, in ascending order, and
 // `endBatch()` after each U runs. A run's elements from `width` on belong to others.
 template <int N, int U, typename Input, int Capacity, typename Add, typename EndBatch>
-EIGEN_GPU_DEVICE void forEachElement(const Input& input, const ReduceGeometry<Capacity>& geometry, const ReducePlan& plan,
-                                     const Lane& lane, int width, const Add& add, const EndBatch& endBatch) {
+EIGEN_GPU_DEVICE void forEachElement(const Input& input, const ReduceGeometry<Capacity>& geometry,
+                                     const ReducePlan& plan, const Lane& lane, int width, const Add& add,
+                                     const EndBatch& endBatch) {
   const Index group_start = geometry.group_start(lane.group);
   const Index own_offset = lane.along * plan.step + lane.column;
   const Index begin = lane.split * plan.chunks_per_split;

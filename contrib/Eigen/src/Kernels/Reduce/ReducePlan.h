@@ -101,6 +101,11 @@ struct ReducePlan {
   EIGEN_GPU_HOST_DEVICE int lanes() const { return lanes_along * lanes_across; }
 };
 
+// A few such splits can be one cluster, which merges them with no second kernel, in the same order as that would.
+inline bool splitsFillBlocks(const ReducePlan& plan) {
+  return plan.strategy == ReduceStrategy::Rows && plan.lanes() == kBlockThreads;
+}
+
 namespace reduce_plan {
 
 // Cuts the segments into chunks, and those into splits if the `threads` of one split are too few for the card.
@@ -114,11 +119,15 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
   const Index batches = divideUp(plan.chunks, plan.lanes_across);
   Index splits = 1;
   if (traits.merges && batches > kBatchesWorthALaunch) {
-    // A block more than fits would start a second wave alone, but a handful of splits is better rounded up.
-    const Index to_fill = (card.residentThreads() + (threads * 4 > card.residentThreads() ? threads / 2 : 0)) / threads;
+    // A block more than fits would start another wave alone, but a handful of splits is better rounded up.
+    const Index room = card.residentThreads() * (plan.strategy == ReduceStrategy::Rows ? kWavesOfSplitRows : 1);
+    const Index to_fill = (room + (threads * 4 > room ? threads / 2 : 0)) / threads;
     const Index affordable = (shape.size() / kInputPartsPerPartial * traits.element_bytes + kFreePartialBytes) /
                              (shape.outputs() * traits.partial_bytes);
-    splits = clampTo<Index>(to_fill, 1, larger<Index>(smaller(batches, affordable), 1));
+    const Index useful = splitsFillBlocks(plan) && batches <= Index{kMostClusterBlocks} * kBatchesWorthALaunch
+                             ? smaller<Index>(batches, kMostClusterBlocks)
+                             : batches;
+    splits = clampTo<Index>(to_fill, 1, larger<Index>(smaller(useful, affordable), 1));
   }
   plan.chunks_per_split = larger<Index>(divideUp(batches, splits), 1) * plan.lanes_across;
   plan.splits = larger<Index>(divideUp(plan.chunks, plan.chunks_per_split), 1);
@@ -168,7 +177,8 @@ inline ReducePlan planColumns(const ReduceShape& shape, const ReduceTraits& trai
   plan.tiles_across = FastDivisor(tiles_across);
   plan.runs_across = static_cast<int>(divideUp(runs, tiles_across));
   const Index lanes = traits.merges ? kBlockThreads / plan.runs_across : 1;
-  plan.lanes_along = static_cast<int>(smaller(lanes, shape.segments > 1 ? divideUp(steps, traits.runs_in_flight) : steps));
+  plan.lanes_along =
+      static_cast<int>(smaller(lanes, shape.segments > 1 ? divideUp(steps, traits.runs_in_flight) : steps));
   plan.lanes_across = static_cast<int>(smaller(lanes / plan.lanes_along, shape.segments));
   cutIntoSplits(plan, shape.groups * tiles_across * kBlockThreads, shape, traits, card);
   plan.tiles = plan.splits * shape.groups * tiles_across;
@@ -207,9 +217,9 @@ inline ReducePlan planReduction(const ReduceShape& shape, const ReduceTraits& tr
   return plan;
 }
 
-// Each lane reads a few partials, all at once.
+// Each lane reads a few partials, all at once. One lane takes as many as a cluster can have.
 inline int log2LanesToMerge(Index splits) {
-  return smaller(ceilLog2(divideUp(splits, kReduceLoadsInFlight)), kLog2BlockThreads);
+  return smaller(ceilLog2(divideUp(splits, kMostClusterBlocks)), kLog2BlockThreads);
 }
 
 }  // namespace Eigen::internal::gpu

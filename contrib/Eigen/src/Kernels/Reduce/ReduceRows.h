@@ -27,19 +27,29 @@ EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Red
 
 template <int N, int U, typename Input, typename Reducer, int Capacity>
 __global__ void __launch_bounds__(kBlockThreads)
-    reduceRows(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output,
+    reduceRows(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output,
                EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE ReducePlan plan) {
   awaitEarlierWork();
   const int thread = static_cast<int>(threadIdx.x);
   const int lanes = plan.lanes();
   const int lane = thread & (lanes - 1);
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
-    const auto task = splitAndGroupOf(plan, (tile * kBlockThreads + thread) >> log2OfPowerOfTwo(lanes));
+    const bool clustered = batch.cluster_blocks > 1;  // then a block is a split, and a cluster is a group
+    const auto task = clustered
+                          ? FastDivisor::Result{blockIdx.x % batch.cluster_blocks, blockIdx.x / batch.cluster_blocks}
+                          : splitAndGroupOf(plan, (tile * kBlockThreads + thread) >> log2OfPowerOfTwo(lanes));
     const Index group = task.remainder;
     const Index split = task.quotient;  // past the last one it has no chunks
     const Lane own{group, split, lane & (plan.lanes_along - 1), lane >> log2OfPowerOfTwo(plan.lanes_along), 0};
     auto total = foldRow<N, U>(input, output.reducer, geometry, plan, own);
-    if constexpr (Reducer::kMerges) total = groupReduce<kBlockThreads>(total, lanes, output.reducer);
+    if constexpr (Reducer::kMerges) {
+      total = groupReduce<kBlockThreads>(total, lanes, output.reducer);
+      if (clustered) {
+        total = clusterReduce(total, static_cast<int>(split), static_cast<int>(plan.splits), output.reducer);
+        if (lane == 0 && split == 0) output.finish(group, total);
+        break;
+      }
+    }
     if (lane == 0 && split < plan.splits) output.emit(group, split, total);
   }
   assertSplitsCover<U>(plan, geometry.shape);

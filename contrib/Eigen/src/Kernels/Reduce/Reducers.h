@@ -110,7 +110,9 @@ struct Fold {
   EIGEN_GPU_DEVICE void add(Partial& partial, const Output& value, Index /*position*/) const {
     merge(partial, static_cast<Partial>(value));  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
   }
-  EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const { partial = Operation::apply(partial, other); }
+  EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const {
+    partial = Operation::apply(partial, other);
+  }
   EIGEN_GPU_DEVICE Result finish(const Partial& partial, const FoldShape& /*shape*/) const {
     return static_cast<Result>(partial);
   }
@@ -121,7 +123,8 @@ struct Mean : Fold<Plus, Accumulator, Output> {
   EIGEN_GPU_DEVICE Output finish(const Accumulator& sum, const FoldShape& shape) const {
     if constexpr (std::is_integral_v<Output>) {
       using Wide = std::conditional_t<std::is_signed_v<Output>, std::int64_t, std::uint64_t>;
-      return shape.count == 0 ? Output(0) : static_cast<Output>(static_cast<Wide>(sum) / static_cast<Wide>(shape.count));
+      return shape.count == 0 ? Output(0)
+                              : static_cast<Output>(static_cast<Wide>(sum) / static_cast<Wide>(shape.count));
     } else if constexpr (HasImaginaryPart<Output>::value) {
       const auto count = static_cast<typename Output::value_type>(shape.count);
       return {sum.real() / count, sum.imag() / count};
