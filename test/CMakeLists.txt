@@ -4,6 +4,9 @@ if(NOT TARGET GTest::gmock_main)
                       "libgmock-dev), or set EIGEN_CONTRIB_BUILD_TESTS=OFF.")
 endif()
 
+# nvcc optimises kernels in any case, and the host only computes references: optimising it would double the build.
+set(CMAKE_CUDA_FLAGS_RELEASE "")
+
 # NDEBUG is each program's own choice, whatever the build type.
 set(debug_flags -UNDEBUG)
 set(release_flags -DNDEBUG -DEIGEN_NO_DEBUG)
@@ -22,7 +25,6 @@ function(add_test_program name variant)
   target_compile_options(${name} PRIVATE ${${variant}_flags})
 
   if(eigen_contrib_backend STREQUAL "cuda")
-    target_compile_options(${name} PRIVATE -Xcompiler=-O0)  # the host only computes references
     add_test(NAME ${name} COMMAND ${name})
     foreach(tool memcheck racecheck synccheck)
       # Many tests provoke a failed call, and expect its report.

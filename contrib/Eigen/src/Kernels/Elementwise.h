@@ -13,8 +13,9 @@ __global__ void __launch_bounds__(kBlockThreads)
     assignElementwise(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Output output,
                       EIGEN_GPU_IN_PLACE ElementwisePlan plan) {
   using Scalar = typename Output::Scalar;
-  awaitEarlierWork();
+  admitLaterWork();
   const Index thread = threadIdx.x;
+  awaitEarlierWork();
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
     if (tile == plan.body_tiles) {
       const Index at = thread < plan.body_begin ? thread : plan.body_end + (thread - plan.body_begin);

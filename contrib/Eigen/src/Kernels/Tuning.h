@@ -27,7 +27,7 @@ constexpr int kBatchesPerThread = 2;
 
 // Times that split rows fill the card, so that the last blocks leave little of it idle. Columns fill it once: their
 // blocks end with far more to merge and write.
-constexpr int kWavesOfSplitRows = 3;
+constexpr int kWavesOfSplitRows = 2;
 
 // Batches that a thread makes in the time that a second kernel takes. Shorter work is not split.
 constexpr int kBatchesWorthALaunch = 4;

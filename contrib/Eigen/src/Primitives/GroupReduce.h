@@ -34,27 +34,35 @@ EIGEN_GPU_DEVICE typename Reducer::Partial groupReduce(typename Reducer::Partial
   if (thread % warpLanes() == 0) totals[warp] = value;
   __syncthreads();
   if ((thread & (lanes - 1)) == 0) {
-    EIGEN_GPU_NO_UNROLL
-    for (int other = 1; other < lanes / warpLanes(); ++other) reducer.merge(value, totals[warp + other]);
+    forEachConstant<BlockThreads / kFewestLanes - 1>([&](int i) {
+      if (i + 1 < lanes / warpLanes()) reducer.merge(value, totals[warp + i + 1]);
+    });
   }
   __syncthreads();
   return value;
 }
 
-// Every thread of the cluster calls this. The first gets the values of each block's first thread, merged in order.
+struct ClusterValues;
+
+// Says that this block has started, so that others may write to its shared memory. Call it early.
+EIGEN_GPU_DEVICE void prepareClusterReduce() { arriveInCluster<false>(); }
+
+// Every thread of the cluster calls this, once. The first gets the values of each block's first thread, merged in
+// order.
 template <typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduce(const typename Reducer::Partial& value, int rank, int blocks,
                                                          const Reducer& reducer) {
-  auto& own = blockShared<typename Reducer::Partial>();
-  if (threadIdx.x == 0) own = value;
-  syncCluster();
+  auto& values = blockShared<Pack<typename Reducer::Partial, kMostClusterBlocks>, ClusterValues>();
+  awaitCluster();
+  if (threadIdx.x == 0) sharedOfBlock(values, 0)[rank] = value;
+  arriveInCluster<true>();
+  awaitCluster();
   auto total = reducer.identity();
   if (rank == 0 && threadIdx.x == 0) {
     forEachConstant<kMostClusterBlocks>([&](int other) {
-      if (other < blocks) reducer.merge(total, sharedOfBlock(own, other));
+      if (other < blocks) reducer.merge(total, values[other]);
     });
   }
-  syncCluster();  // a block's shared memory goes when it ends
   return total;
 }
 

@@ -61,21 +61,35 @@ EIGEN_GPU_DEVICE T& blockShared() {
   return *static_cast<T*>(static_cast<void*>(storage));
 }
 
-// The first statement of a kernel that takes StartsEarly. It also lets the next such kernel get ready.
-EIGEN_GPU_DEVICE void awaitEarlierWork() {
+// For a kernel that takes StartsEarly. This comes first, and lets the next such kernel get ready.
+EIGEN_GPU_DEVICE void admitLaterWork() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// This comes before a thread's first access to global memory, and as late as that allows: the index arithmetic before
+// it is free. Some thread of the grid must call it in any case, or the kernel could end before the one ahead of it.
+EIGEN_GPU_DEVICE void awaitEarlierWork() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 
-// A cluster is a few blocks that run at once and can read each other's shared memory. Where kernels are built without
+// A cluster is a few blocks that run at once and can reach each other's shared memory. Where kernels are built without
 // them, each block is a cluster of its own.
 constexpr int kMostClusterBlocks = 8;
 
-EIGEN_GPU_DEVICE void syncCluster() {
+// A barrier in two halves. Ordering memory is most of its cost.
+template <bool OrdersMemory>
+EIGEN_GPU_DEVICE void arriveInCluster() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  __cluster_barrier_arrive();
+  OrdersMemory ? __cluster_barrier_arrive() : __cluster_barrier_arrive_relaxed();
+#endif
+}
+
+EIGEN_GPU_DEVICE void awaitCluster() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   __cluster_barrier_wait();
 #else
   __syncthreads();
@@ -83,9 +97,9 @@ EIGEN_GPU_DEVICE void syncCluster() {
 }
 
 template <typename T>
-EIGEN_GPU_DEVICE const T& sharedOfBlock(const T& variable, [[maybe_unused]] int rank) {
+EIGEN_GPU_DEVICE T& sharedOfBlock(T& variable, [[maybe_unused]] int rank) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  return *static_cast<const T*>(__cluster_map_shared_rank(&variable, static_cast<unsigned>(rank)));
+  return *static_cast<T*>(__cluster_map_shared_rank(&variable, static_cast<unsigned>(rank)));
 #else
   return variable;
 #endif

@@ -30,7 +30,7 @@ struct KernelCall {
 };
 
 // A kernel whose first argument is of this kind may be started before the one ahead of it in the stream has ended,
-// which hides the latency of its launch. It must call awaitEarlierWork() before it touches memory.
+// which hides the latency of its launch. It must call awaitEarlierWork().
 struct StartsEarly {
   unsigned cluster_blocks = 1;  // more only where Card::overlapsAndClusters allows
 };

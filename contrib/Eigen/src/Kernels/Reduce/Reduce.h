@@ -12,7 +12,7 @@ namespace Eigen::internal::gpu {
 template <typename Reducer>
 __global__ void __launch_bounds__(kBlockThreads)
     mergePartials(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, int log2_lanes) {
-  awaitEarlierWork();
+  admitLaterWork();
   const Index outputs = output.outputs;
   const int lanes = 1 << log2_lanes;
   const int lane = static_cast<int>(threadIdx.x) & (lanes - 1);
@@ -20,6 +20,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     const Index own = (tile * kBlockThreads + threadIdx.x) >> log2_lanes;
     auto total = output.reducer.identity();
     const int splits = own < outputs ? static_cast<int>(output.splits) : 0;
+    awaitEarlierWork();
     EIGEN_GPU_UNROLL_BY_8
     for (int split = lane; split < splits; split += lanes)
       output.reducer.merge(total, output.partials[split * outputs + own]);

@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(kBlockThreads)
                   EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry,
                   EIGEN_GPU_IN_PLACE ReducePlan plan) {
   using Partial = typename Reducer::Partial;
-  awaitEarlierWork();
+  admitLaterWork();
   const int thread = static_cast<int>(threadIdx.x);
   const int lane = thread / plan.runs_across;
   const Index columns = geometry.shape.columns;
@@ -53,6 +53,8 @@ __global__ void __launch_bounds__(kBlockThreads)
         output.reducer.add(totals[k], value, position);
       };
       forEachElement<N, U>(input, geometry, plan, own, own_columns, add, [] {});
+    } else {
+      awaitEarlierWork();
     }
 
     if (!Reducer::kMerges || plan.lanes() * plan.rows_per_step == 1) {  // each thread has its columns to itself

@@ -74,6 +74,7 @@ EIGEN_GPU_DEVICE void forEachElement(const Input& input, const ReduceGeometry<Ca
   const Index own_offset = lane.along * plan.step + lane.column;
   const Index begin = lane.split * plan.chunks_per_split;
   const Index end = smaller(begin + plan.chunks_per_split, plan.chunks);
+  awaitEarlierWork();
   EIGEN_GPU_NO_UNROLL
   for (Index chunk = begin + lane.across; chunk < end; chunk += plan.lanes_across) {
     FastDivisor::Result place{0, chunk};

@@ -29,12 +29,13 @@ template <int N, int U, typename Input, typename Reducer, int Capacity>
 __global__ void __launch_bounds__(kBlockThreads)
     reduceRows(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output,
                EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE ReducePlan plan) {
-  awaitEarlierWork();
+  admitLaterWork();
   const int thread = static_cast<int>(threadIdx.x);
   const int lanes = plan.lanes();
   const int lane = thread & (lanes - 1);
+  const bool clustered = batch.cluster_blocks > 1;  // then a block is a split, and a cluster is a group
+  if (clustered) prepareClusterReduce();
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
-    const bool clustered = batch.cluster_blocks > 1;  // then a block is a split, and a cluster is a group
     const auto task = clustered
                           ? FastDivisor::Result{blockIdx.x % batch.cluster_blocks, blockIdx.x / batch.cluster_blocks}
                           : splitAndGroupOf(plan, (tile * kBlockThreads + thread) >> log2OfPowerOfTwo(lanes));

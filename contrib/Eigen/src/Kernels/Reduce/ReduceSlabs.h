@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     reduceSlabs(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                 EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceShape shape,
                 EIGEN_GPU_IN_PLACE ReducePlan plan) {
-  awaitEarlierWork();
+  admitLaterWork();
   using Scalar = typename Input::Scalar;
   auto& staged = blockShared<Pack<Pack<Scalar, N>, StagingLayout::roomFor(kBlockThreads * U)>>();
   const auto rows = static_cast<int>(shape.rows);
@@ -56,6 +56,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
     const Index first_group = tile * plan.groups_per_tile;
     const auto groups = static_cast<int>(smaller<Index>(plan.groups_per_tile, shape.groups - first_group));
+    awaitEarlierWork();
     stageElements<U>(staged.items, layout, input, first_group * plan.segment_size, groups * rows * columns);
     __syncthreads();
 
