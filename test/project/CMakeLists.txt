@@ -21,7 +21,7 @@ if(eigen_contrib_backend STREQUAL "cuda")
   set(consumer_options "-DNVCC=${CMAKE_CUDA_COMPILER}" "-DARCHITECTURE=${architecture}" "-DCAN_RUN=${can_run}")
 else()
   set(compile "${CMAKE_CXX_COMPILER}" ${common_flags} -DEIGEN_GPU_EMULATOR "-I${PROJECT_SOURCE_DIR}/emulator/include"
-    -fsyntax-only $<$<CXX_COMPILER_ID:Clang>:-ferror-limit=0> -x c++)
+    -fsyntax-only -x c++)
   add_compiler_test(unsupported_expressions_say_so Refusals.cmake refused.cu)
   set(consumer_options "-DBOOST_DIR=${Boost_DIR}" -DCAN_RUN=ON)
 
