@@ -18,5 +18,5 @@ shellcheck --external-sources run .ci/run scripts/*.sh
 echo "clang-tidy"
 # A test's release variant is the same text as its debug one.
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$1/compile_commands.json" | grep -v '_release\.cu' | sort -u |
-  xargs -d '\n' -n 1 -P "$2" clang-tidy --quiet -p "$1" --config-file=.clang-tidy 2>&1 |
+  xargs -d '\n' -n 1 -P "$2" clang-tidy --quiet -p "$1" --config-file=.clang-tidy --extra-arg=-std=c++17 2>&1 |
   { grep -v 'warnings\? generated\.$' || true; }

@@ -63,6 +63,17 @@ TEST_F(Elementwise, EvalWorksAtAnyDepth) {
       gpu, 1, [](const auto& t) { return ((t + t).eval() * t.eval()).eval(); }, x));
 }
 
+TEST_F(Elementwise, PairsEachValueWithItsIndex) {
+  const OnGpu x(gpu, vectorOf<float>({7, 8}));
+#if EIGEN_GPU_WITH_EIGEN_5
+  const auto pairs = evaluate(gpu, x.index_pairs(), list(2));
+#else
+  const auto pairs = evaluate(gpu, x.index_tuples(), list(2));
+#endif
+  EXPECT_EQ(pairs(1).first, 1);
+  EXPECT_EQ(pairs(1).second, 8);
+}
+
 struct TwiceTheIndex {
   __host__ __device__ float operator()(Index i) const { return 2 * static_cast<float>(i); }
 };

@@ -174,6 +174,10 @@ TEST_F(ArgMax, IndexBeyondTwoToThe31) {
   x.device(gpu) = x.constant(1);
   gpu.memset(x.data() + size - 1, 2, 1);
   EXPECT_EQ(scalarOf(gpu, x.argmax()), 2147483652);
+
+  const Eigen::TensorMap<Eigen::Tensor<std::uint8_t, 2, Eigen::RowMajor, int>> narrow(x.data() + 1, 2, 1073741826);
+  scalarOf(gpu, narrow.argmax());
+  EXPECT_EQ(valuesOf(takeReport()), "index = 2147483651, largest = 2147483647");
 }
 
 TEST_F(Reduce, MoreThanTwoToThe32ElementsAndMoreRowsThanAGridsHeight) {

@@ -46,6 +46,9 @@ void compareComplexFunctions(const Eigen::GpuDevice& gpu, double tolerance) {
   const auto b = spiral(Real(-1.7));
   compareSharedFunctions(gpu, a, b, tolerance);
   EXPECT_LIKE_CPU(x.abs() + y.conjugate().imag() + x.real());
+#if EIGEN_GPU_WITH_EIGEN_5
+  EXPECT_LIKE_CPU(x.arg());
+#endif
 }
 
 #undef EXPECT_LIKE_CPU

@@ -1,5 +1,7 @@
 #include <test/support/Tensors.h>
 
+#include <future>
+
 namespace test {
 namespace {
 
@@ -61,6 +63,22 @@ TEST_F(Gather, IntoItsOwnSourceIsSafe) {
   const OnGpu indices(gpu, backwards);
   x.device(gpu) = gather(x, indices, 0);
   EXPECT_TRUE(same(x.download(), onCpu(backwards.cast<float>())));
+}
+
+TEST_F(Gather, RunsWithCheckFiniteOnAThreadPoolWithAndWithoutWaiting) {
+  Eigen::ThreadPool pool(2);
+  const Eigen::ThreadPoolDevice threads(&pool, 2);
+  const auto source = vectorOf<float>({10, 11, 12});
+  const auto picks = vectorOf<int>({2, 0});
+  const auto picked = gather(Eigen::contrib::checkFinite(source), picks, 0);
+  Host<float, 1> result(2);
+  result.device(threads) = picked;
+  EXPECT_TRUE(same(result, vectorOf<float>({12, 10})));
+
+  std::promise<void> done;
+  result.device(threads, [&] { done.set_value(); }) = -picked;
+  done.get_future().wait();
+  EXPECT_TRUE(same(result, vectorOf<float>({-12, -10})));
 }
 
 TEST_F(Gather, BadAxisOnTheCpuIsReported) {

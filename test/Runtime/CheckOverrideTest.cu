@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-void recordStatus(int status, const char* text, const char* file, int line);
+void record(int status, const char* text, const char* file, int line);
 
-#define EIGEN_GPU_RUNTIME_CHECK(expr) recordStatus((expr), #expr, __FILE__, __LINE__)
+#define EIGEN_GPU_RUNTIME_CHECK(expr) record((expr), #expr, __FILE__, __LINE__)
 #define EIGEN_USE_GPU
 #include <contrib/Eigen/Tensor>
 
@@ -131,7 +131,7 @@ TEST_P(CheckOverride, UsersOwnCheckOfAGpuCallIsNotBlamedOnTheNextLaunch) {
 
 }  // namespace
 
-void recordStatus(int status, const char* text, const char* file, int line) {
+void record(int status, const char* text, const char* file, int line) {
   ++checks;
   if (status == cudaSuccess) return;
   seen.push_back({status, text, file, line, Eigen::lastGpuError()});

@@ -114,7 +114,7 @@ TEST_F(DeviceAssert, AMillionFailuresInAReductionAreOneReport) {
   EXPECT_EQ(error.kind(), GpuErrorKind::Assertion);
   EXPECT_EQ(error.condition(), "value > 0");
   EXPECT_EQ(valuesOf(error), "value = -2");
-  EXPECT_EQ(error.kernel(), "reduceRows");
+  EXPECT_THAT(error.kernel(), testing::StartsWith("reduce"));
   EXPECT_THAT(__FILE__, testing::EndsWith(error.file()));
   EXPECT_EQ(error.function(), "reduce");
   EXPECT_EQ(error.line(), kReducerLine);

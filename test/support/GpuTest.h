@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#define EIGEN_USE_THREADS
 #include <contrib/Eigen/Tensor>
 #include <mutex>
 #include <vector>

@@ -9,11 +9,11 @@
 namespace Eigen::internal::gpu {
 
 template <typename Functor>
-constexpr bool kIsEigenRandom = false;
+inline constexpr bool kIsEigenRandom = false;
 template <typename T>
-constexpr bool kIsEigenRandom<UniformRandomGenerator<T>> = true;
+inline constexpr bool kIsEigenRandom<UniformRandomGenerator<T>> = true;
 template <typename T>
-constexpr bool kIsEigenRandom<NormalRandomGenerator<T>> = true;
+inline constexpr bool kIsEigenRandom<NormalRandomGenerator<T>> = true;
 
 // Its operand lends a shape, and is never read.
 template <typename Functor, typename Arg>

@@ -30,9 +30,9 @@ template <typename User>
 using AccumulatorOf = std::decay_t<decltype(std::declval<User&>().initialize())>;
 
 template <typename User, typename = void>
-constexpr bool kCanCombine = false;
+inline constexpr bool kCanCombine = false;
 template <typename User>
-constexpr bool
+inline constexpr bool
     kCanCombine<User, std::void_t<decltype(std::declval<User&>().combine(
                           std::declval<const AccumulatorOf<User>&>(), std::declval<AccumulatorOf<User>*>()))>> = true;
 

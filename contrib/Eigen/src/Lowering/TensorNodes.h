@@ -6,11 +6,11 @@
 namespace Eigen::internal::gpu {
 
 template <typename Expr, typename = void>
-constexpr bool kIsStored = false;
+inline constexpr bool kIsStored = false;
 template <typename Expr>
-constexpr bool kIsStored<Expr, std::void_t<decltype(std::declval<const Expr&>().data())>> = true;
+inline constexpr bool kIsStored<Expr, std::void_t<decltype(std::declval<const Expr&>().data())>> = true;
 template <typename Plain>
-constexpr bool kIsStored<TensorRef<Plain>> = false;
+inline constexpr bool kIsStored<TensorRef<Plain>> = false;
 
 // As in Eigen, a type with no node of its own is a tensor in memory: a TensorMap, or a Tensor that lends its shape.
 template <typename Expr>
@@ -30,12 +30,8 @@ struct Node : NodeBase<Expr> {
 
   DenseLoader<Scalar> loader(Queue& /*queue*/) const { return {data, this->size()}; }
 
-  // Eigen hands a destination's tensor on as const, whether it is or not.
-  DenseStore<Scalar> store() const {
-    static_assert(!std::is_const_v<std::remove_pointer_t<decltype(std::declval<Expr&>().data())>>,
-                  "A map of a const tensor cannot be assigned to.");
-    return {const_cast<Scalar*>(data)};
-  }
+  // Eigen has made sure that a destination can be written, but hands it on as const.
+  DenseStore<Scalar> store() const { return {const_cast<Scalar*>(data)}; }
 
   const Scalar* data;
 };

@@ -69,11 +69,11 @@ class AssertChannel {
     return std::any_of(std::begin(records), std::end(records), [](const AssertRecord& r) { return r.ready != 0; });
   }
 
-  void takeSlot(unsigned slot, const std::vector<const LaunchSite*>& sites, FailedAssertions& failures) {
+  void takeSlot(unsigned slot, const std::vector<const LaunchSite*>& sites, FailedAssertions& taken) {
     for (AssertRecord& record : mailbox_->records[slot]) {
       if (record.ready == 0) continue;
       std::atomic_thread_fence(std::memory_order_acquire);
-      failures.kept.push_back({record, sites});
+      taken.kept.push_back({record, sites});
       record.ready = 0;
     }
     // The report matters more than its count. If these calls fail, arm() clears the counter later, and says so.
@@ -84,7 +84,7 @@ class AssertChannel {
       EIGEN_GPU_TRY(gpuMemcpyAsync(&count_, &counters_->failures[slot], sizeof count_, gpuMemcpyDeviceToHost, stream_));
       return clearCounters();
     });
-    failures.count += count_;
+    taken.count += count_;
   }
 
   // The mailbox is our own memory rather than the runtime's, so that reading it stays safe whatever befalls the card.

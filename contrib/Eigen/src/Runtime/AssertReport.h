@@ -153,8 +153,8 @@ inline gpuError_t gpuDeviceAssertions(FailedAssertions& failures) {
 }
 
 // Returns whether there was nothing to report.
-inline bool reportAssertions(FailedAssertions failures) {
-  return failures.kept.empty() || EIGEN_GPU_TRY(gpuDeviceAssertions(failures));
+inline bool reportAssertions(FailedAssertions taken) {
+  return taken.kept.empty() || EIGEN_GPU_TRY(gpuDeviceAssertions(taken));
 }
 
 inline gpuError_t gpuHostAssertion(const AssertRecord& record) {
@@ -172,9 +172,9 @@ EIGEN_GPU_ONE_PER_PROCESS bool assertionsSilenced() {
 // A functor that asserts may also run on a CPU device. There is no later wait there, so it reports at once.
 inline void reportHostAssertion(const AssertPlace& place, const AssertedValues& values) {
   if (assertionsSilenced()) return;
-  AssertRecord record{};
-  describeAssertion(record, place, values);
-  EIGEN_GPU_TRY(gpuHostAssertion(record));
+  AssertRecord described{};
+  describeAssertion(described, place, values);
+  EIGEN_GPU_TRY(gpuHostAssertion(described));
 }
 
 }  // namespace Eigen::internal::gpu

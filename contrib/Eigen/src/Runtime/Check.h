@@ -10,10 +10,11 @@
 #undef EIGEN_GPU_RUNTIME_CHECK
 #define EIGEN_GPU_RUNTIME_CHECK(expr) static_cast<void>(expr)
 #elif !defined(EIGEN_GPU_RUNTIME_CHECK)
-#define EIGEN_GPU_RUNTIME_CHECK(expr) ::Eigen::internal::gpu::checkStatus((expr), #expr, __FILE__, __LINE__)
+#define EIGEN_GPU_RUNTIME_CHECK(expr) ::Eigen::internal::gpu::defaultRuntimeCheck((expr), #expr, __FILE__, __LINE__)
 #endif
 
 // Passes `call` through the check macro and yields its Outcome. The library makes every runtime call this way.
+// An override is expanded among our names, so keep those that a user would pick, such as `record`, out of scope here.
 #define EIGEN_GPU_TRY(call) EIGEN_GPU_TRY_IN(nullptr, call)
 #define EIGEN_GPU_TRY_IN(context, call)                                        \
   [&] {                                                                        \
@@ -171,7 +172,7 @@ inline gpuError_t noteOwnFailure(ErrorDetails details) {
   return site.outcome.status;
 }
 
-inline void handleFailure(gpuError_t status, const char* text, const char* file, int line) {
+inline void deliverToHandler(gpuError_t status, const char* text, const char* file, int line) {
   const CallSite* site = threadChecks().site;
   const bool described = site != nullptr && site->line == line && site->outcome.status == status;
   if (!described) {  // the user's own use of the macro
@@ -181,8 +182,8 @@ inline void handleFailure(gpuError_t status, const char* text, const char* file,
   callHandler(GpuError(*threadChecks().last_error));
 }
 
-inline void checkStatus(gpuError_t status, const char* text, const char* file, int line) {
-  if (status != gpuSuccess) handleFailure(status, text, file, line);
+inline void defaultRuntimeCheck(gpuError_t status, const char* text, const char* file, int line) {
+  if (status != gpuSuccess) deliverToHandler(status, text, file, line);
 }
 
 // For destructors. What a handler throws here has nowhere to go, so it is printed.

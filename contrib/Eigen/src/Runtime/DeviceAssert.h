@@ -39,8 +39,8 @@ static __device__ AssertSink assert_sink;
 static const AssertModule assert_module(&assert_sink);
 
 // Out of line, so that a kernel pays for one branch.
-[[maybe_unused]] static __device__ __noinline__ void recordFailure(const AssertPlace& place,
-                                                                   const AssertedValues& values) {
+[[maybe_unused]] static __device__ __noinline__ void writeAssertRecord(const AssertPlace& place,
+                                                                       const AssertedValues& values) {
   const AssertSink sink = assert_sink;
   if (sink.mailbox == nullptr) return;
   const unsigned slot = dynamicSharedBytes() % kAssertSlots;
@@ -75,9 +75,9 @@ EIGEN_GPU_HOST_DEVICE bool assertHolds(const char* text, const char* file, const
 #endif
   ((appendValue(described, values), ++described.arguments), ...);
 #if EIGEN_GPU_DEVICE_PASS
-  recordFailure(place, described);
+  writeAssertRecord(place, described);
 #elif defined(EIGEN_GPU_EMULATOR)
-  emulator::insideKernel() ? recordFailure(place, described) : reportHostAssertion(place, described);
+  emulator::insideKernel() ? writeAssertRecord(place, described) : reportHostAssertion(place, described);
 #else
   reportHostAssertion(place, described);
 #endif

@@ -32,7 +32,7 @@ struct ViewLoader {
     if (whole) {
       ScatteredRuns<kU> starts{map.locate(lines, 1), runs.count};
       forEachConstant<kU>([&](int u) { starts.positions[u] += along[u] * fastest.stride; });
-      if (N > 1 && fastest.stride == 1) {
+      if (N > 1 && fastest.stride == 1) {  // NOLINT(bugprone-branch-clone): alike only where N is 1
         read<N>(starts, values);
       } else {
         read<1>(starts, values);
