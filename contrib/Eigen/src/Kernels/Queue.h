@@ -24,10 +24,12 @@ class Queue {
   // A kernel's blocks stride over its tiles, so the size of the grid never changes a result.
   unsigned blocksFor(Index tiles) const { return static_cast<unsigned>(smaller<Index>(tiles, max_blocks_)); }
 
-  // Whether `kernel` can run in clusters, with a block for each tile.
+  // Whether `kernel` should run in clusters, with a block for each tile. In a grid of several waves, waiting for room
+  // for a whole cluster costs more than a second kernel does.
   template <typename Kernel>
   bool canCluster(Kernel* kernel, Index tiles) const {
-    return tiles <= max_blocks_ && card_.overlapsAndClusters(reinterpret_cast<const void*>(kernel));
+    return tiles <= max_blocks_ && tiles * kBlockThreads <= limits_.residentThreads() / 2 &&
+           card_.overlapsAndClusters(reinterpret_cast<const void*>(kernel));
   }
 
   // Runs `step`, which returns whether it succeeded.

@@ -110,8 +110,12 @@ EIGEN_GPU_DEVICE auto loadRuns(const T* data, Index size, const Runs& runs) {
       words[u] = loadAligned<Run>(start - shifts[u]);
       above[u] = loadAligned<Run>(start - shifts[u] + kBytes);
     }
+    // Short of registers, the assembler would wait for each pair of loads before it starts the next. A zero that it
+    // cannot see through, made from them all, keeps them in flight together.
+    auto zero = static_cast<std::uint32_t>(size >> 63);
+    forEachConstant<kU>([&](int u) { zero &= words[u][kBytes / 4 - 1] & above[u][0]; });
     EIGEN_GPU_UNROLL
-    for (int u = 0; u < kU; ++u) words[u] = shiftedWords<alignof(T)>(words[u], above[u], shifts[u]);
+    for (int u = 0; u < kU; ++u) words[u] = shiftedWords<alignof(T)>(words[u], above[u], shifts[u] | zero);
   } else {
     words = loadByPieces<N>(data, size, runs);
   }
