@@ -27,9 +27,13 @@ function(add_test_program name variant)
   if(eigen_contrib_backend STREQUAL "cuda")
     add_test(NAME ${name} COMMAND ${name})
     foreach(tool memcheck racecheck synccheck)
+      set(filter ${sanitizer_filter})
+      if(tool STREQUAL "racecheck")
+        string(APPEND filter ":*EightThreads*")  # under this tool alone, it sometimes hangs inside the driver
+      endif()
       # Many tests provoke a failed call, and expect its report.
       add_test(NAME ${name}_${tool} CONFIGURATIONS Sanitize COMMAND compute-sanitizer --tool ${tool} --error-exitcode 1
-        --report-api-errors no $<TARGET_FILE:${name}> ${sanitizer_filter})
+        --report-api-errors no $<TARGET_FILE:${name}> ${filter})
       set_tests_properties(${name}_${tool} PROPERTIES LABELS sanitizer)
     endforeach()
   else()
