@@ -15,7 +15,7 @@ add_library(eigen_contrib_headers INTERFACE)
 target_include_directories(eigen_contrib_headers INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_features(eigen_contrib_headers INTERFACE cxx_std_17)
 find_package(Threads REQUIRED)
-target_link_libraries(eigen_contrib_headers INTERFACE Eigen3::Eigen Threads::Threads)
+target_link_libraries(eigen_contrib_headers INTERFACE Eigen3::Eigen Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(eigen_contrib_tensor INTERFACE)
 add_library(EigenContrib::Tensor ALIAS eigen_contrib_tensor)
@@ -25,7 +25,18 @@ find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)
   # For the files that a plain compiler builds. CMake links the runtime to any target that has CUDA sources.
   target_link_libraries(eigen_contrib_tensor INTERFACE CUDA::toolkit)
+  # Where cuBLAS and cuFFT are looked for, if the loader's own paths do not have them.
+  target_compile_definitions(eigen_contrib_tensor INTERFACE "EIGEN_GPU_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
 endif()
+
+# compat/ is no system directory, so it comes ahead of an installed Eigen in whatever order the two are linked.
+add_library(eigen_contrib_drop_in INTERFACE)
+add_library(EigenContrib::DropIn ALIAS eigen_contrib_drop_in)
+target_include_directories(eigen_contrib_drop_in INTERFACE "${PROJECT_SOURCE_DIR}/compat")
+target_link_libraries(eigen_contrib_drop_in INTERFACE eigen_contrib_tensor)
+set(device_names "${PROJECT_SOURCE_DIR}/contrib/Eigen/src/Runtime/DeviceNames.h")
+target_compile_options(eigen_contrib_drop_in INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-include${device_names}>" "$<$<COMPILE_LANGUAGE:CUDA>:--pre-include=${device_names}>")
 
 add_subdirectory(emulator)
 

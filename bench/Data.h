@@ -113,13 +113,16 @@ bool agrees(const T& actual, const Expected& expected, double scale) {
   }
 }
 
-// Checks every element. `scale` is the size of the terms, where they may cancel.
+// Checks every element, or if `samples` is not zero, that many that are spread over the output. `scale` is the size of
+// the terms, where they may cancel.
 template <typename T, typename Expected>
-void verify(const Buffer<T>& output, const Expected& expected, double scale) {
+void verify(const Buffer<T>& output, const Expected& expected, double scale, Index samples) {
   const auto actual = output.download();
   std::atomic<Index> wrong{-1};
-  inParallel(output.size(), [&](Index begin, Index end) {
-    for (Index i = begin; i < end && wrong.load(std::memory_order_relaxed) < 0; ++i) {
+  const bool all = samples == 0 || samples >= output.size();
+  inParallel(all ? output.size() : samples, [&](Index begin, Index end) {
+    for (Index n = begin; n < end && wrong.load(std::memory_order_relaxed) < 0; ++n) {
+      const Index i = all ? n : static_cast<Index>(Input<T>{0, 0}.mixed(n) % static_cast<std::uint64_t>(output.size()));
       if (!agrees(actual[i], expected(i), scale)) wrong = i;
     }
   });
@@ -133,9 +136,9 @@ void verify(const Buffer<T>& output, const Expected& expected, double scale) {
 // Runs `call`, verifies `output` against `expected(i)`, and then times it.
 template <typename T, typename Call, typename Expected>
 Measurement measure(Harness& harness, std::size_t input_bytes, const Buffer<T>& output, const Call& call,
-                    const Expected& expected, double scale = 0) {
+                    const Expected& expected, double scale = 0, Index samples = 0) {
   call();
-  verify(output, expected, scale);
+  verify(output, expected, scale, samples);
   const double time = harness.time(call);
   return {time, harness.hostTime(call, time), static_cast<double>(input_bytes + output.bytes())};
 }

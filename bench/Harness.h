@@ -3,10 +3,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <contrib/Eigen/Tensor>
 #include <functional>
 #include <map>
+#include <vector>
 
+#include "Library.h"
 #include "Table.h"
 
 namespace bench {
@@ -38,7 +39,7 @@ class Harness {
   }
 
   const Eigen::GpuDevice& gpu() const { return gpu_; }
-  const Eigen::gpuDeviceProp_t& card() const { return stream_device_.deviceProperties(); }
+  const cudaDeviceProp& card() const { return stream_device_.deviceProperties(); }
 
   // Microseconds for one call. Short ones are replayed from a graph, so that the host's time stays out.
   double time(const std::function<void()>& call) {
@@ -62,7 +63,7 @@ class Harness {
   // Microseconds that the host spends in one call, in batches too short to fill the stream's queue.
   double hostTime(const std::function<void()>& call, double device_microseconds) {
     constexpr int kCalls = 20;
-    std::vector<double> times(device_microseconds < 50 ? 301 : device_microseconds < 1000 ? 7 : 0);
+    std::vector<double> times(device_microseconds < 50 ? 301 : device_microseconds < 1000 ? 41 : 0);
     for (double& time : times) {
       const auto start = std::chrono::steady_clock::now();
       for (int i = 0; i < kCalls; ++i) call();

@@ -106,6 +106,25 @@ Measurement timeMultiplyAdd(const Workload& w, Harness& harness) {
 }
 
 template <typename T>
+Measurement timeCumsum(const Workload& w, Harness& harness) {
+  if (w.axes.size() != 1) throw Unsupported("cumsum takes one axis");
+  const Reduction r(w);
+  const Index inner = r.reduced.strides[0];
+  const Eigen::array<Index, 3> shape{r.kept.count / inner, r.reduced.count, inner};
+  const MatrixMap<T> m(w, harness);
+  std::vector<Wide<T>> sums(static_cast<std::size_t>(w.size()));
+  inParallel(shape[0], [&](Index begin, Index end) {
+    for (Index line = begin * shape[1]; line < end * shape[1]; ++line) {
+      const bool starts = line % shape[1] == 0;
+      for (Index i = line * inner; i < (line + 1) * inner; ++i) sums[i] = m.input[i] + (starts ? 0 : sums[i - inner]);
+    }
+  });
+  return measure(
+      harness, m.in.bytes(), m.out, [&] { m.out.as(shape).device(harness.gpu()) = m.in.as(shape).cumsum(1); },
+      [&](Index i) { return sums[i]; });
+}
+
+template <typename T>
 Measurement timeShuffle(const Workload& w, Harness& harness) {
   constexpr std::size_t kRank = 8;
   if (w.axes.size() != w.shape.size() || w.shape.size() > kRank) {

@@ -158,11 +158,13 @@ Measurement timeSquaredDistance(const Workload& w, Harness& harness) {
       [&](Index o) { return r.sum(o, term); }, 1);
 }
 
+#if !defined(BENCH_STOCK_EIGEN)
 // The sum with every element asserted to be finite, to set beside the plain one.
 template <typename T>
 Measurement timeCheckedSum(const Workload& w, Harness& harness) {
   return timeReduction<T>(
       w, harness, [](const auto& x, const auto& axes) { return Eigen::contrib::checkFinite(x).sum(axes); }, sumOf<T>);
 }
+#endif
 
 }  // namespace bench

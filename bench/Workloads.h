@@ -2,6 +2,8 @@
 #pragma once
 
 #include "Maps.h"
+#include "Movement.h"
+#include "Products.h"
 #include "Reductions.h"
 
 namespace bench {
@@ -19,6 +21,28 @@ using i16_t = std::int16_t;
 using i32_t = std::int32_t;
 using i64_t = std::int64_t;
 
+// Those that stock Eigen can run on a GPU too, at the ranks that its users would write.
+template <typename T>
+Measurement runShared(const Workload& w, Harness& harness) {
+  if constexpr (std::is_same_v<T, float> || std::is_same_v<T, f16_t>) {
+    if (w.op == "slice") return timeSlice<T>(w, harness);
+    if (w.op == "pad") return timePad<T>(w, harness);
+    if (w.op == "concat") return timeConcatenate<T>(w, harness);
+    if (w.op == "patches") return timeImagePatches<T>(w, harness);
+    if (w.op == "convolve") return timeConvolution<T>(w, harness);
+  }
+  if constexpr (!std::is_same_v<T, bool> && !kIsComplex<T>) {
+    if (w.op == "matmul") return timeProduct<T>(w, harness);
+  }
+  throw Unsupported("there is no " + w.op + " of " + w.type);
+}
+
+#if defined(BENCH_STOCK_EIGEN)
+template <typename T>
+Measurement run(const Workload& w, Harness& harness) {
+  return runShared<T>(w, harness);
+}
+#else
 template <typename T>
 Measurement run(const Workload& w, Harness& harness) {
   if (w.op == "shuffle") return timeShuffle<T>(w, harness);
@@ -29,7 +53,10 @@ Measurement run(const Workload& w, Harness& harness) {
     if (w.op == "mean") return timeMean<T>(w, harness);
     if (w.op == "fma") return timeMultiplyAdd<T>(w, harness);
     if (w.op == "sqdist") return timeSquaredDistance<T>(w, harness);
-    if constexpr (!kIsComplex<T>) {
+    if (w.op == "cumsum") return timeCumsum<T>(w, harness);
+    if constexpr (kIsComplex<T>) {
+      if (w.op == "fft") return timeFft<T>(w, harness);
+    } else {
       if (w.op == "max") return timeMax<T>(w, harness);
       if (w.op == "argmax") return timeArgmax<T>(w, harness);
     }
@@ -40,8 +67,9 @@ Measurement run(const Workload& w, Harness& harness) {
       if (w.op == "checkedsum") return timeCheckedSum<T>(w, harness);
     }
   }
-  throw Unsupported("there is no " + w.op + " of " + w.type);
+  return runShared<T>(w, harness);
 }
+#endif
 
 template <typename T>
 bool registerType(const char* name) {

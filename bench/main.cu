@@ -45,7 +45,7 @@ int runTable(const std::string& path) {
   if (!file) throw std::runtime_error("cannot open " + path);
   const std::vector<bench::Workload> rows = bench::readTable(file, path);
 
-  Eigen::setGpuErrorHandler([](const Eigen::GpuError& error) { throw error; });
+  bench::throwOnGpuErrors();
   bench::Harness harness;
   const double peak_rate = memoryRate();
   if (peak_rate > 0) {

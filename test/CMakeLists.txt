@@ -14,6 +14,8 @@ set(release_flags -DNDEBUG -DEIGEN_NO_DEBUG)
 # Death tests fault on purpose, and the largest tensors would take the sanitizer hours.
 set(sanitizer_filter "--gtest_filter=-*DeathTest*:*TwoToThe3*")
 
+set(EIGEN_CONTRIB_SECOND_EIGEN "" CACHE PATH "The Eigen3_DIR of another version of Eigen, for the tests that use both")
+
 # add_test_program(<name> <debug|release> <files>...)
 # The files are compiled as one unit, because parsing Eigen takes longer than most of them do.
 function(add_test_program name variant)
@@ -63,6 +65,10 @@ endforeach()
 add_test_program(device debug Runtime/DeviceTest.cu Runtime/ConformanceTest.cu Primitives/FastDivisorTest.cu
   Kernels/ElementwiseTest.cu Operations/CheckedTest.cu)
 add_test_program(views debug Lowering/ViewTest.cu)
+add_test_program(scans release Kernels/ScanTest.cu Kernels/TransposeTest.cu)
+add_test_program(spliced debug Lowering/SplicedTest.cu)
+add_test_program(products release Kernels/ContractionTest.cu Kernels/ConvolutionTest.cu Kernels/FftTest.cu)
+add_test_program(composed debug Lowering/ComposeTest.cu Lowering/GeneratedTest.cu Lowering/ExtensionTest.cu)
 add_test_program(functors debug Lowering/FunctorTest.cu)
 add_test_program(reduce_cases debug Kernels/ReduceCasesTest.cu Kernels/UserReducerTest.cu)
 add_test_program(reduce_ranks release Kernels/ReduceRanksTest.cu Kernels/ReduceComplexAndBoolTest.cu)
@@ -70,7 +76,47 @@ add_test_program(reduce_floats release Kernels/ReduceFloatsTest.cu)
 add_test_program(reduce_signed release Kernels/ReduceSignedTest.cu)
 add_test_program(reduce_unsigned release Kernels/ReduceUnsignedTest.cu)
 
+function(use_second_eigen name)
+  cmake_path(SET folder NORMALIZE "${EIGEN_CONTRIB_SECOND_EIGEN}/../../../include/eigen3")
+  target_include_directories(${name} SYSTEM BEFORE PRIVATE "${folder}")
+endfunction()
+
+if(EIGEN_CONTRIB_SECOND_EIGEN)
+  add_test_program(second_eigen release Lowering/SplicedTest.cu Lowering/ExtensionTest.cu Lowering/GeneratedTest.cu)
+  use_second_eigen(second_eigen)
+endif()
+
+# The build keeps the program's PTX, and a test reads it.
+function(add_function_table name)
+  add_test_program(${name} release Lowering/EveryFunctionTest.cu)
+  set(kept "${CMAKE_CURRENT_BINARY_DIR}/${name}_kept")
+  file(MAKE_DIRECTORY "${kept}")
+  target_compile_options(${name} PRIVATE --keep "--keep-dir=${kept}")
+  add_test(NAME ${name}_stores COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${kept}" -DKERNEL=applyFunction -DFEWEST=500
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/project/Stores.cmake")
+  set_tests_properties(${name}_stores PROPERTIES LABELS no_gpu)
+endfunction()
+
 if(eigen_contrib_backend STREQUAL "cuda")
+  add_function_table(every_function)
+  if(EIGEN_CONTRIB_SECOND_EIGEN)
+    add_function_table(every_function_of_second_eigen)
+    use_second_eigen(every_function_of_second_eigen)
+  endif()
+
+  add_test(NAME products_without_libraries COMMAND products)
+  set_tests_properties(products_without_libraries PROPERTIES ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
+
+  # Where they cannot run, nvcc is spared the programs that only repeat others for more types or flags.
+  if(NOT eigen_contrib_cards MATCHES "^GPU")
+    foreach(name override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
+                 second_eigen)
+      if(TARGET ${name})
+        set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+      endif()
+    endforeach()
+  endif()
+
   add_test_program(wrong_architecture release Runtime/WrongArchitectureTest.cu)
   # Machine code alone, for a generation other than the card's.
   if(eigen_contrib_cards MATCHES "T4|RTX 20|Quadro RTX|GTX 16")

@@ -1,4 +1,4 @@
-#include <test/Kernels/ReduceDifferential.h>
+#include <test/support/RandomShapes.h>
 
 namespace test {
 namespace {
@@ -10,7 +10,7 @@ using Aliasing = GpuTest;
 struct ViewArguments {
   ViewArguments(Random& random, const Eigen::array<Index, 3>& shape)
       : order(randomAxes<3>(random, 3)), axis(order[0]), chip(static_cast<Index>(random() % shape[axis])) {
-    const auto below = [&](Index n) { return static_cast<Index>(random() % n); };
+    const auto below = [&](Index n) { return test::below(random, n); };
     for (int i = 0; i < 3; ++i) {
       counts[i] = shape[i] == 1 ? 1 + below(20) : 1 + below(2);
       offsets[i] = below(2) * below(shape[i]);

@@ -30,6 +30,13 @@ constexpr Index kColumns = 25001;  // long enough to be split
 
 __global__ void assertPositive(float value) { EIGEN_GPU_ASSERT(value > 0, value); }
 
+struct RowSums {
+  Eigen::DSizes<Index, 2> dimensions(const Matrix& /*x*/) const { return Eigen::DSizes<Index, 2>(kRows, 1); }
+  void eval(const Matrix& x, Matrix& sums, const Eigen::GpuDevice& gpu) const {
+    sums.chip(0, 1).device(gpu) = x.sum(list(1));
+  }
+};
+
 struct Operation {
   const char* name;
   void (*run)(const Eigen::GpuDevice& gpu, Matrix x, Vector y);
@@ -48,6 +55,27 @@ const Operation kOperations[] = {
        y.device(gpu) = Eigen::contrib::checkFinite(Eigen::contrib::gather(x.chip(0, 0), y.cast<int>(), 0));
      },
      1},
+    {"ChainedScan", [](const auto& gpu, Matrix x, Vector y) { y.device(gpu) = x.cumsum(1).chip(kColumns - 1, 1); },
+     kColumns},
+    {"SplitContraction",
+     [](const auto& gpu, Matrix x, Vector y) {
+       const auto part = x.slice(list(0, 0), list(kRows, 200));
+       y.device(gpu) = part.contract(part.chip(0, 0), Eigen::array<Eigen::IndexPair<int>, 1>{{{1, 0}}});
+     },
+     200},
+    {"Convolution",
+     [](const auto& gpu, Matrix x, Vector y) {
+       y.device(gpu) = Vector(x.data(), 4).convolve(Vector(x.data(), 3) * 2.f, list(0));
+     },
+     6},
+    {"Fft",
+     [](const auto& gpu, Matrix x, Vector y) {
+       y.device(gpu) = Matrix(x.data(), 8, kRows).fft<Eigen::RealPart, Eigen::FFT_FORWARD>(list(0)).chip(0, 0);
+     },
+     8},
+    {"Custom",
+     [](const auto& gpu, Matrix x, Vector y) { y.reshape(list(kRows, 1)).device(gpu) = x.customOp(RowSums()); },
+     kColumns},
     {"Fill", [](const auto& gpu, Matrix, Vector y) { gpu.fill(y.data(), y.data() + kRows, 0.f); }, 0},
     {"Copy", [](const auto& gpu, Matrix x, Vector y) { gpu.memcpy(y.data(), x.data(), kRows * sizeof(float)); }, 1},
     {"Launch", [](const auto& gpu, Matrix, Vector) { LAUNCH_GPU_KERNEL(assertPositive, 1, 1, 0, gpu, 1.f); }, 0},

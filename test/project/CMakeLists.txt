@@ -1,7 +1,5 @@
 # Tests of the project as a whole: its text, what must not compile, and its use from outside.
 
-set(EIGEN_CONTRIB_SECOND_EIGEN "" CACHE PATH "The Eigen3_DIR of another version of Eigen, to build the consumer with")
-
 get_target_property(eigen_includes Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 list(TRANSFORM eigen_includes PREPEND "-I")
 set(common_flags -std=c++17 "-I${PROJECT_SOURCE_DIR}" ${eigen_includes})
@@ -13,8 +11,9 @@ function(add_compiler_test name script source)
 endfunction()
 
 if(eigen_contrib_backend STREQUAL "cuda")
-  set(compile "${CMAKE_CUDA_COMPILER}" ${common_flags} --expt-relaxed-constexpr -arch=sm_90 -cubin -o /dev/null)
+  set(compile "${CMAKE_CUDA_COMPILER}" ${common_flags} --expt-relaxed-constexpr -arch=sm_90)
   add_compiler_test(host_call_does_not_compile Refusals.cmake host_call.cu)
+  add_compiler_test(dropped_store_is_found DroppedStore.cmake host_call.cu)
   add_compiler_test(assertions_compile_out Registers.cmake registers.cu)
   list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
   string(COMPARE NOTEQUAL "${eigen_contrib_cards}" "" can_run)
@@ -32,17 +31,25 @@ else()
 
   # Never linked: it gives clang-tidy the files that only the scripts here compile.
   add_library(only_for_lint OBJECT EXCLUDE_FROM_ALL
-    host_call.cu registers.cu ../consumer/main.cu ../consumer/host_part.cpp ../Runtime/WrongArchitectureTest.cu)
+    host_call.cu registers.cu ../consumer/main.cu ../consumer/host_part.cpp ../Runtime/WrongArchitectureTest.cu
+    ../Lowering/EveryFunctionTest.cu ../drop_in/arena.cpp ../drop_in/main.cpp ../drop_in/model.cu)
+  target_include_directories(only_for_lint PRIVATE "${PROJECT_SOURCE_DIR}/compat")
   target_link_libraries(only_for_lint PRIVATE eigen_contrib_program GTest::gmock)
 endif()
 
-function(add_consumer_test name eigen_dir)
-  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DEIGEN_DIR=${eigen_dir}"
-    ${consumer_options} -P "${CMAKE_CURRENT_SOURCE_DIR}/Consumer.cmake")
+function(add_outside_test name project eigen_dir)
+  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DPROJECT=${project}"
+    "-DEIGEN_DIR=${eigen_dir}" ${consumer_options} -P "${CMAKE_CURRENT_SOURCE_DIR}/Consumer.cmake")
   set_tests_properties(${name} PROPERTIES LABELS no_gpu COST 100)
 endfunction()
 
-add_consumer_test(consumer "${Eigen3_DIR}")
-if(EIGEN_CONTRIB_SECOND_EIGEN)
-  add_consumer_test(consumer_with_second_eigen "${EIGEN_CONTRIB_SECOND_EIGEN}")
+set(projects consumer)
+if(eigen_contrib_backend STREQUAL "cuda")
+  list(APPEND projects drop_in)
 endif()
+foreach(project IN LISTS projects)
+  add_outside_test(${project} ${project} "${Eigen3_DIR}")
+  if(EIGEN_CONTRIB_SECOND_EIGEN)
+    add_outside_test(${project}_with_second_eigen ${project} "${EIGEN_CONTRIB_SECOND_EIGEN}")
+  endif()
+endforeach()

@@ -1,6 +1,6 @@
-# Copies test/consumer out of the checkout, builds it against the Eigen in EIGEN_DIR, and runs it where it can run.
+# Copies test/PROJECT out of the checkout, builds it against the Eigen in EIGEN_DIR, and runs it where it can run.
 execute_process(COMMAND mktemp -d OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-file(COPY "${ROOT}/test/consumer/" DESTINATION "${folder}")
+file(COPY "${ROOT}/test/${PROJECT}/" DESTINATION "${folder}")
 
 function(step)
   execute_process(COMMAND ${ARGN} RESULT_VARIABLE status)
@@ -19,6 +19,10 @@ else()
 endif()
 step("${CMAKE_COMMAND}" -S "${folder}" -B "${folder}/build" "-DEIGEN_CONTRIB_DIR=${ROOT}" "-DEigen3_DIR=${EIGEN_DIR}" ${options})
 step("${CMAKE_COMMAND}" --build "${folder}/build")
+file(STRINGS "${folder}/build/${program}" our_names REGEX "GpuDeviceB7contrib" LIMIT_COUNT 1)
+if(NOT our_names)
+  step("${CMAKE_COMMAND}" -E false "the program has Eigen's own GpuDevice")
+endif()
 if(CAN_RUN)
   step("${folder}/build/${program}")
 endif()

@@ -1,5 +1,5 @@
 # COMPILE must fail on SOURCE, with each message that the file expects.
-execute_process(COMMAND ${COMPILE} "${SOURCE}" RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+execute_process(COMMAND ${COMPILE} -c -o /dev/null "${SOURCE}" RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
 if(status EQUAL 0)
   message(FATAL_ERROR "${SOURCE} compiled")
 endif()

@@ -1,6 +1,6 @@
 # The two kernels of SOURCE must use the same registers and stack with assertions compiled out, and only then.
 function(resources_are_equal result)
-  execute_process(COMMAND ${COMPILE} ${ARGN} -Xptxas=-v "${SOURCE}" ERROR_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${COMPILE} ${ARGN} -cubin -o /dev/null -Xptxas=-v "${SOURCE}" ERROR_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
   foreach(kernel asserting plain)
     if(NOT report MATCHES "properties for ${kernel}\n *([0-9]+) bytes stack[^\n]*\n[^\n]*Used ([0-9]+) registers")
       message(FATAL_ERROR "no figures for ${kernel} in:\n${report}")

@@ -6,11 +6,11 @@ using Map = Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>>;
 
 void refused(const Eigen::GpuDevice& gpu, Map<float, 2> x, const Map<float, 2, Eigen::RowMajor>& by_rows,
              const Map<int, 2>& integers, Map<std::complex<float>, 0> z) {
-  x.device(gpu) = x.cumsum(0);                                 // expect: cannot run this kind of expression
-  x.device(gpu) = x.random();                                  // expect: cannot run random
-  x.device(gpu) = by_rows;                                     // expect: assignment have different layouts
-  x.device(gpu) = x + by_rows;                                 // expect: operands have different layouts
-  x.device(gpu) = integers;                                    // expect: different scalar types
-  z.device(gpu) = z.maximum();                                 // expect: Complex numbers have no maximum
-  x.device(gpu) = Eigen::contrib::gather(x, x.chip<0>(0), 0);  // expect: tensor of integers
+  x.device(gpu) = x.scan(0, Eigen::internal::MeanReducer<float>());  // expect: no running mean
+  x.device(gpu) = x.convolve(x, Eigen::array<int, 1>{0});            // expect: one axis for each axis of its kernel
+  x.device(gpu) = by_rows;                                           // expect: assignment have different layouts
+  x.device(gpu) = x + by_rows;                                       // expect: operands have different layouts
+  x.device(gpu) = integers;                                          // expect: different scalar types
+  z.device(gpu) = z.maximum();                                       // expect: Complex numbers have no maximum
+  x.device(gpu) = Eigen::contrib::gather(x, x.chip<0>(0), 0);        // expect: tensor of integers
 }

@@ -127,7 +127,7 @@ Host<T, Rank, Layout> randomWhole(const Eigen::array<Index, Rank>& shape, int lo
 template <typename Expr, std::size_t Rank>
 auto evaluate(const Eigen::GpuDevice& gpu, const Expr& expr, const Eigen::array<Index, Rank>& shape, int offset = 0) {
   using Traits = Eigen::internal::traits<Expr>;
-  const OnGpu<std::remove_const_t<typename Traits::Scalar>, Rank, Traits::Layout> result(gpu, shape, offset);
+  const OnGpu<std::remove_const_t<typename Expr::CoeffReturnType>, Rank, Traits::Layout> result(gpu, shape, offset);
   result.map().device(gpu) = expr;
   return result.download();
 }
@@ -171,7 +171,7 @@ testing::AssertionResult same(const Host<T, Rank, Layout>& actual, const Host<T,
 template <typename Expr>
 auto onCpu(const Expr& expr) {
   using Traits = Eigen::internal::traits<Expr>;
-  return Host<std::remove_const_t<typename Traits::Scalar>, Traits::NumDimensions, Traits::Layout>(expr);
+  return Host<std::remove_const_t<typename Expr::CoeffReturnType>, Traits::NumDimensions, Traits::Layout>(expr);
 }
 
 // Eigen's any() and all() of a Tensor<bool> refer to a copy that is gone. Those of a map do not.
@@ -198,6 +198,29 @@ template <typename Build, typename... Inputs>
 testing::AssertionResult matchesCpu(const Eigen::GpuDevice& gpu, int offset, const Build& build,
                                     const Inputs&... inputs) {
   return matchesCpuWithin(0, gpu, offset, build, inputs...);
+}
+
+// Expects that assigning the expression gives one report with these words, and queues nothing.
+template <typename Expr>
+void expectRefused(Recorder& recorder, const Eigen::GpuDevice& gpu, const Expr& expr, const std::string& words) {
+  using Traits = Eigen::internal::traits<Expr>;
+  using Result = Host<std::remove_const_t<typename Expr::CoeffReturnType>, Traits::NumDimensions, Traits::Layout>;
+  Eigen::TensorMap<Result> nowhere(nullptr, typename Result::Dimensions());
+  nowhere.device(gpu) = expr;
+  const GpuError report = recorder.takeReport();
+  EXPECT_EQ(report.kind(), GpuErrorKind::Contract);
+  EXPECT_THAT(report.what(), HasSubstr(words));
+}
+
+// Evaluates the expression twenty times, at different alignments and limits on blocks.
+template <typename Build, typename T, int Rank, std::size_t ResultRank>
+void expectSameBits(const OwnStream& own, const Build& build, const Host<T, Rank>& input,
+                    const Eigen::array<Index, ResultRank>& shape) {
+  const auto first = evaluate(own.gpu, build(OnGpu(own.gpu, input).map()), shape);
+  for (int round = 1; round < (kEmulated ? 3 : 20); ++round) {
+    const Eigen::GpuDevice limited(&own.stream, round % 2 == 0 ? INT_MAX : round + 2);
+    ASSERT_TRUE(same(evaluate(limited, build(OnGpu(own.gpu, input, round).map()), shape, round / 2), first));
+  }
 }
 
 // What a test asks after a failure: that the next good assignment is right.

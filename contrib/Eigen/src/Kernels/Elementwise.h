@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ElementwisePlan.h"
-#include "Loaders/Loader.h"
+#include "Loaders/Coefficientwise.h"
 #include "Queue.h"
 #include "Stores.h"
 
@@ -51,6 +51,22 @@ void queueElementwise(Queue& queue, const Input& input, const Output& output, In
     return LAUNCH_GPU_KERNEL(assignElementwise, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, output, plan);
   });
+}
+
+template <typename T>
+void queueFill(Queue& queue, const T& value, T* output, Index size) {
+  queueElementwise(queue, FillLoader<T>{value}, DenseStore<T>{output}, size);
+}
+
+// The input as an aligned array: its own memory if it is one, or else a copy in `room`, or in a temporary.
+template <typename Input, typename T = typename Input::Scalar>
+const T* inMemory(Queue& queue, const Input& input, Index size, T* room = nullptr) {
+  if constexpr (std::is_same_v<Input, DenseLoader<T>>) {
+    if (isWideAligned(input.data)) return input.data;
+  }
+  if (room == nullptr) room = queue.temporary<T>(size);
+  queueElementwise(queue, input, DenseStore<T>{room}, size);
+  return room;
 }
 
 }  // namespace Eigen::internal::gpu

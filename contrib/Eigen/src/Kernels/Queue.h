@@ -1,8 +1,11 @@
 // What the kernels of one assignment share: the device, its limits and the temporaries.
 #pragma once
 
+#include <memory>
+
 #include "../Runtime/GpuRuntime.h"
 #include "../Runtime/Temporaries.h"
+#include "../Runtime/VendorLibrary.h"
 #include "Tuning.h"
 
 namespace Eigen::internal::gpu {
@@ -18,24 +21,24 @@ class Queue {
         temporaries_(device) {}
 
   const GpuDevice& device() const { return device_; }
+  Card& card() const { return card_; }
   const CardLimits& limits() const { return limits_; }
   bool ok() const { return ok_; }
 
   // A kernel's blocks stride over its tiles, so the size of the grid never changes a result.
   unsigned blocksFor(Index tiles) const { return static_cast<unsigned>(smaller<Index>(tiles, max_blocks_)); }
 
-  // Whether `kernel` should run in clusters, with a block for each tile. In a grid of several waves, waiting for room
-  // for a whole cluster costs more than a second kernel does.
+  // Whether `kernel` should run in clusters, with a block for each tile.
   template <typename Kernel>
   bool canCluster(Kernel* kernel, Index tiles) const {
-    return tiles <= max_blocks_ && tiles * kBlockThreads <= limits_.residentThreads() / 2 &&
+    return tiles <= max_blocks_ && tiles * kBlockThreads <= limits_.residentThreads() / kCardPartsForClusters &&
            card_.overlapsAndClusters(reinterpret_cast<const void*>(kernel));
   }
 
   // Runs `step`, which returns whether it succeeded.
   template <typename Step>
   void then(const Step& step) {
-    ok_ = ok_ && step();
+    if (ok_ && !step()) ok_ = false;
   }
 
   // Lasts until finish().
@@ -45,6 +48,16 @@ class Queue {
     then([&] { return count == 0 || (buffer = temporaries_.allocate<T>(count)) != nullptr; });
     return buffer;
   }
+
+  // A temporary for a vendor's library.
+  void* workspace(std::size_t bytes) {
+    std::size_t room = bytes + kWorkspaceAlignment;
+    void* memory = temporary<char>(static_cast<Index>(room));
+    return memory == nullptr ? nullptr : std::align(kWorkspaceAlignment, bytes, memory, room);
+  }
+
+  // Runs `cleanup` when the temporaries are given back, after a failure too.
+  void atEnd(std::function<void()> cleanup) { temporaries_.adopt(std::move(cleanup)); }
 
   void finish() {
     if (ok_) temporaries_.release();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../Primitives/IndexMap.h"
+#include "../Primitives/SpliceMaps.h"
 #include "../Primitives/WideAccess.h"
 
 namespace Eigen::internal::gpu {
@@ -40,5 +41,34 @@ struct ViewStore {
   Target target;
   IndexMap<Capacity> map;
 };
+
+template <typename First, typename Second, typename Map>
+struct SplicedStore {
+  using Scalar = typename First::Scalar;
+
+  template <int N>
+  EIGEN_GPU_DEVICE void store(Index at, const Pack<Scalar, N>& values) const {
+    const Splice splice = map.locate(Pack<Index, 1>{{at}})[0];
+    if (N == 1 || splice.length >= N) {
+      splice.second ? second.store(splice.offset, values) : first.store(splice.offset, values);
+    } else if constexpr (N > 1) {
+      forEachConstant<N>([&](int k) { store(at + k, Pack<Scalar, 1>{{values[k]}}); });
+    }
+  }
+
+  const Scalar* addressOf(Index at) const {
+    const Splice splice = map.locate(Pack<Index, 1>{{at}})[0];
+    return splice.second ? second.addressOf(splice.offset) : first.addressOf(splice.offset);
+  }
+
+  First first;
+  Second second;
+  Map map;
+};
+
+template <typename First, typename Second, typename Map>
+SplicedStore<First, Second, Map> splicedStore(const First& first, const Second& second, const Map& map) {
+  return {first, second, map};
+}
 
 }  // namespace Eigen::internal::gpu

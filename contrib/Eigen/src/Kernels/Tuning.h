@@ -16,6 +16,10 @@ struct CardLimits {
 constexpr int kLog2BlockThreads = 8;
 constexpr int kBlockThreads = 1 << kLog2BlockThreads;
 
+// Blocks that must fit on a multiprocessor. Left alone, the assembler gives some kernels a few registers more than this
+// allows, and a quarter of the loads in flight go with the fourth block.
+constexpr int kResidentBlocks = 4;
+
 // Wide loads that a thread of a reduction has in flight: with 1024 resident threads, twice what saturates the memory.
 constexpr int kReduceLoadsInFlight = 4;
 
@@ -28,6 +32,13 @@ constexpr int kBatchesPerThread = 2;
 // Times that split rows fill the card, so that the last blocks leave little of it idle. Columns fill it once: their
 // blocks end with far more to merge and write.
 constexpr int kWavesOfSplitRows = 2;
+
+// Up to this many splits fill the card better when their number is rounded to the nearest than when it is rounded down.
+constexpr int kHandfulOfSplits = 4;
+
+// Clusters are used while the grid takes at most one part in this many of the card. In a larger one, waiting for room
+// for a whole cluster costs more than a second kernel does.
+constexpr int kCardPartsForClusters = 2;
 
 // Batches that a thread makes in the time that a second kernel takes. Shorter work is not split.
 constexpr int kBatchesWorthALaunch = 4;
@@ -51,6 +62,40 @@ constexpr int kFewestRunsPerLongSegment = 24;
 
 // In shared memory one thread folds each output, so long ones go there only if there are enough to fill the card.
 constexpr int kLongestFoldOfFewSlabs = 64;
+
+// Runs that each thread copies to a scan's tile. A tile waits for those before it, so it must be large to pay for that.
+constexpr int kScanRunsPerThread = 8;
+
+// A scan's tile is at most this wide: a cache line, and few enough columns that it is tall and publishes little.
+constexpr int kScanTileColumns = 32;
+constexpr int kScanTileRowBytes = 128;
+
+// One thread scans each run of columns if such threads fill one part in this many of the card.
+constexpr int kCardPartsForLineScans = 2;
+
+// Runs that each thread moves through a transposition's tile, which makes that 64 x 64 floats.
+constexpr int kTransposeRunsPerThread = 4;
+
+// A transposition is tiled if it fills one part in this many of a tile. Otherwise the cache gathers it as well.
+constexpr int kPartsOfSmallestTranspose = 8;
+
+// Products of fewer terms end before a library has chosen its kernel.
+constexpr Index kFewestTermsForLibrary = Index{1} << 18;
+
+// The workspace that cuBLAS recommends from Hopper on. Small products get less, in proportion to their operands.
+constexpr Index kMostBlasWorkspaceBytes = Index{32} << 20;
+
+// Steps along the depth that a block of a split product makes at least, to outweigh writing its partial results.
+constexpr int kFewestStepsPerProductSplit = 8;
+
+// Outputs for each thread of a convolution, which share the load of each weight.
+constexpr int kConvolvedPerThread = 8;
+
+// The shared memory for a convolution's input.
+constexpr int kConvolutionTileBytes = 24 << 10;
+
+// A Fourier transform's pass costs as many terms as its radix. Beyond this, Bluestein's three transforms cost less.
+constexpr Index kLargestFftRadix = 61;
 
 // The most runs, up to `loads` wide loads in all, for an expression that reads `streams` arrays.
 constexpr int runsInFlight(int loads, int streams) { return 1 << floorLog2(loads / larger(streams, 1)); }

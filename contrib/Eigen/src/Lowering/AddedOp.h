@@ -33,7 +33,7 @@ template <typename Expr, typename Device>
 struct AddedOpEvaluator {
   using XprType = Expr;
   using Index = typename Expr::Index;
-  using Scalar = typename Expr::Scalar;
+  using Scalar = ScalarOf<Expr>;
   using CoeffReturnType = Scalar;
   using PacketReturnType = typename PacketType<Scalar, Device>::type;
   using Dimensions = DSizes<Index, kRankOf<Expr>>;
@@ -43,15 +43,11 @@ struct AddedOpEvaluator {
   static constexpr int Layout = traits<Expr>::Layout;
   enum { IsAligned = 0, PacketAccess = 0, BlockAccess = 0, PreferBlockAccess = 0, CoordAccess = 0, RawAccess = 0 };
 
-  const Dimensions& dimensions() const { return dimensions_; }
+  EIGEN_GPU_HOST_DEVICE const Dimensions& dimensions() const { return dimensions_; }
   EvaluatorPointerType data() const { return nullptr; }
 
  protected:
-  void setShape([[maybe_unused]] const Shape<kRankOf<Expr>>& shape) {
-    if constexpr (kRankOf<Expr> != 0) {
-      for (int i = 0; i < kRankOf<Expr>; ++i) dimensions_[i] = static_cast<Index>(shape[i]);
-    }
-  }
+  void setShape(const Shape<kRankOf<Expr>>& shape) { dimensions_ = toDimensions<Index>(shape); }
 
  private:
   Dimensions dimensions_;

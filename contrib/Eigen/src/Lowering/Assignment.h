@@ -2,23 +2,50 @@
 #pragma once
 
 #include "CoefficientwiseNodes.h"
+#include "ContractionNode.h"
+#include "ConvolutionNode.h"
+#include "CustomNodes.h"
+#include "FftNode.h"
 #include "GatherNode.h"
+#include "GeneratedNodes.h"
+#include "PatchNodes.h"
 #include "ReductionNodes.h"
+#include "ScanNode.h"
 #include "TensorNodes.h"
 #include "ViewNodes.h"
 
 namespace Eigen::internal::gpu {
 
+// A result that is in memory already.
+template <typename T>
+struct Materialized {
+  static constexpr bool kPermutes = false;
+  DenseLoader<T> loader(Queue& /*queue*/) const { return values; }
+  Index size() const { return values.size; }
+  DenseLoader<T> values;
+};
+
+template <typename Target, typename Source>
+void transfer(const Target& target, const Source& source, Queue& queue) {
+  storeFused(source, target.store(queue), queue);
+}
+
+// Writing through a shuffle is reading through the opposite one.
+template <typename Order, typename Arg, typename Source>
+void transfer(const Node<TensorShufflingOp<Order, Arg>>& target, const Source& source, Queue& queue) {
+  const auto store = target.operand.store(queue);
+  queuePermutation(queue, source.loader(queue), store, inverted(target.map), source.size());
+}
+
 template <typename Target, typename Source>
 void queueAssignment(const Target& target, const Source& source, const OperandCheck& operands, Queue& queue) {
   using Scalar = typename Target::Scalar;
-  const auto store = target.store();
   if constexpr (!Source::kWritesItself) {
-    if (!operands.races()) return queueElementwise(queue, source.loader(queue), store, source.size());
-  } else if constexpr (std::is_same_v<decltype(store), const DenseStore<Scalar>>) {
-    if (!operands.overlaps()) return source.writeTo(store.data, queue);
+    if (!operands.races()) return transfer(target, source, queue);
+  } else if constexpr (std::is_same_v<decltype(target.store(queue)), DenseStore<Scalar>>) {
+    if (!operands.overlaps()) return source.writeTo(target.store(queue).data, queue);
   }
-  queueElementwise(queue, materialize(source, queue), store, source.size());
+  transfer(target, Materialized<Scalar>{materialize(source, queue)}, queue);
 }
 
 template <typename Output, typename Input>
@@ -27,7 +54,7 @@ void assign(const Output& output, const Input& input, const GpuDevice& device) {
                 "The two sides of the assignment have different scalar types; convert with cast<T>().");
   static_assert(kLayoutsAgree<Output, Input>,
                 "The two sides of the assignment have different layouts; convert one with swap_layout().");
-  Verdict verdict;
+  Verdict verdict(&device);
   const NodeOf<Output> target(output, verdict);
   const NodeOf<Input> source(input, verdict);
   if (!verdict.requireSame(target.shape, source.shape, "the output and the expression assigned to it")) {

@@ -8,30 +8,6 @@
 
 namespace Eigen::internal::gpu {
 
-template <typename Functor>
-inline constexpr bool kIsEigenRandom = false;
-template <typename T>
-inline constexpr bool kIsEigenRandom<UniformRandomGenerator<T>> = true;
-template <typename T>
-inline constexpr bool kIsEigenRandom<NormalRandomGenerator<T>> = true;
-
-// Its operand lends a shape, and is never read.
-template <typename Functor, typename Arg>
-struct Node<TensorCwiseNullaryOp<Functor, Arg>> : NodeBase<TensorCwiseNullaryOp<Functor, Arg>> {
-  static_assert(!kIsEigenRandom<Functor>, "Eigen-contrib cannot run random() on a GpuDevice; see doc/operations.md.");
-  using Scalar = ScalarOf<Arg>;
-  using Call = CallNullary<Scalar, Functor, typename traits<std::decay_t<Arg>>::Index>;
-
-  Node(const TensorCwiseNullaryOp<Functor, Arg>& expr, Verdict& verdict) : call{expr.functor()} {
-    this->shape = NodeOf<Arg>(expr.nestedExpression(), verdict).shape;
-  }
-
-  void inspect(OperandCheck& /*check*/, const Access& /*access*/) const {}
-  UnaryLoader<Scalar, Call, IndexLoader> loader(Queue& /*queue*/) const { return {call, {}}; }
-
-  Call call;
-};
-
 template <typename Expr, typename Functor, typename Arg>
 struct UnaryNode : NodeBase<Expr> {
   UnaryNode(const Functor& function, const Arg& arg, Verdict& verdict) : functor(function), operand(arg, verdict) {

@@ -118,6 +118,19 @@ EIGEN_GPU_COMPLEX_FUNCTOR(scalar_logistic_op, logistic)
 #undef EIGEN_GPU_COMPLEX_FUNCTOR
 
 template <typename T>
+struct OnDevice<scalar_arg_op<T>, std::enable_if_t<std::is_floating_point_v<T>>> : Stateless<scalar_arg_op<T>> {
+  EIGEN_GPU_DEVICE T operator()(T x) const { return std::atan2(T(0), x); }
+};
+
+template <typename From, typename To>
+struct OnDevice<scalar_cast_op<std::complex<From>, std::complex<To>>>
+    : Stateless<scalar_cast_op<std::complex<From>, std::complex<To>>> {
+  EIGEN_GPU_DEVICE std::complex<To> operator()(const std::complex<From>& z) const {
+    return {static_cast<To>(z.real()), static_cast<To>(z.imag())};
+  }
+};
+
+template <typename T>
 struct OnDevice<scalar_quotient_op<std::complex<T>, std::complex<T>>>
     : Stateless<scalar_quotient_op<std::complex<T>, std::complex<T>>> {
   EIGEN_GPU_DEVICE auto operator()(const std::complex<T>& a, const std::complex<T>& b) const {
@@ -151,15 +164,5 @@ struct OnDevice<scalar_unary_pow_op<std::complex<T>, Exponent>> {
   }
 };
 #endif
-
-// Without an index the call ignores the element, so this serves constants too.
-template <typename Scalar, typename Nullary, typename IndexType>
-struct CallNullary {
-  EIGEN_GPU_DEVICE Scalar operator()(Index index) const {
-    const Nullary own = nullary;  // a generator may have mutable members, and a kernel's parameters are read-only
-    return nullary_wrapper<Scalar, Nullary>()(own, static_cast<IndexType>(index));
-  }
-  Nullary nullary;
-};
 
 }  // namespace Eigen::internal::gpu

@@ -129,6 +129,9 @@ LogicalFold<false> lowerReducer(const OrReducer& /*any*/) {
   return {};
 }
 
+template <typename Op, typename Arg>
+using LoweredReducer = decltype(lowerReducer<ScalarOf<Arg>>(std::declval<const Op&>()));
+
 template <bool Largest, typename IndexAndValue>
 auto argExtremeFold() {
   using T = std::remove_const_t<typename IndexAndValue::second_type>;

@@ -19,12 +19,16 @@
 
 #pragma push_macro("EIGEN_USE_GPU")
 #undef EIGEN_USE_GPU
-#include <unsupported/Eigen/CXX11/Tensor>
+#include <unsupported/Eigen/CXX11/Tensor>  // without the macro, compat/ passes this on to Eigen
 #pragma pop_macro("EIGEN_USE_GPU")
 
 // Where device code calls a host function, nvcc emits a kernel that stores nothing, and Eigen 5 silences its warning.
 #if defined(__NVCC__) && defined(__CUDACC__) && !defined(EIGEN_GPU_ALLOW_HOST_CALLS)
+#if defined(EIGEN_GPU_DROP_IN)
+#pragma nv_diag_warning 20011, 20014  // sources written for stock Eigen often have harmless ones
+#else
 #pragma nv_diag_error 20011, 20014
+#endif
 #endif
 
 #if !EIGEN_VERSION_AT_LEAST(3, 4, 0)
@@ -48,14 +52,19 @@
 
 namespace Eigen::internal::gpu {
 
+// Not the traits' Scalar, which for an FFT, and any view of one, is that of its input.
 template <typename Expr>
-using ScalarOf = std::remove_const_t<typename traits<std::decay_t<Expr>>::Scalar>;
+using ScalarOf = std::remove_const_t<typename std::decay_t<Expr>::CoeffReturnType>;
 
 template <typename Expr>
 constexpr int kRankOf = traits<std::decay_t<Expr>>::NumDimensions;
 
 template <typename Expr>
 constexpr bool kIsRowMajor = static_cast<int>(traits<std::decay_t<Expr>>::Layout) == static_cast<int>(RowMajor);
+
+// A tensor in memory that could hold the expression.
+template <typename Expr, typename IndexType = DenseIndex>
+using MapLike = TensorMap<Tensor<ScalarOf<Expr>, kRankOf<Expr>, kIsRowMajor<Expr> ? RowMajor : ColMajor, IndexType>>;
 
 // Below rank 2 the layouts are the same.
 template <typename A, typename B>

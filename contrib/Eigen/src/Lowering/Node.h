@@ -3,8 +3,9 @@
 //   Node(expr, verdict)       works out `shape`, and notes in `verdict` what is wrong with it
 //   inspect(check, access)    shows `check` the tensors that it reads or writes
 //   loader(queue)             queues what must run first, and returns the loader for kernels
-//   store()                   for a destination: returns the store for kernels
-//   writeTo(pointer, queue)   where kWritesItself: computes it with kernels of its own
+//   store(queue)              for a destination: returns the store for kernels
+//   writeTo(pointer, queue)   where kWritesItself: computes it, if it is not empty, with kernels of its own
+//   permuteTo(store, queue)   where kPermutes: the same as an elementwise kernel would, but through tiles
 #pragma once
 
 #include "../Kernels/Elementwise.h"
@@ -23,18 +24,29 @@ struct NodeBase {
   using Scalar = ScalarOf<Expr>;
   static constexpr int kRank = kRankOf<Expr>;
   static constexpr bool kWritesItself = false;
+  static constexpr bool kPermutes = false;
 
   Index size() const { return countElements(shape); }
 
   Shape<kRank> shape{};
 };
 
+template <typename AnyNode, typename Store>
+void storeFused(const AnyNode& node, const Store& store, Queue& queue) {
+  if constexpr (AnyNode::kPermutes) {
+    node.permuteTo(store, queue);
+  } else {
+    queueElementwise(queue, node.loader(queue), store, node.size());
+  }
+}
+
 template <typename AnyNode>
 void evaluateInto(const AnyNode& node, typename AnyNode::Scalar* output, Queue& queue) {
+  if (node.size() == 0) return;
   if constexpr (AnyNode::kWritesItself) {
     node.writeTo(output, queue);
   } else {
-    queueElementwise(queue, node.loader(queue), DenseStore<typename AnyNode::Scalar>{output}, node.size());
+    storeFused(node, DenseStore<typename AnyNode::Scalar>{output}, queue);
   }
 }
 
@@ -45,5 +57,13 @@ DenseLoader<typename AnyNode::Scalar> materialize(const AnyNode& node, Queue& qu
   if (queue.ok()) evaluateInto(node, buffer, queue);
   return {buffer, node.size()};
 }
+
+// An expression with kernels of its own. Inside a larger one, it is read from a temporary.
+template <typename Expr>
+struct ComputedNode : NodeBase<Expr> {
+  static constexpr bool kWritesItself = true;
+
+  auto loader(Queue& queue) const { return materialize(static_cast<const Node<Expr>&>(*this), queue); }
+};
 
 }  // namespace Eigen::internal::gpu

@@ -29,7 +29,11 @@ struct Access {
   Kind kind;
   const ViewChain* views = nullptr;
 
-  Access scattered() const { return {kind == Earlier ? Earlier : Scattered}; }
+  // Through something that is not a chain of views. An output then has a chain that no input's equals.
+  Access scattered() const {
+    static constexpr ViewChain kUnlikeAnyOther{nullptr, nullptr, 0};
+    return kind == Written ? Access{Written, &kUnlikeAnyOther} : Access{kind == Earlier ? Earlier : Scattered};
+  }
 };
 
 struct Operand {
@@ -41,6 +45,9 @@ struct Operand {
 
   std::uintptr_t begin() const { return reinterpret_cast<std::uintptr_t>(data); }
   std::size_t bytes() const { return static_cast<std::size_t>(size) * element_bytes; }
+  bool overlaps(const Operand& other) const {
+    return begin() < other.begin() + other.bytes() && other.begin() < begin() + bytes();
+  }
 };
 
 class OperandCheck {
@@ -54,10 +61,13 @@ class OperandCheck {
     if (!ok_ || operand.size == 0) return;
     ok_ = isUsable(operand);
     if (access.kind == Access::Written) {
+      if (output_.size != 0) further_outputs_.push_back(output_);
       output_ = operand;
       output_views_ = flatten(access.views);
-    } else if (operand.begin() < output_.begin() + output_.bytes() &&
-               output_.begin() < operand.begin() + operand.bytes()) {
+      return;
+    }
+    const auto shares = [&](const Operand& output) { return operand.overlaps(output); };
+    if (shares(output_) || std::any_of(further_outputs_.begin(), further_outputs_.end(), shares)) {
       overlaps_ = true;
       const bool same_elements = access.kind == Access::InStep && operand.data == output_.data &&
                                  operand.element_bytes == output_.element_bytes &&
@@ -65,6 +75,9 @@ class OperandCheck {
       races_ |= access.kind != Access::Earlier && !same_elements;
     }
   }
+
+  // For an expression whose tensors cannot be seen.
+  void assumeRace() { overlaps_ = races_ = true; }
 
   bool ok() const { return ok_; }
   // Some input shares memory with the output.
@@ -133,6 +146,7 @@ class OperandCheck {
   bool races_ = false;
   PointerInfo known_;
   Operand output_{nullptr, 0, 0, 0, ""};
+  std::vector<Operand> further_outputs_;  // of a concatenation
   std::vector<Index> output_views_;
 };
 

@@ -2,6 +2,7 @@
 // a temporary.
 #pragma once
 
+#include "../Kernels/Loaders/ViewLoader.h"
 #include "../Kernels/Reduce/Reduce.h"
 #include "DeviceReducers.h"
 #include "Node.h"
@@ -9,9 +10,8 @@
 namespace Eigen::internal::gpu {
 
 template <typename Expr, typename Reducer, typename Arg>
-struct ReductionNode : NodeBase<Expr> {
+struct ReductionNode : ComputedNode<Expr> {
   static constexpr int kOperandRank = kRankOf<Arg>;
-  static constexpr bool kWritesItself = true;
 
   template <typename Axes>
   ReductionNode(const Reducer& fold, const Axes& axes, const Arg& arg, Verdict& verdict)
@@ -25,15 +25,9 @@ struct ReductionNode : NodeBase<Expr> {
 
   void inspect(OperandCheck& check, const Access& /*access*/) const { operand.inspect(check, {Access::Earlier}); }
 
-  auto loader(Queue& queue) const { return materialize(*this, queue); }
-
   void writeTo(ScalarOf<Expr>* output, Queue& queue) const {
-    Shape<kOperandRank> extents{};
-    std::array<bool, kOperandRank> flags{};
-    for (int n = 0; n < kOperandRank; ++n) {
-      extents[n] = operand.shape[nthFastestAxis<Arg>(n)];
-      flags[n] = reduced[nthFastestAxis<Arg>(n)];
-    }
+    const auto extents = fastestFirst<Arg>(operand.shape);
+    const auto flags = fastestFirst<Arg>(reduced);
     // Kept and reduced axes alternate once they are merged.
     const auto geometry =
         mergeReducedAxes<mapCapacity((kOperandRank + 1) / 2)>(extents.data(), flags.data(), kOperandRank);
@@ -44,9 +38,6 @@ struct ReductionNode : NodeBase<Expr> {
   NodeOf<Arg> operand;
   std::array<bool, kOperandRank> reduced;
 };
-
-template <typename Op, typename Arg>
-using LoweredReducer = decltype(lowerReducer<ScalarOf<Arg>>(std::declval<const Op&>()));
 
 template <typename Op, typename Axes, typename Arg, template <class> class MakePointer>
 struct Node<TensorReductionOp<Op, Axes, Arg, MakePointer>>
@@ -62,6 +53,46 @@ struct Node<EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>>
                     Arg> {
   Node(const EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>& expr, Verdict& verdict)
       : Node::ReductionNode(lowerArgReducer(expr.reduce_op()), expr.reduce_dims(), expr.expression(), verdict) {}
+};
+
+// A sum over a view whose slowest axis is the diagonal.
+template <typename Axes, typename Arg>
+struct Node<TensorTraceOp<Axes, Arg>> : ComputedNode<TensorTraceOp<Axes, Arg>> {
+  Node(const TensorTraceOp<Axes, Arg>& expr, Verdict& verdict) : operand(expr.expression(), verdict) {
+    const auto axes = toShape<kLengthOf<Axes>>(expr.dims());
+    const auto traced = verdict.requireAxes(axes, operand.shape, "a trace");
+    for (const Index axis : axes) {
+      if (!verdict.ok()) return;
+      length = operand.shape[axis];
+      verdict.require(length == operand.shape[axes[0]], "a trace needs axes of one length, but has the axes ", axes,
+                      " of the shape ", operand.shape);
+    }
+    if (!verdict.ok()) return;
+    for (int axis = 0, kept = 0; axis < kRankOf<Arg>; ++axis) {
+      if (!traced[axis]) this->shape[kept++] = operand.shape[axis];
+    }
+    const auto strides = stridesOf<Arg>(operand.shape);
+    Index diagonal = 0;
+    for (int n = 0; n < kRankOf<Arg>; ++n) {
+      const int axis = nthFastestAxis<Arg>(n);
+      traced[axis] ? void(diagonal += strides[axis]) : map.append(operand.shape[axis], strides[axis]);
+    }
+    map.append(length, diagonal);
+  }
+
+  void inspect(OperandCheck& check, const Access& /*access*/) const { operand.inspect(check, {Access::Earlier}); }
+
+  void writeTo(ScalarOf<Arg>* output, Queue& queue) const {
+    const Index extents[] = {this->size(), length};
+    const bool reduced[] = {false, true};
+    queueReduction<Node::kRank == 0>(queue, viewed(operand.loader(queue), map, this->size() * length),
+                                     lowerReducer<ScalarOf<Arg>>(SumReducer<ScalarOf<Arg>>()), output,
+                                     mergeReducedAxes<mapCapacity(1)>(extents, reduced, 2));
+  }
+
+  NodeOf<Arg> operand;
+  IndexMap<mapCapacity(kRankOf<Arg>)> map;
+  Index length = 1;
 };
 
 }  // namespace Eigen::internal::gpu

@@ -1,6 +1,7 @@
 // Shapes on the host, and the first thing found wrong with an assignment.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -23,6 +24,15 @@ Shape<Count> toShape([[maybe_unused]] const List& list) {
   return shape;
 }
 
+template <typename IndexType, std::size_t Rank>
+DSizes<IndexType, static_cast<int>(Rank)> toDimensions([[maybe_unused]] const std::array<Index, Rank>& shape) {
+  DSizes<IndexType, static_cast<int>(Rank)> dimensions;
+  if constexpr (Rank > 0) {
+    for (std::size_t i = 0; i < Rank; ++i) dimensions[i] = static_cast<IndexType>(shape[i]);
+  }
+  return dimensions;
+}
+
 template <typename List>
 constexpr int kLengthOf = static_cast<int>(array_size<std::remove_const_t<List>>::value);
 
@@ -32,10 +42,19 @@ constexpr int nthFastestAxis(int n) {
   return kIsRowMajor<Expr> ? kRankOf<Expr> - 1 - n : n;
 }
 
+template <typename Expr, typename T, std::size_t Rank>
+std::array<T, Rank> fastestFirst(std::array<T, Rank> by_axis) {
+  if constexpr (kIsRowMajor<Expr>) std::reverse(by_axis.begin(), by_axis.end());
+  return by_axis;
+}
+
+constexpr Index kMostElements = Index{1} << 56;  // leaves room for a size in bytes
+
+inline bool isAddressable(Index distance) { return distance >= -kMostElements && distance <= kMostElements; }
+
 // The number of elements, or -1 if an extent is negative or they are too many to address.
 template <std::size_t Rank>
 Index countElements(const std::array<Index, Rank>& shape) {
-  constexpr Index kMostElements = Index{1} << 56;  // leaves room for a size in bytes
   Index nonzero = 1;
   bool empty = false;
   for (const Index extent : shape) {
@@ -79,6 +98,10 @@ struct MessagePart {
 // Keeps the first fault only: later ones tend to follow from it. A node does nothing with shapes once this has failed.
 class Verdict {
  public:
+  // `device` is the one that the shapes are worked out for, where that is a GPU.
+  explicit Verdict(const GpuDevice* device = nullptr) : device_(device) {}
+
+  const GpuDevice& device() const { return *device_; }
   bool ok() const { return cause_.empty(); }
   const std::string& cause() const { return cause_; }
 
@@ -119,6 +142,7 @@ class Verdict {
  private:
   __attribute__((noinline)) void append(const MessagePart& part) { cause_ += part.toString(); }
 
+  const GpuDevice* device_;
   std::string cause_;
 };
 

@@ -1,7 +1,7 @@
 // Nodes for tensors in memory, and for the expressions that leave the order of elements as it is.
 #pragma once
 
-#include "Node.h"
+#include "ForeignNode.h"
 
 namespace Eigen::internal::gpu {
 
@@ -9,17 +9,13 @@ template <typename Expr, typename = void>
 inline constexpr bool kIsStored = false;
 template <typename Expr>
 inline constexpr bool kIsStored<Expr, std::void_t<decltype(std::declval<const Expr&>().data())>> = true;
-template <typename Plain>
-inline constexpr bool kIsStored<TensorRef<Plain>> = false;
 
-// As in Eigen, a type with no node of its own is a tensor in memory: a TensorMap, or a Tensor that lends its shape.
+// A TensorMap, a Tensor that lends its shape, or a TensorRef to either.
 template <typename Expr>
-struct Node : NodeBase<Expr> {
-  static_assert(kIsStored<Expr>,
-                "Eigen-contrib cannot run this kind of expression on a GpuDevice; see doc/operations.md.");
+struct StoredNode : NodeBase<Expr> {
   using Scalar = ScalarOf<Expr>;
 
-  Node(const Expr& tensor, Verdict& verdict) : data(tensor.data()) {
+  StoredNode(const Expr& tensor, Verdict& verdict) : data(tensor.data()) {
     this->shape = toShape<kRankOf<Expr>>(tensor.dimensions());
     verdict.requireValid(this->shape, "a tensor");
   }
@@ -31,22 +27,43 @@ struct Node : NodeBase<Expr> {
   DenseLoader<Scalar> loader(Queue& /*queue*/) const { return {data, this->size()}; }
 
   // Eigen has made sure that a destination can be written, but hands it on as const.
-  DenseStore<Scalar> store() const { return {const_cast<Scalar*>(data)}; }
+  DenseStore<Scalar> store(Queue& /*queue*/) const { return {const_cast<Scalar*>(data)}; }
 
   const Scalar* data;
+};
+
+template <typename Expr>
+using UnlistedNode = std::conditional_t<kIsStored<Expr>, StoredNode<Expr>, ForeignNode<Expr>>;
+
+template <typename Expr>
+struct Node : UnlistedNode<Expr> {
+  Node(const Expr& expr, Verdict& verdict) : UnlistedNode<Expr>(expr, verdict) {}
+};
+
+template <typename Plain>
+struct Node<TensorRef<Plain>> : StoredNode<TensorRef<Plain>> {
+  Node(const TensorRef<Plain>& ref, Verdict& verdict) : Node::StoredNode(ref, verdict) {
+    verdict.require(this->data != nullptr || this->size() == 0, "a TensorRef of shape ", this->shape,
+                    " refers to an expression, which only the host can evaluate: use the expression itself");
+  }
 };
 
 // The operand's elements under another shape.
 template <typename Expr, typename Arg>
 struct RelabelledNode : NodeBase<Expr> {
   static constexpr bool kWritesItself = NodeOf<Arg>::kWritesItself;
+  static constexpr bool kPermutes = NodeOf<Arg>::kPermutes;
 
   RelabelledNode(const Expr& expr, Verdict& verdict) : operand(expr.expression(), verdict) {}
 
   void inspect(OperandCheck& check, const Access& access) const { operand.inspect(check, access); }
   auto loader(Queue& queue) const { return operand.loader(queue); }
-  auto store() const { return operand.store(); }
+  auto store(Queue& queue) const { return operand.store(queue); }
   void writeTo(ScalarOf<Expr>* output, Queue& queue) const { operand.writeTo(output, queue); }
+  template <typename Store>
+  void permuteTo(const Store& target, Queue& queue) const {
+    operand.permuteTo(target, queue);
+  }
 
   NodeOf<Arg> operand;
 };
@@ -69,15 +86,12 @@ struct Node<TensorLayoutSwapOp<Arg>> : RelabelledNode<TensorLayoutSwapOp<Arg>, A
 
 // `.eval()`
 template <typename Arg>
-struct Node<TensorForcedEvalOp<Arg>> : NodeBase<TensorForcedEvalOp<Arg>> {
-  static constexpr bool kWritesItself = true;
-
+struct Node<TensorForcedEvalOp<Arg>> : ComputedNode<TensorForcedEvalOp<Arg>> {
   Node(const TensorForcedEvalOp<Arg>& expr, Verdict& verdict) : operand(expr.expression(), verdict) {
     this->shape = operand.shape;
   }
 
   void inspect(OperandCheck& check, const Access& /*access*/) const { operand.inspect(check, {Access::Earlier}); }
-  auto loader(Queue& queue) const { return materialize(operand, queue); }
   void writeTo(ScalarOf<Arg>* output, Queue& queue) const { evaluateInto(operand, output, queue); }
 
   NodeOf<Arg> operand;

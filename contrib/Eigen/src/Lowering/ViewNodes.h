@@ -1,7 +1,7 @@
 // One node serves every view: each becomes an index map, for reading or for writing.
 #pragma once
 
-#include "../Kernels/Loaders/ViewLoader.h"
+#include "../Kernels/Transpose.h"
 #include "Node.h"
 #include "Views.h"
 
@@ -40,11 +40,10 @@ struct ViewNode : NodeBase<Expr> {
     operand.inspect(check, {access.kind, &chain});
   }
 
-  auto loader(Queue& queue) const {
-    return ViewLoader<decltype(operand.loader(queue)), kCapacity>{operand.loader(queue), map, this->size()};
+  auto loader(Queue& queue) const { return viewed(operand.loader(queue), map, this->size()); }
+  auto store(Queue& queue) const {
+    return ViewStore<decltype(operand.store(queue)), kCapacity>{operand.store(queue), map};
   }
-
-  auto store() const { return ViewStore<decltype(operand.store()), kCapacity>{operand.store(), map}; }
 
   NodeOf<Arg> operand;
   IndexMap<kCapacity> map;
@@ -58,6 +57,12 @@ struct Node<TensorBroadcastingOp<Counts, Arg>> : ViewNode<TensorBroadcastingOp<C
 template <typename Order, typename Arg>
 struct Node<TensorShufflingOp<Order, Arg>> : ViewNode<TensorShufflingOp<Order, Arg>, Arg> {
   using Node::ViewNode::ViewNode;
+  static constexpr bool kPermutes = true;
+
+  template <typename Store>
+  void permuteTo(const Store& target, Queue& queue) const {
+    queuePermutation(queue, this->operand.loader(queue), target, this->map, this->size());
+  }
 };
 
 template <typename Offsets, typename Extents, typename Arg>

@@ -34,4 +34,28 @@ class FastDivisor {
   std::uint64_t multiplier_ = (std::uint64_t{1} << 63) + 1;
 };
 
+// For places within a tile, where the product of the number and the divisor is below 2^31.
+class SmallDivisor {
+ public:
+  SmallDivisor() = default;
+  explicit SmallDivisor(int divisor)
+      : divisor_(divisor), multiplier_((1U << 31) / static_cast<unsigned>(divisor) + 1) {}
+
+  EIGEN_GPU_HOST_DEVICE int divisor() const { return divisor_; }
+
+  struct Result {
+    int quotient;
+    int remainder;
+  };
+
+  EIGEN_GPU_HOST_DEVICE Result divide(int n) const {
+    const auto quotient = static_cast<int>(std::uint64_t{multiplier_} * (static_cast<unsigned>(n) << 1) >> 32);
+    return {quotient, n - quotient * divisor_};
+  }
+
+ private:
+  int divisor_ = 1;
+  std::uint32_t multiplier_ = (1U << 31) + 1;
+};
+
 }  // namespace Eigen::internal::gpu

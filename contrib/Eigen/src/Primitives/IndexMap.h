@@ -51,4 +51,19 @@ struct IndexMap {
   EIGEN_GPU_HOST_DEVICE Index operator()(Index index) const { return locate(Pack<Index, 1>{{index}})[0]; }
 };
 
+// The map that undoes a permutation of axes.
+template <int Capacity>
+IndexMap<Capacity> inverted(const IndexMap<Capacity>& permutation) {
+  IndexMap<Capacity> inverse;
+  Index wanted = 1;
+  for (int found = 0; found < permutation.count; ++found) {
+    int axis = 0;
+    Index stride = 1;
+    while (permutation.axes[axis].stride != wanted) stride *= permutation.axes[axis++].extent.divisor();
+    inverse.append(permutation.axes[axis].extent.divisor(), stride);
+    wanted *= permutation.axes[axis].extent.divisor();
+  }
+  return inverse;
+}
+
 }  // namespace Eigen::internal::gpu

@@ -46,6 +46,8 @@ EIGEN_GPU_HOST_DEVICE constexpr T clampTo(T x, T low, T high) {
 
 EIGEN_GPU_HOST_DEVICE constexpr Index divideUp(Index n, Index d) { return (n + d - 1) / d; }
 
+EIGEN_GPU_HOST_DEVICE constexpr Index roundUp(Index n, Index unit) { return divideUp(n, unit) * unit; }
+
 // The exponent of the largest power of two up to n; 0 for an n below 1.
 constexpr int floorLog2(Index n) { return n <= 1 ? 0 : 63 - __builtin_clzll(static_cast<unsigned long long>(n)); }
 constexpr int ceilLog2(Index n) { return n <= 1 ? 0 : floorLog2(n - 1) + 1; }

@@ -47,6 +47,8 @@ EIGEN_GPU_DEVICE unsigned misalignment(const void* address, unsigned bytes) {
   return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address)) % bytes;
 }
 
+inline bool isWideAligned(const void* address) { return reinterpret_cast<std::uintptr_t>(address) % kWideBytes == 0; }
+
 // The words that start `shift` bytes into low:high. `shift` is a multiple of Alignment.
 template <int Alignment, int Count>
 EIGEN_GPU_DEVICE Pack<std::uint32_t, Count> shiftedWords(const Pack<std::uint32_t, Count>& low,
@@ -151,6 +153,14 @@ EIGEN_GPU_DEVICE void storeRun(T* to, const Pack<T, N>& values) {
   } else {
     forEachConstant<N>([&](int k) { to[k] = values[k]; });
   }
+}
+
+template <typename T, int N>
+EIGEN_GPU_DEVICE void storeFirstOfRun(T* to, const Pack<T, N>& values, int count) {
+  if (count == N) return storeRun(to, values);
+  forEachConstant<N>([&](int k) {
+    if (k < count) to[k] = values[k];
+  });
 }
 
 }  // namespace Eigen::internal::gpu

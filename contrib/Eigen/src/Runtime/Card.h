@@ -8,6 +8,7 @@
 
 #include "AssertChannel.h"
 #include "Contract.h"
+#include "LibraryState.h"
 
 namespace Eigen::internal::gpu {
 
@@ -60,6 +61,7 @@ class Card {
       sentinel_registered_ = pool_ready_ = false;
       pool_ = nullptr;
       assertions.forgetContext();
+      ++resets;
     }
     return outsideCapture([&] {
       sentinel_registered_ = static_cast<bool>(EIGEN_GPU_TRY(gpuHostRegisterMapped(&sentinel_, sizeof sentinel_)));
@@ -69,6 +71,8 @@ class Card {
 
   std::recursive_mutex mutex;  // recursive, because an error handler may use the card
   AssertChannel assertions;
+  LibraryState libraries;
+  std::atomic<int> resets{0};
 
  private:
   // Mapping memory again after each wait costs more than most assignments, so the pool keeps some between them.

@@ -25,6 +25,9 @@ inline gpuError_t gpuGetDeviceProperties(gpuDeviceProp_t* properties, int device
   return EIGEN_GPU_FORWARD(cudaGetDeviceProperties(properties, device));
 }
 
+// No card that the runtime still supports has banks of more than one size, and it has deprecated the call.
+inline gpuError_t gpuDeviceSetSharedMemConfig(gpuSharedMemConfig /*config*/) { return gpuSuccess; }
+
 inline gpuError_t gpuMalloc(void** pointer, std::size_t bytes) { return EIGEN_GPU_FORWARD(cudaMalloc(pointer, bytes)); }
 template <typename T>
 gpuError_t gpuMalloc(T** pointer, std::size_t bytes) {

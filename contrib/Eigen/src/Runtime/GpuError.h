@@ -19,6 +19,7 @@ namespace Eigen {
 enum class GpuErrorKind {
   None,
   RuntimeCall,  // a call of the runtime failed
+  LibraryCall,  // a call of cuBLAS or cuFFT failed
   Launch,       // the runtime refused a kernel
   Earlier,      // other code left an error behind
   ContextLost,  // a fault has made the card unusable for this process
@@ -36,6 +37,7 @@ namespace internal::gpu {
 struct ErrorDetails {
   gpuError_t code = gpuSuccess;
   GpuErrorKind kind = GpuErrorKind::None;
+  int library_status = 0;
   std::string summary;
   std::string call;
   std::string file;
@@ -108,6 +110,9 @@ class __attribute__((visibility("default"))) GpuError : public std::runtime_erro
 
   gpuError_t code() const { return details_->code; }
   GpuErrorKind kind() const { return details_->kind; }
+
+  // The library's own status, for a LibraryCall.
+  int libraryStatus() const { return details_->library_status; }
 
   // The checked expression and its place; for an assertion, the place of the assertion.
   const std::string& call() const { return details_->call; }

@@ -15,6 +15,7 @@ using gpuStream_t = cudaStream_t;
 using gpuEvent_t = cudaEvent_t;
 using gpuDeviceProp_t = cudaDeviceProp;
 using gpuMemcpyKind = cudaMemcpyKind;
+using gpuSharedMemConfig = cudaSharedMemConfig;
 
 inline constexpr gpuError_t gpuSuccess = cudaSuccess;
 inline constexpr gpuError_t gpuErrorAssert = cudaErrorAssert;
@@ -23,6 +24,7 @@ inline constexpr gpuError_t gpuErrorInvalidDevice = cudaErrorInvalidDevice;
 inline constexpr gpuError_t gpuErrorInvalidValue = cudaErrorInvalidValue;
 inline constexpr gpuError_t gpuErrorMemoryAllocation = cudaErrorMemoryAllocation;
 inline constexpr gpuError_t gpuErrorNotReady = cudaErrorNotReady;
+inline constexpr gpuError_t gpuErrorUnknown = cudaErrorUnknown;
 
 inline constexpr gpuMemcpyKind gpuMemcpyHostToDevice = cudaMemcpyHostToDevice;
 inline constexpr gpuMemcpyKind gpuMemcpyDeviceToHost = cudaMemcpyDeviceToHost;

@@ -1,6 +1,7 @@
 // The hardware, as kernels see it. Nothing above this file names a vendor's intrinsic or a warp's width.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -180,6 +181,22 @@ EIGEN_GPU_DEVICE std::uint16_t roundToBfloat16(float x) {
   std::uint32_t bits;
   memcpy(&bits, &x, sizeof bits);
   return static_cast<std::uint16_t>(x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+#endif
+}
+
+// The sine and cosine of pi times x.
+template <typename Real>
+EIGEN_GPU_DEVICE void sinCosPi(Real x, Real* sine, Real* cosine) {
+#if !EIGEN_GPU_DEVICE_PASS
+  const long double angle = 3.14159265358979323846264L * x;
+  *sine = static_cast<Real>(std::sin(angle));
+  *cosine = static_cast<Real>(std::cos(angle));
+#else
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    sincospif(x, sine, cosine);
+  } else {
+    sincospi(x, sine, cosine);
+  }
 #endif
 }
 

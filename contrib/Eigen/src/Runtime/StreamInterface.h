@@ -1,19 +1,10 @@
 // What a GpuDevice needs from its owner: a stream, a card's properties and memory. Frameworks implement it.
 #pragma once
 
+#include "DeviceNames.h"
 #include "StreamBinding.h"
 
-// Keeps our classes apart from stock Eigen's, which have the same names, in a program that links both. GpuDevice cannot
-// take the tag once Eigen has declared it.
-#define EIGEN_GPU_ABI_TAG __attribute__((abi_tag("contrib")))
-
 namespace Eigen {
-
-class EIGEN_GPU_ABI_TAG StreamInterface;
-class EIGEN_GPU_ABI_TAG GpuStreamDevice;
-#if !defined(EIGEN_CXX11_TENSOR_TENSOR_FORWARD_DECLARATIONS_H)
-struct EIGEN_GPU_ABI_TAG GpuDevice;
-#endif
 
 namespace internal::gpu {
 inline StreamBinding& bindingOf(const StreamInterface& stream);

@@ -1,6 +1,7 @@
 // The temporary memory of one assignment.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "TensorDeviceGpu.h"
@@ -15,9 +16,8 @@ class Temporaries {
 
   // Finds buffers only after a failure, which has had its report.
   ~Temporaries() {
-    if (buffers_.empty()) return;
-    const Tolerate reported(anyError);
-    withoutThrowing([&] { release(); });
+    OnFailure give_back([&] { release(); });
+    give_back.unless(buffers_.empty() && cleanups_.empty());
   }
 
   // Null after a failure, which has been reported. `count` is positive.
@@ -28,9 +28,17 @@ class Temporaries {
     return static_cast<T*>(buffers_.back());
   }
 
+  // For memory that another owner must give back.
+  void adopt(std::function<void()> cleanup) { cleanups_.push_back(std::move(cleanup)); }
+
   // Call it once the last kernel that uses them is queued.
   void release() {
     const FailureWatch watch;
+    while (!cleanups_.empty() && !watch.sawFailure()) {
+      const std::function<void()> cleanup = std::move(cleanups_.back());
+      cleanups_.pop_back();
+      cleanup();
+    }
     while (!buffers_.empty() && !watch.sawFailure()) {
       void* buffer = buffers_.back();
       buffers_.pop_back();
@@ -41,6 +49,7 @@ class Temporaries {
  private:
   const GpuDevice& device_;
   std::vector<void*> buffers_;
+  std::vector<std::function<void()>> cleanups_;
 };
 
 }  // namespace Eigen::internal::gpu

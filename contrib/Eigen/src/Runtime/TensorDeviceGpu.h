@@ -4,6 +4,7 @@
 #include <climits>
 #include <mutex>
 
+#include "DeviceAssert.h"
 #include "StreamInterface.h"
 
 namespace Eigen {
@@ -18,7 +19,35 @@ EIGEN_GPU_ONE_PER_PROCESS bool& handlingTemporary() {
 
 inline const StreamInterface& interfaceOf(const GpuDevice& device);
 
+// Eigen marks some calls of its device for both sides, and code written for it relies on that to compile.
+#if EIGEN_GPU_DEVICE_PASS
+#define EIGEN_GPU_ONLY_ON_HOST(...) EIGEN_GPU_ASSERT(!"a GpuDevice is used inside a kernel")
+#else
+#define EIGEN_GPU_ONLY_ON_HOST(...) __VA_ARGS__
+#endif
+
 }  // namespace internal::gpu
+
+// All zero if the runtime could not tell, which has been reported.
+EIGEN_GPU_ABI_TAG inline const gpuDeviceProp_t& GetGpuDeviceProperties(int device) {
+  static const gpuDeviceProp_t unknown{};
+  internal::gpu::Card* card = internal::gpu::cardAt(device);
+  const gpuDeviceProp_t* properties = card != nullptr ? card->properties() : nullptr;
+  return properties != nullptr ? *properties : unknown;
+}
+
+struct EIGEN_GPU_ABI_TAG GpuDeviceProperties {
+  const gpuDeviceProp_t& get(int device) const { return GetGpuDeviceProperties(device); }
+  bool isInitialized() const { return true; }
+  void initialize() {}
+};
+
+inline const GpuDeviceProperties& GetGpuDeviceProperties() {
+  static const GpuDeviceProperties all;
+  return all;
+}
+
+EIGEN_GPU_HOST_DEVICE void setGpuSharedMemConfig(gpuSharedMemConfig /*config*/) {}
 
 // A stream on one card. It does not own the stream.
 class GpuStreamDevice : public StreamInterface {
@@ -51,13 +80,7 @@ class GpuStreamDevice : public StreamInterface {
 
   const gpuStream_t& stream() const override { return *stream_; }
 
-  // All zero if the runtime could not tell, which has been reported.
-  const gpuDeviceProp_t& deviceProperties() const override {
-    static const gpuDeviceProp_t unknown{};
-    internal::gpu::Card* card = internal::gpu::cardAt(device_);
-    const gpuDeviceProp_t* properties = card != nullptr ? card->properties() : nullptr;
-    return properties != nullptr ? *properties : unknown;
-  }
+  const gpuDeviceProp_t& deviceProperties() const override { return GetGpuDeviceProperties(device_); }
 
   void* allocate(std::size_t num_bytes) const override {
     if (num_bytes == 0) return nullptr;
@@ -158,34 +181,26 @@ struct GpuDevice {
   void* scratchpad() const { return stream_->scratchpad(); }
   unsigned int* semaphore() const { return stream_->semaphore(); }
 
-  void memcpy(void* dst, const void* src, std::size_t n) const { copy(dst, src, n, gpuMemcpyDeviceToDevice); }
+  EIGEN_GPU_HOST_DEVICE void memcpy([[maybe_unused]] void* dst, [[maybe_unused]] const void* src,
+                                    [[maybe_unused]] std::size_t n) const {
+    EIGEN_GPU_ONLY_ON_HOST(copy(dst, src, n, gpuMemcpyDeviceToDevice));
+  }
   void memcpyHostToDevice(void* dst, const void* src, std::size_t n) const { copy(dst, src, n, gpuMemcpyHostToDevice); }
   void memcpyDeviceToHost(void* dst, const void* src, std::size_t n) const { copy(dst, src, n, gpuMemcpyDeviceToHost); }
 
-  void memset(void* buffer, int c, std::size_t n) const {
-    onOwnCard([&] { return EIGEN_GPU_TRY(gpuMemsetAsync(buffer, c, n, stream())); });
+  EIGEN_GPU_HOST_DEVICE void memset([[maybe_unused]] void* buffer, [[maybe_unused]] int c,
+                                    [[maybe_unused]] std::size_t n) const {
+    EIGEN_GPU_ONLY_ON_HOST(setBytes(buffer, c, n));
   }
 
-  // Sets one byte of every element at a time, because this must compile where kernels do not.
   template <typename T>
-  void fill(T* begin, T* end, const T& value) const {
-    const auto* bytes = reinterpret_cast<const unsigned char*>(&value);
-    const auto count = static_cast<std::size_t>(end - begin);
-    if (std::equal(bytes + 1, bytes + sizeof(T), bytes)) return memset(begin, bytes[0], count * sizeof(T));
-    onOwnCard([&] {
-      for (std::size_t i = 0; i < sizeof(T); ++i) {
-        char* first = reinterpret_cast<char*>(begin) + i;
-        if (!EIGEN_GPU_TRY(gpuMemset2DAsync(first, sizeof(T), bytes[i], 1, count, stream()))) return false;
-      }
-      return true;
-    });
+  EIGEN_GPU_HOST_DEVICE void fill([[maybe_unused]] T* begin, [[maybe_unused]] T* end,
+                                  [[maybe_unused]] const T& value) const {
+    EIGEN_GPU_ONLY_ON_HOST(setElements(begin, static_cast<std::size_t>(end - begin), &value, sizeof(T)));
   }
 
   // Waits for the stream. Device assertions surface here.
-  void synchronize() const {
-    onOwnCard([&] { return EIGEN_GPU_TRY(gpuStreamSynchronize(stream())); });
-    binding().reportAssertionsAfter(stream());
-  }
+  EIGEN_GPU_HOST_DEVICE void synchronize() const { EIGEN_GPU_ONLY_ON_HOST(wait()); }
 
   // Does not wait. False if the stream has failed, or is idle after a failed assertion; either is reported.
   bool ok() const {
@@ -211,9 +226,9 @@ struct GpuDevice {
   int maxBlocks() const { return max_blocks_; }
 
   // For Eigen's cost model, which expects these figures of any GPU.
-  std::size_t numThreads() const { return 32; }
-  std::size_t firstLevelCacheSize() const { return std::size_t{48} << 10; }
-  std::size_t lastLevelCacheSize() const { return firstLevelCacheSize(); }
+  EIGEN_GPU_HOST_DEVICE std::size_t numThreads() const { return 32; }
+  EIGEN_GPU_HOST_DEVICE std::size_t firstLevelCacheSize() const { return std::size_t{48} << 10; }
+  EIGEN_GPU_HOST_DEVICE std::size_t lastLevelCacheSize() const { return firstLevelCacheSize(); }
 
  private:
   friend const StreamInterface& internal::gpu::interfaceOf(const GpuDevice& device);
@@ -230,6 +245,28 @@ struct GpuDevice {
     onOwnCard([&] { return EIGEN_GPU_TRY(gpuMemcpyAsync(dst, src, n, kind, stream())); });
   }
 
+  void setBytes(void* buffer, int c, std::size_t n) const {
+    onOwnCard([&] { return EIGEN_GPU_TRY(gpuMemsetAsync(buffer, c, n, stream())); });
+  }
+
+  // Sets one byte of every element at a time, because this must compile where kernels do not.
+  void setElements(void* begin, std::size_t count, const void* value, std::size_t size) const {
+    const auto* bytes = static_cast<const unsigned char*>(value);
+    if (std::equal(bytes + 1, bytes + size, bytes)) return setBytes(begin, bytes[0], count * size);
+    onOwnCard([&] {
+      for (std::size_t i = 0; i < size; ++i) {
+        char* first = static_cast<char*>(begin) + i;
+        if (!EIGEN_GPU_TRY(gpuMemset2DAsync(first, size, bytes[i], 1, count, stream()))) return false;
+      }
+      return true;
+    });
+  }
+
+  void wait() const {
+    onOwnCard([&] { return EIGEN_GPU_TRY(gpuStreamSynchronize(stream())); });
+    binding().reportAssertionsAfter(stream());
+  }
+
   const StreamInterface* stream_;
   int max_blocks_;
 };
@@ -237,3 +274,5 @@ struct GpuDevice {
 inline const StreamInterface& internal::gpu::interfaceOf(const GpuDevice& device) { return *device.stream_; }
 
 }  // namespace Eigen
+
+#undef EIGEN_GPU_ONLY_ON_HOST

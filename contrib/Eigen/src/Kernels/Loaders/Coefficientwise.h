@@ -33,6 +33,21 @@ struct IndexLoader {
   }
 };
 
+template <typename T>
+struct FillLoader {
+  using Scalar = T;
+  static constexpr std::size_t kWidest = 1;
+  static constexpr int kStreams = 0;
+
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE bool fetch(const Runs& /*runs*/) const {
+    return true;
+  }
+  EIGEN_GPU_DEVICE T get(bool /*fetched*/, int /*u*/, int /*k*/) const { return value; }
+
+  T value;
+};
+
 template <typename Result, typename Functor, typename Operand>
 struct UnaryLoader {
   using Scalar = Result;
@@ -52,6 +67,22 @@ struct UnaryLoader {
   Functor functor;
   Operand operand;
 };
+
+struct Unchanged {
+  template <typename T>
+  EIGEN_GPU_DEVICE T operator()(const T& value) const {
+    return value;
+  }
+};
+
+template <typename T, typename Input>
+auto converted(const Input& input) {
+  if constexpr (std::is_same_v<typename Input::Scalar, T>) {
+    return input;
+  } else {
+    return UnaryLoader<T, Unchanged, Input>{{}, input};
+  }
+}
 
 // Two operands that are fetched together. The loaders below nest it for three.
 template <typename Left, typename Right>

@@ -22,6 +22,22 @@ EIGEN_GPU_DEVICE typename Loader::Scalar loadOne(const Loader& loader, Index ind
   return loader.get(loader.template fetch<1>(oneRun(index)), 0, 0);
 }
 
+// Reads the first `lengths[u]` elements from `starts[u]` on, and leaves the rest of `values` alone. A start whose
+// length is zero may be anything.
+template <typename Loader, typename T, int N, int U>
+EIGEN_GPU_DEVICE void readRuns(const Loader& loader, const Pack<Index, U>& starts, const Pack<int, U>& lengths,
+                               Pack<Pack<T, N>, U>& values) {
+  Index inside = -1;
+  forEachConstant<U>([&](int u) { inside = lengths[u] > 0 ? starts[u] : inside; });
+  if (inside < 0) return;
+  ScatteredRuns<U> runs{{}, U};
+  forEachConstant<U>([&](int u) { runs.positions[u] = lengths[u] > 0 ? starts[u] : inside; });
+  const auto fetched = loader.template fetch<N>(runs);
+  forEachConstant<U * N>([&](int i) {
+    if (i % N < lengths[i / N]) values[i / N][i % N] = static_cast<T>(loader.get(fetched, i / N, i % N));
+  });
+}
+
 // The longest run for which no type of this size needs more than one wide access.
 constexpr int runLengthFor(std::size_t widest) { return 1 << floorLog2(kWideBytes / static_cast<Index>(widest)); }
 

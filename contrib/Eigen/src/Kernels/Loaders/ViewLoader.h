@@ -83,4 +83,9 @@ struct ViewLoader {
   Index size;
 };
 
+template <typename Operand, int Capacity>
+ViewLoader<Operand, Capacity> viewed(const Operand& operand, const IndexMap<Capacity>& map, Index size) {
+  return {operand, map, size};
+}
+
 }  // namespace Eigen::internal::gpu

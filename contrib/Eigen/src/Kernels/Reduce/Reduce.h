@@ -29,6 +29,16 @@ __global__ void __launch_bounds__(kBlockThreads)
   }
 }
 
+template <typename Reducer>
+void queueMerge(Queue& queue, const ReduceOutput<Reducer>& output) {
+  const int log2_lanes = log2LanesToMerge(output.splits);
+  const unsigned blocks = queue.blocksFor(divideUp(output.outputs << log2_lanes, kBlockThreads));
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(mergePartials, blocks, kBlockThreads, 0, queue.device(), StartsEarly(), output,
+                             log2_lanes);
+  });
+}
+
 template <typename Input, typename Reducer>
 constexpr ReduceTraits reduceTraits() {
   // What a thread may hold of partials, or of staged elements, within the shared memory of a block.
@@ -87,13 +97,7 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, ty
       plan.splits, outputs};
   queue.then([&] { return launchReduction<Whole>(queue, input, output, geometry, plan, clustered); });
   if constexpr (Reducer::kMerges) {
-    if (!merges_later) return;
-    const int log2_lanes = log2LanesToMerge(plan.splits);
-    const unsigned blocks = queue.blocksFor(divideUp(outputs << log2_lanes, kBlockThreads));
-    queue.then([&] {
-      return LAUNCH_GPU_KERNEL(mergePartials, blocks, kBlockThreads, 0, queue.device(), StartsEarly(), output,
-                               log2_lanes);
-    });
+    if (merges_later) queueMerge(queue, output);
   }
 }
 

@@ -28,7 +28,7 @@ EIGEN_GPU_DEVICE void mergeRows(typename Reducer::Partial* partials, int rows, i
 }
 
 template <int N, int U, typename Input, typename Reducer, int Capacity>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     reduceColumns(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                   EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry,
                   EIGEN_GPU_IN_PLACE ReducePlan plan) {
@@ -37,6 +37,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   const int thread = static_cast<int>(threadIdx.x);
   const int lane = thread / plan.runs_across;
   const Index columns = geometry.shape.columns;
+  bool in_range = true;
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
     const FastDivisor::Result across = plan.tiles_across.divide(tile);
     const FastDivisor::Result task = splitAndGroupOf(plan, across.quotient);
@@ -58,7 +59,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     }
 
     if (!Reducer::kMerges || plan.lanes() * plan.rows_per_step == 1) {  // each thread has its columns to itself
-      output.emitRun(group * columns + column, split, totals, own_columns);
+      in_range &= output.emitRun(group * columns + column, split, totals, own_columns);
     } else if constexpr (Reducer::kMerges) {
       auto& shared = blockShared<Pack<Pack<Partial, N>, kBlockThreads>>();
       auto* partials = reinterpret_cast<Partial*>(&shared);
@@ -67,11 +68,12 @@ __global__ void __launch_bounds__(kBlockThreads)
       mergeRows(partials, plan.lanes() * plan.rows_per_step, width, output.reducer);
       EIGEN_GPU_NO_UNROLL
       for (int i = thread; i < width && tile_column + i < columns; i += kBlockThreads) {
-        output.emit(group * columns + tile_column + i, split, partials[i]);
+        in_range &= output.emit(group * columns + tile_column + i, split, partials[i]);
       }
       __syncthreads();
     }
   }
+  output.assertSlots(in_range);
   assertSplitsCover<U>(plan, geometry.shape);
 }
 

@@ -16,30 +16,34 @@ struct ReduceOutput {
     results[output] = reducer.finish(total, fold);
   }
 
-  EIGEN_GPU_DEVICE void emit(Index output, Index split, const Partial& partial) const {
-    emitRun(output, split, Pack<Partial, 1>{{partial}}, 1);
+  [[nodiscard]] EIGEN_GPU_DEVICE bool emit(Index output, Index split, const Partial& partial) const {
+    return emitRun(output, split, Pack<Partial, 1>{{partial}}, 1);
   }
 
-  // The first `count` of a run of adjacent outputs.
+  // The first `count` of a run of adjacent outputs. Returns false, and writes nothing, if their slots are out of range.
   template <int N>
-  EIGEN_GPU_DEVICE void emitRun(Index first, Index split, const Pack<Partial, N>& run, int count) const {
-    if (count == 0) return;
-    EIGEN_GPU_ASSERT_OR_RETURN(first + count <= outputs && split < splits, first, count, outputs, split, splits);
+  [[nodiscard]] EIGEN_GPU_DEVICE bool emitRun(Index first, Index split, const Pack<Partial, N>& run, int count) const {
+    if (count == 0) return true;
+    if (first + count > outputs || split >= splits) return false;
     if constexpr (Reducer::kMerges) {
       if (splits > 1) {
-        return forEachConstant<N>([&](int k) {
+        forEachConstant<N>([&](int k) {
           if (k < count) partials[split * outputs + first + k] = run[k];
         });
+        return true;
       }
     }
     Pack<typename Reducer::Result, N> values{};
     forEachConstant<N>([&](int k) {
       if (k < count) values[k] = reducer.finish(run[k], fold);
     });
-    if (count == N) return storeRun(results + first, values);
-    forEachConstant<N>([&](int k) {
-      if (k < count) results[first + k] = values[k];
-    });
+    storeFirstOfRun(results + first, values, count);
+    return true;
+  }
+
+  // For the end of a kernel: inside its loops, the call that reports would cost them registers.
+  EIGEN_GPU_DEVICE void assertSlots(bool slots_were_in_range) const {
+    EIGEN_GPU_ASSERT(slots_were_in_range, outputs, splits);
   }
 
   Reducer reducer;

@@ -119,9 +119,9 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
   const Index batches = divideUp(plan.chunks, plan.lanes_across);
   Index splits = 1;
   if (traits.merges && batches > kBatchesWorthALaunch) {
-    // A block more than fits would start another wave alone, but a handful of splits is better rounded up.
+    // A block more than fits would start another wave alone.
     const Index room = card.residentThreads() * (plan.strategy == ReduceStrategy::Rows ? kWavesOfSplitRows : 1);
-    const Index to_fill = (room + (threads * 4 > room ? threads / 2 : 0)) / threads;
+    const Index to_fill = (room + (threads * kHandfulOfSplits > room ? threads / 2 : 0)) / threads;
     const Index affordable = (shape.size() / kInputPartsPerPartial * traits.element_bytes + kFreePartialBytes) /
                              (shape.outputs() * traits.partial_bytes);
     const Index useful = splitsFillBlocks(plan) && batches <= Index{kMostClusterBlocks} * kBatchesWorthALaunch

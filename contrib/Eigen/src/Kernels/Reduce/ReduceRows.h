@@ -26,7 +26,7 @@ EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Red
 }
 
 template <int N, int U, typename Input, typename Reducer, int Capacity>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     reduceRows(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output,
                EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE ReducePlan plan) {
   admitLaterWork();
@@ -34,6 +34,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   const int lanes = plan.lanes();
   const int lane = thread & (lanes - 1);
   const bool clustered = batch.cluster_blocks > 1;  // then a block is a split, and a cluster is a group
+  bool in_range = true;
   if (clustered) prepareClusterReduce();
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
     const auto task = clustered
@@ -51,8 +52,9 @@ __global__ void __launch_bounds__(kBlockThreads)
         break;
       }
     }
-    if (lane == 0 && split < plan.splits) output.emit(group, split, total);
+    if (lane == 0 && split < plan.splits) in_range &= output.emit(group, split, total);
   }
+  output.assertSlots(in_range);
   assertSplitsCover<U>(plan, geometry.shape);
 }
 

@@ -2,7 +2,7 @@
 //
 //   Partial identity();
 //   void add(Partial&, value, Index position);   // one thread's positions ascend
-//   void merge(Partial&, const Partial&);        // only where kMerges; in any order
+//   void merge(Partial&, const Partial&);        // only where kMerges; in a scan the second comes later
 //   Result finish(const Partial&, const FoldShape&);
 //
 // kRounds says that the result depends on the order, so that short chains of additions are worth their cost.

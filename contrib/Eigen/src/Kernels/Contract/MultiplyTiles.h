@@ -1,0 +1,191 @@
+// Our own matrix product, for the types and machines that the vendor's library does not serve.
+#pragma once
+
+#include "../Reduce/Reduce.h"
+
+namespace Eigen::internal::gpu {
+
+// Element (i, k) of a factor, where i counts its free axes and k its contracted ones. One of the strides is 1.
+template <typename T>
+struct Factor {
+  const T* data;
+  Index extent;  // of i
+  Index stride;
+  Index depth_stride;
+};
+
+// Threads stand in a square. Each holds kHeld x kHeld sums, in runs that are a square's width of runs apart.
+template <typename Sum>
+struct ProductTile {
+  static constexpr int kThreadsAcross = 16;
+  static constexpr int kHeld = sizeof(Sum) <= 4 ? 8 : sizeof(Sum) <= 16 ? 4 : 1;
+  static constexpr int kRun = smaller(runLengthFor(sizeof(Sum)), 4);
+  static constexpr int kSide = kThreadsAcross * kHeld;
+  static constexpr int kDepth = sizeof(Sum) <= 4 || sizeof(Sum) == 16 ? 8 : 16;
+  static constexpr int kLoads = kSide * kDepth / kBlockThreads;
+  static_assert(kThreadsAcross * kThreadsAcross == kBlockThreads);
+
+  static EIGEN_GPU_DEVICE int placeOf(int thread, int held) {
+    return (held / kRun * kThreadsAcross + thread) * kRun + held % kRun;
+  }
+
+  EIGEN_GPU_DEVICE Pack<Sum, kHeld> held(int k, int thread) const {
+    Pack<Sum, kHeld> values;
+    forEachConstant<kHeld / kRun>([&](int run) {
+      const auto loaded = loadAlignedRun(runs[k][run * kThreadsAcross + thread]);
+      forEachConstant<kRun>([&](int i) { values[run * kRun + i] = loaded[i]; });
+    });
+    return values;
+  }
+
+  Pack<Sum, kRun> runs[kDepth][kSide / kRun + 1];  // the spare run parts threads that write down the depth
+};
+
+// A thread's share in copying a factor to tiles. Adjacent threads read adjacent memory.
+template <typename T, typename Sum>
+class TileFeed {
+  using Tile = ProductTile<Sum>;
+
+ public:
+  EIGEN_GPU_DEVICE TileFeed(const Factor<T>& factor, Index first, Index depth_begin) {
+    const int thread = static_cast<int>(threadIdx.x);
+    const bool along_depth = factor.depth_stride == 1;
+    i_ = along_depth ? thread / Tile::kDepth : thread % Tile::kSide;
+    k_ = along_depth ? thread % Tile::kDepth : thread / Tile::kSide;
+    i_step_ = along_depth ? kBlockThreads / Tile::kDepth : 0;
+    k_step_ = along_depth ? 0 : kBlockThreads / Tile::kSide;
+    extent_ = static_cast<int>(smaller<Index>(factor.extent - first, Tile::kSide));
+    offset_ = (first + i_) * factor.stride + (depth_begin + k_) * factor.depth_stride;
+  }
+
+  // Both factors are zero past the end of the depth.
+  EIGEN_GPU_DEVICE void fetchNext(const Factor<T>& factor, Index depth_left) {
+    const auto depth = static_cast<int>(smaller<Index>(depth_left, Tile::kDepth));
+    const Index step = i_step_ * factor.stride + k_step_ * factor.depth_stride;
+    forEachConstant<Tile::kLoads>([&](int n) {
+      fetched_[n] = i_ + n * i_step_ < extent_ && k_ + n * k_step_ < depth ? factor.data[offset_ + n * step] : T(0);
+    });
+    offset_ += Tile::kDepth * factor.depth_stride;
+  }
+
+  EIGEN_GPU_DEVICE void put(Tile& tile) const {
+    forEachConstant<Tile::kLoads>([&](int n) {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here
+      reinterpret_cast<Sum*>(tile.runs[k_ + n * k_step_])[i_ + n * i_step_] = static_cast<Sum>(fetched_[n]);
+    });
+  }
+
+ private:
+  int i_, k_, i_step_, k_step_, extent_;
+  Index offset_;
+  Pack<T, Tile::kLoads> fetched_;
+};
+
+// Where the tiles are too few for the card, the depth is split among blocks too.
+struct ProductPlan {
+  FastDivisor tiles_down;
+  FastDivisor tiles_across;
+  Index depth;
+  Index depth_per_split;
+  Index splits;
+
+  EIGEN_GPU_HOST_DEVICE Index tiles() const { return tiles_down.divisor() * tiles_across.divisor() * splits; }
+};
+
+inline ProductPlan planProduct(Index rows, Index columns, Index depth, int side, int step, const CardLimits& card) {
+  const Index down = divideUp(rows, side);
+  const Index across = divideUp(columns, side);
+  const Index steps = larger<Index>(divideUp(depth, step), 1);
+  const Index wanted = smaller(2 * Index{card.multiprocessors} / (down * across), steps / kFewestStepsPerProductSplit);
+  const Index steps_per_split = divideUp(steps, larger<Index>(wanted, 1));
+  return {FastDivisor(down), FastDivisor(across), depth, steps_per_split * step, divideUp(steps, steps_per_split)};
+}
+
+template <typename Sum, typename T>
+EIGEN_GPU_DEVICE void emitSums(const ReduceOutput<Fold<Plus, Sum, T>>& output, Index split, Index at, int count,
+                               const Sum* sums) {
+  constexpr int kRun = ProductTile<Sum>::kRun;
+  Pack<Sum, kRun> partials;
+  Pack<T, kRun> results;
+  forEachConstant<kRun>([&](int i) { results[i] = static_cast<T>(partials[i] = sums[i]); });
+  output.splits > 1 ? storeFirstOfRun(output.partials + split * output.outputs + at, partials, count)
+                    : storeFirstOfRun(output.results + at, results, count);
+}
+
+// The result is stored by columns: a's free index is the fastest.
+template <typename T, typename Sum>
+__global__ void __launch_bounds__(kBlockThreads, 2)
+    multiplyTiles(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Factor<T> a, EIGEN_GPU_IN_PLACE Factor<T> b,
+                  EIGEN_GPU_IN_PLACE ReduceOutput<Fold<Plus, Sum, T>> output, EIGEN_GPU_IN_PLACE ProductPlan plan) {
+  using Tile = ProductTile<Sum>;
+  constexpr int kHeld = Tile::kHeld;
+  admitLaterWork();
+  auto& tiles = blockShared<Pack<Pack<Tile, 2>, 2>>();  // one pair is filled while the other is used
+  const int down = static_cast<int>(threadIdx.x) % Tile::kThreadsAcross;
+  const int across = static_cast<int>(threadIdx.x) / Tile::kThreadsAcross;
+  awaitEarlierWork();
+
+  for (Index tile = blockIdx.x; tile < plan.tiles(); tile += gridDim.x) {
+    const FastDivisor::Result by_row = plan.tiles_down.divide(tile);
+    const FastDivisor::Result by_column = plan.tiles_across.divide(by_row.quotient);
+    const Index first_row = by_row.remainder * Tile::kSide;
+    const Index first_column = by_column.remainder * Tile::kSide;
+    const Index begin = by_column.quotient * plan.depth_per_split;
+    const bool has_outputs =
+        first_row + Tile::placeOf(down, 0) < a.extent && first_column + Tile::placeOf(across, 0) < b.extent;
+
+    Pack<Pack<Sum, kHeld>, kHeld> sums;
+    forEachConstant<kHeld * kHeld>([&](int i) { sums[i / kHeld][i % kHeld] = Sum(0); });
+    TileFeed<T, Sum> feed_a(a, first_row, begin);
+    TileFeed<T, Sum> feed_b(b, first_column, begin);
+    Index left = smaller(plan.depth_per_split, plan.depth - begin);
+    feed_a.fetchNext(a, left);
+    feed_b.fetchNext(b, left);
+    EIGEN_GPU_NO_UNROLL
+    for (int turn = 0; left > 0; turn ^= 1) {
+      feed_a.put(tiles[turn][0]);
+      feed_b.put(tiles[turn][1]);
+      __syncthreads();
+      left -= Tile::kDepth;
+      feed_a.fetchNext(a, left);
+      feed_b.fetchNext(b, left);
+      if (!has_outputs) continue;
+      forEachConstant<Tile::kDepth>([&](int k) {
+        const auto from_a = tiles[turn][0].held(k, down);
+        const auto from_b = tiles[turn][1].held(k, across);
+        forEachConstant<kHeld * kHeld>([&](int i) {
+          Sum& sum = sums[i / kHeld][i % kHeld];
+          sum = Plus::apply(sum, Times::apply(from_a[i % kHeld], from_b[i / kHeld]));
+        });
+      });
+    }
+
+    forEachConstant<kHeld * kHeld / Tile::kRun>([&](int run) {
+      const int i = run * Tile::kRun % kHeld;
+      const int j = run * Tile::kRun / kHeld;
+      const Index row = first_row + Tile::placeOf(down, i);
+      const Index column = first_column + Tile::placeOf(across, j);
+      if (row >= a.extent || column >= b.extent) return;
+      emitSums(output, by_column.quotient, column * a.extent + row,
+               static_cast<int>(smaller<Index>(a.extent - row, Tile::kRun)), &sums[j][i]);
+    });
+    __syncthreads();
+  }
+}
+
+template <typename Sum, typename T>
+void queueTiledProduct(Queue& queue, const Factor<T>& a, const Factor<T>& b, Index depth, T* results) {
+  static_assert(sizeof(Sum) <= 2 * kWideBytes, "A contraction on the GPU takes scalars of at most 32 bytes.");
+  using Tile = ProductTile<Sum>;
+  const ProductPlan plan = planProduct(a.extent, b.extent, depth, Tile::kSide, Tile::kDepth, queue.limits());
+  const Index outputs = a.extent * b.extent;
+  const ReduceOutput<Fold<Plus, Sum, T>> output{
+      {}, {}, results, queue.temporary<Sum>(plan.splits > 1 ? outputs * plan.splits : 0), plan.splits, outputs};
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(multiplyTiles, queue.blocksFor(plan.tiles()), kBlockThreads, 0, queue.device(),
+                             StartsEarly(), a, b, output, plan);
+  });
+  if (plan.splits > 1) queueMerge(queue, output);
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,28 @@
+// The plainest kernel: a thread for each index. It serves steps whose reads follow no order that runs could use.
+#pragma once
+
+#include "Queue.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename Action>
+__global__ void __launch_bounds__(kBlockThreads)
+    forEachIndex(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Action action, Index count) {
+  admitLaterWork();
+  awaitEarlierWork();
+  EIGEN_GPU_NO_UNROLL
+  for (Index i = Index{blockIdx.x} * kBlockThreads + threadIdx.x; i < count; i += Index{gridDim.x} * kBlockThreads) {
+    action(i);
+  }
+}
+
+template <typename Action>
+void queueForEachIndex(Queue& queue, const Action& action, Index count) {
+  if (count == 0) return;
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(forEachIndex, queue.blocksFor(divideUp(count, kBlockThreads)), kBlockThreads, 0,
+                             queue.device(), StartsEarly(), action, count);
+  });
+}
+
+}  // namespace Eigen::internal::gpu

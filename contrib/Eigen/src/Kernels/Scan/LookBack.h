@@ -1,0 +1,99 @@
+// How the tiles of a chain learn the total of all that comes before them, in one pass.
+//
+// Each tile publishes its own total as a leaf of a tree, and the last tile under each node publishes that node's. A
+// tile's prefix is then its left siblings at each level. Unlike the usual look-back, which takes whatever is ready, the
+// order of merging is fixed, and so are the bits. No node waits for one of its own level, so there is no serial chain.
+#pragma once
+
+#include "../../Primitives/WideAccess.h"
+#include "ScanPlan.h"
+
+namespace Eigen::internal::gpu {
+
+// A value for another block. Each word travels with its own flag, so that neither side needs a fence. It starts as
+// zero.
+template <typename T>
+struct Published {
+  static constexpr int kWords = (sizeof(T) + 3) / 4;
+
+  EIGEN_GPU_DEVICE void publish(const T& value) {
+    Pack<std::uint32_t, kWords> words{};
+    memcpy(&words, static_cast<const void*>(&value), sizeof(T));
+    forEachConstant<kWords>([&](int i) { flagged[i] = std::uint64_t{1} << 32 | words[i]; });
+  }
+
+  EIGEN_GPU_DEVICE void await(T& value) const {
+    Pack<std::uint32_t, kWords> words;
+    for (bool ready = false; !ready;) {
+      ready = true;
+      forEachConstant<kWords>([&](int i) {
+        const std::uint64_t both = flagged[i];
+        words[i] = static_cast<std::uint32_t>(both);
+        ready &= both >> 32 != 0;
+      });
+    }
+    memcpy(static_cast<void*>(&value), &words, sizeof(T));
+  }
+
+  volatile std::uint64_t flagged[kWords];
+};
+
+// A thread's place in a tile: threads side by side have adjacent columns.
+struct ScanLane {
+  int lane;
+  int column;
+  int width;
+};
+
+// Every thread of the block calls this. For each of the first `lanes` lanes, it merges the values of its column from
+// `first_lane` to its own, in order. The results, by thread, last until the barrier that must come before the next
+// call.
+template <typename Reducer>
+EIGEN_GPU_DEVICE const typename Reducer::Partial* scanLanes(typename Reducer::Partial value, const ScanLane& own,
+                                                            int first_lane, int lanes, const Reducer& reducer) {
+  auto& buffers = blockShared<Pack<Pack<typename Reducer::Partial, kBlockThreads>, 2>, ScanLane>();
+  const int thread = static_cast<int>(threadIdx.x);
+  EIGEN_GPU_NO_UNROLL
+  for (int distance = 1, turn = 0;; distance *= 2, turn ^= 1) {
+    buffers[turn][thread] = value;
+    __syncthreads();
+    if (distance >= lanes) return buffers[turn].items;
+    if (own.lane - distance >= first_lane) {
+      auto earlier = buffers[turn][thread - distance * own.width];
+      reducer.merge(earlier, value);
+      value = earlier;
+    }
+  }
+}
+
+// Every thread of the block calls this, with the `total` of its column in tile `index` of the chain.
+template <typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Partial lookBack(Published<typename Reducer::Partial>* tree, Index index,
+                                                    typename Reducer::Partial total, const ScanLane& own,
+                                                    const ScanPlan& plan, const Reducer& reducer) {
+  const int last_digit = (1 << plan.log2_radix) - 1;
+  auto prefix = reducer.identity();
+  Index nodes = plan.chain.divisor();
+  EIGEN_GPU_NO_UNROLL
+  for (bool ends_node = true; index > 0 || ends_node; index >>= plan.log2_radix) {
+    if (ends_node && own.lane == 0 && index + 1 < nodes) tree[index * own.width + own.column].publish(total);
+    const int siblings = static_cast<int>(index) & last_digit;
+    if (siblings > 0) {
+      auto sibling = reducer.identity();
+      if (own.lane < siblings) tree[(index - siblings + own.lane) * own.width + own.column].await(sibling);
+      __syncthreads();
+      auto earlier = scanLanes(sibling, own, 0, siblings, reducer)[(siblings - 1) * own.width + own.column];
+      auto through_own = earlier;
+      reducer.merge(through_own, total);
+      total = through_own;
+      reducer.merge(earlier, prefix);
+      prefix = earlier;
+    }
+    ends_node &= siblings == last_digit;
+    tree += nodes * own.width;
+    nodes = (nodes + last_digit) >> plan.log2_radix;
+  }
+  return prefix;
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,80 @@
+// Queues a scan: by tiles, or with a thread for each run of columns.
+#pragma once
+
+#include "../EachIndex.h"
+#include "../Reduce/ReduceColumns.h"
+#include "ScanTiles.h"
+
+namespace Eigen::internal::gpu {
+
+// One thread goes down N adjacent columns of a group. It merges nothing, so it serves any reducer.
+template <int N, int U, typename Input, typename Reducer>
+struct ScanLines {
+  EIGEN_GPU_DEVICE void operator()(Index thread) const {
+    const FastDivisor::Result place = runs_across.divide(thread);
+    const auto width = static_cast<int>(smaller<Index>(N, shape.columns - place.remainder * N));
+    auto partials = identities(output.reducer, std::make_integer_sequence<int, N>());
+    EIGEN_GPU_NO_UNROLL
+    for (Index row = 0; row < shape.length; row += U) {
+      const StridedRuns<U> runs{(place.quotient * shape.length + row) * shape.columns + place.remainder * N,
+                                shape.columns, static_cast<int>(smaller<Index>(U, shape.length - row))};
+      const auto fetched = input.template fetch<N>(runs);
+      forEachConstant<U>([&](int u) {
+        if (!isWanted(runs, u)) return;
+        Pack<typename Reducer::Result, N> values{};
+        forEachConstant<N>([&](int k) {
+          if (k < width) values[k] = output.advance(partials[k], input.get(fetched, u, k));
+        });
+        storeFirstOfRun(output.results + runs.at(u), values, width);
+      });
+    }
+  }
+
+  Input input;
+  ScanOutput<Reducer> output;
+  ScanShape shape;
+  FastDivisor runs_across;
+};
+
+struct ClearWords {
+  EIGEN_GPU_DEVICE void operator()(Index i) const { words[i] = 0; }
+  unsigned long long* words;
+};
+
+template <typename Partial>
+ScanChains<Partial> clearedChains(Queue& queue, const ScanPlan& plan) {
+  if (!plan.chained()) return {};
+  constexpr Index kTicketWords = 16;  // a cache line to itself
+  const Index nodes = plan.tiles / plan.chain.divisor() * plan.nodes * plan.width();
+  const Index count = kTicketWords + nodes * Published<Partial>::kWords;
+  auto* words = queue.temporary<unsigned long long>(count);
+  if (words == nullptr) return {};
+  queueForEachIndex(queue, ClearWords{words}, count);
+  return {words, reinterpret_cast<Published<Partial>*>(words + kTicketWords)};
+}
+
+// The shape is not empty.
+template <typename Input, typename Reducer>
+void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
+  using Partial = typename Reducer::Partial;
+  constexpr std::size_t kBytes = sizeof(typename Input::Scalar);
+  constexpr std::size_t kLargestTiled = 24;  // two of these for each thread fit beside the tile
+  constexpr bool kTiled = Reducer::kMerges && kBytes <= kLargestTiled && sizeof(Partial) <= kLargestTiled;
+  constexpr int kN = kTiled ? runLengthFor(larger(Input::kWidest, kBytes)) : 1;
+  constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
+  if constexpr (kTiled) {
+    if (!suitsLineScan(shape, kN, kBytes, queue.limits())) {
+      const ScanPlan plan = planScan(shape, kN, kBytes, queue.limits());
+      const ScanChains<Partial> chains = clearedChains<Partial>(queue, plan);
+      return queue.then([&] {
+        return LAUNCH_GPU_KERNEL(scanTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
+                                 BatchShape<kN, kU>(), input, output, chains, plan);
+      });
+    }
+  }
+  const Index runs = divideUp(shape.columns, kN);
+  queueForEachIndex(queue, ScanLines<kN, kU, Input, Reducer>{input, output, shape, FastDivisor(runs)},
+                    shape.groups * runs);
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,130 @@
+// Permutes axes, through tiles in shared memory where the fastest axis changes.
+#pragma once
+
+#include "Elementwise.h"
+#include "Loaders/ViewLoader.h"
+#include "TransposePlan.h"
+
+namespace Eigen::internal::gpu {
+
+// The input's lines, one after another. Threads that read down a column start N lines apart, so after every N lines
+// comes a gap of one run where that distance would otherwise be even.
+template <typename T, int N>
+struct TransposeTile {
+  static constexpr int kRuns = kBlockThreads * kTransposeRunsPerThread;
+
+  EIGEN_GPU_DEVICE T& at(int line, int along) const {
+    return elements[line * pitch + along + (pitch % 2 == 0 ? line & -N : 0)];
+  }
+
+  T* elements;
+  int pitch;
+};
+
+// The part of a tile that lies inside the tensor, as one side sees it.
+struct TileWindow {
+  Index start;  // of line 0 of the side, at this tile's place along it
+  Index first_line;
+  int lines;
+  int width;
+};
+
+template <int U, typename Input, int N, int Capacity>
+EIGEN_GPU_DEVICE void readTile(const TransposeTile<typename Input::Scalar, N>& tile, const Input& input,
+                               const TransposeSide<Capacity>& side, const TileWindow& window) {
+  EIGEN_GPU_NO_UNROLL
+  for (int batch = 0; batch < kTransposeRunsPerThread; batch += U) {
+    Pack<RunOfTile, U> runs;
+    Pack<Index, U> starts;
+    Pack<int, U> lengths;
+    forEachConstant<U>([&](int u) {
+      const int run = (batch + u) * kBlockThreads + static_cast<int>(threadIdx.x);
+      runs[u] = side.lines.template runAt<N>(run * N, window.lines, window.width);
+      starts[u] = window.first_line + runs[u].line;
+      lengths[u] = runs[u].length;
+    });
+    starts = side.line_start.locate(starts);
+    forEachConstant<U>([&](int u) { starts[u] += window.start + runs[u].along; });
+    Pack<Pack<typename Input::Scalar, N>, U> values{};
+    awaitEarlierWork();
+    readRuns(input, starts, lengths, values);
+    forEachConstant<U>([&](int u) {
+      if (lengths[u] > 0) storeAlignedRun(&tile.at(runs[u].line, runs[u].along), values[u]);
+    });
+  }
+}
+
+// In runs of `Length`: N, or 1 where wide stores would be misaligned.
+template <int Length, typename Output, int N, int Capacity>
+EIGEN_GPU_DEVICE void writeTile(const TransposeTile<typename Output::Scalar, N>& tile, const Output& output,
+                                const TransposeSide<Capacity>& side, const TileWindow& window) {
+  const int pitch = side.lines.pitch.divisor();
+  EIGEN_GPU_NO_UNROLL
+  for (int first = static_cast<int>(threadIdx.x) * Length; first < window.lines * pitch;
+       first += kBlockThreads * Length) {
+    RunOfTile run = side.lines.template runAt<Length>(first, window.lines, window.width);
+    if (run.length == 0) continue;
+    const Index start = window.start + side.line_start(window.first_line + run.line) + run.along;
+    Pack<typename Output::Scalar, Length> values;
+    if (side.lines.adjacent) {
+      forEachConstant<Length>([&](int k) {
+        values[k] = tile.at(run.along, run.line);
+        if (++run.along == pitch) run = {run.line + 1, 0, run.length};
+      });
+    } else {
+      const auto* column = &tile.at(run.along, run.line);
+      forEachConstant<Length>([&](int k) { values[k] = column[k * tile.pitch]; });
+    }
+    output.store(start, values);
+  }
+}
+
+template <int N, int U, typename Input, typename Output, int Capacity>
+__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
+    transposeTiles(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Output output,
+                   EIGEN_GPU_IN_PLACE TransposePlan<Capacity> plan) {
+  using Tile = TransposeTile<typename Output::Scalar, N>;
+  admitLaterWork();
+  const Tile tile{blockShared<Pack<typename Output::Scalar, Tile::kRuns * N * 3 / 2>>().items, plan.in.span};
+  for (Index index = blockIdx.x; index < plan.tiles; index += gridDim.x) {
+    const FastDivisor::Result along_out = plan.out.tiles.divide(index);
+    const FastDivisor::Result along_in = plan.in.tiles.divide(along_out.quotient);
+    const Index first_in = along_in.remainder * plan.in.span;
+    const Index first_out = along_out.remainder * plan.out.span;
+    const int width_in = plan.in.widthFrom(first_in);
+    const int width_out = plan.out.widthFrom(first_out);
+
+    readTile<U>(tile, input, plan.in,
+                {plan.in.batch_start(along_in.quotient) + first_in, first_out, width_out, width_in});
+    __syncthreads();
+    const TileWindow window{plan.out.batch_start(along_in.quotient) + first_out, first_in, width_in, width_out};
+    if (N > 1 && plan.aligned) {  // NOLINT(bugprone-branch-clone): alike only where N is 1
+      writeTile<N>(tile, output, plan.out, window);
+    } else {
+      writeTile<1>(tile, output, plan.out, window);
+    }
+    __syncthreads();
+  }
+}
+
+// Element i of the output is element map(i) of the input, where `map` permutes axes.
+template <typename Input, typename Output, int Capacity>
+void queuePermutation(Queue& queue, const Input& input, const Output& output, const IndexMap<Capacity>& map,
+                      Index size) {
+  using Scalar = typename Output::Scalar;
+  if constexpr (sizeof(Scalar) <= kWideBytes) {
+    constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(Scalar)));
+    constexpr int kU = runsInFlight(kTransposeRunsPerThread, Input::kStreams);
+    TransposePlan<Capacity> plan = planTranspose(map, size, kN);
+    if (plan.tiles > 0) {
+      return queue.then([&] {
+        plan.aligned &= reinterpret_cast<std::uintptr_t>(output.addressOf(0)) % (kN * sizeof(Scalar)) == 0;
+        return LAUNCH_GPU_KERNEL(transposeTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
+                                 BatchShape<kN, kU>(), input, output, plan);
+      });
+    }
+  }
+  queueElementwise(queue, viewed(input, map, size), output, size);
+}
+
+}  // namespace Eigen::internal::gpu

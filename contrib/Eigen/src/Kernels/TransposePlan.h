@@ -1,0 +1,100 @@
+// Cuts a permutation of axes into tiles that are contiguous one way in the input and the other way in the output.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "../Primitives/IndexMap.h"
+#include "Tiles.h"
+#include "Tuning.h"
+
+namespace Eigen::internal::gpu {
+
+// One side's fastest axes, taken as one. Its lines are numbered by the other side's fastest axes.
+template <int Capacity>
+struct TransposeSide {
+  Index extent = 1;
+  int span = 1;  // of a tile
+  FastDivisor tiles;
+  TileLines lines;
+  IndexMap<Capacity> line_start;
+  IndexMap<Capacity> batch_start;  // over the axes that are neither side's
+
+  EIGEN_GPU_HOST_DEVICE int widthFrom(Index first) const {
+    return static_cast<int>(smaller<Index>(span, extent - first));
+  }
+};
+
+template <int Capacity>
+struct TransposePlan {
+  TransposeSide<Capacity> in;
+  TransposeSide<Capacity> out;
+  Index tiles = 0;       // none where tiles would not help
+  bool aligned = false;  // every run of the output, if its first is
+};
+
+namespace transpose_plan {
+
+// Equal spans of at most `most` elements.
+template <int Capacity>
+void cut(TransposeSide<Capacity>& side, int most, int run) {
+  const Index tiles = divideUp(side.extent, most - most % run);
+  side.lines.adjacent = tiles == 1 && side.line_start.count == 1 && side.line_start.axes[0].stride == side.extent;
+  side.span = static_cast<int>(side.lines.adjacent ? side.extent : roundUp(divideUp(side.extent, tiles), run));
+  side.lines.pitch = SmallDivisor(side.span);
+  side.tiles = FastDivisor(divideUp(side.extent, side.span));
+}
+
+}  // namespace transpose_plan
+
+// `map` takes an index of the output, which has `size` elements, to one of the input.
+template <int Capacity>
+TransposePlan<Capacity> planTranspose(const IndexMap<Capacity>& map, Index size, int run) {
+  TransposePlan<Capacity> plan;
+  if (map.count < 2 || map.axes[0].stride == 1) return plan;
+  const int tile = kBlockThreads * kTransposeRunsPerThread * run;
+  const int side = 1 << floorLog2(tile) / 2;
+  const auto extent = [&](int axis) { return map.axes[axis].extent.divisor(); };
+
+  // Axes are numbered in the output's order. The shorter side takes its next one, until both fill several tiles.
+  std::array<Index, Capacity> out_strides{1};
+  for (int axis = 1; axis < map.count; ++axis) out_strides[axis] = out_strides[axis - 1] * extent(axis - 1);
+  std::array<bool, Capacity> taken{};
+  for (int out_axis = 0;;) {
+    int in_axis = 0;
+    while (in_axis < map.count && map.axes[in_axis].stride != plan.in.extent) ++in_axis;
+    const auto grows = [&](int axis, Index own, Index other) {
+      return axis < map.count && !taken[axis] && own < 4 * larger<Index>(side, tile / other);
+    };
+    const bool in_grows = grows(in_axis, plan.in.extent, plan.out.extent);
+    const bool out_grows = grows(out_axis, plan.out.extent, plan.in.extent);
+    if (in_grows && (!out_grows || plan.in.extent <= plan.out.extent)) {
+      taken[in_axis] = true;
+      plan.in.extent *= extent(in_axis);
+      plan.out.line_start.append(extent(in_axis), out_strides[in_axis]);
+    } else if (out_grows) {
+      taken[out_axis] = true;
+      plan.out.extent *= extent(out_axis);
+      plan.in.line_start.append(extent(out_axis), map.axes[out_axis].stride);
+      ++out_axis;
+    } else {
+      break;
+    }
+  }
+  if (plan.in.extent * plan.out.extent < tile / kPartsOfSmallestTranspose) return plan;
+
+  for (int axis = 0; axis < map.count; ++axis) {
+    if (taken[axis]) continue;
+    plan.in.batch_start.append(extent(axis), map.axes[axis].stride);
+    plan.out.batch_start.append(extent(axis), out_strides[axis]);
+  }
+  auto& narrow = plan.in.extent < plan.out.extent ? plan.in : plan.out;
+  auto& wide = plan.in.extent < plan.out.extent ? plan.out : plan.in;
+  transpose_plan::cut(narrow, side, run);
+  transpose_plan::cut(wide, tile / narrow.span, run);
+  plan.tiles = size / (plan.in.extent * plan.out.extent) * plan.in.tiles.divisor() * plan.out.tiles.divisor();
+  plan.aligned = plan.out.extent * (plan.out.lines.adjacent ? plan.in.extent : 1) % run == 0;
+  return plan;
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,98 @@
+// TensorEvaluator<..., GpuDevice>, for users' own kernels. Eigen's evaluators serve there as they are, but for those
+// that would loop on the host or in each thread. These run our kernels first, and then read the result from memory.
+#pragma once
+
+#include "AddedOp.h"
+#include "Assignment.h"
+
+namespace Eigen {
+namespace internal::gpu {
+
+template <typename Expr>
+struct ComputedEvaluator : AddedOpEvaluator<Expr, GpuDevice> {
+  using Base = AddedOpEvaluator<Expr, GpuDevice>;
+  using typename Base::Index;
+  using typename Base::PacketReturnType;
+  using typename Base::Scalar;
+  static constexpr int PacketSize = PacketType<Scalar, GpuDevice>::size;
+  enum { PacketAccess = PacketSize > 1 };
+
+  // After a fault in the shapes, which is reported, it is empty.
+  ComputedEvaluator(const Expr& expr, const GpuDevice& device) : expr_(expr), device_(&device) {
+    Verdict verdict(&device);
+    const auto shape = Node<Expr>(expr, verdict).shape;
+    valid_ = verdict.ok() || reportViolation(verdict.cause());
+    this->setShape(valid_ ? shape : Shape<kRankOf<Expr>>{});
+  }
+
+  // As in Eigen, it returns false if it has written `output` itself.
+  bool evalSubExprsIfNeeded(Scalar* output) {
+    const auto bytes = static_cast<std::size_t>(this->dimensions().TotalSize()) * sizeof(Scalar);
+    if (valid_ && output == nullptr && result_ == nullptr)
+      result_ = static_cast<Scalar*>(device_->allocate_temp(bytes));
+    Scalar* target = output != nullptr ? output : result_;
+    if (valid_ && target != nullptr) assign(MapLike<Expr, Index>(target, this->dimensions()), expr_, *device_);
+    return output == nullptr;
+  }
+
+  void cleanup() {
+    if (result_ != nullptr) device_->deallocate_temp(std::exchange(result_, nullptr));
+  }
+
+  EIGEN_GPU_HOST_DEVICE Scalar coeff(Index index) const { return result_[index]; }
+
+  template <int LoadMode>
+  EIGEN_GPU_HOST_DEVICE PacketReturnType packet(Index index) const {
+    return ploadt<PacketReturnType, LoadMode>(result_ + index);
+  }
+
+  EIGEN_GPU_HOST_DEVICE TensorOpCost costPerCoeff(bool vectorized) const {
+    return TensorOpCost(sizeof(Scalar), 0, 0, vectorized, PacketSize);
+  }
+
+  EIGEN_GPU_HOST_DEVICE Scalar* data() const { return result_; }
+
+ private:
+  Expr expr_;
+  const GpuDevice* device_;
+  Scalar* result_ = nullptr;
+  bool valid_;
+};
+
+}  // namespace internal::gpu
+
+#define EIGEN_GPU_COMPUTED_EVALUATOR(...)                                                                \
+  struct TensorEvaluator<const __VA_ARGS__, GpuDevice> : internal::gpu::ComputedEvaluator<__VA_ARGS__> { \
+    using internal::gpu::ComputedEvaluator<__VA_ARGS__>::ComputedEvaluator;                              \
+  }
+
+template <typename Op, typename Axes, typename Arg, template <class> class MakePointer>
+EIGEN_GPU_COMPUTED_EVALUATOR(TensorReductionOp<Op, Axes, Arg, MakePointer>);
+
+template <typename Op, typename Axes, typename Arg>
+EIGEN_GPU_COMPUTED_EVALUATOR(EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>);
+
+template <typename Op, typename Arg>
+EIGEN_GPU_COMPUTED_EVALUATOR(TensorScanOp<Op, Arg>);
+
+template <typename Pairs, typename A, typename B, typename Kernel>
+EIGEN_GPU_COMPUTED_EVALUATOR(TensorContractionOp<Pairs, A, B, Kernel>);
+
+template <typename Axes, typename Arg, typename Kernel>
+EIGEN_GPU_COMPUTED_EVALUATOR(TensorConvolutionOp<Axes, Arg, Kernel>);
+
+template <typename Axes, typename Arg, int Part, int Direction>
+EIGEN_GPU_COMPUTED_EVALUATOR(TensorFFTOp<Axes, Arg, Part, Direction>);
+
+template <typename Arg>
+EIGEN_GPU_COMPUTED_EVALUATOR(TensorForcedEvalOp<Arg>);
+
+template <typename Functor, typename Arg>
+EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::IndexedMapOp<Functor, Arg>);
+
+template <typename Source, typename Indices>
+EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::GatherOp<Source, Indices>);
+
+#undef EIGEN_GPU_COMPUTED_EVALUATOR
+
+}  // namespace Eigen

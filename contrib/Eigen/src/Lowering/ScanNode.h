@@ -1,0 +1,39 @@
+// cumsum, cumprod and a user's scan.
+#pragma once
+
+#include "../Kernels/Scan/Scan.h"
+#include "DeviceReducers.h"
+#include "Node.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename Op, typename Arg>
+struct Node<TensorScanOp<Op, Arg>> : ComputedNode<TensorScanOp<Op, Arg>> {
+  static_assert(!std::is_same_v<std::decay_t<Op>, MeanReducer<ScalarOf<Arg>>>,
+                "Eigen has no running mean; divide a cumsum() instead.");
+
+  Node(const TensorScanOp<Op, Arg>& expr, Verdict& verdict)
+      : reducer(lowerReducer<ScalarOf<Arg>>(expr.accumulator())),
+        operand(expr.expression(), verdict),
+        axis(expr.axis()),
+        exclusive(expr.exclusive()) {
+    this->shape = operand.shape;
+    verdict.requireAxes(Shape<1>{axis}, operand.shape, "a scan");
+  }
+
+  void inspect(OperandCheck& check, const Access& /*access*/) const { operand.inspect(check, {Access::Earlier}); }
+
+  void writeTo(ScalarOf<Arg>* output, Queue& queue) const {
+    const Index length = this->shape[axis];
+    const Index columns = stridesOf<Arg>(this->shape)[axis];
+    queueScan(queue, operand.loader(queue), ScanOutput<LoweredReducer<Op, Arg>>{reducer, exclusive, output},
+              {this->size() / (length * columns), length, columns});
+  }
+
+  LoweredReducer<Op, Arg> reducer;
+  NodeOf<Arg> operand;
+  Index axis;
+  bool exclusive;
+};
+
+}  // namespace Eigen::internal::gpu

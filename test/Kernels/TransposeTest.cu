@@ -1,0 +1,63 @@
+#include <test/support/RandomShapes.h>
+
+namespace test {
+namespace {
+
+using Transpose = GpuTest;
+
+template <typename T, int Layout>
+void compareShuffle(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 4>& shape,
+                    const Eigen::array<Index, 4>& order, int offset) {
+  SCOPED_TRACE(describe(shape) + " by " + describe(order) + " at " + std::to_string(offset));
+  const auto places = generate<int, Layout>(shape, [](Index i) { return i; });
+  const auto shuffled = onCpu(places.shuffle(order));
+  const Eigen::array<Index, 4> new_shape = shuffled.dimensions();
+  const auto x = generate<T, Layout>(shape, [](Index i) { return i % 32749; });
+  const auto y = generate<T, Layout>(new_shape, [&](Index i) { return shuffled.data()[i] % 32749; });
+  EXPECT_TRUE(same(evaluate(gpu, OnGpu(gpu, x, offset).shuffle(order), new_shape, offset / 2), y));
+
+  const OnGpu<T, 4, Layout> back(gpu, shape, offset / 2);
+  back.map().shuffle(order).device(gpu) = OnGpu(gpu, y, offset).map();
+  EXPECT_TRUE(same(back.download(), x));
+}
+
+template <typename T>
+void compareShuffles(const Eigen::GpuDevice& gpu) {
+  Random random(sizeof(T));
+  inBothLayouts([&](auto layout) {
+    for (int round = 0; round < (kEmulated ? 12 : 100); ++round) {
+      const auto shape = randomShape<4>(random, kEmulated ? 100000 : 1000000);
+      compareShuffle<T, layout()>(gpu, shape, randomAxes<4>(random, 4), round % 3);
+    }
+  });
+  for (const auto& shape : {list(2, 1, 256, 144), list(2, 1, 3, 6000), list(2, 1, 6000, 3), list(1, 1, 131, 259),
+                            list(1, 2, 2, 9001), list(1, 1, 9001, 2)}) {
+    compareShuffle<T, Eigen::RowMajor>(gpu, shape, list(0, 1, 3, 2), 0);
+  }
+  compareShuffle<T, Eigen::RowMajor>(gpu, list(9, 10, 11, 24), list(3, 2, 1, 0), 0);
+}
+
+TEST_F(Transpose, OfOneByte) { compareShuffles<std::uint8_t>(gpu); }
+TEST_F(Transpose, OfTwoBytes) { compareShuffles<short>(gpu); }
+TEST_F(Transpose, OfFourBytes) { compareShuffles<float>(gpu); }
+TEST_F(Transpose, OfSixteenBytes) { compareShuffles<std::complex<double>>(gpu); }
+
+TEST_F(Transpose, OfAnExpressionIntoASlice) {
+  const auto x = generate<float>(list(70, 90), [](Index i) { return i; });
+  auto expected = filled(list(95, 77), 0.f);
+  const OnGpu y(gpu, expected);
+  const OnGpu copy(gpu, x);
+  expected.slice(list(2, 3), list(90, 70)) = (x + x).shuffle(list(1, 0));
+  y.map().slice(list(2, 3), list(90, 70)).device(gpu) = (copy.map() + copy.map()).shuffle(list(1, 0));
+  EXPECT_TRUE(same(y.download(), expected));
+}
+
+TEST_F(Transpose, InPlace) {
+  OnGpu x(gpu, generate<float>(list(200, 200), [](Index i) { return i; }));
+  x.device(gpu) = x.shuffle(list(1, 0));
+  x.shuffle(list(1, 0)).device(gpu) += x.constant(1);
+  EXPECT_TRUE(same(x.download(), generate<float>(list(200, 200), [](Index i) { return i % 200 * 200 + i / 200 + 1; })));
+}
+
+}  // namespace
+}  // namespace test
