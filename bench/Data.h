@@ -106,8 +106,8 @@ bool agrees(const T& actual, const Expected& expected, double scale) {
     return actual == static_cast<T>(static_cast<std::int64_t>(expected));  // sums wrap
   } else {
     using Real = typename Eigen::NumTraits<T>::Real;
-    const double tolerance = std::max(4 * static_cast<double>(std::numeric_limits<Real>::epsilon()),
-                                      sizeof(Real) > sizeof(float) ? 1e-10 : 1e-5);
+    const double tolerance =
+        std::max(std::ldexp(2.0, 1 - std::numeric_limits<Real>::digits), sizeof(Real) > sizeof(float) ? 1e-10 : 1e-5);
     return actual == static_cast<T>(expected) ||
            std::abs(static_cast<Wide<T>>(actual) - expected) <= tolerance * (std::abs(expected) + scale);
   }

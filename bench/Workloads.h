@@ -29,6 +29,8 @@ Measurement runShared(const Workload& w, Harness& harness) {
     if (w.op == "pad") return timePad<T>(w, harness);
     if (w.op == "concat") return timeConcatenate<T>(w, harness);
     if (w.op == "patches") return timeImagePatches<T>(w, harness);
+  }
+  if constexpr (std::is_same_v<T, float>) {  // stock Eigen convolves no other type
     if (w.op == "convolve") return timeConvolution<T>(w, harness);
   }
   if constexpr (!std::is_same_v<T, bool> && !kIsComplex<T>) {

@@ -69,6 +69,8 @@ add_test_program(scans release Kernels/ScanTest.cu Kernels/TransposeTest.cu)
 add_test_program(spliced debug Lowering/SplicedTest.cu)
 add_test_program(products release Kernels/ContractionTest.cu Kernels/ConvolutionTest.cu Kernels/FftTest.cu)
 add_test_program(composed debug Lowering/ComposeTest.cu Lowering/GeneratedTest.cu Lowering/ExtensionTest.cu)
+# With this, nvcc gives Eigen its GPU packets, which the tests of evaluators use.
+target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
 add_test_program(functors debug Lowering/FunctorTest.cu)
 add_test_program(reduce_cases debug Kernels/ReduceCasesTest.cu Kernels/UserReducerTest.cu)
 add_test_program(reduce_ranks release Kernels/ReduceRanksTest.cu Kernels/ReduceComplexAndBoolTest.cu)
@@ -83,6 +85,7 @@ endfunction()
 
 if(EIGEN_CONTRIB_SECOND_EIGEN)
   add_test_program(second_eigen release Lowering/SplicedTest.cu Lowering/ExtensionTest.cu Lowering/GeneratedTest.cu)
+  target_compile_definitions(second_eigen PRIVATE EIGEN_USE_GPU)
   use_second_eigen(second_eigen)
 endif()
 

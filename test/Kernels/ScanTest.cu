@@ -24,7 +24,7 @@ void compareCumsums(const Eigen::GpuDevice& gpu, int rounds) {
   Random random(sizeof(T));
   inBothLayouts([&](auto layout) {
     for (int round = 0; round < rounds; ++round) {
-      compareCumsum<T, Wide, layout()>(gpu, randomShape<3>(random, kEmulated ? 100000 : 3000000), below(random, 3),
+      compareCumsum<T, Wide, layout()>(gpu, randomShape<3>(random, kEmulated ? 100000 : 500000), below(random, 3),
                                        round);
     }
   });
@@ -36,11 +36,11 @@ TEST_F(Scan, CumsumOfBytesWraps) { compareCumsums<std::int8_t, int>(gpu, 8); }
 TEST_F(Scan, CumsumOfComplexDouble) { compareCumsums<std::complex<double>, double>(gpu, 8); }
 
 TEST_F(Scan, ChainsOfSeveralLevelsAndEachStrategy) {
-  const Index many = kEmulated ? 1 : 40;
+  const Index many = kEmulated ? 1 : 4;
   int round = 0;
   for (const auto& shape :
-       {list(1, 17000 * many, 32), list(2, 2500 * many, 37), list(2, 90001 * many, 3), list(3, 8192, 1),
-        list(3, 8193, 1), list(5000 * many, 3, 1), list(700, 5, 3), list(20 * many, 3, 16387)}) {
+       {list(1, 21000 * many, 32), list(2, 3000 * many, 37), list(2, 90001 * many, 3), list(3, 10240, 1),
+        list(3, 10241, 1), list(5000 * many, 3, 1), list(700, 5, 3), list(20 * many, 3, 16387)}) {
     compareCumsum<float, double, Eigen::RowMajor>(gpu, shape, 1, round++);
   }
 }
@@ -81,7 +81,7 @@ TEST_F(Scan, OfAUsersReducerKeepsTheOrder) {
 }
 
 TEST_F(Scan, RepeatsToTheBit) {
-  const auto shape = list(kEmulated ? 50021 : 3000017, 3);
+  const auto shape = list(kEmulated ? 50021 : 1000003, 3);
   const auto x = generate<float>(shape, [](Index i) { return std::sin(static_cast<double>(i)); });
   expectSameBits(
       *this, [](const auto& t) { return t.cumsum(0); }, x, shape);

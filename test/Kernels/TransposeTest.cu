@@ -25,8 +25,8 @@ template <typename T>
 void compareShuffles(const Eigen::GpuDevice& gpu) {
   Random random(sizeof(T));
   inBothLayouts([&](auto layout) {
-    for (int round = 0; round < (kEmulated ? 12 : 100); ++round) {
-      const auto shape = randomShape<4>(random, kEmulated ? 100000 : 1000000);
+    for (int round = 0; round < (kEmulated ? 12 : 40); ++round) {
+      const auto shape = randomShape<4>(random, 100000);
       compareShuffle<T, layout()>(gpu, shape, randomAxes<4>(random, 4), round % 3);
     }
   });

@@ -22,6 +22,11 @@ TEST(FastDivisor, IsExactOverTheWholeRangeOfIndex) {
       ASSERT_EQ(fast.divide(n).quotient, n / d) << n << " / " << d;
       ASSERT_EQ(fast.divide(n).remainder, n % d);
     }
+    if (d > INT_MAX) continue;
+    for (const Index n :
+         {Index{0}, d - 1, d, Index{INT_MAX}, INT_MAX / d * d, INT_MAX / d * d - 1, anySize() % INT_MAX}) {
+      ASSERT_EQ(fast.divideAs(static_cast<int>(n)).quotient, n / d) << n << " / " << d;
+    }
   }
 }
 

@@ -13,13 +13,12 @@ template <int Capacity>
 struct ConvolvedBox {
   EIGEN_GPU_DEVICE ConvolvedBox(const ConvolvePlan<Capacity>& plan, Index tile, Index chunk) {
     forEachConstant<Capacity>([&](int i) {
-      if (i >= plan.count) return;
       const ConvolvedAxis& axis = plan.axes[i];
       const FastDivisor::Result by_tile = axis.tiles.divide(tile);
-      const FastDivisor::Result by_chunk = axis.chunks.divide(chunk);
-      const Index first = by_tile.remainder * axis.tile.divisor();
+      const FastDivisor::Result by_chunk = chunk == 0 ? FastDivisor::Result{0, 0} : axis.chunks.divide(chunk);
+      const Index first = by_tile.remainder * axis.tile;
       const Index first_tap = by_chunk.remainder * axis.chunk;
-      outputs[i] = static_cast<int>(smaller<Index>(axis.tile.divisor(), axis.extent - first));
+      outputs[i] = static_cast<int>(smaller<Index>(axis.tile, axis.extent - first));
       taps[i] = static_cast<int>(smaller<Index>(axis.chunk, axis.taps - first_tap));
       in_start += (first + first_tap * axis.dilation) * axis.in_stride;
       out_start += first * axis.out_stride;
@@ -43,8 +42,7 @@ template <int Capacity, typename Visit>
 EIGEN_GPU_DEVICE void forEachCoordinate(const ConvolvePlan<Capacity>& plan, SmallDivisor ConvolvedAxis::*member,
                                         int place, const Visit& visit) {
   forEachConstant<Capacity>([&](int i) {
-    if (i >= plan.count) return;
-    const auto parts = i + 1 < plan.count ? (plan.axes[i].*member).divide(place) : SmallDivisor::Result{0, place};
+    const auto parts = i + 1 < Capacity ? (plan.axes[i].*member).divide(place) : SmallDivisor::Result{0, place};
     visit(i, plan.axes[i], parts.remainder);
     place = parts.quotient;
   });
@@ -54,7 +52,7 @@ template <int N, int U, typename Sum, typename Input, int Capacity>
 EIGEN_GPU_DEVICE void stageBox(Sum* staged, const Input& input, const ConvolvePlan<Capacity>& plan,
                                const ConvolvedBox<Capacity>& box) {
   EIGEN_GPU_NO_UNROLL
-  for (int first = static_cast<int>(threadIdx.x) * N; first < plan.staged_size; first += U * kBlockThreads * N) {
+  for (int first = threadOfTile() * N; first < plan.staged_size; first += U * kBlockThreads * N) {
     Pack<Index, U> starts;
     Pack<int, U> lengths;
     forEachConstant<U>([&](int u) {
@@ -86,7 +84,6 @@ EIGEN_GPU_DEVICE Tap<Sum> describeTap(int tap, const T* weights, const ConvolveP
   Index weight = box.weight_start;
   int offset = 0;
   forEachConstant<Capacity>([&](int i) {
-    if (i >= plan.count) return;
     const ConvolvedAxis& axis = plan.axes[i];
     weight += tap % box.taps[i] * axis.weight_stride;
     offset += static_cast<int>(tap % box.taps[i] * axis.dilation) * axis.staged_stride;
@@ -95,53 +92,80 @@ EIGEN_GPU_DEVICE Tap<Sum> describeTap(int tap, const T* weights, const ConvolveP
   return {static_cast<Sum>(weights[weight]), offset};  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
 }
 
+// A thread's outputs in one tile.
+struct Strip {
+  int staged;  // where the first one's window starts
+  Index output;
+  int count;
+};
+
+template <int Capacity>
+EIGEN_GPU_DEVICE Strip stripOf(int thread, const ConvolvePlan<Capacity>& plan, const ConvolvedBox<Capacity>& box) {
+  Strip strip{0, box.out_start, 0};
+  bool inside = thread < plan.threads;
+  int beyond_first = 0;
+  forEachCoordinate(plan, &ConvolvedAxis::threads, thread, [&](int i, const ConvolvedAxis& axis, int coordinate) {
+    const int beyond = box.outputs[i] - 1 - coordinate;
+    inside &= beyond >= 0;
+    beyond_first += i == plan.strip_axis ? beyond : 0;
+    strip.staged += coordinate * axis.staged_stride;
+    strip.output += coordinate * axis.out_stride;
+  });
+  if (inside) strip.count = plan.axes[plan.strip_axis].threads.divide(beyond_first).quotient + 1;
+  return strip;
+}
+
+template <typename Sum>
+constexpr int kStripLength = clampTo<int>(kConvolvedBytesPerThread / sizeof(Sum), 4, 16);
+
 template <typename Sum, int N, int U, typename Input, typename T, int Capacity>
-__global__ void __launch_bounds__(kBlockThreads, sizeof(Sum) <= 4 ? kResidentBlocks : 2)
+__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     convolveTiles(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, const T* weights, T* results,
                   EIGEN_GPU_IN_PLACE ConvolvePlan<Capacity> plan) {
+  constexpr int kStrip = kStripLength<Sum>;
   admitLaterWork();
   Sum* staged = blockShared<Pack<Sum, kConvolutionTileBytes / sizeof(Sum)>>().items;
   auto& taps = blockShared<Pack<Tap<Sum>, kBlockThreads>>();
-  const int thread = static_cast<int>(threadIdx.x);
-
-  // An output past the tile's end sums what it finds at the start, and is not stored.
-  Pack<const Sum*, kConvolvedPerThread> windows;
-  forEachConstant<kConvolvedPerThread>([&](int j) {
-    const int own = j * kBlockThreads + thread;
-    windows[j] = staged;
-    forEachCoordinate(
-        plan, &ConvolvedAxis::tile, own < plan.tile_size ? own : 0,
-        [&](int, const ConvolvedAxis& axis, int coordinate) { windows[j] += coordinate * axis.staged_stride; });
-  });
+  const ConvolvedAxis& along = plan.axes[plan.strip_axis];
   awaitEarlierWork();
 
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
-    Pack<Sum, kConvolvedPerThread> sums;
-    forEachConstant<kConvolvedPerThread>([&](int j) { sums[j] = Sum(0); });
-    EIGEN_GPU_NO_UNROLL
-    for (Index chunk = 0; chunk < plan.chunks; ++chunk) {
+    Pack<Sum, kStrip> sums;
+    Strip strip{};
+    const auto addChunk = [&](Index chunk) {
       const ConvolvedBox<Capacity> box(plan, tile, chunk);
+      const int thread = threadOfTile();
+      Tap<Sum> own{};
+      if (thread < box.tap_count) own = describeTap<Sum>(thread, weights, plan, box);
       stageBox<N, U>(staged, input, plan, box);
-      if (thread < box.tap_count) taps[thread] = describeTap<Sum>(thread, weights, plan, box);
+      taps[thread] = own;
+      strip = stripOf(threadOfTile(), plan, box);
       __syncthreads();
-      for (int t = 0; t < (thread < plan.tile_size ? box.tap_count : 0); ++t) {
+
+      // Sums past the end of the strip repeat its last, and are not stored.
+      Pack<int, kStrip> windows;
+      forEachConstant<kStrip>([&](int j) {
+        if (chunk == 0) sums[j] = Sum(0);
+        windows[j] = strip.staged + clampTo(strip.count - 1, 0, j) * along.threads.divisor() * along.staged_stride;
+      });
+      EIGEN_GPU_NO_UNROLL
+      for (int t = 0; t < (strip.count > 0 ? box.tap_count : 0); ++t) {
         const Tap<Sum> tap = taps[t];
-        forEachConstant<kConvolvedPerThread>(
-            [&](int j) { sums[j] = Plus::apply(sums[j], Times::apply(windows[j][tap.offset], tap.weight)); });
+        forEachConstant<kStrip>(
+            [&](int j) { sums[j] = Plus::apply(sums[j], Times::apply(staged[windows[j] + tap.offset], tap.weight)); });
       }
       __syncthreads();
-    }
+    };
+    // The first chunk is apart, so that the usual convolution holds no sums while its loads are in flight.
+    addChunk(0);
+    EIGEN_GPU_NO_UNROLL
+    for (Index chunk = 1; chunk < plan.chunks; ++chunk) addChunk(chunk);
 
-    const ConvolvedBox<Capacity> box(plan, tile, 0);
-    forEachConstant<kConvolvedPerThread>([&](int j) {
-      Index at = box.out_start;
-      bool inside = true;
-      forEachCoordinate(plan, &ConvolvedAxis::tile, j * kBlockThreads + thread,
-                        [&](int i, const ConvolvedAxis& axis, int coordinate) {
-                          inside &= coordinate < box.outputs[i];
-                          at += coordinate * axis.out_stride;
-                        });
-      if (inside) results[at] = static_cast<T>(sums[j]);
+    T* output = results + (strip.count > 0 ? strip.output : 0);
+    const Index step = along.threads.divisor() * along.out_stride;
+    forEachConstant<kStrip>([&](int j) {
+      if (j < strip.count) *output = static_cast<T>(sums[j]);
+      output += j + 1 < strip.count ? step : 0;
     });
   }
 }
@@ -152,7 +176,7 @@ void queueConvolution(Queue& queue, const Input& input, const T* weights, T* res
   static_assert(sizeof(Sum) <= 2 * kWideBytes, "A convolution on the GPU takes scalars of at most 32 bytes.");
   constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(Sum)));
   constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
-  const ConvolvePlan<Capacity> plan = planConvolution(axes, kN, kConvolutionTileBytes / sizeof(Sum));
+  const ConvolvePlan<Capacity> plan = planConvolution(axes, kN, kConvolutionTileBytes / sizeof(Sum), kStripLength<Sum>);
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(convolveTiles<Sum>, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, weights, results, plan);

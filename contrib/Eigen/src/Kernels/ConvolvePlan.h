@@ -15,7 +15,8 @@ struct ConvolvedAxis {
 
   Index in_stride = 0;
   Index out_stride = 0;
-  SmallDivisor tile{};    // outputs
+  SmallDivisor threads{};
+  int tile = 1;           // outputs
   int chunk = 1;          // taps
   SmallDivisor staged{};  // inputs for both
   int staged_stride = 0;
@@ -40,10 +41,11 @@ struct ConvolvePlan {
   }
 
   int count = 0;
-  ConvolvedAxis axes[Capacity];  // fastest first
+  ConvolvedAxis axes[Capacity];  // fastest first; those past `count` have one element
   Index tiles = 1;
   Index chunks = 1;
-  int tile_size = 1;
+  int threads = 1;
+  int strip_axis = 0;  // a thread has several outputs along it, as far apart as it has threads
   int staged_size = 1;
 };
 
@@ -69,6 +71,13 @@ struct Boxes {
     }
   }
 
+  // The slowest axis along which strips bring the tile's threads within a block, or -1.
+  int stripAxis() const {
+    int i = plan.count - 1;
+    while (i >= 0 && product(tile) / tile[i] * divideUp(tile[i], strip) > kBlockThreads) --i;
+    return i;
+  }
+
   // Doubles the axis that stages least for each output. Returns whether one could be.
   bool growTile() {
     int best = -1;
@@ -77,7 +86,7 @@ struct Boxes {
       Boxes grown = *this;
       grown.widen(i);
       const Index outputs = product(grown.tile);
-      if (grown.tile[i] == tile[i] || outputs > kBlockThreads * kConvolvedPerThread || grown.staged() > room) continue;
+      if (grown.tile[i] == tile[i] || grown.stripAxis() < 0 || grown.staged() > room) continue;
       const double cost = static_cast<double>(grown.staged()) / static_cast<double>(outputs);
       if (best < 0 || cost < least) best = i, least = cost;
     }
@@ -90,17 +99,19 @@ struct Boxes {
   const ConvolvePlan<Capacity>& plan;
   int run;
   int room;
+  int strip;
   Pack<Index, Capacity> tile{};
   Pack<Index, Capacity> chunk{};
 };
 
 }  // namespace convolve_plan
 
-// `plan` has its axes, none of them empty. `room` is how many inputs can be staged, in runs of `run`.
+// `plan` has its axes, none of them empty. `room` is how many inputs can be staged, in runs of `run`, and
+// `strip` how many outputs a thread can have.
 template <int Capacity>
-ConvolvePlan<Capacity> planConvolution(ConvolvePlan<Capacity> plan, int run, int room) {
-  constexpr Index kFewestAlongFastest = 64;  // so that a warp reads and writes adjacent elements
-  convolve_plan::Boxes<Capacity> boxes{plan, run, room};
+ConvolvePlan<Capacity> planConvolution(ConvolvePlan<Capacity> plan, int run, int room, int strip) {
+  constexpr Index kFewestAlongFastest = 32;  // so that a warp reads and writes adjacent elements
+  convolve_plan::Boxes<Capacity> boxes{plan, run, room, strip};
   for (int i = 0; i < plan.count; ++i) {
     boxes.tile[i] = i == 0 ? smaller(plan.axes[0].extent, kFewestAlongFastest) : 1;
     boxes.chunk[i] = plan.axes[i].taps;
@@ -108,13 +119,17 @@ ConvolvePlan<Capacity> planConvolution(ConvolvePlan<Capacity> plan, int run, int
   boxes.shrinkChunk();
   while (boxes.growTile()) continue;
 
+  plan.strip_axis = boxes.stripAxis();
+
   Index in_stride = 1;
   Index out_stride = 1;
   for (int i = 0; i < plan.count; ++i) {
     ConvolvedAxis& axis = plan.axes[i];
     axis.in_stride = in_stride;
     axis.out_stride = out_stride;
-    axis.tile = SmallDivisor(static_cast<int>(boxes.tile[i]));
+    axis.tile = static_cast<int>(boxes.tile[i]);
+    const auto across = static_cast<int>(boxes.product(boxes.tile) / axis.tile);
+    axis.threads = SmallDivisor(i == plan.strip_axis ? smaller(axis.tile, kBlockThreads / across) : axis.tile);
     axis.chunk = static_cast<int>(boxes.chunk[i]);
     axis.staged = SmallDivisor(static_cast<int>(roundUp(axis.reach(boxes.tile[i], axis.chunk), i == 0 ? run : 1)));
     axis.staged_stride = plan.staged_size;
@@ -124,7 +139,7 @@ ConvolvePlan<Capacity> planConvolution(ConvolvePlan<Capacity> plan, int run, int
     out_stride *= axis.extent;
     plan.tiles *= axis.tiles.divisor();
     plan.chunks *= axis.chunks.divisor();
-    plan.tile_size *= axis.tile.divisor();
+    plan.threads *= axis.threads.divisor();
     plan.staged_size *= axis.staged.divisor();
   }
   return plan;

@@ -28,11 +28,14 @@ struct ViewStore {
 
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<Scalar, N>& values) const {
-    const auto& fastest = map.axes[0];
-    if (N > 1 && (fastest.stride != 1 || fastest.extent.divide(at).remainder + N > fastest.extent.divisor())) {
-      forEachConstant<N>([&](int k) { target.store(map(at + k), Pack<Scalar, 1>{{values[k]}}); });
-    } else {
-      target.store(map(at), values);
+    const auto place = map.template locate<N>(Pack<Index, 1>{{at}});
+    if (N == 1 || (map.axes[0].stride == 1 && place.crossing == 0)) {
+      target.store(place.offsets[0], values);
+    } else if constexpr (N > 1) {
+      Pack<Index, N> each;
+      forEachConstant<N>([&](int k) { each[k] = at + k; });
+      each = map.template locate<1>(each).offsets;
+      forEachConstant<N>([&](int k) { target.store(each[k], Pack<Scalar, 1>{{values[k]}}); });
     }
   }
 
@@ -48,7 +51,7 @@ struct SplicedStore {
 
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<Scalar, N>& values) const {
-    const Splice splice = map.locate(Pack<Index, 1>{{at}})[0];
+    const Splice splice = locateSplices(map, Pack<Index, 1>{{at}})[0];
     if (N == 1 || splice.length >= N) {
       splice.second ? second.store(splice.offset, values) : first.store(splice.offset, values);
     } else if constexpr (N > 1) {
@@ -57,7 +60,7 @@ struct SplicedStore {
   }
 
   const Scalar* addressOf(Index at) const {
-    const Splice splice = map.locate(Pack<Index, 1>{{at}})[0];
+    const Splice splice = locateSplices(map, Pack<Index, 1>{{at}})[0];
     return splice.second ? second.addressOf(splice.offset) : first.addressOf(splice.offset);
   }
 

@@ -40,10 +40,10 @@ EIGEN_GPU_DEVICE void readTile(const TransposeTile<typename Input::Scalar, N>& t
     forEachConstant<U>([&](int u) {
       const int run = (batch + u) * kBlockThreads + static_cast<int>(threadIdx.x);
       runs[u] = side.lines.template runAt<N>(run * N, window.lines, window.width);
-      starts[u] = window.first_line + runs[u].line;
+      starts[u] = window.first_line + smaller(runs[u].line, window.lines - 1);
       lengths[u] = runs[u].length;
     });
-    starts = side.line_start.locate(starts);
+    starts = side.line_start.template locate<1>(starts).offsets;
     forEachConstant<U>([&](int u) { starts[u] += window.start + runs[u].along; });
     Pack<Pack<typename Input::Scalar, N>, U> values{};
     awaitEarlierWork();

@@ -20,6 +20,11 @@ constexpr int kBlockThreads = 1 << kLog2BlockThreads;
 // allows, and a quarter of the loads in flight go with the fourth block.
 constexpr int kResidentBlocks = 4;
 
+// One fewer for a thread that holds so many bytes of partial results that it would spill them.
+constexpr int residentBlocksHolding(std::size_t bytes, std::size_t most) {
+  return kResidentBlocks - (bytes > most ? 1 : 0);
+}
+
 // Wide loads that a thread of a reduction has in flight: with 1024 resident threads, twice what saturates the memory.
 constexpr int kReduceLoadsInFlight = 4;
 
@@ -64,7 +69,8 @@ constexpr int kFewestRunsPerLongSegment = 24;
 constexpr int kLongestFoldOfFewSlabs = 64;
 
 // Runs that each thread copies to a scan's tile. A tile waits for those before it, so it must be large to pay for that.
-constexpr int kScanRunsPerThread = 8;
+constexpr int kScanRunsPerThread = 10;
+constexpr int kScanSharedBytes = 44 << 10;  // with its partial results: five such blocks share a multiprocessor
 
 // A scan's tile is at most this wide: a cache line, and few enough columns that it is tall and publishes little.
 constexpr int kScanTileColumns = 32;
@@ -88,11 +94,11 @@ constexpr Index kMostBlasWorkspaceBytes = Index{32} << 20;
 // Steps along the depth that a block of a split product makes at least, to outweigh writing its partial results.
 constexpr int kFewestStepsPerProductSplit = 8;
 
-// Outputs for each thread of a convolution, which share the load of each weight.
-constexpr int kConvolvedPerThread = 8;
+// Bytes of sums for each thread of a convolution, which share the load of each weight and the finding of their place.
+constexpr int kConvolvedBytesPerThread = 64;
 
 // The shared memory for a convolution's input.
-constexpr int kConvolutionTileBytes = 24 << 10;
+constexpr int kConvolutionTileBytes = 32 << 10;
 
 // A Fourier transform's pass costs as many terms as its radix. Beyond this, Bluestein's three transforms cost less.
 constexpr Index kLargestFftRadix = 61;

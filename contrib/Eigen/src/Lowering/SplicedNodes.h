@@ -34,6 +34,7 @@ struct Surrounded {
     }
     if (!verdict.requireValid(shape, what) || !verdict.requireValid(hull, what)) return {};
     map.size = countElements(shape);
+    map.narrow = countElements(hull) <= kLargestNarrowIndex;
     const Shape<kRank> strides = stridesOf<Arg>(operand.shape);
     for (int n = 0; n < kRank && map.size > 0; ++n) {
       const int i = nthFastestAxis<Arg>(n);
@@ -91,6 +92,7 @@ struct Node<TensorRollOp<Shifts, Arg>> : NodeBase<TensorRollOp<Shifts, Arg>> {
     this->shape = operand.shape;
     if (!verdict.ok()) return;
     map.size = this->size();
+    map.narrow = map.size <= kLargestNarrowIndex;
     const Shape<kRank> shifts = toShape<kRank>(expr.roll());
     const Shape<kRank> strides = stridesOf<Arg>(operand.shape);
     for (int i = 0; i < kRank && map.size > 0; ++i) map.rotate(strides[i], operand.shape[i], shifts[i]);
@@ -130,7 +132,8 @@ struct Node<TensorConcatenationOp<Axis, A, B>> : NodeBase<TensorConcatenationOp<
     if (!verdict.requireValid(joined, "a concatenation")) return;
     this->shape = joined;
     const Index inner = stridesOf<A>(joined)[axis];
-    map = {this->size(), FastDivisor(joined[axis] * inner), first.shape[axis] * inner};
+    map = {this->size(), this->size() <= kLargestNarrowIndex, FastDivisor(joined[axis] * inner),
+           first.shape[axis] * inner};
   }
 
   void inspect(OperandCheck& check, const Access& access) const {

@@ -17,6 +17,7 @@ struct IndexMap {
 
   Index origin = 0;
   int count = 0;
+  bool narrow = true;   // every index, and every distance from the origin, fits an int
   Axis axes[Capacity];  // fastest first; with none, the first is one of extent 1
 
   // Adds a slower axis. One that continues the last is merged with it, and one of extent 1 is dropped.
@@ -27,28 +28,56 @@ struct IndexMap {
     } else {
       axes[count++] = {FastDivisor(extent), stride};
     }
-  }
-
-  // Maps several indices in one loop, which stays rolled to keep kernels small. With `first`, they are indices over
-  // the axes from that one on.
-  template <int U>
-  EIGEN_GPU_HOST_DEVICE Pack<Index, U> locate(Pack<Index, U> indices, int first = 0) const {
-    Pack<Index, U> offsets;
-    forEachConstant<U>([&](int u) { offsets[u] = origin; });
-    int axis = first;
-    EIGEN_GPU_NO_UNROLL
-    for (; axis + 1 < count; ++axis) {
-      forEachConstant<U>([&](int u) {
-        const FastDivisor::Result parts = axes[axis].extent.divide(indices[u]);
-        offsets[u] += parts.remainder * axes[axis].stride;
-        indices[u] = parts.quotient;
-      });
+    Index size = 1;
+    Index reach = 0;
+    for (int i = 0; i < count; ++i) {
+      size *= axes[i].extent.divisor();
+      reach += (axes[i].extent.divisor() - 1) * larger(axes[i].stride, -axes[i].stride);
     }
-    forEachConstant<U>([&](int u) { offsets[u] += indices[u] * axes[axis].stride; });
-    return offsets;
+    narrow = larger(size, reach) <= kLargestNarrowIndex;
   }
 
-  EIGEN_GPU_HOST_DEVICE Index operator()(Index index) const { return locate(Pack<Index, 1>{{index}})[0]; }
+  template <int U>
+  struct Places {
+    Pack<Index, U> offsets;
+    unsigned crossing;  // a bit for each run that goes past the end of the fastest axis
+  };
+
+  // Maps the starts of several runs of N.
+  template <int N, int U>
+  EIGEN_GPU_HOST_DEVICE Places<U> locate(const Pack<Index, U>& starts) const {
+    return narrow ? locateAs<int, N>(starts) : locateAs<Index, N>(starts);
+  }
+
+  // The loop over the axes stays rolled, to keep kernels small.
+  template <typename Integer, int N, int U>
+  EIGEN_GPU_HOST_DEVICE Places<U> locateAs(const Pack<Index, U>& starts) const {
+    Pack<Integer, U> rest;
+    Pack<Integer, U> distances{};
+    Places<U> places{};
+    forEachConstant<U>([&](int u) { rest[u] = static_cast<Integer>(starts[u]); });
+    const auto peel = [&](const Axis& axis, int u) {
+      const Quotient<Integer> parts = axis.extent.divideAs(rest[u]);
+      distances[u] += parts.remainder * static_cast<Integer>(axis.stride);
+      rest[u] = parts.quotient;
+      return parts.remainder;
+    };
+    int axis = 0;
+    if constexpr (N > 1) {
+      const Integer last_start = static_cast<Integer>(axes[0].extent.divisor()) - N;
+      forEachConstant<U>([&](int u) { places.crossing |= peel(axes[0], u) > last_start ? 1U << u : 0; });
+      axis = 1;
+    }
+    EIGEN_GPU_NO_UNROLL
+    for (; axis + 1 < count; ++axis) forEachConstant<U>([&](int u) { peel(axes[axis], u); });
+    const auto stride = static_cast<Integer>(axes[axis].stride);
+    forEachConstant<U>([&](int u) { places.offsets[u] = origin + (distances[u] + rest[u] * stride); });
+    return places;
+  }
+
+  EIGEN_GPU_HOST_DEVICE Index operator()(Index index) const {
+    return locateAs<Index, 1>(Pack<Index, 1>{{index}}).offsets[0];
+  }
 };
 
 // The map that undoes a permutation of axes.

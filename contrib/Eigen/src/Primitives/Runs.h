@@ -13,6 +13,8 @@ struct StridedRuns {
 
   EIGEN_GPU_HOST_DEVICE Index at(int u) const { return first + u * step; }
 
+  EIGEN_GPU_HOST_DEVICE Index pick(int u) const { return at(u); }
+
   // Has a bit wherever the distance between two of them may.
   EIGEN_GPU_HOST_DEVICE unsigned distanceBits() const { return U > 1 ? static_cast<unsigned>(step) : 0; }
 
@@ -31,6 +33,13 @@ struct ScatteredRuns {
   static constexpr int kCount = U;
 
   EIGEN_GPU_HOST_DEVICE Index at(int u) const { return positions[u]; }
+
+  // For a u that is not a constant.
+  EIGEN_GPU_HOST_DEVICE Index pick(int u) const {
+    Index position = 0;
+    forEachConstant<U>([&](int i) { position = i == u ? positions[i] : position; });
+    return position;
+  }
 
   EIGEN_GPU_HOST_DEVICE unsigned distanceBits() const {
     unsigned bits = 0;

@@ -6,11 +6,23 @@
 namespace Eigen::internal::gpu {
 
 // The `length` elements from some index on are those from `offset` on in one source.
-struct Splice {
-  Index offset;
-  Index length;
+template <typename Integer>
+struct SpliceOf {
+  Integer offset;
+  Integer length;
   bool second;
 };
+using Splice = SpliceOf<Index>;
+
+// Asks `map.locateAs`, with int where the map is narrow.
+template <typename Map, int U>
+EIGEN_GPU_HOST_DEVICE Pack<Splice, U> locateSplices(const Map& map, const Pack<Index, U>& indices) {
+  if (!map.narrow) return map.template locateAs<Index>(indices);
+  const auto narrow = map.template locateAs<int>(indices);
+  Pack<Splice, U> splices;
+  forEachConstant<U>([&](int u) { splices[u] = {narrow[u].offset, narrow[u].length, narrow[u].second}; });
+  return splices;
+}
 
 // Each rule takes the margins of one axis out of a flat index. What falls in a margin belongs to the second source, or
 // where the map Wraps, comes from the other end of that axis.
@@ -42,46 +54,54 @@ struct MarginMap {
 
   static Index spreadExtent(Index extent, Index step) { return extent == 0 ? 0 : (extent - 1) * step + 1; }
 
-  template <int U>
-  EIGEN_GPU_HOST_DEVICE Pack<Splice, U> locate(const Pack<Index, U>& indices) const {
-    Pack<Splice, U> splices;
-    forEachConstant<U>([&](int u) { splices[u] = {indices[u], size - indices[u], false}; });
+  template <typename Integer, int U>
+  EIGEN_GPU_HOST_DEVICE Pack<SpliceOf<Integer>, U> locateAs(const Pack<Index, U>& indices) const {
+    Pack<SpliceOf<Integer>, U> splices;
+    forEachConstant<U>([&](int u) {
+      splices[u] = {static_cast<Integer>(indices[u]), static_cast<Integer>(size - indices[u]), false};
+    });
     EIGEN_GPU_NO_UNROLL
     for (int i = 0; i < count; ++i) forEachConstant<U>([&](int u) { apply(rules[i], splices[u]); });
     return splices;
   }
 
-  static EIGEN_GPU_HOST_DEVICE void apply(const Rule& rule, Splice& splice) {
-    if (splice.second) return;
-    const FastDivisor::Result parts = rule.period.divide(splice.offset);
-    const Index along = parts.remainder - rule.before;
-    splice.length = smaller(splice.length, rule.period.divisor() - parts.remainder);
-    if (along < rule.kept) splice.length = smaller(splice.length, along < 0 ? -along : rule.kept - along);
-    splice.second = !Wraps && (along < 0 || along >= rule.kept);
-    splice.offset = splice.second ? 0 : parts.quotient * rule.stride + (along < 0 ? along + rule.kept : along);
+  template <typename Integer>
+  static EIGEN_GPU_HOST_DEVICE void apply(const Rule& rule, SpliceOf<Integer>& splice) {
+    const auto kept = static_cast<Integer>(rule.kept);
+    const Quotient<Integer> parts = rule.period.divideAs(splice.offset);
+    const Integer along = parts.remainder - static_cast<Integer>(rule.before);
+    Integer length = static_cast<Integer>(rule.period.divisor()) - parts.remainder;
+    if (along < kept) length = smaller(length, (along < 0 ? 0 : kept) - along);
+    if (!splice.second) splice.length = smaller(splice.length, length);
+    splice.second |= !Wraps && (along < 0 || along >= kept);
+    const Integer offset =
+        parts.quotient * static_cast<Integer>(rule.stride) + (Wraps && along < 0 ? along + kept : along);
+    splice.offset = splice.second ? 0 : offset;
   }
 
   Index size = 0;
+  bool narrow = false;  // the source, with all its margins, has few enough elements for an int
   int count = 0;
   Rule rules[Capacity];
 };
 
 // Stretches of `first` elements of one source alternate with stretches of the other.
 struct AlternatingMap {
-  template <int U>
-  EIGEN_GPU_HOST_DEVICE Pack<Splice, U> locate(const Pack<Index, U>& indices) const {
-    Pack<Splice, U> splices;
+  template <typename Integer, int U>
+  EIGEN_GPU_HOST_DEVICE Pack<SpliceOf<Integer>, U> locateAs(const Pack<Index, U>& indices) const {
+    Pack<SpliceOf<Integer>, U> splices;
     forEachConstant<U>([&](int u) {
-      const FastDivisor::Result parts = period.divide(indices[u]);
-      const bool second = parts.remainder >= first;
-      const Index stretch = second ? period.divisor() - first : first;
-      const Index along = second ? parts.remainder - first : parts.remainder;
+      const Quotient<Integer> parts = period.divideAs(static_cast<Integer>(indices[u]));
+      const bool second = parts.remainder >= static_cast<Integer>(first);
+      const auto stretch = static_cast<Integer>(second ? period.divisor() - first : first);
+      const Integer along = parts.remainder - (second ? static_cast<Integer>(first) : 0);
       splices[u] = {parts.quotient * stretch + along, stretch - along, second};
     });
     return splices;
   }
 
   Index size = 0;
+  bool narrow = false;
   FastDivisor period;
   Index first = 0;
 };

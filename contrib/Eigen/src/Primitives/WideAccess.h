@@ -43,6 +43,21 @@ EIGEN_GPU_DEVICE T elementOf(const Pack<std::uint32_t, Count>& words, int k) {
   }
 }
 
+// A run that stays in registers for a while. Narrow elements share them, as they do in memory.
+template <typename T, int N, bool Packs = sizeof(T) < 4 && kMovesAsWords<T, N>>
+struct HeldRun {
+  static EIGEN_GPU_DEVICE HeldRun of(const Pack<T, N>& values) { return {values}; }
+  EIGEN_GPU_DEVICE T operator[](int k) const { return parts[k]; }
+  Pack<T, N> parts;
+};
+
+template <typename T, int N>
+struct HeldRun<T, N, true> {
+  static EIGEN_GPU_DEVICE HeldRun of(const Pack<T, N>& values) { return {copyBits<Words<N * sizeof(T)>>(values)}; }
+  EIGEN_GPU_DEVICE T operator[](int k) const { return elementOf<T>(parts, k); }
+  Words<N * sizeof(T)> parts;
+};
+
 EIGEN_GPU_DEVICE unsigned misalignment(const void* address, unsigned bytes) {
   return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address)) % bytes;
 }

@@ -17,6 +17,14 @@ EIGEN_GPU_HOST_DEVICE std::uint64_t multiplyHigh(std::uint64_t a, std::uint64_t 
 #endif
 }
 
+EIGEN_GPU_HOST_DEVICE std::uint32_t multiplyHigh(std::uint32_t a, std::uint32_t b) {
+#if EIGEN_GPU_DEVICE_PASS
+  return __umulhi(a, b);
+#else
+  return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32);
+#endif
+}
+
 }  // namespace Eigen::internal::gpu
 
 #if EIGEN_GPU_HAS_KERNELS
@@ -51,6 +59,18 @@ EIGEN_GPU_DEVICE void* dynamicShared() {
   return eigen_dynamic_shared;
 }
 #endif
+
+// threadIdx.x, for use inside a loop over tiles. Such a loop seldom goes round twice, but the compiler would work out
+// all that follows from the index ahead of it, and run out of registers to keep that in.
+EIGEN_GPU_DEVICE int threadOfTile() {
+#if EIGEN_GPU_DEVICE_PASS
+  int thread;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+  return thread;
+#else
+  return static_cast<int>(threadIdx.x);
+#endif
+}
 
 // The block's one uninitialised T for this Tag. T need not be trivially constructible.
 template <typename T, typename Tag = void>
@@ -112,6 +132,9 @@ EIGEN_GPU_DEVICE std::uint32_t shuffleWordDown(std::uint32_t word, int distance)
 }
 
 EIGEN_GPU_DEVICE int log2OfPowerOfTwo(int n) { return __popc(static_cast<unsigned>(n - 1)); }
+
+// The place of the lowest bit of a number that is not zero.
+EIGEN_GPU_DEVICE int lowestBit(unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
 // The 32 bits of high:low that start at bit `shift`, which is below 32.
 EIGEN_GPU_DEVICE std::uint32_t funnelShift(std::uint32_t low, std::uint32_t high, unsigned shift) {

@@ -48,35 +48,47 @@ class TileFeed {
 
  public:
   EIGEN_GPU_DEVICE TileFeed(const Factor<T>& factor, Index first, Index depth_begin) {
-    const int thread = static_cast<int>(threadIdx.x);
-    const bool along_depth = factor.depth_stride == 1;
-    i_ = along_depth ? thread / Tile::kDepth : thread % Tile::kSide;
-    k_ = along_depth ? thread % Tile::kDepth : thread / Tile::kSide;
-    i_step_ = along_depth ? kBlockThreads / Tile::kDepth : 0;
-    k_step_ = along_depth ? 0 : kBlockThreads / Tile::kSide;
-    extent_ = static_cast<int>(smaller<Index>(factor.extent - first, Tile::kSide));
-    offset_ = (first + i_) * factor.stride + (depth_begin + k_) * factor.depth_stride;
+    const Place own = placeOf(factor, 0);
+    rows_left_ = static_cast<int>(smaller<Index>(factor.extent - first, Tile::kSide)) - own.i;
+    offset_ = (first + own.i) * factor.stride + (depth_begin + own.k) * factor.depth_stride;
   }
 
   // Both factors are zero past the end of the depth.
-  EIGEN_GPU_DEVICE void fetchNext(const Factor<T>& factor, Index depth_left) {
-    const auto depth = static_cast<int>(smaller<Index>(depth_left, Tile::kDepth));
-    const Index step = i_step_ * factor.stride + k_step_ * factor.depth_stride;
+  EIGEN_GPU_DEVICE void fetchNext(const Factor<T>& factor, int depth_left) {
+    const Place step = stepOf(factor);
+    const Index apart = step.i * factor.stride + step.k * factor.depth_stride;
     forEachConstant<Tile::kLoads>([&](int n) {
-      fetched_[n] = i_ + n * i_step_ < extent_ && k_ + n * k_step_ < depth ? factor.data[offset_ + n * step] : T(0);
+      fetched_[n] =
+          n * step.i < rows_left_ && placeOf(factor, n).k < depth_left ? factor.data[offset_ + n * apart] : T(0);
     });
     offset_ += Tile::kDepth * factor.depth_stride;
   }
 
-  EIGEN_GPU_DEVICE void put(Tile& tile) const {
+  EIGEN_GPU_DEVICE void put(const Factor<T>& factor, Tile& tile) const {
     forEachConstant<Tile::kLoads>([&](int n) {
+      const Place place = placeOf(factor, n);
       // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here
-      reinterpret_cast<Sum*>(tile.runs[k_ + n * k_step_])[i_ + n * i_step_] = static_cast<Sum>(fetched_[n]);
+      reinterpret_cast<Sum*>(tile.runs[place.k])[place.i] = static_cast<Sum>(fetched_[n]);
     });
   }
 
  private:
-  int i_, k_, i_step_, k_step_, extent_;
+  struct Place {
+    int i, k;
+  };
+
+  static EIGEN_GPU_DEVICE Place stepOf(const Factor<T>& factor) {
+    return factor.depth_stride == 1 ? Place{kBlockThreads / Tile::kDepth, 0} : Place{0, kBlockThreads / Tile::kSide};
+  }
+
+  static EIGEN_GPU_DEVICE Place placeOf(const Factor<T>& factor, int n) {
+    const int thread = static_cast<int>(threadIdx.x);
+    const Place first = factor.depth_stride == 1 ? Place{thread / Tile::kDepth, thread % Tile::kDepth}
+                                                 : Place{thread % Tile::kSide, thread / Tile::kSide};
+    return {first.i + n * stepOf(factor).i, first.k + n * stepOf(factor).k};
+  }
+
+  int rows_left_;
   Index offset_;
   Pack<T, Tile::kLoads> fetched_;
 };
@@ -97,7 +109,7 @@ inline ProductPlan planProduct(Index rows, Index columns, Index depth, int side,
   const Index across = divideUp(columns, side);
   const Index steps = larger<Index>(divideUp(depth, step), 1);
   const Index wanted = smaller(2 * Index{card.multiprocessors} / (down * across), steps / kFewestStepsPerProductSplit);
-  const Index steps_per_split = divideUp(steps, larger<Index>(wanted, 1));
+  const Index steps_per_split = smaller(divideUp(steps, larger<Index>(wanted, 1)), kLargestNarrowIndex / step);
   return {FastDivisor(down), FastDivisor(across), depth, steps_per_split * step, divideUp(steps, steps_per_split)};
 }
 
@@ -138,13 +150,13 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
     forEachConstant<kHeld * kHeld>([&](int i) { sums[i / kHeld][i % kHeld] = Sum(0); });
     TileFeed<T, Sum> feed_a(a, first_row, begin);
     TileFeed<T, Sum> feed_b(b, first_column, begin);
-    Index left = smaller(plan.depth_per_split, plan.depth - begin);
+    auto left = static_cast<int>(smaller(plan.depth_per_split, plan.depth - begin));
     feed_a.fetchNext(a, left);
     feed_b.fetchNext(b, left);
     EIGEN_GPU_NO_UNROLL
     for (int turn = 0; left > 0; turn ^= 1) {
-      feed_a.put(tiles[turn][0]);
-      feed_b.put(tiles[turn][1]);
+      feed_a.put(a, tiles[turn][0]);
+      feed_b.put(b, tiles[turn][1]);
       __syncthreads();
       left -= Tile::kDepth;
       feed_a.fetchNext(a, left);

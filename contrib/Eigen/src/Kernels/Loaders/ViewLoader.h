@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../../Primitives/IndexMap.h"
-#include "Loader.h"
+#include "Seams.h"
 
 namespace Eigen::internal::gpu {
 
@@ -12,36 +12,29 @@ struct ViewLoader {
   static constexpr std::size_t kWidest = Operand::kWidest;
   static constexpr int kStreams = Operand::kStreams;
 
-  // A run that stays within the fastest axis is one run of the operand where that axis is contiguous, and one element
-  // where it is broadcast. Any other is read element by element.
+  // A run that stays within the fastest axis is one run of the operand where that axis is contiguous, either way, and
+  // one element where it is broadcast.
   template <int N, typename Runs>
   EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
     constexpr int kU = Runs::kCount;
-    const auto& fastest = map.axes[0];
-    Pack<Index, kU> lines;
-    Pack<Index, kU> along;
-    bool whole = N == 1 || fastest.stride == 0 || fastest.stride == 1;
-    forEachConstant<kU>([&](int u) {
-      const FastDivisor::Result parts = fastest.extent.divide(wantedPosition(runs, u));
-      lines[u] = parts.quotient;
-      along[u] = parts.remainder;
-      whole &= N == 1 || parts.remainder + N <= fastest.extent.divisor();
-    });
-
-    Pack<Pack<Scalar, N>, kU> values{};
-    if (whole) {
-      ScatteredRuns<kU> starts{map.locate(lines, 1), runs.count};
-      forEachConstant<kU>([&](int u) { starts.positions[u] += along[u] * fastest.stride; });
-      if (N > 1 && fastest.stride == 1) {  // NOLINT(bugprone-branch-clone): alike only where N is 1
-        read<N>(starts, values);
-      } else {
-        read<1>(starts, values);
+    const Index stride = map.axes[0].stride;
+    const unsigned wanted = (1U << smaller(runs.count, kU)) - 1;
+    Pack<HeldRun<Scalar, N>, kU> values{};
+    unsigned seamed = wanted;
+    if (N == 1 || (stride >= -1 && stride <= 1)) {
+      const auto places = map.template locate<N>(startsOf(runs));
+      ScatteredRuns<kU> sources{places.offsets, runs.count};
+      seamed &= places.crossing;
+      if (N == 1 || stride == 0) {
+        read<1>(sources, wanted & ~seamed, values);
+      } else if constexpr (N > 1) {
+        if (stride < 0)
+          forEachConstant<kU>([&](int u) { sources.positions[u] -= (places.crossing >> u & 1) != 0 ? 0 : N - 1; });
+        read<N>(sources, wanted & ~seamed, values);
+        if (stride < 0) forEachConstant<kU>([&](int u) { values[u] = reversed(values[u]); });
       }
-    } else if constexpr (N > 1) {
-      forEachConstant<kU>([&](int u) {
-        if (isWanted(runs, u)) values[u] = readApart<N>(runs.at(u));
-      });
     }
+    readSeamed(*this, size, runs, seamed, values);
     return values;
   }
 
@@ -50,32 +43,25 @@ struct ViewLoader {
     return values[u][k];
   }
 
-  // Reads `Count` elements of each run: all N, or the one that fills it.
+  // Reads `Count` elements of each run that has a bit in `whole`: all N, or the one that fills it.
   template <int Count, int N, int U>
-  EIGEN_GPU_DEVICE void read(const ScatteredRuns<U>& starts, Pack<Pack<Scalar, N>, U>& values) const {
-    const auto fetched = operand.template fetch<Count>(starts);
+  EIGEN_GPU_DEVICE void read(const ScatteredRuns<U>& sources, unsigned whole,
+                             Pack<HeldRun<Scalar, N>, U>& values) const {
+    if (N > 1 && whole == 0) return;
+    const auto fetched = operand.template fetch<Count>(sources);
     forEachConstant<U>([&](int u) {
-      if (!isWanted(starts, u)) return;
-      forEachConstant<N>([&](int k) { values[u][k] = k < Count ? operand.get(fetched, u, k) : values[u][0]; });
+      if ((whole >> u & 1) == 0) return;
+      Pack<Scalar, N> run;
+      forEachConstant<N>([&](int k) { run[k] = k < Count ? operand.get(fetched, u, k) : run[0]; });
+      values[u] = HeldRun<Scalar, N>::of(run);
     });
   }
 
-  // A few at a time: locating all of a long run at once would take more registers than the rest of the kernel.
   template <int N>
-  EIGEN_GPU_DEVICE Pack<Scalar, N> readApart(Index start) const {
-    constexpr int kAtOnce = smaller(N, 4);
-    const auto inside = static_cast<int>(smaller<Index>(size - start, N));
-    Pack<Scalar, N> values{};
-    forEachConstant<N / kAtOnce>([&](int group) {
-      const int first = group * kAtOnce;
-      Pack<Index, kAtOnce> at;
-      forEachConstant<kAtOnce>([&](int k) { at[k] = start + smaller(first + k, inside - 1); });
-      const auto fetched = operand.template fetch<1>(ScatteredRuns<kAtOnce>{map.locate(at), kAtOnce});
-      forEachConstant<kAtOnce>([&](int k) {
-        if (first + k < inside) values[first + k] = operand.get(fetched, k, 0);
-      });
-    });
-    return values;
+  static EIGEN_GPU_DEVICE HeldRun<Scalar, N> reversed(const HeldRun<Scalar, N>& held) {
+    Pack<Scalar, N> run;
+    forEachConstant<N>([&](int k) { run[k] = held[N - 1 - k]; });
+    return HeldRun<Scalar, N>::of(run);
   }
 
   Operand operand;

@@ -28,21 +28,21 @@ EIGEN_GPU_DEVICE void mergeRows(typename Reducer::Partial* partials, int rows, i
 }
 
 template <int N, int U, typename Input, typename Reducer, int Capacity>
-__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
+__global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeof(typename Reducer::Partial), 16))
     reduceColumns(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                   EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry,
                   EIGEN_GPU_IN_PLACE ReducePlan plan) {
   using Partial = typename Reducer::Partial;
   admitLaterWork();
-  const int thread = static_cast<int>(threadIdx.x);
-  const int lane = thread / plan.runs_across;
   const Index columns = geometry.shape.columns;
   bool in_range = true;
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
+    const int thread = threadOfTile();
+    const int lane = thread / plan.runs_across;
     const FastDivisor::Result across = plan.tiles_across.divide(tile);
     const FastDivisor::Result task = splitAndGroupOf(plan, across.quotient);
     const Index group = task.remainder;
-    const Index split = task.quotient;
+    const auto split = static_cast<int>(task.quotient);
     const Index tile_column = across.remainder * plan.runs_across * N;
     const Index column = tile_column + Index{thread - lane * plan.runs_across} * N;
     const int own_columns = lane < plan.lanes() ? static_cast<int>(clampTo<Index>(plan.step - column, 0, N)) : 0;

@@ -62,7 +62,7 @@ EIGEN_GPU_DEVICE void assertPlanCovers(Index covered, Index size) {
 // Which part of the work a thread has.
 struct Lane {
   Index group;
-  Index split;
+  int split;
   int along;     // its place among the lanes that share a chunk
   int across;    // which of the split's chunks it starts at
   Index column;  // of its run within a step

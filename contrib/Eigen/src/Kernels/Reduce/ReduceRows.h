@@ -26,7 +26,7 @@ EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Red
 }
 
 template <int N, int U, typename Input, typename Reducer, int Capacity>
-__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
+__global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(sizeof(typename Reducer::Partial), 8))
     reduceRows(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output,
                EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE ReducePlan plan) {
   admitLaterWork();
@@ -41,13 +41,13 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
                           ? FastDivisor::Result{blockIdx.x % batch.cluster_blocks, blockIdx.x / batch.cluster_blocks}
                           : splitAndGroupOf(plan, (tile * kBlockThreads + thread) >> log2OfPowerOfTwo(lanes));
     const Index group = task.remainder;
-    const Index split = task.quotient;  // past the last one it has no chunks
+    const auto split = static_cast<int>(task.quotient);  // past the last one it has no chunks
     const Lane own{group, split, lane & (plan.lanes_along - 1), lane >> log2OfPowerOfTwo(plan.lanes_along), 0};
     auto total = foldRow<N, U>(input, output.reducer, geometry, plan, own);
     if constexpr (Reducer::kMerges) {
       total = groupReduce<kBlockThreads>(total, lanes, output.reducer);
       if (clustered) {
-        total = clusterReduce(total, static_cast<int>(split), static_cast<int>(plan.splits), output.reducer);
+        total = clusterReduce(total, split, static_cast<int>(plan.splits), output.reducer);
         if (lane == 0 && split == 0) output.finish(group, total);
         break;
       }

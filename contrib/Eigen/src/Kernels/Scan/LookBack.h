@@ -51,18 +51,20 @@ struct ScanLane {
 template <typename Reducer>
 EIGEN_GPU_DEVICE const typename Reducer::Partial* scanLanes(typename Reducer::Partial value, const ScanLane& own,
                                                             int first_lane, int lanes, const Reducer& reducer) {
+  constexpr int kLanesPerStep = 4;  // a barrier costs more than a merge
   auto& buffers = blockShared<Pack<Pack<typename Reducer::Partial, kBlockThreads>, 2>, ScanLane>();
   const int thread = static_cast<int>(threadIdx.x);
   EIGEN_GPU_NO_UNROLL
-  for (int distance = 1, turn = 0;; distance *= 2, turn ^= 1) {
+  for (int distance = 1, turn = 0;; distance *= kLanesPerStep, turn ^= 1) {
     buffers[turn][thread] = value;
     __syncthreads();
     if (distance >= lanes) return buffers[turn].items;
-    if (own.lane - distance >= first_lane) {
-      auto earlier = buffers[turn][thread - distance * own.width];
+    forEachConstant<kLanesPerStep - 1>([&](int i) {
+      if (own.lane - (i + 1) * distance < first_lane) return;
+      auto earlier = buffers[turn][thread - (i + 1) * distance * own.width];
       reducer.merge(earlier, value);
       value = earlier;
-    }
+    });
   }
 }
 

@@ -58,13 +58,13 @@ template <typename Input, typename Reducer>
 void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
   using Partial = typename Reducer::Partial;
   constexpr std::size_t kBytes = sizeof(typename Input::Scalar);
-  constexpr std::size_t kLargestTiled = 24;  // two of these for each thread fit beside the tile
+  constexpr std::size_t kLargestTiled = 32;  // larger scalars and partial results would leave too small a tile
   constexpr bool kTiled = Reducer::kMerges && kBytes <= kLargestTiled && sizeof(Partial) <= kLargestTiled;
   constexpr int kN = kTiled ? runLengthFor(larger(Input::kWidest, kBytes)) : 1;
   constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
   if constexpr (kTiled) {
     if (!suitsLineScan(shape, kN, kBytes, queue.limits())) {
-      const ScanPlan plan = planScan(shape, kN, kBytes, queue.limits());
+      const ScanPlan plan = planScan(shape, kN, kBytes, scanTileSize(kN, kBytes, sizeof(Partial)), queue.limits());
       const ScanChains<Partial> chains = clearedChains<Partial>(queue, plan);
       return queue.then([&] {
         return LAUNCH_GPU_KERNEL(scanTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),

@@ -37,12 +37,13 @@ inline bool suitsLineScan(const ScanShape& shape, int run, int element_bytes, co
          shape.groups * divideUp(shape.columns, run) * kCardPartsForLineScans >= card.residentThreads();
 }
 
-// Fewer for large scalars, to fit shared memory.
-constexpr int scanRunsPerThread(std::size_t element_bytes) {
-  return kScanRunsPerThread / static_cast<int>(divideUp(static_cast<Index>(element_bytes), 16));
+// The elements of a tile, beside which each thread keeps two partial results.
+constexpr int scanTileSize(int run, std::size_t element_bytes, std::size_t partial_bytes) {
+  const auto room = static_cast<int>((kScanSharedBytes / kBlockThreads - 2 * partial_bytes) / element_bytes);
+  return kBlockThreads * run * smaller(kScanRunsPerThread, room / run);
 }
 
-inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, const CardLimits& card) {
+inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int tile_size, const CardLimits& card) {
   ScanPlan plan;
   plan.shape = shape;
   const int widest = smaller(kScanTileColumns, 1 << floorLog2(kScanTileRowBytes / element_bytes));
@@ -51,7 +52,7 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, con
   plan.tiles_across = FastDivisor(divideUp(shape.columns, width));
   plan.lanes = kBlockThreads / width;
 
-  const int most_rows = kBlockThreads * scanRunsPerThread(element_bytes) * run / width;
+  const int most_rows = tile_size / width;
   if (shape.length <= most_rows) {
     Index groups = smaller(most_rows / shape.length, divideUp(shape.groups, card.multiprocessors));
     if (groups > run) groups -= groups % run;

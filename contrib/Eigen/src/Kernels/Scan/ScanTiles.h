@@ -99,16 +99,15 @@ EIGEN_GPU_DEVICE Index drawTicket(unsigned long long* next) {
 }
 
 template <int N, int U, typename Input, typename Reducer>
-__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
+__global__ void __launch_bounds__(
+    kBlockThreads, kResidentBlocks + (Input::kStreams <= 1 && N == 4 && sizeof(typename Reducer::Partial) <= 4 ? 1 : 0))
     scanTiles(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ScanOutput<Reducer> output,
               EIGEN_GPU_IN_PLACE ScanChains<typename Reducer::Partial> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
   using Scalar = typename Input::Scalar;
   admitLaterWork();
-  Scalar* tile = blockShared<Pack<Scalar, kBlockThreads * scanRunsPerThread(sizeof(Scalar)) * N>>().items;
+  Scalar* tile = blockShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(typename Reducer::Partial))>>().items;
   const Reducer& reducer = output.reducer;
   const ScanShape& shape = plan.shape;
-  const SmallDivisor::Result place = plan.lines.pitch.divide(static_cast<int>(threadIdx.x));
-  const ScanLane own{place.quotient, place.remainder, plan.width()};
   awaitEarlierWork();
 
   for (Index turn = blockIdx.x; turn < plan.tiles; turn += gridDim.x) {
@@ -117,13 +116,15 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     const Index first_row =
         plan.chained() ? down.quotient * shape.length + down.remainder * plan.rows : down.quotient * plan.rows;
     const Index end_row = (plan.chained() ? down.quotient + 1 : shape.groups) * shape.length;
-    const Index first_column = across.remainder * own.width;
+    const Index first_column = across.remainder * plan.width();
     const ScanWindow window{first_row * shape.columns + first_column,
                             static_cast<int>(smaller<Index>(plan.rows, end_row - first_row)),
-                            static_cast<int>(smaller<Index>(own.width, shape.columns - first_column))};
+                            static_cast<int>(smaller<Index>(plan.width(), shape.columns - first_column))};
     stageScanTile<N, U>(tile, input, plan, window);
     __syncthreads();
 
+    const SmallDivisor::Result place = plan.lines.pitch.divide(static_cast<int>(threadIdx.x));
+    const ScanLane own{place.quotient, place.remainder, plan.width()};
     // Groups start at multiples of `period`. Each lane starts from the identity, so row 0 needs no restart.
     const int period = plan.chained() ? plan.rows : static_cast<int>(shape.length);
     const int begin = smaller(own.lane * plan.rows_per_lane, window.rows);
