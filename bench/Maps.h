@@ -49,18 +49,31 @@ inline Eigen::array<Index, 1> rowAxis(const Workload& w) {
   return {1};
 }
 
-template <typename T>
-Measurement timeSoftmax(const Workload& w, Harness& harness) {
-  const auto row = rowAxis(w);
-  const MatrixMap<T> m(w, harness);
-  const auto call = [&] {
-    const auto e = (m.x() - m.spread(m.x().maximum(row).eval())).exp();
-    m.y().device(harness.gpu()) = e / m.spread(e.sum(row).eval());
-  };
+template <typename T, typename Call>
+Measurement measureSoftmax(const MatrixMap<T>& m, Harness& harness, const Call& call) {
   const std::vector<double> means = m.rowMeans([](Index, double x) { return std::exp(x); });
   const auto expected = [&](Index i) { return std::exp(m.input[i]) / means[i / m.columns] / double(m.columns); };
   return measure(harness, m.in.bytes(), m.out, call, expected, static_cast<double>((std::numeric_limits<T>::min)()));
 }
+
+template <typename T>
+Measurement timeSoftmax(const Workload& w, Harness& harness) {
+  const auto row = rowAxis(w);
+  const MatrixMap<T> m(w, harness);
+  return measureSoftmax(m, harness, [&] {
+    const auto e = (m.x() - m.spread(m.x().maximum(row).eval())).exp();
+    m.y().device(harness.gpu()) = e / m.spread(e.sum(row).eval());
+  });
+}
+
+#if !defined(BENCH_STOCK_EIGEN)
+template <typename T>
+Measurement timeContribSoftmax(const Workload& w, Harness& harness) {
+  const auto row = rowAxis(w);
+  const MatrixMap<T> m(w, harness);
+  return measureSoftmax(m, harness, [&] { m.y().device(harness.gpu()) = Eigen::contrib::softmax(m.x(), row); });
+}
+#endif
 
 template <typename T>
 Measurement timeLayerNorm(const Workload& w, Harness& harness) {

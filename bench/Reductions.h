@@ -165,6 +165,16 @@ Measurement timeCheckedSum(const Workload& w, Harness& harness) {
   return timeReduction<T>(
       w, harness, [](const auto& x, const auto& axes) { return Eigen::contrib::checkFinite(x).sum(axes); }, sumOf<T>);
 }
+
+template <typename T>
+Measurement timeVariance(const Workload& w, Harness& harness) {
+  return timeReduction<T>(
+      w, harness, [](const auto& x, const auto& axes) { return Eigen::contrib::variance(x, axes); },
+      [](const Reduction& r, const Input<T>& x, Index o) {
+        const double mean = sumOf(r, x, o) / double(r.reduced.count);
+        return r.sum(o, [&](Index i) { return (x[i] - mean) * (x[i] - mean); }) / double(r.reduced.count);
+      });
+}
 #endif
 
 }  // namespace bench

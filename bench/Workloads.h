@@ -66,6 +66,8 @@ Measurement run(const Workload& w, Harness& harness) {
       if (w.op == "biasrelu") return timeBiasRelu<T>(w, harness);
       if (w.op == "softmax") return timeSoftmax<T>(w, harness);
       if (w.op == "layernorm") return timeLayerNorm<T>(w, harness);
+      if (w.op == "contribsoftmax") return timeContribSoftmax<T>(w, harness);
+      if (w.op == "variance") return timeVariance<T>(w, harness);
       if (w.op == "checkedsum") return timeCheckedSum<T>(w, harness);
     }
   }

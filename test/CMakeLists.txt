@@ -71,6 +71,8 @@ add_test_program(products release Kernels/ContractionTest.cu Kernels/Convolution
 add_test_program(composed debug Lowering/ComposeTest.cu Lowering/GeneratedTest.cu Lowering/ExtensionTest.cu)
 # With this, nvcc gives Eigen its GPU packets, which the tests of evaluators use.
 target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
+add_test_program(fusion debug Lowering/FusionTest.cu)
+add_test_program(statistics release Operations/StatisticsTest.cu)
 add_test_program(functors debug Lowering/FunctorTest.cu)
 add_test_program(reduce_cases debug Kernels/ReduceCasesTest.cu Kernels/UserReducerTest.cu)
 add_test_program(reduce_ranks release Kernels/ReduceRanksTest.cu Kernels/ReduceComplexAndBoolTest.cu)

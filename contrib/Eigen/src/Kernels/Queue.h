@@ -6,6 +6,7 @@
 #include "../Runtime/GpuRuntime.h"
 #include "../Runtime/Temporaries.h"
 #include "../Runtime/VendorLibrary.h"
+#include "Loaders/Equality.h"
 #include "Tuning.h"
 
 namespace Eigen::internal::gpu {
@@ -20,19 +21,27 @@ class Queue {
         max_blocks_(clampTo(device.maxBlocks(), 1, card.maxGridSize[0] > 0 ? card.maxGridSize[0] : INT_MAX)),
         temporaries_(device) {}
 
+  // One that has stopped already, for learning what would be queued.
+  Queue rehearsal() const { return Queue(*this, false); }
+
   const GpuDevice& device() const { return device_; }
   Card& card() const { return card_; }
   const CardLimits& limits() const { return limits_; }
+  Memo& computed() { return computed_; }
   bool ok() const { return ok_; }
 
   // A kernel's blocks stride over its tiles, so the size of the grid never changes a result.
   unsigned blocksFor(Index tiles) const { return static_cast<unsigned>(smaller<Index>(tiles, max_blocks_)); }
 
+  template <typename Kernel>
+  bool hasClusters(Kernel* kernel, Index blocks) const {
+    return blocks <= max_blocks_ && card_.overlapsAndClusters(reinterpret_cast<const void*>(kernel));
+  }
+
   // Whether `kernel` should run in clusters, with a block for each tile.
   template <typename Kernel>
   bool canCluster(Kernel* kernel, Index tiles) const {
-    return tiles <= max_blocks_ && tiles * kBlockThreads <= limits_.residentThreads() / kCardPartsForClusters &&
-           card_.overlapsAndClusters(reinterpret_cast<const void*>(kernel));
+    return tiles * kBlockThreads <= limits_.residentThreads() / kCardPartsForClusters && hasClusters(kernel, tiles);
   }
 
   // Runs `step`, which returns whether it succeeded.
@@ -64,11 +73,20 @@ class Queue {
   }
 
  private:
+  Queue(const Queue& other, bool ok)
+      : device_(other.device_),
+        card_(other.card_),
+        limits_(other.limits_),
+        max_blocks_(other.max_blocks_),
+        temporaries_(other.device_),
+        ok_(ok) {}
+
   const GpuDevice& device_;
   Card& card_;
   CardLimits limits_;
   int max_blocks_;
   Temporaries temporaries_;
+  Memo computed_;  // subexpressions that are in temporaries
   bool ok_ = true;
 };
 

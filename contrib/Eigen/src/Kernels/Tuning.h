@@ -68,6 +68,16 @@ constexpr int kFewestRunsPerLongSegment = 24;
 // In shared memory one thread folds each output, so long ones go there only if there are enough to fill the card.
 constexpr int kLongestFoldOfFewSlabs = 64;
 
+// Runs for each thread of a fused row, which it loads at once.
+constexpr int kFusedRunsPerThread = 4;
+
+// Up to this many such batches, the rows of all resident threads fit a multiprocessor's cache. Longer ones take a
+// cluster.
+constexpr int kCachedBatchesPerThread = 2;
+
+// So that places in a row fit an int.
+constexpr Index kLongestFusedRow = Index{1} << 30;
+
 // Runs that each thread copies to a scan's tile. A tile waits for those before it, so it must be large to pay for that.
 constexpr int kScanRunsPerThread = 10;
 constexpr int kScanSharedBytes = 44 << 10;  // with its partial results: five such blocks share a multiprocessor

@@ -6,9 +6,9 @@
 namespace Eigen::internal::gpu {
 
 // The traits of an expression of this rank that is otherwise like Arg.
-template <typename Arg, int Rank>
+template <typename Arg, int Rank, typename Element = ScalarOf<Arg>>
 struct AddedOpTraits {
-  using Scalar = ScalarOf<Arg>;
+  using Scalar = Element;
   using StorageKind = typename traits<Arg>::StorageKind;
   using Index = typename traits<Arg>::Index;
   using PointerType = Scalar*;
@@ -51,6 +51,27 @@ struct AddedOpEvaluator {
 
  private:
   Dimensions dimensions_;
+};
+
+// The same, with those calls passed on to one operand.
+template <typename Expr, typename Operand, typename Device>
+struct UnaryOpEvaluator : AddedOpEvaluator<Expr, Device> {
+  UnaryOpEvaluator(const Operand& operand, const Device& device) : operand_(operand, device) {}
+
+  bool evalSubExprsIfNeeded(ScalarOf<Expr>* /*output*/) {
+    operand_.evalSubExprsIfNeeded(nullptr);
+    return true;
+  }
+
+  template <typename Done>
+  void evalSubExprsIfNeededAsync(ScalarOf<Expr>* /*output*/, Done done) {
+    operand_.evalSubExprsIfNeededAsync(nullptr, [done](bool) { done(true); });
+  }
+
+  void cleanup() { operand_.cleanup(); }
+
+ protected:
+  TensorEvaluator<Operand, Device> operand_;
 };
 
 }  // namespace Eigen::internal::gpu

@@ -1,6 +1,7 @@
 // One assignment, from its checks to its last kernel.
 #pragma once
 
+#include "AddedNodes.h"
 #include "CoefficientwiseNodes.h"
 #include "ContractionNode.h"
 #include "ConvolutionNode.h"
@@ -40,10 +41,18 @@ void transfer(const Node<TensorShufflingOp<Order, Arg>>& target, const Source& s
 template <typename Target, typename Source>
 void queueAssignment(const Target& target, const Source& source, const OperandCheck& operands, Queue& queue) {
   using Scalar = typename Target::Scalar;
-  if constexpr (!Source::kWritesItself) {
+  constexpr Forms kForms = Source::kForms;
+  if constexpr (std::is_same_v<decltype(target.store(queue)), DenseStore<Scalar>>) {
+    if constexpr (kForms.spreads || kForms.reduces_spreads) {
+      if (!operands.strays() && tryFusedRows<!kForms.spreads>(source, target.store(queue).data, queue)) return;
+    }
+    if constexpr (kHasOwnKernels<Source>) {
+      if (!operands.races() && !operands.feedsEarlier())
+        return evaluateUnfused(source, target.store(queue).data, queue);
+    }
+  }
+  if constexpr (!kHasOwnKernels<Source>) {
     if (!operands.races()) return transfer(target, source, queue);
-  } else if constexpr (std::is_same_v<decltype(target.store(queue)), DenseStore<Scalar>>) {
-    if (!operands.overlaps()) return source.writeTo(target.store(queue).data, queue);
   }
   transfer(target, Materialized<Scalar>{materialize(source, queue)}, queue);
 }

@@ -9,20 +9,19 @@
 namespace Eigen::internal::gpu {
 
 template <typename Expr, typename Functor, typename Arg>
-struct UnaryNode : NodeBase<Expr> {
-  UnaryNode(const Functor& function, const Arg& arg, Verdict& verdict) : functor(function), operand(arg, verdict) {
-    this->shape = operand.shape;
+struct UnaryNode : InStepNode<Expr, NodeOf<Arg>> {
+  UnaryNode(const Functor& function, const Arg& arg, Verdict& verdict)
+      : UnaryNode::InStepNode(arg, verdict), functor(function) {
+    this->shape = this->operand.shape;
   }
 
-  void inspect(OperandCheck& check, const Access& access) const { operand.inspect(check, access); }
-
-  auto loader(Queue& queue) const {
-    const auto input = operand.loader(queue);
+  template <typename Context>
+  auto loader(Context& context) const {
+    const auto input = this->operand.loader(context);
     return UnaryLoader<ScalarOf<Expr>, DeviceFunctor<Functor>, std::decay_t<decltype(input)>>{onDevice(functor), input};
   }
 
   Functor functor;
-  NodeOf<Arg> operand;
 };
 
 template <typename Functor, typename Arg>
@@ -56,8 +55,9 @@ struct Node<EIGEN_GPU_INDEX_PAIR_OP<Arg>>
     : UnaryNode<EIGEN_GPU_INDEX_PAIR_OP<Arg>, MakeIndexPair<ScalarOf<EIGEN_GPU_INDEX_PAIR_OP<Arg>>>, Arg> {
   Node(const EIGEN_GPU_INDEX_PAIR_OP<Arg>& expr, Verdict& verdict) : Node::UnaryNode({}, expr.expression(), verdict) {}
 
-  auto loader(Queue& queue) const {
-    return withIndices<typename Node::Scalar>(this->functor, this->operand.loader(queue));
+  template <typename Context>
+  auto loader(Context& context) const {
+    return withIndices<typename Node::Scalar>(this->functor, this->operand.loader(context));
   }
 };
 
@@ -66,23 +66,41 @@ struct Node<IndexedMapOp<Functor, Arg>> : UnaryNode<IndexedMapOp<Functor, Arg>, 
   Node(const IndexedMapOp<Functor, Arg>& expr, Verdict& verdict)
       : Node::UnaryNode(expr.functor(), expr.expression(), verdict) {}
 
-  auto loader(Queue& queue) const {
+  template <typename Context>
+  auto loader(Context& context) const {
     return withIndices<ScalarOf<Arg>>(WithPosition<Functor, Arg>{this->functor, this->shape},
-                                      this->operand.loader(queue));
+                                      this->operand.loader(context));
   }
 };
 
 // Two operands of one shape. Their loaders are made from left to right, so that the order of kernels is fixed.
 template <typename Left, typename Right>
 struct NodePair {
+  static constexpr Forms kForms = Left::kForms + Right::kForms;
+
+  template <typename A, typename B>
+  NodePair(const A& a, const B& b, Verdict& verdict) : left(a, verdict), right(b, verdict) {}
+
+  template <typename A, typename B, typename C>
+  NodePair(const A& a, const B& b, const C& c, Verdict& verdict) : left(a, verdict), right(b, c, verdict) {}
+
+  const auto& reduction() const {
+    if constexpr (Left::kForms.reductions > 0) {
+      return left.reduction();
+    } else {
+      return right.reduction();
+    }
+  }
+
   void inspect(OperandCheck& check, const Access& access) const {
     left.inspect(check, access);
     right.inspect(check, access);
   }
 
-  auto loader(Queue& queue) const {
-    return Operands<decltype(left.loader(queue)), decltype(right.loader(queue))>{left.loader(queue),
-                                                                                 right.loader(queue)};
+  template <typename Context>
+  auto loader(Context& context) const {
+    return Operands<decltype(left.loader(context)), decltype(right.loader(context))>{left.loader(context),
+                                                                                     right.loader(context)};
   }
 
   Left left;
@@ -90,17 +108,14 @@ struct NodePair {
 };
 
 template <typename Expr, typename A, typename B>
-struct BinaryNode : NodeBase<Expr> {
+struct BinaryNode : InStepNode<Expr, NodePair<NodeOf<A>, NodeOf<B>>> {
   static_assert(kLayoutsAgree<A, B>, "The operands have different layouts; convert one with swap_layout().");
 
-  BinaryNode(const A& a, const B& b, Verdict& verdict) : operands{{a, verdict}, {b, verdict}} {
-    this->shape = operands.left.shape;
-    verdict.requireSame(operands.left.shape, operands.right.shape, "the operands of a coefficient-wise operation");
+  BinaryNode(const A& a, const B& b, Verdict& verdict) : BinaryNode::InStepNode(a, b, verdict) {
+    this->shape = this->operand.left.shape;
+    verdict.requireSame(this->operand.left.shape, this->operand.right.shape,
+                        "the operands of a coefficient-wise operation");
   }
-
-  void inspect(OperandCheck& check, const Access& access) const { operands.inspect(check, access); }
-
-  NodePair<NodeOf<A>, NodeOf<B>> operands;
 };
 
 template <typename Functor, typename A, typename B>
@@ -108,8 +123,9 @@ struct Node<TensorCwiseBinaryOp<Functor, A, B>> : BinaryNode<TensorCwiseBinaryOp
   Node(const TensorCwiseBinaryOp<Functor, A, B>& expr, Verdict& verdict)
       : Node::BinaryNode(expr.lhsExpression(), expr.rhsExpression(), verdict), functor(expr.functor()) {}
 
-  auto loader(Queue& queue) const {
-    const auto inputs = this->operands.loader(queue);
+  template <typename Context>
+  auto loader(Context& context) const {
+    const auto inputs = this->operand.loader(context);
     return BinaryLoader<typename Node::Scalar, DeviceFunctor<Functor>, decltype(inputs.left), decltype(inputs.right)>{
         inputs, onDevice(functor)};
   }
@@ -118,21 +134,17 @@ struct Node<TensorCwiseBinaryOp<Functor, A, B>> : BinaryNode<TensorCwiseBinaryOp
 };
 
 template <typename Expr, typename A, typename B, typename C>
-struct TernaryNode : NodeBase<Expr> {
+struct TernaryNode : InStepNode<Expr, NodePair<NodeOf<A>, NodePair<NodeOf<B>, NodeOf<C>>>> {
   static_assert(kLayoutsAgree<A, B> && kLayoutsAgree<A, C>,
                 "The operands have different layouts; convert one with swap_layout().");
 
   TernaryNode(const A& a, const B& b, const C& c, const char* what, Verdict& verdict)
-      : operands{{a, verdict}, {{b, verdict}, {c, verdict}}} {
-    if (verdict.requireSame(operands.left.shape, operands.right.left.shape, what) &&
-        verdict.requireSame(operands.left.shape, operands.right.right.shape, what)) {
-      std::copy_n(operands.left.shape.begin(), smaller(kRankOf<A>, kRankOf<Expr>), this->shape.begin());
+      : TernaryNode::InStepNode(a, b, c, verdict) {
+    if (verdict.requireSame(this->operand.left.shape, this->operand.right.left.shape, what) &&
+        verdict.requireSame(this->operand.left.shape, this->operand.right.right.shape, what)) {
+      std::copy_n(this->operand.left.shape.begin(), smaller(kRankOf<A>, kRankOf<Expr>), this->shape.begin());
     }
   }
-
-  void inspect(OperandCheck& check, const Access& access) const { operands.inspect(check, access); }
-
-  NodePair<NodeOf<A>, NodePair<NodeOf<B>, NodeOf<C>>> operands;
 };
 
 template <typename Functor, typename A, typename B, typename C>
@@ -142,8 +154,9 @@ struct Node<TensorCwiseTernaryOp<Functor, A, B, C>> : TernaryNode<TensorCwiseTer
                           "the operands of a coefficient-wise operation", verdict),
         functor(expr.functor()) {}
 
-  auto loader(Queue& queue) const {
-    const auto in = this->operands.loader(queue);
+  template <typename Context>
+  auto loader(Context& context) const {
+    const auto in = this->operand.loader(context);
     return TernaryLoader<typename Node::Scalar, Functor, decltype(in.left), decltype(in.right.left),
                          decltype(in.right.right)>{in, functor};
   }
@@ -157,8 +170,9 @@ struct Node<TensorSelectOp<If, Then, Else>> : TernaryNode<TensorSelectOp<If, The
       : Node::TernaryNode(expr.ifExpression(), expr.thenExpression(), expr.elseExpression(), "the operands of select",
                           verdict) {}
 
-  auto loader(Queue& queue) const {
-    const auto in = this->operands.loader(queue);
+  template <typename Context>
+  auto loader(Context& context) const {
+    const auto in = this->operand.loader(context);
     return SelectLoader<typename Node::Scalar, decltype(in.left), decltype(in.right.left), decltype(in.right.right)>{
         in};
   }

@@ -2,9 +2,10 @@
 // are slow there. Every other functor runs as it is.
 #pragma once
 
+#include "../Kernels/Loaders/Equality.h"
 #include "../Primitives/ComplexMath.h"
 #include "../Primitives/WideAccess.h"
-#include "EigenFrontEnd.h"
+#include "DeviceReducers.h"
 
 namespace Eigen::internal::gpu {
 
@@ -39,6 +40,13 @@ struct Bound {
   }
   Binary binary;
   Value value;
+};
+
+template <typename Binary, typename Value, bool First>
+struct SameState<Bound<Binary, Value, First>> {
+  static bool in(const Bound<Binary, Value, First>& a, const Bound<Binary, Value, First>& b) {
+    return sameState(a.binary, b.binary) && sameState(a.value, b.value);
+  }
 };
 
 template <typename Binary>
@@ -80,16 +88,16 @@ struct OnDevice<scalar_clamp_op<T>> {
 template <>
 struct OnDevice<scalar_cast_op<float, bfloat16>> {
   static OnDevice from(const scalar_cast_op<float, bfloat16>& /*cast*/) { return {}; }
-  EIGEN_GPU_DEVICE bfloat16 operator()(float x) const { return copyBits<bfloat16>(roundToBfloat16(x)); }
+  EIGEN_GPU_DEVICE bfloat16 operator()(float x) const { return narrowed<bfloat16>(x); }
 };
 
-#define EIGEN_GPU_BFLOAT16_FUNCTOR(functor, sign)                                                   \
-  template <>                                                                                       \
-  struct OnDevice<functor<bfloat16, bfloat16>> {                                                    \
-    static OnDevice from(const functor<bfloat16, bfloat16>& /*functor*/) { return {}; }             \
-    EIGEN_GPU_DEVICE bfloat16 operator()(const bfloat16& a, const bfloat16& b) const {              \
-      return copyBits<bfloat16>(roundToBfloat16(static_cast<float>(a) sign static_cast<float>(b))); \
-    }                                                                                               \
+#define EIGEN_GPU_BFLOAT16_FUNCTOR(functor, sign)                                       \
+  template <>                                                                           \
+  struct OnDevice<functor<bfloat16, bfloat16>> {                                        \
+    static OnDevice from(const functor<bfloat16, bfloat16>& /*functor*/) { return {}; } \
+    EIGEN_GPU_DEVICE bfloat16 operator()(const bfloat16& a, const bfloat16& b) const {  \
+      return narrowed<bfloat16>(static_cast<float>(a) sign static_cast<float>(b));      \
+    }                                                                                   \
   };
 EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_sum_op, +)
 EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_difference_op, -)

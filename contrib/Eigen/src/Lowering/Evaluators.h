@@ -93,6 +93,12 @@ EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::IndexedMapOp<Functor, Arg>);
 template <typename Source, typename Indices>
 EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::GatherOp<Source, Indices>);
 
+template <typename Reducer, int Axes, typename Arg>
+EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::FoldOp<Reducer, Axes, Arg>);
+
+template <bool Repeats, typename Arg>
+EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::RestoreOp<Repeats, Arg>);
+
 #undef EIGEN_GPU_COMPUTED_EVALUATOR
 
 }  // namespace Eigen

@@ -61,31 +61,21 @@ class gpu::IndexedMapOp : public AddedOp<IndexedMapOp<Functor, Arg>> {
 
 template <typename Functor, typename Arg, typename Device>
 struct TensorEvaluator<const internal::gpu::IndexedMapOp<Functor, Arg>, Device>
-    : internal::gpu::AddedOpEvaluator<internal::gpu::IndexedMapOp<Functor, Arg>, Device> {
-  using Base = typename TensorEvaluator::AddedOpEvaluator;
+    : internal::gpu::UnaryOpEvaluator<internal::gpu::IndexedMapOp<Functor, Arg>, Arg, Device> {
+  using Base = typename TensorEvaluator::UnaryOpEvaluator;
 
   TensorEvaluator(const typename Base::XprType& op, const Device& device)
-      : operand_(op.expression(), device),
-        functor_{op.functor(), internal::gpu::toShape<internal::gpu::kRankOf<Arg>>(operand_.dimensions())} {
+      : Base(op.expression(), device),
+        functor_{op.functor(), internal::gpu::toShape<internal::gpu::kRankOf<Arg>>(this->operand_.dimensions())} {
     this->setShape(functor_.shape);
   }
 
-  bool evalSubExprsIfNeeded(typename Base::EvaluatorPointerType /*output*/) {
-    operand_.evalSubExprsIfNeeded(nullptr);
-    return true;
+  typename Base::Scalar coeff(typename Base::Index index) const { return functor_(this->operand_.coeff(index), index); }
+  TensorOpCost costPerCoeff(bool /*vectorized*/) const {
+    return this->operand_.costPerCoeff(false) + TensorOpCost(0, 0, 1);
   }
-
-  template <typename Done>
-  void evalSubExprsIfNeededAsync(typename Base::EvaluatorPointerType /*output*/, Done done) {
-    operand_.evalSubExprsIfNeededAsync(nullptr, [done](bool) { done(true); });
-  }
-
-  void cleanup() { operand_.cleanup(); }
-  typename Base::Scalar coeff(typename Base::Index index) const { return functor_(operand_.coeff(index), index); }
-  TensorOpCost costPerCoeff(bool /*vectorized*/) const { return operand_.costPerCoeff(false) + TensorOpCost(0, 0, 1); }
 
  private:
-  TensorEvaluator<Arg, Device> operand_;
   internal::gpu::WithPosition<Functor, Arg> functor_;
 };
 

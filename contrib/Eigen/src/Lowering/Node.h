@@ -6,9 +6,11 @@
 //   store(queue)              for a destination: returns the store for kernels
 //   writeTo(pointer, queue)   where kWritesItself: computes it, if it is not empty, with kernels of its own
 //   permuteTo(store, queue)   where kPermutes: the same as an elementwise kernel would, but through tiles
+//   reduction()               where kForms has one: its node
 #pragma once
 
 #include "../Kernels/Elementwise.h"
+#include "Fusion.h"
 #include "OperandCheck.h"
 
 namespace Eigen::internal::gpu {
@@ -25,6 +27,7 @@ struct NodeBase {
   static constexpr int kRank = kRankOf<Expr>;
   static constexpr bool kWritesItself = false;
   static constexpr bool kPermutes = false;
+  static constexpr Forms kForms{};
 
   Index size() const { return countElements(shape); }
 
@@ -40,14 +43,30 @@ void storeFused(const AnyNode& node, const Store& store, Queue& queue) {
   }
 }
 
+// Whether kernels other than an elementwise one write the node's elements, unless its rows are fused.
 template <typename AnyNode>
-void evaluateInto(const AnyNode& node, typename AnyNode::Scalar* output, Queue& queue) {
-  if (node.size() == 0) return;
+constexpr bool kHasOwnKernels = AnyNode::kWritesItself || (AnyNode::kForms.reductions == 1 && !AnyNode::kForms.spreads);
+
+// The node is not empty.
+template <typename AnyNode>
+void evaluateUnfused(const AnyNode& node, typename AnyNode::Scalar* output, Queue& queue) {
   if constexpr (AnyNode::kWritesItself) {
     node.writeTo(output, queue);
+  } else if constexpr (kHasOwnKernels<AnyNode>) {
+    AfterReduction after{queue};
+    node.reduction().writeThrough(node.loader(after), output, queue);
   } else {
     storeFused(node, DenseStore<typename AnyNode::Scalar>{output}, queue);
   }
+}
+
+template <typename AnyNode>
+void evaluateInto(const AnyNode& node, typename AnyNode::Scalar* output, Queue& queue) {
+  if (node.size() == 0) return;
+  if constexpr (AnyNode::kForms.spreads && !AnyNode::kWritesItself) {
+    if (tryFusedRows<false>(node, output, queue)) return;
+  }
+  evaluateUnfused(node, output, queue);
 }
 
 // Computes the node into a temporary.
@@ -57,6 +76,20 @@ DenseLoader<typename AnyNode::Scalar> materialize(const AnyNode& node, Queue& qu
   if (queue.ok()) evaluateInto(node, buffer, queue);
   return {buffer, node.size()};
 }
+
+// An expression whose element i comes from element i of its `operand` alone, which may be a pair of nodes.
+template <typename Expr, typename Operand>
+struct InStepNode : NodeBase<Expr> {
+  static constexpr Forms kForms = Operand::kForms;
+
+  template <typename... Arguments>
+  explicit InStepNode(Arguments&&... arguments) : operand(std::forward<Arguments>(arguments)...) {}
+
+  void inspect(OperandCheck& check, const Access& access) const { operand.inspect(check, access); }
+  const auto& reduction() const { return operand.reduction(); }
+
+  Operand operand;
+};
 
 // An expression with kernels of its own. Inside a larger one, it is read from a temporary.
 template <typename Expr>

@@ -29,10 +29,10 @@ struct Access {
   Kind kind;
   const ViewChain* views = nullptr;
 
-  // Through something that is not a chain of views. An output then has a chain that no input's equals.
+  // Through something that is not a chain of views. No two such ways count as the same.
   Access scattered() const {
     static constexpr ViewChain kUnlikeAnyOther{nullptr, nullptr, 0};
-    return kind == Written ? Access{Written, &kUnlikeAnyOther} : Access{kind == Earlier ? Earlier : Scattered};
+    return {kind == InStep ? Scattered : kind, &kUnlikeAnyOther};
   }
 };
 
@@ -68,24 +68,32 @@ class OperandCheck {
     }
     const auto shares = [&](const Operand& output) { return operand.overlaps(output); };
     if (shares(output_) || std::any_of(further_outputs_.begin(), further_outputs_.end(), shares)) {
-      overlaps_ = true;
-      const bool same_elements = access.kind == Access::InStep && operand.data == output_.data &&
-                                 operand.element_bytes == output_.element_bytes &&
-                                 flatten(access.views) == output_views_;
+      const bool same_elements = operand.data == output_.data && operand.size == output_.size &&
+                                 operand.element_bytes == output_.element_bytes && access.kind != Access::Scattered &&
+                                 isChainOfViews(access.views) && flatten(access.views) == output_views_;
+      strays_ |= !same_elements;
       races_ |= access.kind != Access::Earlier && !same_elements;
+      feeds_earlier_ |= access.kind == Access::Earlier;
     }
   }
 
   // For an expression whose tensors cannot be seen.
-  void assumeRace() { overlaps_ = races_ = true; }
+  void assumeRace() { strays_ = races_ = true; }
 
   bool ok() const { return ok_; }
-  // Some input shares memory with the output.
-  bool overlaps() const { return overlaps_; }
+  // An input shares memory with the output, other than element for element.
+  bool strays() const { return strays_; }
+  // An input of a reduction, or of another kernel that comes first, shares memory with the output.
+  bool feedsEarlier() const { return feeds_earlier_; }
   // An elementwise kernel that wrote the output directly could read an element that it has already changed.
   bool races() const { return races_; }
 
  private:
+  static bool isChainOfViews(const ViewChain* view) {
+    while (view != nullptr && view->count != 0) view = view->outer;
+    return view == nullptr;
+  }
+
   static std::vector<Index> flatten(const ViewChain* view) {
     std::vector<Index> numbers;
     for (; view != nullptr; view = view->outer) {
@@ -142,7 +150,8 @@ class OperandCheck {
   gpuStream_t stream_;
   int inputs_ = 0;
   bool ok_ = true;
-  bool overlaps_ = false;
+  bool strays_ = false;
+  bool feeds_earlier_ = false;
   bool races_ = false;
   PointerInfo known_;
   Operand output_{nullptr, 0, 0, 0, ""};

@@ -5,38 +5,81 @@
 #include "../Kernels/Loaders/ViewLoader.h"
 #include "../Kernels/Reduce/Reduce.h"
 #include "DeviceReducers.h"
+#include "FoldOp.h"
 #include "Node.h"
 
 namespace Eigen::internal::gpu {
 
+// All that a reduction's result depends on.
+template <typename Input, typename Reducer, typename Geometry>
+struct ReductionKey {
+  Input input;
+  Reducer reducer;
+  Geometry geometry;
+};
+
+template <typename Input, typename Reducer, typename Geometry>
+bool sameValues(const ReductionKey<Input, Reducer, Geometry>& a, const ReductionKey<Input, Reducer, Geometry>& b) {
+  return sameState(a.geometry.shape, b.geometry.shape) && sameMap(a.geometry.group_start, b.geometry.group_start) &&
+         sameMap(a.geometry.segment_start, b.geometry.segment_start) && sameState(a.reducer, b.reducer) &&
+         sameValues(a.input, b.input);
+}
+
 template <typename Expr, typename Reducer, typename Arg>
-struct ReductionNode : ComputedNode<Expr> {
-  static constexpr int kOperandRank = kRankOf<Arg>;
+struct ReductionNode : NodeBase<Expr> {
+  using Scalar = ScalarOf<Expr>;
+  static constexpr bool kWhole = kRankOf<Expr> == 0;
+  static constexpr bool kWritesItself = true;
+  static constexpr Forms kForms{1, false, NodeOf<Arg>::kForms.spreads};
 
   template <typename Axes>
   ReductionNode(const Reducer& fold, const Axes& axes, const Arg& arg, Verdict& verdict)
-      : reducer(fold),
-        operand(arg, verdict),
-        reduced(verdict.requireAxes(toShape<kLengthOf<Axes>>(axes), operand.shape, "a reduction")) {
-    for (int axis = 0, kept = 0; axis < kOperandRank && verdict.ok(); ++axis) {
-      if (!reduced[axis]) this->shape[kept++] = operand.shape[axis];
-    }
+      : reducer(fold), operand(arg, verdict), result(operand.shape, toShape<kLengthOf<Axes>>(axes), verdict) {
+    this->shape = result.kept;
   }
 
   void inspect(OperandCheck& check, const Access& /*access*/) const { operand.inspect(check, {Access::Earlier}); }
+  const ReductionNode& reduction() const { return *this; }
+  auto geometry() const { return result.geometry(operand.shape); }
 
-  void writeTo(ScalarOf<Expr>* output, Queue& queue) const {
-    const auto extents = fastestFirst<Arg>(operand.shape);
-    const auto flags = fastestFirst<Arg>(reduced);
-    // Kept and reduced axes alternate once they are merged.
-    const auto geometry =
-        mergeReducedAxes<mapCapacity((kOperandRank + 1) / 2)>(extents.data(), flags.data(), kOperandRank);
-    queueReduction<kRankOf<Expr> == 0>(queue, operand.loader(queue), reducer, output, geometry);
+  void writeTo(Scalar* output, Queue& queue) const {
+    queueReduction<kWhole>(queue, operand.loader(queue), reducer, output, geometry());
+  }
+
+  // `epilogue` is an expression's loader for AfterReduction.
+  template <typename Epilogue>
+  void writeThrough(const Epilogue& epilogue, typename Epilogue::Scalar* output, Queue& queue) const {
+    queueReduction<kWhole>(queue, operand.loader(queue), Followed<Reducer, Epilogue>{reducer, epilogue}, output,
+                           geometry());
+  }
+
+  DenseLoader<Scalar> loader(Queue& queue) const {
+    if (this->size() == 0) return {nullptr, 0};
+    const ReductionKey<decltype(operand.loader(queue)), Reducer, decltype(geometry())> key{operand.loader(queue),
+                                                                                           reducer, geometry()};
+    return queue.computed().recall(key, [&] {
+      auto* output = queue.temporary<Scalar>(this->size());
+      queueReduction<kWhole>(queue, key.input, reducer, output, key.geometry);
+      return DenseLoader<Scalar>{output, this->size()};
+    });
+  }
+
+  ResultLoader<Scalar> loader(AfterReduction& /*context*/) const { return {}; }
+
+  auto loader(InRows<true>& context) const {
+    const ReduceShape shape = geometry().shape;
+    context.fusion.require(Reducer::kMerges && shape.segments == 1 && shape.columns == 1, shape.groups, shape.rows);
+    if constexpr (Reducer::kMerges) {
+      InRows<false> whole_rows{context.fusion};
+      return context.fusion.fold(operand.loader(whole_rows), reducer);
+    } else {
+      return loader(context.fusion.queue);
+    }
   }
 
   Reducer reducer;
   NodeOf<Arg> operand;
-  std::array<bool, kOperandRank> reduced;
+  ReducedShape<Arg, kRankOf<Arg> - kRankOf<Expr>> result;
 };
 
 template <typename Op, typename Axes, typename Arg, template <class> class MakePointer>

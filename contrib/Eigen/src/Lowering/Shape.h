@@ -42,6 +42,13 @@ constexpr int nthFastestAxis(int n) {
   return kIsRowMajor<Expr> ? kRankOf<Expr> - 1 - n : n;
 }
 
+template <typename Expr>
+Shape<kRankOf<Expr>> allAxesOf() {
+  Shape<kRankOf<Expr>> axes{};
+  for (int axis = 0; axis < kRankOf<Expr>; ++axis) axes[axis] = axis;
+  return axes;
+}
+
 template <typename Expr, typename T, std::size_t Rank>
 std::array<T, Rank> fastestFirst(std::array<T, Rank> by_axis) {
   if constexpr (kIsRowMajor<Expr>) std::reverse(by_axis.begin(), by_axis.end());

@@ -50,22 +50,22 @@ struct Node<TensorRef<Plain>> : StoredNode<TensorRef<Plain>> {
 
 // The operand's elements under another shape.
 template <typename Expr, typename Arg>
-struct RelabelledNode : NodeBase<Expr> {
+struct RelabelledNode : InStepNode<Expr, NodeOf<Arg>> {
   static constexpr bool kWritesItself = NodeOf<Arg>::kWritesItself;
   static constexpr bool kPermutes = NodeOf<Arg>::kPermutes;
 
-  RelabelledNode(const Expr& expr, Verdict& verdict) : operand(expr.expression(), verdict) {}
+  RelabelledNode(const Expr& expr, Verdict& verdict) : RelabelledNode::InStepNode(expr.expression(), verdict) {}
 
-  void inspect(OperandCheck& check, const Access& access) const { operand.inspect(check, access); }
-  auto loader(Queue& queue) const { return operand.loader(queue); }
-  auto store(Queue& queue) const { return operand.store(queue); }
-  void writeTo(ScalarOf<Expr>* output, Queue& queue) const { operand.writeTo(output, queue); }
+  template <typename Context>
+  auto loader(Context& context) const {
+    return this->operand.loader(context);
+  }
+  auto store(Queue& queue) const { return this->operand.store(queue); }
+  void writeTo(ScalarOf<Expr>* output, Queue& queue) const { this->operand.writeTo(output, queue); }
   template <typename Store>
   void permuteTo(const Store& target, Queue& queue) const {
-    operand.permuteTo(target, queue);
+    this->operand.permuteTo(target, queue);
   }
-
-  NodeOf<Arg> operand;
 };
 
 template <typename Dimensions, typename Arg>
@@ -84,17 +84,38 @@ struct Node<TensorLayoutSwapOp<Arg>> : RelabelledNode<TensorLayoutSwapOp<Arg>, A
   }
 };
 
-// `.eval()`
+// `.eval()`. It changes no value, so it does not stand in the way of fusing the reductions beneath it.
 template <typename Arg>
-struct Node<TensorForcedEvalOp<Arg>> : ComputedNode<TensorForcedEvalOp<Arg>> {
-  Node(const TensorForcedEvalOp<Arg>& expr, Verdict& verdict) : operand(expr.expression(), verdict) {
-    this->shape = operand.shape;
+struct Node<TensorForcedEvalOp<Arg>> : InStepNode<TensorForcedEvalOp<Arg>, NodeOf<Arg>> {
+  static constexpr bool kWritesItself = true;
+
+  Node(const TensorForcedEvalOp<Arg>& expr, Verdict& verdict) : Node::InStepNode(expr.expression(), verdict) {
+    this->shape = this->operand.shape;
   }
 
-  void inspect(OperandCheck& check, const Access& /*access*/) const { operand.inspect(check, {Access::Earlier}); }
-  void writeTo(ScalarOf<Arg>* output, Queue& queue) const { evaluateInto(operand, output, queue); }
+  void inspect(OperandCheck& check, const Access& /*access*/) const { this->operand.inspect(check, {Access::Earlier}); }
+  void writeTo(ScalarOf<Arg>* output, Queue& queue) const { evaluateInto(this->operand, output, queue); }
 
-  NodeOf<Arg> operand;
+  template <typename Context>
+  auto loader(Context& context) const {
+    constexpr Forms kForms = NodeOf<Arg>::kForms;
+    constexpr bool kFuses = std::is_same_v<Context, InRows<false>>
+                                ? kForms.spreads
+                                : !std::is_same_v<Context, Queue> && kForms.reductions > 0;
+    Queue& queue = context;
+    if constexpr (kFuses || NodeOf<Arg>::kWritesItself) {
+      return this->operand.loader(context);
+    } else if constexpr (kForms.reductions > 0 || kForms.spreads || NodeOf<Arg>::kPermutes) {
+      return materialize(this->operand, queue);
+    } else {
+      const auto input = this->operand.loader(queue);
+      return queue.computed().recall(input, [&] {
+        auto* copy = queue.temporary<ScalarOf<Arg>>(this->size());
+        queueElementwise(queue, input, DenseStore<ScalarOf<Arg>>{copy}, this->size());
+        return DenseLoader<ScalarOf<Arg>>{copy, this->size()};
+      });
+    }
+  }
 };
 
 }  // namespace Eigen::internal::gpu

@@ -7,27 +7,12 @@
 
 namespace Eigen::internal::gpu {
 
-// An axis that repeats takes two axes of the map.
-template <typename Expr, typename Arg, int MapAxesPerAxis = 1>
-struct ViewNode : NodeBase<Expr> {
-  static constexpr int kRank = kRankOf<Expr>;
-  static constexpr int kCapacity = mapCapacity(MapAxesPerAxis * kRank);
+template <typename Expr, typename Arg, int Capacity>
+struct MappedNode : NodeBase<Expr> {
+  static constexpr int kCapacity = Capacity;
+  using Operand = NodeOf<Arg>;
 
-  ViewNode(const Expr& expr, Verdict& verdict) : operand(expr.expression(), verdict) {
-    if (!verdict.ok()) return;
-    const View<kRank> view =
-        describeView(expr, View<kRankOf<Arg>>{0, operand.shape, stridesOf<Arg>(operand.shape)}, verdict);
-    for (int i = 0; i < kRank; ++i) {
-      if (__builtin_mul_overflow(view.extents[i], view.repeats[i], &this->shape[i])) this->shape[i] = -1;
-    }
-    if (!verdict.requireValid(this->shape, "a broadcast") || this->size() == 0) return;
-    map.origin = view.origin;
-    for (int n = 0; n < kRank; ++n) {
-      const int axis = nthFastestAxis<Expr>(n);
-      map.append(view.extents[axis], view.strides[axis]);
-      map.append(view.repeats[axis], 0);
-    }
-  }
+  MappedNode(const Expr& expr, Verdict& verdict) : operand(expr.expression(), verdict) {}
 
   void inspect(OperandCheck& check, const Access& access) const {
     std::array<Index, 1 + 2 * kCapacity> numbers{map.origin};
@@ -49,9 +34,51 @@ struct ViewNode : NodeBase<Expr> {
   IndexMap<kCapacity> map;
 };
 
+// An axis that repeats takes two axes of the map.
+template <typename Expr, typename Arg, int MapAxesPerAxis = 1>
+struct ViewNode : MappedNode<Expr, Arg, mapCapacity(MapAxesPerAxis* kRankOf<Expr>)> {
+  static constexpr int kRank = kRankOf<Expr>;
+
+  ViewNode(const Expr& expr, Verdict& verdict) : ViewNode::MappedNode(expr, verdict) {
+    if (!verdict.ok()) return;
+    const View<kRank> view =
+        describeView(expr, View<kRankOf<Arg>>{0, this->operand.shape, stridesOf<Arg>(this->operand.shape)}, verdict);
+    for (int i = 0; i < kRank; ++i) {
+      if (__builtin_mul_overflow(view.extents[i], view.repeats[i], &this->shape[i])) this->shape[i] = -1;
+    }
+    if (!verdict.requireValid(this->shape, "a broadcast") || this->size() == 0) return;
+    this->map.origin = view.origin;
+    for (int n = 0; n < kRank; ++n) {
+      const int axis = nthFastestAxis<Expr>(n);
+      this->map.append(view.extents[axis], view.strides[axis]);
+      this->map.append(view.repeats[axis], 0);
+    }
+  }
+};
+
+// A view that repeats its operand, and so may spread a reduction back over its rows.
+template <typename Mapped>
+struct Repeating : Mapped {
+  using Mapped::loader;
+  using Mapped::Mapped;
+  static constexpr Forms kForms{0, Mapped::Operand::kForms.reductions > 0};
+
+  auto loader(InRows<false>& context) const {
+    if constexpr (kForms.spreads) {
+      const auto& map = this->map;
+      const bool by_rows = map.axes[0].stride == 0 && (map.count <= 1 || (map.count == 2 && map.axes[1].stride == 1));
+      context.fusion.require(by_rows, this->operand.size(), map.axes[0].extent.divisor());
+      InRows<true> per_row{context.fusion};
+      return SpreadLoader<decltype(this->operand.loader(per_row))>{this->operand.loader(per_row)};
+    } else {
+      return Mapped::loader(context);
+    }
+  }
+};
+
 template <typename Counts, typename Arg>
-struct Node<TensorBroadcastingOp<Counts, Arg>> : ViewNode<TensorBroadcastingOp<Counts, Arg>, Arg, 2> {
-  using Node::ViewNode::ViewNode;
+struct Node<TensorBroadcastingOp<Counts, Arg>> : Repeating<ViewNode<TensorBroadcastingOp<Counts, Arg>, Arg, 2>> {
+  using Node::Repeating::Repeating;
 };
 
 template <typename Order, typename Arg>

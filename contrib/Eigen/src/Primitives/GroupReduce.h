@@ -5,16 +5,26 @@
 
 namespace Eigen::internal::gpu {
 
-template <typename T>
-EIGEN_GPU_DEVICE T shuffleDown(const T& value, int distance) {
+template <typename T, typename Shuffle>
+EIGEN_GPU_DEVICE T shuffleWords(const T& value, const Shuffle& shuffle) {
   constexpr int kWords = (sizeof(T) + 3) / 4;
   Pack<std::uint32_t, kWords> words{};
   memcpy(&words, static_cast<const void*>(&value), sizeof(T));
-  EIGEN_GPU_UNROLL
-  for (int i = 0; i < kWords; ++i) words[i] = shuffleWordDown(words[i], distance);
+  forEachConstant<kWords>([&](int i) { words[i] = shuffle(words[i]); });
   T result = value;
   memcpy(static_cast<void*>(&result), &words, sizeof(T));
   return result;
+}
+
+// Every lane of the warp calls this. The first of each group of `lanes`, a power of two, gets its total.
+template <typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Partial warpReduce(typename Reducer::Partial value, int lanes,
+                                                      const Reducer& reducer) {
+  EIGEN_GPU_NO_UNROLL
+  for (int distance = smaller(lanes, warpLanes()) / 2; distance > 0; distance /= 2) {
+    reducer.merge(value, shuffleWords(value, [&](std::uint32_t word) { return shuffleWordDown(word, distance); }));
+  }
+  return value;
 }
 
 // Every thread of the block calls this, with the same `lanes`, a power of two. Each group's first thread gets its
@@ -23,10 +33,7 @@ template <int BlockThreads, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Partial groupReduce(typename Reducer::Partial value, int lanes,
                                                        const Reducer& reducer) {
   const int thread = static_cast<int>(threadIdx.x);
-  EIGEN_GPU_NO_UNROLL
-  for (int distance = smaller(lanes, warpLanes()) / 2; distance > 0; distance /= 2) {
-    reducer.merge(value, shuffleDown(value, distance));
-  }
+  value = warpReduce(value, lanes, reducer);
   if (lanes <= warpLanes()) return value;
 
   auto& totals = blockShared<Pack<typename Reducer::Partial, BlockThreads / kFewestLanes>>();
@@ -40,6 +47,25 @@ EIGEN_GPU_DEVICE typename Reducer::Partial groupReduce(typename Reducer::Partial
   }
   __syncthreads();
   return value;
+}
+
+// The same, but every thread gets its group's total, to the bit.
+template <int BlockThreads, typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Partial groupReduceForAll(typename Reducer::Partial value, int lanes,
+                                                             const Reducer& reducer) {
+  const int thread = static_cast<int>(threadIdx.x);
+  value = warpReduce(value, lanes, reducer);
+  if (lanes > warpLanes()) {
+    auto& totals = blockShared<Pack<typename Reducer::Partial, BlockThreads / kFewestLanes>>();
+    if (thread % warpLanes() == 0) totals[thread / warpLanes()] = value;
+    __syncthreads();
+    const int warps = lanes / warpLanes();
+    value = totals[(thread & -lanes) / warpLanes() + (thread & (warps - 1))];
+    __syncthreads();
+    value = warpReduce(value, warps, reducer);
+  }
+  const int first = thread % warpLanes() & -lanes;
+  return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
 }
 
 struct ClusterValues;
@@ -63,6 +89,22 @@ EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduce(const typename Reducer:
       if (other < blocks) reducer.merge(total, values[other]);
     });
   }
+  return total;
+}
+
+// Every thread of the cluster calls this, any number of times, with its block's total. Each gets the cluster's.
+template <typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduceForAll(const typename Reducer::Partial& value, int rank,
+                                                               int blocks, const Reducer& reducer) {
+  auto& values = blockShared<Pack<typename Reducer::Partial, kMostClusterBlocks>, ClusterValues>();
+  arriveInCluster<false>();
+  awaitCluster();
+  if (static_cast<int>(threadIdx.x) < blocks) sharedOfBlock(values, static_cast<int>(threadIdx.x))[rank] = value;
+  arriveInCluster<true>();
+  awaitCluster();
+  auto total = values[0];
+  EIGEN_GPU_NO_UNROLL
+  for (int other = 1; other < blocks; ++other) reducer.merge(total, values[other]);
   return total;
 }
 

@@ -1,31 +1,10 @@
 // The hardware, as kernels see it. Nothing above this file names a vendor's intrinsic or a warp's width.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <cstring>
 
-#include "Config.h"
-
-namespace Eigen::internal::gpu {
-
-EIGEN_GPU_HOST_DEVICE std::uint64_t multiplyHigh(std::uint64_t a, std::uint64_t b) {
-#if EIGEN_GPU_DEVICE_PASS
-  return __umul64hi(a, b);
-#else
-  return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
-#endif
-}
-
-EIGEN_GPU_HOST_DEVICE std::uint32_t multiplyHigh(std::uint32_t a, std::uint32_t b) {
-#if EIGEN_GPU_DEVICE_PASS
-  return __umulhi(a, b);
-#else
-  return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32);
-#endif
-}
-
-}  // namespace Eigen::internal::gpu
+#include "Arithmetic.h"
 
 #if EIGEN_GPU_HAS_KERNELS
 
@@ -131,6 +110,10 @@ EIGEN_GPU_DEVICE std::uint32_t shuffleWordDown(std::uint32_t word, int distance)
   return __shfl_down_sync(0xffffffffU, word, static_cast<unsigned>(distance));
 }
 
+EIGEN_GPU_DEVICE std::uint32_t shuffleWordFrom(std::uint32_t word, int lane) {
+  return __shfl_sync(0xffffffffU, word, lane);
+}
+
 EIGEN_GPU_DEVICE int log2OfPowerOfTwo(int n) { return __popc(static_cast<unsigned>(n - 1)); }
 
 // The place of the lowest bit of a number that is not zero.
@@ -191,51 +174,6 @@ EIGEN_GPU_DEVICE void storeAligned(void* address, const Words& words) {
   typename WideWord<sizeof(Words)>::Type wide;
   memcpy(&wide, &words, sizeof(Words));
   *static_cast<decltype(wide)*>(address) = wide;
-#endif
-}
-
-// The bits of the bfloat16 nearest to x, ties to even.
-EIGEN_GPU_DEVICE std::uint16_t roundToBfloat16(float x) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  std::uint32_t pair;  // converting two at once is the faster instruction
-  asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(pair) : "f"(x));
-  return static_cast<std::uint16_t>(pair);
-#else
-  std::uint32_t bits;
-  memcpy(&bits, &x, sizeof bits);
-  return static_cast<std::uint16_t>(x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
-#endif
-}
-
-// The sine and cosine of pi times x.
-template <typename Real>
-EIGEN_GPU_DEVICE void sinCosPi(Real x, Real* sine, Real* cosine) {
-#if !EIGEN_GPU_DEVICE_PASS
-  const long double angle = 3.14159265358979323846264L * x;
-  *sine = static_cast<Real>(std::sin(angle));
-  *cosine = static_cast<Real>(std::cos(angle));
-#else
-  if constexpr (sizeof(Real) == sizeof(float)) {
-    sincospif(x, sine, cosine);
-  } else {
-    sincospi(x, sine, cosine);
-  }
-#endif
-}
-
-// The larger or the smaller of two floats, and NaN if either is.
-template <bool Larger>
-EIGEN_GPU_DEVICE float extremeOrNan(float a, float b) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  float result;
-  if constexpr (Larger) {
-    asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
-  } else {
-    asm("min.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
-  }
-  return result;
-#else
-  return (Larger ? b > a : b < a) || b != b ? b : a;
 #endif
 }
 

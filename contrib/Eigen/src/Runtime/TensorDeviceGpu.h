@@ -141,6 +141,12 @@ class GpuStreamDevice : public StreamInterface {
   mutable unsigned int* semaphore_ = nullptr;
 };
 
+// With Eigen 3.4's thread pool, nvcc warns of a destructor that no kernel calls, and blames the members below.
+#if defined(__NVCC__) && defined(__CUDACC__)
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 20011
+#endif
+
 // What `y.device(gpu) = ...` runs on. It is a view of a StreamInterface, cheap to copy, and threads may share it.
 struct GpuDevice {
   // Asks `stream` nothing: its stream need not exist yet. No grid will have more than `num_blocks` blocks.
@@ -270,6 +276,10 @@ struct GpuDevice {
   const StreamInterface* stream_;
   int max_blocks_;
 };
+
+#if defined(__NVCC__) && defined(__CUDACC__)
+#pragma nv_diagnostic pop
+#endif
 
 inline const StreamInterface& internal::gpu::interfaceOf(const GpuDevice& device) { return *device.stream_; }
 

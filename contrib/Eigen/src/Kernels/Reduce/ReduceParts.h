@@ -1,9 +1,8 @@
 // The parts that the reduction kernels share: walking a split's elements, and handing on a result.
 #pragma once
 
-#include "../Loaders/Loader.h"
+#include "Epilogue.h"
 #include "ReducePlan.h"
-#include "Reducers.h"
 
 namespace Eigen::internal::gpu {
 
@@ -13,7 +12,7 @@ struct ReduceOutput {
   using Partial = typename Reducer::Partial;
 
   EIGEN_GPU_DEVICE void finish(Index output, const Partial& total) const {
-    results[output] = reducer.finish(total, fold);
+    results[output] = finishAt(output, reducer, total, fold);
   }
 
   [[nodiscard]] EIGEN_GPU_DEVICE bool emit(Index output, Index split, const Partial& partial) const {
@@ -35,7 +34,7 @@ struct ReduceOutput {
     }
     Pack<typename Reducer::Result, N> values{};
     forEachConstant<N>([&](int k) {
-      if (k < count) values[k] = reducer.finish(run[k], fold);
+      if (k < count) values[k] = finishAt(first + k, reducer, run[k], fold);
     });
     storeFirstOfRun(results + first, values, count);
     return true;

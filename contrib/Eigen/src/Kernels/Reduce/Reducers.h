@@ -26,30 +26,30 @@ struct FoldShape {
 
 struct Plus {
   template <typename T>
-  static EIGEN_GPU_DEVICE T identity() {
+  static EIGEN_GPU_HOST_DEVICE T identity() {
     return T(0);
   }
   template <typename T>
-  static EIGEN_GPU_DEVICE T apply(const T& a, const T& b) {
+  static EIGEN_GPU_HOST_DEVICE T apply(const T& a, const T& b) {
     return a + b;
   }
   template <typename T>
-  static EIGEN_GPU_DEVICE std::complex<T> apply(const std::complex<T>& a, const std::complex<T>& b) {
+  static EIGEN_GPU_HOST_DEVICE std::complex<T> apply(const std::complex<T>& a, const std::complex<T>& b) {
     return {a.real() + b.real(), a.imag() + b.imag()};
   }
 };
 
 struct Times {
   template <typename T>
-  static EIGEN_GPU_DEVICE T identity() {
+  static EIGEN_GPU_HOST_DEVICE T identity() {
     return T(1);
   }
   template <typename T>
-  static EIGEN_GPU_DEVICE T apply(const T& a, const T& b) {
+  static EIGEN_GPU_HOST_DEVICE T apply(const T& a, const T& b) {
     return a * b;
   }
   template <typename T>
-  static EIGEN_GPU_DEVICE std::complex<T> apply(const std::complex<T>& a, const std::complex<T>& b) {
+  static EIGEN_GPU_HOST_DEVICE std::complex<T> apply(const std::complex<T>& a, const std::complex<T>& b) {
     return complex_math::multiply(a, b);
   }
 };
@@ -58,22 +58,22 @@ struct Times {
 template <bool All>
 struct Logical {
   template <typename T>
-  static EIGEN_GPU_DEVICE T identity() {
+  static EIGEN_GPU_HOST_DEVICE T identity() {
     return All ? 1 : 0;
   }
   template <typename T>
-  static EIGEN_GPU_DEVICE T apply(T a, T b) {
+  static EIGEN_GPU_HOST_DEVICE T apply(T a, T b) {
     return All ? a & b : a | b;
   }
 };
 
 template <bool Largest, typename T>
-EIGEN_GPU_DEVICE bool beats(const T& a, const T& b) {
+EIGEN_GPU_HOST_DEVICE bool beats(const T& a, const T& b) {
   return Largest ? a > b : a < b;
 }
 
 template <bool Largest, typename T>
-EIGEN_GPU_DEVICE T worstValue() {
+EIGEN_GPU_HOST_DEVICE T worstValue() {
   using Limits = std::numeric_limits<T>;
   if constexpr (Limits::has_infinity) {
     return Largest ? -Limits::infinity() : Limits::infinity();
@@ -86,11 +86,11 @@ EIGEN_GPU_DEVICE T worstValue() {
 template <bool Largest, bool PropagatesNan, typename Element>
 struct Extreme {
   template <typename T>
-  static EIGEN_GPU_DEVICE T identity() {
+  static EIGEN_GPU_HOST_DEVICE T identity() {
     return static_cast<T>(+worstValue<Largest, std::conditional_t<std::is_integral_v<Element>, Element, T>>());
   }
   template <typename T>
-  static EIGEN_GPU_DEVICE T apply(const T& a, const T& b) {
+  static EIGEN_GPU_HOST_DEVICE T apply(const T& a, const T& b) {
     if constexpr (PropagatesNan && std::is_same_v<T, float>) {
       return extremeOrNan<Largest>(a, b);
     } else {
@@ -106,21 +106,21 @@ struct Fold {
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = std::is_same_v<Operation, Plus> && !std::is_integral_v<Accumulator>;
 
-  EIGEN_GPU_DEVICE Partial identity() const { return Operation::template identity<Partial>(); }
-  EIGEN_GPU_DEVICE void add(Partial& partial, const Output& value, Index /*position*/) const {
+  EIGEN_GPU_HOST_DEVICE Partial identity() const { return Operation::template identity<Partial>(); }
+  EIGEN_GPU_HOST_DEVICE void add(Partial& partial, const Output& value, Index /*position*/) const {
     merge(partial, static_cast<Partial>(value));  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
   }
-  EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const {
+  EIGEN_GPU_HOST_DEVICE void merge(Partial& partial, const Partial& other) const {
     partial = Operation::apply(partial, other);
   }
-  EIGEN_GPU_DEVICE Result finish(const Partial& partial, const FoldShape& /*shape*/) const {
+  EIGEN_GPU_HOST_DEVICE Result finish(const Partial& partial, const FoldShape& /*shape*/) const {
     return static_cast<Result>(partial);
   }
 };
 
 template <typename Accumulator, typename Output>
 struct Mean : Fold<Plus, Accumulator, Output> {
-  EIGEN_GPU_DEVICE Output finish(const Accumulator& sum, const FoldShape& shape) const {
+  EIGEN_GPU_HOST_DEVICE Output finish(const Accumulator& sum, const FoldShape& shape) const {
     if constexpr (std::is_integral_v<Output>) {
       using Wide = std::conditional_t<std::is_signed_v<Output>, std::int64_t, std::uint64_t>;
       return shape.count == 0 ? Output(0)
@@ -147,27 +147,27 @@ struct ArgExtreme {
   static constexpr bool kHasNan = std::numeric_limits<Value>::has_quiet_NaN;
 
   // NaN stands for "none yet", so that an infinity can win. Among integers, if the worst value wins then it is first.
-  EIGEN_GPU_DEVICE Partial identity() const {
+  EIGEN_GPU_HOST_DEVICE Partial identity() const {
     return {kHasNan ? std::numeric_limits<Value>::quiet_NaN() : worstValue<Largest, Value>(), 0};
   }
 
-  static EIGEN_GPU_DEVICE bool improves(const Value& value, const Value& best) {
+  static EIGEN_GPU_HOST_DEVICE bool improves(const Value& value, const Value& best) {
     return !(Largest ? value <= best : value >= best) && value == value;
   }
 
   template <typename T>
-  EIGEN_GPU_DEVICE void add(Partial& partial, const T& element, Index position) const {
+  EIGEN_GPU_HOST_DEVICE void add(Partial& partial, const T& element, Index position) const {
     const auto value = static_cast<Value>(element);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
     if (improves(value, partial.value)) partial = {value, position};
   }
 
-  EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const {
+  EIGEN_GPU_HOST_DEVICE void merge(Partial& partial, const Partial& other) const {
     if (improves(other.value, partial.value) || (other.value == partial.value && other.position < partial.position)) {
       partial = other;
     }
   }
 
-  EIGEN_GPU_DEVICE Result finish(const Partial& partial, const FoldShape& shape) const {
+  EIGEN_GPU_HOST_DEVICE Result finish(const Partial& partial, const FoldShape& shape) const {
     const Index index = shape.step.divide(partial.position).quotient;
     if constexpr (sizeof(Result) < sizeof(Index)) {
       constexpr Index largest = (std::numeric_limits<Result>::max)();

@@ -1,0 +1,53 @@
+// Which elements of its input each output of a reduction takes.
+#pragma once
+
+#include "../../Primitives/IndexMap.h"
+
+namespace Eigen::internal::gpu {
+
+// With adjacent axes merged, any reduction has this form. A segment is a contiguous block of rows x columns elements. A
+// group is a set of segments, and gives one output for each column.
+struct ReduceShape {
+  Index groups = 1;
+  Index segments = 1;  // in each group
+  Index rows = 1;      // in each segment
+  Index columns = 1;
+
+  EIGEN_GPU_HOST_DEVICE Index segmentSize() const { return rows * columns; }
+  EIGEN_GPU_HOST_DEVICE Index outputs() const { return groups * columns; }
+  Index size() const { return groups * segments * segmentSize(); }
+};
+
+template <int Capacity>
+struct ReduceGeometry {
+  ReduceShape shape;
+  IndexMap<Capacity> group_start;
+  IndexMap<Capacity> segment_start;  // from the start of its group
+};
+
+// `extents` and `reduced` list the axes fastest first.
+template <int Capacity>
+ReduceGeometry<Capacity> mergeReducedAxes(const Index* extents, const bool* reduced, int rank) {
+  ReduceGeometry<Capacity> geometry;
+  ReduceShape& shape = geometry.shape;
+  Index stride = 1;
+  for (int axis = 0; axis < rank; stride *= extents[axis++]) {
+    const Index extent = extents[axis];
+    const bool in_segment = shape.groups == 1 && shape.segments == 1;
+    if (reduced[axis] && in_segment) {
+      shape.rows *= extent;
+    } else if (reduced[axis]) {
+      shape.segments *= extent;
+      if (extent * stride != 0) geometry.segment_start.append(extent, stride);
+    } else if (in_segment && shape.rows == 1) {
+      shape.columns *= extent;
+    } else {
+      shape.groups *= extent;
+      if (extent * stride != 0) geometry.group_start.append(extent, stride);
+    }
+  }
+  if (stride == 0) return {{shape.outputs(), 0, 0, 1}, {}, {}};  // nothing is read
+  return geometry;
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,45 @@
+// softmax and logSoftmax, with one reduction. The largest element is taken off first, so nothing overflows.
+#pragma once
+
+#include "Restore.h"
+#include "Statistics.h"
+
+namespace Eigen {
+namespace internal::gpu {
+
+template <Exponentials Kind, typename T>
+struct Normalise {
+  EIGEN_GPU_HOST_DEVICE T operator()(const T& x, const contrib::Pair<Working<T>, Working<T>>& line) const {
+    const Working<T> distance = static_cast<Working<T>>(x) - line.first;
+    return narrowed<T>(Kind == Exponentials::ForSoftmax ? std::exp(distance) * line.second : distance - line.second);
+  }
+};
+
+template <Exponentials Kind, typename Derived, typename Axes>
+auto normalised(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axes) {
+  using T = ScalarOf<Derived>;
+  if constexpr (std::is_integral_v<Axes>) {
+    return normalised<Kind>(x, Shape<1>{static_cast<Index>(axes)});
+  } else {
+    return x.binaryExpr(contrib::spread(folded(x, axes, SumOfExponentials<Kind, Working<T>, T>())),
+                        Normalise<Kind, T>());
+  }
+}
+
+}  // namespace internal::gpu
+
+namespace contrib {
+
+// `axes` is one axis, or a list.
+template <typename Derived, typename Axes>
+auto softmax(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axes) {
+  return internal::gpu::normalised<internal::gpu::Exponentials::ForSoftmax>(x, axes);
+}
+
+template <typename Derived, typename Axes>
+auto logSoftmax(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axes) {
+  return internal::gpu::normalised<internal::gpu::Exponentials::ForLogSoftmax>(x, axes);
+}
+
+}  // namespace contrib
+}  // namespace Eigen

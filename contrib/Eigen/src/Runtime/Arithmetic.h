@@ -1,0 +1,91 @@
+// Arithmetic for which a card has instructions of its own. It works on the host too.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#include "Config.h"
+
+namespace Eigen::internal::gpu {
+
+EIGEN_GPU_HOST_DEVICE std::uint64_t multiplyHigh(std::uint64_t a, std::uint64_t b) {
+#if EIGEN_GPU_DEVICE_PASS
+  return __umul64hi(a, b);
+#else
+  return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
+#endif
+}
+
+EIGEN_GPU_HOST_DEVICE std::uint32_t multiplyHigh(std::uint32_t a, std::uint32_t b) {
+#if EIGEN_GPU_DEVICE_PASS
+  return __umulhi(a, b);
+#else
+  return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32);
+#endif
+}
+
+// The bits of the bfloat16 nearest to x, ties to even.
+EIGEN_GPU_HOST_DEVICE std::uint16_t roundToBfloat16(float x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  std::uint32_t pair;  // converting two at once is the faster instruction
+  asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(pair) : "f"(x));
+  return static_cast<std::uint16_t>(pair);
+#else
+  std::uint32_t bits;
+  memcpy(&bits, &x, sizeof bits);
+  return static_cast<std::uint16_t>(x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+#endif
+}
+
+// The sine and cosine of pi times x.
+template <typename Real>
+EIGEN_GPU_HOST_DEVICE void sinCosPi(Real x, Real* sine, Real* cosine) {
+#if !EIGEN_GPU_HOST_DEVICE_PASS
+  const long double angle = 3.14159265358979323846264L * x;
+  *sine = static_cast<Real>(std::sin(angle));
+  *cosine = static_cast<Real>(std::cos(angle));
+#else
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    sincospif(x, sine, cosine);
+  } else {
+    sincospi(x, sine, cosine);
+  }
+#endif
+}
+
+// The larger or the smaller of two floats, and NaN if either is.
+template <bool Larger>
+EIGEN_GPU_HOST_DEVICE float extremeOrNan(float a, float b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  float result;
+  if constexpr (Larger) {
+    asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  } else {
+    asm("min.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  }
+  return result;
+#else
+  return (Larger ? b > a : b < a) || b != b ? b : a;
+#endif
+}
+
+// Within two units in the last place, for an x of ordinary size.
+template <typename Real>
+EIGEN_GPU_HOST_DEVICE Real quickReciprocal(Real x) {
+#if EIGEN_GPU_DEVICE_PASS
+  if constexpr (sizeof(Real) == sizeof(float)) return __fdividef(1, x);
+#endif
+  return 1 / x;
+}
+
+// For an x up to zero, with an error that is small beside 1 though not beside a small result.
+template <typename Real>
+EIGEN_GPU_HOST_DEVICE Real quickExp(Real x) {
+#if EIGEN_GPU_DEVICE_PASS
+  if constexpr (sizeof(Real) == sizeof(float)) return __expf(x);
+#endif
+  return std::exp(x);
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,180 @@
+#include <test/support/RandomShapes.h>
+
+namespace test {
+namespace {
+
+using Fusion = GpuTest;
+
+// A reduction over `axis` of a matrix, spread back by hand.
+template <typename Reduced>
+auto spreadBack(const Reduced& reduced, const Eigen::array<Index, 2>& shape, Index axis) {
+  return reduced.reshape(axis == 1 ? list(shape[0], 1) : list(1, shape[1]))
+      .broadcast(axis == 1 ? list(1, shape[1]) : list(shape[0], 1));
+}
+
+template <typename X>
+auto softmaxByHand(const X& x, Index axis) {
+  const Eigen::array<Index, 2> shape = x.dimensions();
+  const auto e = (x - spreadBack(x.maximum(list(axis)).eval(), shape, axis)).exp();
+  return e / spreadBack(e.sum(list(axis)).eval(), shape, axis);
+}
+
+template <int Layout>
+Host<double, 2, Layout> noise(const Eigen::array<Index, 2>& shape, int seed = 0) {
+  return generate<double, Layout>(shape,
+                                  [&](Index i) { return std::round(64 * std::sin(double(i * i % 1009 + seed))) / 16; });
+}
+
+// The CPU works in double, on inputs that T holds exactly.
+template <typename T, int Layout, typename Build>
+void compareFused(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 2>& shape, int offset, double tolerance,
+                  const Build& build) {
+  SCOPED_TRACE(describe(shape));
+  const auto wide = noise<Layout>(shape);
+  const auto expected = onCpu(build(mapOf(wide)));
+  const Eigen::array<Index, decltype(expected)::NumIndices> result = expected.dimensions();
+  const OnGpu x(gpu, generate<T, Layout>(shape, [&](Index i) { return wide.data()[i]; }), offset);
+  const auto map = x.map();
+  EXPECT_TRUE(same(evaluate(gpu, build(map), result, offset / 2),
+                   generate<T, Layout>(result, [&](Index i) { return expected.data()[i]; }), tolerance));
+}
+
+// Rows for a thread, part of a warp, a block and a cluster, and too long for any.
+std::vector<Eigen::array<Index, 2>> shapesToFuse() {
+  std::vector<Eigen::array<Index, 2>> shapes{list(300, 1),  list(700, 3),  list(41, 37),  list(9, 515),
+                                             list(5, 4096), list(1, 5003), list(2, 30011)};
+  if (!kEmulated) shapes.insert(shapes.end(), {list(140, 9001), list(35, 50257), list(2, 700001)});
+  return shapes;
+}
+
+template <typename Assign>
+std::size_t kernelsOf(const Eigen::GpuDevice& gpu, const Assign& assign) {
+  const Graph graph(gpu, assign);
+  graph.replay();
+  return graph.nodes();
+}
+
+TEST_F(Fusion, SoftmaxAlongEitherAxisInEitherLayout) {
+  int offset = 0;
+  for (const auto& shape : shapesToFuse()) {
+    for (const Index axis : {0, 1}) {
+      const auto scaled = [&](const auto& x) {
+        using T = typename std::decay_t<decltype(x)>::Scalar;
+        return softmaxByHand(x, axis) * static_cast<T>(x.dimension(axis));
+      };
+      compareFused<float, Eigen::RowMajor>(gpu, shape, offset++ % 4, 1e-5, scaled);
+      compareFused<float, Eigen::ColMajor>(gpu, list(shape[1], shape[0]), offset % 3, 1e-5, scaled);
+    }
+  }
+}
+
+TEST_F(Fusion, LayerNormWithAScaleForEachColumn) {
+  int offset = 0;
+  for (const auto& shape : shapesToFuse()) {
+    compareFused<Eigen::half, Eigen::RowMajor>(gpu, shape, offset++, 1e-2, [&](const auto& x) {
+      using T = typename std::decay_t<decltype(x)>::Scalar;
+      const auto c = x - spreadBack(x.mean(list(1)).eval(), shape, 1);
+      return c * spreadBack((c.square().mean(list(1)) + T(0.5f)).rsqrt().eval(), shape, 1) *
+             spreadBack(x.chip(0, 0), shape, 0);
+    });
+  }
+}
+
+TEST_F(Fusion, AReductionOfASpreadOne) {
+  for (const auto& shape : shapesToFuse()) {
+    compareFused<float, Eigen::RowMajor>(gpu, shape, 1, 1e-5, [&](const auto& x) {
+      return (x - Eigen::contrib::spread(x.maximum(list(1)))).abs().mean(list(1)) + x.chip(0, 1);
+    });
+  }
+}
+
+TEST_F(Fusion, TakesOneKernelWithOrWithoutEvalAndInPlace) {
+  const auto shape = list(6, 700);
+  const OnGpu x(gpu, filled(shape, 3.f));
+  auto map = x.map();
+  EXPECT_EQ(kernelsOf(gpu, [&] { map.device(gpu) = softmaxByHand(map, 1); }), 1U);
+  EXPECT_TRUE(same(x.download(), filled(shape, 1.f / 700), 1e-9));
+  EXPECT_EQ(kernelsOf(gpu, [&] { map.device(gpu) = map / spreadBack(map.maximum(list(1)), shape, 1); }), 1U);
+  EXPECT_THAT(x.values(), testing::Each(1.f));
+}
+
+TEST_F(Fusion, WorkAfterAReductionRunsInItsKernel) {
+  for (const auto& shape : {list(700, 3), list(9, 516), list(3, 30011)}) {
+    for (const Index axis : {0, 1}) {
+      compareFused<float, Eigen::RowMajor>(
+          gpu, shape, 1, 1e-6, [&](const auto& x) { return x.square().sum(list(axis)).sqrt() - x.chip(1, axis); });
+    }
+  }
+  const OnGpu x(gpu, filled(list(5, 9), 1.f));
+  OnGpu y(gpu, filled(list(5), 1.f));
+  EXPECT_EQ(kernelsOf(gpu, [&] { y.device(gpu) += x.sum(list(1)); }), 1U);
+  EXPECT_THAT(y.values(), testing::Each(10.f));
+}
+
+TEST_F(Fusion, AReductionThatIsUsedTwiceRunsOnce) {
+  const OnGpu x(gpu, filled(list(5, 9), 1.f));
+  OnGpu y(gpu, filled(list(5), 0.f));
+  const auto with = [&](float a, float b) {
+    return kernelsOf(gpu, [&] { y.device(gpu) = (x.map() * a).sum(list(1)) * (x.map() * b).sum(list(1)); });
+  };
+  const std::size_t once = with(2, 2);
+  EXPECT_THAT(y.values(), testing::Each(18.f * 18));
+  EXPECT_GT(with(2, 3), once);
+  EXPECT_THAT(y.values(), testing::Each(18.f * 27));
+}
+
+// One type of expression, in which only the arguments decide whether it can be fused, or two parts are the same.
+TEST_F(Fusion, FormsThatOnlyLookFusable) {
+  const auto shape = list(40, 40);
+  const auto a = onCpu(noise<Eigen::RowMajor>(shape).cast<float>());
+  const auto b = onCpu(noise<Eigen::RowMajor>(shape, 1).cast<float>());
+  const auto longer = onCpu(noise<Eigen::RowMajor>(list(40, 41)).cast<float>());
+  for (int choice = 0; choice < 16; ++choice) {
+    SCOPED_TRACE(choice);
+    const Index reduced = choice & 1, spread = choice >> 1 & 1;
+    const auto build = [&](const auto& x, const auto& other, const auto& wide) {
+      const auto& second = choice / 4 == 0 || choice / 4 == 3 ? x : choice / 4 == 2 && reduced == 1 ? wide : other;
+      return x - spreadBack((x * 2.f).sum(list(1)), shape, 1) +
+             spreadBack((second * (choice / 4 == 3 ? 3.f : 2.f)).sum(list(reduced)), shape, spread);
+    };
+    EXPECT_TRUE(matchesCpu(gpu, 0, build, a, b, longer));
+  }
+}
+
+TEST_F(Fusion, AnOutputThatOverlapsOtherRows) {
+  const auto shape = list(300, 700);
+  const auto host = onCpu(noise<Eigen::RowMajor>(list(301, 700)).cast<float>());
+  using Matrix = Eigen::TensorMap<Host<float, 2>>;
+  const auto build = [&](const Matrix& own, const Matrix& other) {
+    return own / spreadBack(other.maximum(list(1)), shape, 1);
+  };
+  for (const Index shift : {0, 700}) {
+    const OnGpu x(gpu, host);
+    auto* first = const_cast<float*>(host.data());
+    const auto expected = onCpu(build(Matrix(first + shift, shape), Matrix(first + 700 - shift, shape)));
+    Matrix own(x.data() + shift, shape);
+    own.device(gpu) = build(own, Matrix(x.data() + 700 - shift, shape));
+    EXPECT_TRUE(same(evaluate(gpu, own, shape), expected, 1e-6));
+  }
+}
+
+TEST_F(Fusion, AssertionsStillFire) {
+  auto host = filled(list(4, 100), 1.f);
+  host(2, 57) = std::numeric_limits<float>::infinity();
+  OnGpu x(gpu, host);
+  x.device(gpu) = x.map() - Eigen::contrib::spread(Eigen::contrib::checkFinite(x.map()).minimum(list(1)));
+  gpu.synchronize();
+  const GpuError report = takeReport();
+  EXPECT_THAT(report.kernel(), HasSubstr("fusedRows"));
+  EXPECT_EQ(valuesOf(report), "value = inf, coordinates = (2, 57)");
+}
+
+TEST_F(Fusion, RepeatsToTheBit) {
+  const auto shape = list(5, 4001);
+  expectSameBits(
+      *this, [](const auto& x) { return softmaxByHand(x, 1); }, onCpu(noise<Eigen::RowMajor>(shape).cast<float>()),
+      shape);
+}
+
+}  // namespace
+}  // namespace test
