@@ -19,3 +19,9 @@ option(EIGEN_CONTRIB_BENCH_STOCK "Build the benchmark against Eigen's own GPU ba
 if(EIGEN_CONTRIB_BENCH_STOCK)
   target_compile_definitions(eigen_contrib_bench PRIVATE BENCH_STOCK_EIGEN)
 endif()
+
+if(eigen_contrib_backend STREQUAL "cuda")
+  add_executable(cub_bench EXCLUDE_FROM_ALL main.cu Table.cpp Cub.cu)
+  target_compile_definitions(cub_bench PRIVATE BENCH_CUB)
+  target_link_libraries(cub_bench PRIVATE eigen_contrib_program)
+endif()

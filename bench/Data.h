@@ -106,8 +106,10 @@ bool agrees(const T& actual, const Expected& expected, double scale) {
     return actual == static_cast<T>(static_cast<std::int64_t>(expected));  // sums wrap
   } else {
     using Real = typename Eigen::NumTraits<T>::Real;
+    // Eigen 3.4 gives half an epsilon that is eight times too small.
+    const double epsilon = std::is_same_v<Real, Eigen::half> ? 0x1p-10 : static_cast<double>(std::numeric_limits<Real>::epsilon());
     const double tolerance =
-        std::max(std::ldexp(2.0, 1 - std::numeric_limits<Real>::digits), sizeof(Real) > sizeof(float) ? 1e-10 : 1e-5);
+        std::max(4 * epsilon, kIsPeer ? 1e-3 : sizeof(Real) > sizeof(float) ? 1e-10 : 1e-5);
     return actual == static_cast<T>(expected) ||
            std::abs(static_cast<Wide<T>>(actual) - expected) <= tolerance * (std::abs(expected) + scale);
   }
@@ -133,13 +135,16 @@ void verify(const Buffer<T>& output, const Expected& expected, double scale, Ind
   throw std::runtime_error(message.str());
 }
 
+// A peer's call that takes longer than this is timed only once.
+constexpr double kSlowMicroseconds = 1e6;
+
 // Runs `call`, verifies `output` against `expected(i)`, and then times it.
 template <typename T, typename Call, typename Expected>
 Measurement measure(Harness& harness, std::size_t input_bytes, const Buffer<T>& output, const Call& call,
                     const Expected& expected, double scale = 0, Index samples = 0) {
-  call();
+  const double first = harness.timeBatch(call, 1);
   verify(output, expected, scale, samples);
-  const double time = harness.time(call);
+  const double time = kIsPeer && first > kSlowMicroseconds ? first : harness.time(call);
   return {time, harness.hostTime(call, time), static_cast<double>(input_bytes + output.bytes())};
 }
 

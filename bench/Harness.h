@@ -63,7 +63,7 @@ class Harness {
   // Microseconds that the host spends in one call, in batches too short to fill the stream's queue.
   double hostTime(const std::function<void()>& call, double device_microseconds) {
     constexpr int kCalls = 20;
-    std::vector<double> times(device_microseconds < 50 ? 301 : device_microseconds < 1000 ? 41 : 0);
+    std::vector<double> times(device_microseconds < 50 ? 301 : device_microseconds < 1000 && !kIsPeer ? 41 : 0);
     for (double& time : times) {
       const auto start = std::chrono::steady_clock::now();
       for (int i = 0; i < kCalls; ++i) call();
@@ -71,12 +71,6 @@ class Harness {
       gpu_.synchronize();
     }
     return times.empty() ? std::nan("") : median(times);
-  }
-
- private:
-  static double median(std::vector<double> values) {
-    std::sort(values.begin(), values.end());
-    return values[values.size() / 2];
   }
 
   double timeBatch(const std::function<void()>& call, int calls) {
@@ -87,6 +81,12 @@ class Harness {
     float milliseconds = 0;
     EIGEN_GPU_RUNTIME_CHECK(cudaEventElapsedTime(&milliseconds, start_, end_));
     return 1000.0 * milliseconds / calls;
+  }
+
+ private:
+  static double median(std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    return values[values.size() / 2];
   }
 
   // The median of seven batches, after one to warm up.

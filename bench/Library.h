@@ -3,6 +3,14 @@
 
 #define EIGEN_USE_GPU
 
+namespace bench {
+#if defined(BENCH_STOCK_EIGEN) || defined(BENCH_CUB)
+constexpr bool kIsPeer = true;
+#else
+constexpr bool kIsPeer = false;
+#endif
+}  // namespace bench
+
 #if defined(BENCH_STOCK_EIGEN)
 #include <stdexcept>
 #include <unsupported/Eigen/CXX11/Tensor>

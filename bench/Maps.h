@@ -18,23 +18,6 @@ struct MatrixMap {
   auto x() const { return in.as(Eigen::array<Index, 2>{rows, columns}); }
   auto y() const { return out.as(Eigen::array<Index, 2>{rows, columns}); }
 
-  template <typename PerRow>
-  auto spread(const PerRow& e) const {
-    return e.reshape(Eigen::array<Index, 2>{rows, 1}).broadcast(Eigen::array<Index, 2>{1, columns});
-  }
-
-  // The mean of `term(row, element)` in each row.
-  template <typename Term>
-  std::vector<double> rowMeans(const Term& term) const {
-    std::vector<double> means(static_cast<std::size_t>(rows));
-    inParallel(rows, [&](Index begin, Index end) {
-      for (Index i = begin * columns; i < end * columns; ++i) {
-        means[i / columns] += term(i / columns, input[i]) / static_cast<double>(columns);
-      }
-    });
-    return means;
-  }
-
   Index columns;
   Index rows;
   Input<T> input;
@@ -42,55 +25,98 @@ struct MatrixMap {
   Buffer<T> out;
 };
 
-inline Eigen::array<Index, 1> rowAxis(const Workload& w) {
-  if (w.axes != std::vector<Index>{static_cast<Index>(w.shape.size()) - 1}) {
-    throw Unsupported("the benchmark runs " + w.op + " over the last axis only");
+// A tensor as outer x length x inner, where the workload's one axis is the middle one.
+struct Lines {
+  explicit Lines(const Workload& w) {
+    if (w.axes.size() != 1) throw Unsupported(w.op + " takes one axis");
+    const Reduction r(w);
+    shape = {r.kept.count / r.reduced.strides[0], r.reduced.count, r.reduced.strides[0]};
   }
-  return {1};
-}
 
-template <typename T, typename Call>
-Measurement measureSoftmax(const MatrixMap<T>& m, Harness& harness, const Call& call) {
-  const std::vector<double> means = m.rowMeans([](Index, double x) { return std::exp(x); });
-  const auto expected = [&](Index i) { return std::exp(m.input[i]) / means[i / m.columns] / double(m.columns); };
-  return measure(harness, m.in.bytes(), m.out, call, expected, static_cast<double>((std::numeric_limits<T>::min)()));
+  Index lineOf(Index i) const { return i / (shape[1] * shape[2]) * shape[2] + i % shape[2]; }
+
+  template <typename PerLine>
+  auto spread(const PerLine& e) const {
+    return e.reshape(Eigen::array<Index, 3>{shape[0], 1, shape[2]}).broadcast(Eigen::array<Index, 3>{1, shape[1], 1});
+  }
+
+  // Calls `visit(i, line, whether it is the line's first)` for each element, each line in order and on one thread.
+  template <typename Visit>
+  void forEach(const Visit& visit) const {
+    constexpr Index kAtOnce = 64;  // adjacent lines
+    const Index bands = (shape[2] + kAtOnce - 1) / kAtOnce;
+    inParallel(shape[0] * bands, [&](Index begin, Index end) {
+      for (Index task = begin; task < end; ++task) {
+        const Index outer = task / bands;
+        const Index first = task % bands * kAtOnce;
+        for (Index along = 0; along < shape[1]; ++along) {
+          for (Index inner = first; inner < std::min(first + kAtOnce, shape[2]); ++inner) {
+            visit((outer * shape[1] + along) * shape[2] + inner, outer * shape[2] + inner, along == 0);
+          }
+        }
+      }
+    });
+  }
+
+  // The mean of `term(i, line)` along each line.
+  template <typename Term>
+  std::vector<double> means(const Term& term) const {
+    std::vector<double> result(static_cast<std::size_t>(shape[0] * shape[2]));
+    forEach([&](Index i, Index line, bool) { result[line] += term(i, line) / static_cast<double>(shape[1]); });
+    return result;
+  }
+
+  Eigen::array<Index, 3> shape{};
+  Eigen::array<Index, 1> axis{1};
+};
+
+// `softmax(x, lines)` builds the expression.
+template <typename T, typename Softmax>
+Measurement measureSoftmax(const Workload& w, Harness& harness, const Softmax& softmax) {
+  const Lines lines(w);
+  const MatrixMap<T> m(w, harness);
+  const std::vector<double> means = lines.means([&](Index i, Index) { return std::exp(m.input[i]); });
+  if (static_cast<double>(lines.shape[1]) * std::exp(1.0) > static_cast<double>((std::numeric_limits<T>::max)())) {
+    throw Unsupported("the sum would overflow " + w.type);
+  }
+  return measure(
+      harness, m.in.bytes(), m.out, [&] { m.out.as(lines.shape).device(harness.gpu()) = softmax(m.in.as(lines.shape), lines); },
+      [&](Index i) { return std::exp(m.input[i]) / means[lines.lineOf(i)] / static_cast<double>(lines.shape[1]); },
+      static_cast<double>((std::numeric_limits<T>::min)()));
 }
 
 template <typename T>
 Measurement timeSoftmax(const Workload& w, Harness& harness) {
-  const auto row = rowAxis(w);
-  const MatrixMap<T> m(w, harness);
-  return measureSoftmax(m, harness, [&] {
-    const auto e = (m.x() - m.spread(m.x().maximum(row).eval())).exp();
-    m.y().device(harness.gpu()) = e / m.spread(e.sum(row).eval());
+  return measureSoftmax<T>(w, harness, [](const auto& x, const Lines& lines) {
+    const auto e = (x - lines.spread(x.maximum(lines.axis).eval())).exp();
+    return e / lines.spread(e.sum(lines.axis).eval());
   });
 }
 
 #if !defined(BENCH_STOCK_EIGEN)
 template <typename T>
 Measurement timeContribSoftmax(const Workload& w, Harness& harness) {
-  const auto row = rowAxis(w);
-  const MatrixMap<T> m(w, harness);
-  return measureSoftmax(m, harness, [&] { m.y().device(harness.gpu()) = Eigen::contrib::softmax(m.x(), row); });
+  return measureSoftmax<T>(w, harness, [](const auto& x, const Lines& lines) { return Eigen::contrib::softmax(x, lines.axis); });
 }
 #endif
 
 template <typename T>
 Measurement timeLayerNorm(const Workload& w, Harness& harness) {
   constexpr float kEpsilon = 1e-5f;
-  const auto row = rowAxis(w);
+  const Lines lines(w);
   const MatrixMap<T> m(w, harness);
+  const auto x = m.in.as(lines.shape);
   const auto call = [&] {
-    const auto c = m.x() - m.spread(m.x().mean(row).eval());
-    m.y().device(harness.gpu()) = c * m.spread((c.square().mean(row) + T(kEpsilon)).rsqrt().eval());
+    const auto c = x - lines.spread(x.mean(lines.axis).eval());
+    m.out.as(lines.shape).device(harness.gpu()) = c * lines.spread((c.square().mean(lines.axis) + T(kEpsilon)).rsqrt().eval());
   };
-  const std::vector<double> means = m.rowMeans([](Index, double x) { return x; });
-  const std::vector<double> variances = m.rowMeans([&](Index r, double x) { return (x - means[r]) * (x - means[r]); });
+  const std::vector<double> means = lines.means([&](Index i, Index) { return m.input[i]; });
+  const std::vector<double> variances = lines.means([&](Index i, Index line) { return std::pow(m.input[i] - means[line], 2); });
   const auto expected = [&](Index i) {
-    return (m.input[i] - means[i / m.columns]) / std::sqrt(variances[i / m.columns] + kEpsilon);
+    return (m.input[i] - means[lines.lineOf(i)]) / std::sqrt(variances[lines.lineOf(i)] + kEpsilon);
   };
-  // In a short row the deviation can be tiny, and it magnifies the rounding of the mean.
-  return measure(harness, m.in.bytes(), m.out, call, expected, 1 + 64 / static_cast<double>(m.columns));
+  // In a short line the deviation can be tiny, and it magnifies the rounding of the mean.
+  return measure(harness, m.in.bytes(), m.out, call, expected, 1 + 64 / static_cast<double>(lines.shape[1]));
 }
 
 template <typename T>
@@ -119,21 +145,19 @@ Measurement timeMultiplyAdd(const Workload& w, Harness& harness) {
 }
 
 template <typename T>
+std::vector<Wide<T>> runningSums(const Input<T>& input, const Lines& lines) {
+  std::vector<Wide<T>> sums(static_cast<std::size_t>(input.size));
+  lines.forEach([&](Index i, Index, bool first) { sums[i] = input[i] + (first ? 0 : sums[i - lines.shape[2]]); });
+  return sums;
+}
+
+template <typename T>
 Measurement timeCumsum(const Workload& w, Harness& harness) {
-  if (w.axes.size() != 1) throw Unsupported("cumsum takes one axis");
-  const Reduction r(w);
-  const Index inner = r.reduced.strides[0];
-  const Eigen::array<Index, 3> shape{r.kept.count / inner, r.reduced.count, inner};
+  const Lines lines(w);
   const MatrixMap<T> m(w, harness);
-  std::vector<Wide<T>> sums(static_cast<std::size_t>(w.size()));
-  inParallel(shape[0], [&](Index begin, Index end) {
-    for (Index line = begin * shape[1]; line < end * shape[1]; ++line) {
-      const bool starts = line % shape[1] == 0;
-      for (Index i = line * inner; i < (line + 1) * inner; ++i) sums[i] = m.input[i] + (starts ? 0 : sums[i - inner]);
-    }
-  });
+  const std::vector<Wide<T>> sums = runningSums(m.input, lines);
   return measure(
-      harness, m.in.bytes(), m.out, [&] { m.out.as(shape).device(harness.gpu()) = m.in.as(shape).cumsum(1); },
+      harness, m.in.bytes(), m.out, [&] { m.out.as(lines.shape).device(harness.gpu()) = m.in.as(lines.shape).cumsum(1); },
       [&](Index i) { return sums[i]; });
 }
 
@@ -155,9 +179,12 @@ Measurement timeShuffle(const Workload& w, Harness& harness) {
     if (given) sources.add(w, w.axes[i]);
   }
   const MatrixMap<T> m(w, harness);
-  return measure(
-      harness, m.in.bytes(), m.out, [&] { m.out.as(shuffled).device(harness.gpu()) = m.in.as(shape).shuffle(order); },
-      [&](Index i) { return m.input[sources.offsetOf(i)]; });
+  const auto call = [&] {
+    atTimedRank<kRank>(w.shape.size(), [&](auto rank) {
+      m.out.as(firstOf<rank()>(shuffled)).device(harness.gpu()) = m.in.as(firstOf<rank()>(shape)).shuffle(firstOf<rank()>(order));
+    });
+  };
+  return measure(harness, m.in.bytes(), m.out, call, [&](Index i) { return m.input[sources.offsetOf(i)]; });
 }
 
 }  // namespace bench

@@ -24,7 +24,29 @@ struct AxisSet {
   }
 };
 
-// A rank is fixed at compile time, so every reduction is padded with axes of length one to four kept and four reduced.
+template <std::size_t Count, std::size_t Rank>
+Eigen::array<Index, Count> firstOf(const Eigen::array<Index, Rank>& numbers) {
+  Eigen::array<Index, Count> first{};
+  if constexpr (Count > 0) std::copy_n(&numbers[0], Count, &first[0]);
+  return first;
+}
+
+// A rank is fixed at compile time. Our kernels do not depend on it, so shapes are padded with axes of length one to the
+// rank `Padded`. Stock Eigen's do, so it gets the true one. Calls `use(that rank as a constant)`.
+template <std::size_t Padded, typename Use>
+void atTimedRank([[maybe_unused]] std::size_t rank, const Use& use) {
+#if defined(BENCH_STOCK_EIGEN)
+  if (rank == 1) return use(std::integral_constant<std::size_t, 1>());
+  if (rank == 2) return use(std::integral_constant<std::size_t, 2>());
+  if (rank == 3) return use(std::integral_constant<std::size_t, 3>());
+  if (rank == 4) return use(std::integral_constant<std::size_t, 4>());
+  throw Unsupported("stock Eigen is timed up to rank 4");
+#else
+  use(std::integral_constant<std::size_t, Padded>());
+#endif
+}
+
+// Padded to four kept axes and four reduced ones.
 struct Reduction {
   static constexpr std::size_t kHalf = 4;
 
@@ -40,6 +62,18 @@ struct Reduction {
       axes[i] = i < w.axes.size() ? w.axes[i] : static_cast<Index>(w.shape.size() + i - w.axes.size());
       result_shape[i] = i < kept.extents.size() ? kept.extents[i] : 1;
     }
+  }
+
+  // Calls `use(shape, axes, shape of the result)`.
+  template <typename Use>
+  void withShapes(const Use& use) const {
+    atTimedRank<2 * kHalf>(kept.extents.size() + reduced.extents.size(), [&](auto rank) {
+      atTimedRank<kHalf>(reduced.extents.size(), [&](auto count) {
+        constexpr std::size_t kRank = decltype(rank)::value;
+        constexpr std::size_t kCount = decltype(count)::value;
+        if constexpr (kCount <= kRank) use(firstOf<kRank>(shape), firstOf<kCount>(axes), firstOf<kRank - kCount>(result_shape));
+      });
+    });
   }
 
   // Calls `visit(flat index)` for the elements of one output.
@@ -75,8 +109,9 @@ Measurement timeReduction(const Workload& w, Harness& harness, const Expression&
   const Input<T> input{1, w.size()};
   const Buffer<T> x(harness.gpu(), input);
   const Buffer<Result> y(harness.gpu(), r.kept.count);
+  const auto assign = [&](const auto& shape, const auto& axes, const auto& result) { y.as(result).device(harness.gpu()) = expression(x.as(shape), axes); };
   return measure(
-      harness, x.bytes(), y, [&] { y.as(r.result_shape).device(harness.gpu()) = expression(x.as(r.shape), r.axes); },
+      harness, x.bytes(), y, [&] { r.withShapes(assign); },
       [&](Index output) { return expected(r, input, output); });
 }
 
@@ -152,9 +187,9 @@ Measurement timeSquaredDistance(const Workload& w, Harness& harness) {
   const Buffer<T> b(harness.gpu(), second);
   const Buffer<T> y(harness.gpu(), r.kept.count);
   const auto term = [&](Index i) { return (first[i] - second[i]) * (first[i] - second[i]); };
+  const auto assign = [&](const auto& shape, const auto& axes, const auto& result) { y.as(result).device(harness.gpu()) = (a.as(shape) - b.as(shape)).square().sum(axes); };
   return measure(
-      harness, a.bytes() + b.bytes(), y,
-      [&] { y.as(r.result_shape).device(harness.gpu()) = (a.as(r.shape) - b.as(r.shape)).square().sum(r.axes); },
+      harness, a.bytes() + b.bytes(), y, [&] { r.withShapes(assign); },
       [&](Index o) { return r.sum(o, term); }, 1);
 }
 

@@ -21,59 +21,67 @@ using i16_t = std::int16_t;
 using i32_t = std::int32_t;
 using i64_t = std::int64_t;
 
-// Those that stock Eigen can run on a GPU too, at the ranks that its users would write.
+#if defined(BENCH_STOCK_EIGEN)
+// It compiles slowly, and so has only the types that the tables name for each operation.
+template <typename T, typename... Named>
+constexpr bool kHas = (std::is_same_v<T, Named> || ...);
+#else
+template <typename T, typename... Named>
+constexpr bool kHas = true;
+#endif
+
 template <typename T>
-Measurement runShared(const Workload& w, Harness& harness) {
-  if constexpr (std::is_same_v<T, float> || std::is_same_v<T, f16_t>) {
+Measurement run(const Workload& w, Harness& harness) {
+  constexpr bool kNumber = !std::is_same_v<T, bool>;
+  constexpr bool kOrdered = kNumber && !kIsComplex<T>;
+  constexpr bool kFloating = kOrdered && !std::is_integral_v<T>;
+  if constexpr (kHas<T, f32_t, f16_t>) {
+    if (w.op == "shuffle") return timeShuffle<T>(w, harness);
+  }
+  if constexpr (kNumber) {
+    if (w.op == "sum") return timeSum<T>(w, harness);
+  } else {
+    if (w.op == "any") return timeAny<T>(w, harness);
+  }
+  if constexpr (kNumber && kHas<T, f32_t>) {
+    if (w.op == "mean") return timeMean<T>(w, harness);
+    if (w.op == "fma") return timeMultiplyAdd<T>(w, harness);
+    if (w.op == "sqdist") return timeSquaredDistance<T>(w, harness);
+    if (w.op == "cumsum") return timeCumsum<T>(w, harness);
+  }
+  if constexpr (kOrdered && kHas<T, f32_t, f16_t, i32_t>) {
+    if (w.op == "max") return timeMax<T>(w, harness);
+    if (w.op == "argmax") return timeArgmax<T>(w, harness);
+    if (w.op == "matmul") return timeProduct<T>(w, harness);
+  }
+  if constexpr (kFloating) {
+    if (w.op == "biasrelu") return timeBiasRelu<T>(w, harness);
+  }
+  if constexpr (kFloating && kHas<T, f32_t>) {
+    if (w.op == "softmax") return timeSoftmax<T>(w, harness);
+    if (w.op == "layernorm") return timeLayerNorm<T>(w, harness);
+  }
+  if constexpr (std::is_same_v<T, f32_t> || std::is_same_v<T, f16_t>) {
     if (w.op == "slice") return timeSlice<T>(w, harness);
     if (w.op == "pad") return timePad<T>(w, harness);
     if (w.op == "concat") return timeConcatenate<T>(w, harness);
     if (w.op == "patches") return timeImagePatches<T>(w, harness);
   }
-  if constexpr (std::is_same_v<T, float>) {  // stock Eigen convolves no other type
+  if constexpr (std::is_same_v<T, f32_t>) {
     if (w.op == "convolve") return timeConvolution<T>(w, harness);
   }
-  if constexpr (!std::is_same_v<T, bool> && !kIsComplex<T>) {
-    if (w.op == "matmul") return timeProduct<T>(w, harness);
+#if !defined(BENCH_STOCK_EIGEN)
+  if constexpr (kIsComplex<T>) {
+    if (w.op == "fft") return timeFft<T>(w, harness);
   }
+  if constexpr (kFloating) {
+    if (w.op == "contribsoftmax") return timeContribSoftmax<T>(w, harness);
+    if (w.op == "variance") return timeVariance<T>(w, harness);
+    if (w.op == "checkedsum") return timeCheckedSum<T>(w, harness);
+  }
+#endif
   throw Unsupported("there is no " + w.op + " of " + w.type);
 }
-
-#if defined(BENCH_STOCK_EIGEN)
-template <typename T>
-Measurement run(const Workload& w, Harness& harness) {
-  return runShared<T>(w, harness);
-}
-#else
-template <typename T>
-Measurement run(const Workload& w, Harness& harness) {
-  if (w.op == "shuffle") return timeShuffle<T>(w, harness);
-  if constexpr (std::is_same_v<T, bool>) {
-    if (w.op == "any") return timeAny<T>(w, harness);
-  } else {
-    if (w.op == "sum") return timeSum<T>(w, harness);
-    if (w.op == "mean") return timeMean<T>(w, harness);
-    if (w.op == "fma") return timeMultiplyAdd<T>(w, harness);
-    if (w.op == "sqdist") return timeSquaredDistance<T>(w, harness);
-    if (w.op == "cumsum") return timeCumsum<T>(w, harness);
-    if constexpr (kIsComplex<T>) {
-      if (w.op == "fft") return timeFft<T>(w, harness);
-    } else {
-      if (w.op == "max") return timeMax<T>(w, harness);
-      if (w.op == "argmax") return timeArgmax<T>(w, harness);
-    }
-    if constexpr (!kIsComplex<T> && !std::is_integral_v<T>) {
-      if (w.op == "biasrelu") return timeBiasRelu<T>(w, harness);
-      if (w.op == "softmax") return timeSoftmax<T>(w, harness);
-      if (w.op == "layernorm") return timeLayerNorm<T>(w, harness);
-      if (w.op == "contribsoftmax") return timeContribSoftmax<T>(w, harness);
-      if (w.op == "variance") return timeVariance<T>(w, harness);
-      if (w.op == "checkedsum") return timeCheckedSum<T>(w, harness);
-    }
-  }
-  return runShared<T>(w, harness);
-}
-#endif
 
 template <typename T>
 bool registerType(const char* name) {

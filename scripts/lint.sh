@@ -4,8 +4,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-for tool in clang-format clang-tidy shellcheck; do
-  command -v $tool >/dev/null || { echo "lint: $tool is missing. Install it (Debian: apt-get install $tool)." >&2 && exit 1; }
+for tool in clang-format clang-tidy shellcheck ruff mypy; do
+  command -v $tool >/dev/null || { echo "lint: $tool is missing. Install it from Debian or conda-forge." >&2 && exit 1; }
 done
 
 echo "clang-format"
@@ -14,6 +14,11 @@ find bench compat contrib emulator examples test -type f \( -name '*.h' -o -name
 
 echo "shellcheck"
 shellcheck --external-sources run .ci/run scripts/*.sh
+
+echo "ruff and mypy"
+ruff check --no-cache --quiet bench
+ruff format --no-cache --quiet --diff bench
+mypy --no-error-summary
 
 echo "clang-tidy"
 # A test's release variant is the same text as its debug one.

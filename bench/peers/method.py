@@ -1,0 +1,64 @@
+"""Verifies and times a table with one peer, by the method of bench/Harness.h, and prints it as the benchmark does."""
+
+import statistics
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+from workloads import Workload, read_table
+
+Call = Callable[[], Any]
+
+BATCH_MICROSECONDS = 4000
+SHORT_MICROSECONDS = 50
+CALLS_PER_REPLAY = 10
+
+
+class Peer(Protocol):
+    def inputs(self, row: Workload) -> list[Any]: ...
+
+    def function(self, row: Workload) -> Callable[..., Any] | None:
+        """The row as this peer's users would write it, or None if it has no such operation."""
+
+    def error(self, row: Workload, result: Any, inputs: list[Any]) -> float:
+        """The largest difference from the same in double precision, over the largest result."""
+
+    def time_batch(self, call: Call, calls: int) -> float:
+        """Microseconds for them all."""
+
+    def capture(self, call: Call, calls: int) -> Call | None:
+        """Replays the calls from a graph, where the peer can."""
+
+
+def median_time(peer: Peer, call: Call) -> float:
+    calls = int(min(max(BATCH_MICROSECONDS / peer.time_batch(call, 1), 1), 100))
+    peer.time_batch(call, calls)
+    return statistics.median(peer.time_batch(call, calls) / calls for _ in range(7))
+
+
+def measure(peer: Peer, row: Workload) -> str:
+    function = peer.function(row)
+    if function is None:
+        return f"skipped: there is no {row.op}"
+    inputs = peer.inputs(row)
+
+    def call() -> Any:
+        return function(*inputs)
+
+    error = peer.error(row, call(), inputs)
+    if not error <= (2e-2 if row.type.endswith("f16") else 1e-3):
+        return f"FAILED: it is off by {error:.2g}"
+    time = median_time(peer, call)
+    if time < SHORT_MICROSECONDS and (replay := peer.capture(call, CALLS_PER_REPLAY)):
+        time = median_time(peer, replay) / CALLS_PER_REPLAY
+    return f"{time:.2f}"
+
+
+def run_table(peer: Peer) -> None:
+    for row in read_table(Path(sys.argv[1])):
+        try:
+            outcome = measure(peer, row)
+        except Exception as error:  # noqa: BLE001 - whatever a peer raises for one row, the others are still wanted
+            outcome = "skipped: " + " ".join(f"{type(error).__name__}: {error}".split())[:120]
+        print(row.name, outcome, flush=True)
