@@ -13,7 +13,8 @@ Measurement measureCub(Harness& harness, std::size_t input_bytes, const Buffer<R
   std::size_t bytes = 0;
   EIGEN_GPU_RUNTIME_CHECK(call(nullptr, bytes));
   const Buffer<char> scratch(harness.gpu(), static_cast<Index>(bytes));
-  return measure(harness, input_bytes, output, [&] { EIGEN_GPU_RUNTIME_CHECK(call(scratch.flat().data(), bytes)); }, expected);
+  return measure(
+      harness, input_bytes, output, [&] { EIGEN_GPU_RUNTIME_CHECK(call(scratch.flat().data(), bytes)); }, expected);
 }
 
 template <typename T>
@@ -28,20 +29,28 @@ Measurement runCub(const Workload& w, Harness& harness) {
   cudaStream_t stream = harness.gpu().stream();
   if (w.op == "sum") {
     return measureCub(
-        harness, x.bytes(), y, [&](void* scratch, std::size_t& bytes) { return cub::DeviceReduce::Sum(scratch, bytes, in, out, w.size(), stream); },
+        harness, x.bytes(), y,
+        [&](void* scratch, std::size_t& bytes) {
+          return cub::DeviceReduce::Sum(scratch, bytes, in, out, w.size(), stream);
+        },
         [&](Index) { return sumOf(r, input, 0); });
   }
   if (w.op == "argmax") {
     const Buffer<Index> place(harness.gpu(), 1);
     return measureCub(
         harness, x.bytes(), place,
-        [&](void* scratch, std::size_t& bytes) { return cub::DeviceReduce::ArgMax(scratch, bytes, in, out, place.flat().data(), w.size(), stream); },
+        [&](void* scratch, std::size_t& bytes) {
+          return cub::DeviceReduce::ArgMax(scratch, bytes, in, out, place.flat().data(), w.size(), stream);
+        },
         [&](Index) { return largestOf(r, input, 0).second; });
   }
   if (w.op != "cumsum") throw Unsupported("CUB has no " + w.op);
   const std::vector<double> sums = runningSums(input, Lines(w));
   return measureCub(
-      harness, x.bytes(), y, [&](void* scratch, std::size_t& bytes) { return cub::DeviceScan::InclusiveSum(scratch, bytes, in, out, w.size(), stream); },
+      harness, x.bytes(), y,
+      [&](void* scratch, std::size_t& bytes) {
+        return cub::DeviceScan::InclusiveSum(scratch, bytes, in, out, w.size(), stream);
+      },
       [&](Index i) { return sums[i]; });
 }
 

@@ -107,9 +107,9 @@ bool agrees(const T& actual, const Expected& expected, double scale) {
   } else {
     using Real = typename Eigen::NumTraits<T>::Real;
     // Eigen 3.4 gives half an epsilon that is eight times too small.
-    const double epsilon = std::is_same_v<Real, Eigen::half> ? 0x1p-10 : static_cast<double>(std::numeric_limits<Real>::epsilon());
-    const double tolerance =
-        std::max(4 * epsilon, kIsPeer ? 1e-3 : sizeof(Real) > sizeof(float) ? 1e-10 : 1e-5);
+    const double epsilon =
+        std::is_same_v<Real, Eigen::half> ? 0x1p-10 : static_cast<double>(std::numeric_limits<Real>::epsilon());
+    const double tolerance = std::max(4 * epsilon, kIsPeer ? 1e-3 : sizeof(Real) > sizeof(float) ? 1e-10 : 1e-5);
     return actual == static_cast<T>(expected) ||
            std::abs(static_cast<Wide<T>>(actual) - expected) <= tolerance * (std::abs(expected) + scale);
   }

@@ -80,7 +80,8 @@ Measurement measureSoftmax(const Workload& w, Harness& harness, const Softmax& s
     throw Unsupported("the sum would overflow " + w.type);
   }
   return measure(
-      harness, m.in.bytes(), m.out, [&] { m.out.as(lines.shape).device(harness.gpu()) = softmax(m.in.as(lines.shape), lines); },
+      harness, m.in.bytes(), m.out,
+      [&] { m.out.as(lines.shape).device(harness.gpu()) = softmax(m.in.as(lines.shape), lines); },
       [&](Index i) { return std::exp(m.input[i]) / means[lines.lineOf(i)] / static_cast<double>(lines.shape[1]); },
       static_cast<double>((std::numeric_limits<T>::min)()));
 }
@@ -96,7 +97,8 @@ Measurement timeSoftmax(const Workload& w, Harness& harness) {
 #if !defined(BENCH_STOCK_EIGEN)
 template <typename T>
 Measurement timeContribSoftmax(const Workload& w, Harness& harness) {
-  return measureSoftmax<T>(w, harness, [](const auto& x, const Lines& lines) { return Eigen::contrib::softmax(x, lines.axis); });
+  return measureSoftmax<T>(w, harness,
+                           [](const auto& x, const Lines& lines) { return Eigen::contrib::softmax(x, lines.axis); });
 }
 #endif
 
@@ -108,10 +110,12 @@ Measurement timeLayerNorm(const Workload& w, Harness& harness) {
   const auto x = m.in.as(lines.shape);
   const auto call = [&] {
     const auto c = x - lines.spread(x.mean(lines.axis).eval());
-    m.out.as(lines.shape).device(harness.gpu()) = c * lines.spread((c.square().mean(lines.axis) + T(kEpsilon)).rsqrt().eval());
+    m.out.as(lines.shape).device(harness.gpu()) =
+        c * lines.spread((c.square().mean(lines.axis) + T(kEpsilon)).rsqrt().eval());
   };
   const std::vector<double> means = lines.means([&](Index i, Index) { return m.input[i]; });
-  const std::vector<double> variances = lines.means([&](Index i, Index line) { return std::pow(m.input[i] - means[line], 2); });
+  const std::vector<double> variances =
+      lines.means([&](Index i, Index line) { return std::pow(m.input[i] - means[line], 2); });
   const auto expected = [&](Index i) {
     return (m.input[i] - means[lines.lineOf(i)]) / std::sqrt(variances[lines.lineOf(i)] + kEpsilon);
   };
@@ -157,7 +161,8 @@ Measurement timeCumsum(const Workload& w, Harness& harness) {
   const MatrixMap<T> m(w, harness);
   const std::vector<Wide<T>> sums = runningSums(m.input, lines);
   return measure(
-      harness, m.in.bytes(), m.out, [&] { m.out.as(lines.shape).device(harness.gpu()) = m.in.as(lines.shape).cumsum(1); },
+      harness, m.in.bytes(), m.out,
+      [&] { m.out.as(lines.shape).device(harness.gpu()) = m.in.as(lines.shape).cumsum(1); },
       [&](Index i) { return sums[i]; });
 }
 
@@ -181,7 +186,8 @@ Measurement timeShuffle(const Workload& w, Harness& harness) {
   const MatrixMap<T> m(w, harness);
   const auto call = [&] {
     atTimedRank<kRank>(w.shape.size(), [&](auto rank) {
-      m.out.as(firstOf<rank()>(shuffled)).device(harness.gpu()) = m.in.as(firstOf<rank()>(shape)).shuffle(firstOf<rank()>(order));
+      m.out.as(firstOf<rank()>(shuffled)).device(harness.gpu()) =
+          m.in.as(firstOf<rank()>(shape)).shuffle(firstOf<rank()>(order));
     });
   };
   return measure(harness, m.in.bytes(), m.out, call, [&](Index i) { return m.input[sources.offsetOf(i)]; });

@@ -71,7 +71,8 @@ struct Reduction {
       atTimedRank<kHalf>(reduced.extents.size(), [&](auto count) {
         constexpr std::size_t kRank = decltype(rank)::value;
         constexpr std::size_t kCount = decltype(count)::value;
-        if constexpr (kCount <= kRank) use(firstOf<kRank>(shape), firstOf<kCount>(axes), firstOf<kRank - kCount>(result_shape));
+        if constexpr (kCount <= kRank)
+          use(firstOf<kRank>(shape), firstOf<kCount>(axes), firstOf<kRank - kCount>(result_shape));
       });
     });
   }
@@ -109,10 +110,11 @@ Measurement timeReduction(const Workload& w, Harness& harness, const Expression&
   const Input<T> input{1, w.size()};
   const Buffer<T> x(harness.gpu(), input);
   const Buffer<Result> y(harness.gpu(), r.kept.count);
-  const auto assign = [&](const auto& shape, const auto& axes, const auto& result) { y.as(result).device(harness.gpu()) = expression(x.as(shape), axes); };
+  const auto assign = [&](const auto& shape, const auto& axes, const auto& result) {
+    y.as(result).device(harness.gpu()) = expression(x.as(shape), axes);
+  };
   return measure(
-      harness, x.bytes(), y, [&] { r.withShapes(assign); },
-      [&](Index output) { return expected(r, input, output); });
+      harness, x.bytes(), y, [&] { r.withShapes(assign); }, [&](Index output) { return expected(r, input, output); });
 }
 
 template <typename T>
@@ -187,10 +189,11 @@ Measurement timeSquaredDistance(const Workload& w, Harness& harness) {
   const Buffer<T> b(harness.gpu(), second);
   const Buffer<T> y(harness.gpu(), r.kept.count);
   const auto term = [&](Index i) { return (first[i] - second[i]) * (first[i] - second[i]); };
-  const auto assign = [&](const auto& shape, const auto& axes, const auto& result) { y.as(result).device(harness.gpu()) = (a.as(shape) - b.as(shape)).square().sum(axes); };
+  const auto assign = [&](const auto& shape, const auto& axes, const auto& result) {
+    y.as(result).device(harness.gpu()) = (a.as(shape) - b.as(shape)).square().sum(axes);
+  };
   return measure(
-      harness, a.bytes() + b.bytes(), y, [&] { r.withShapes(assign); },
-      [&](Index o) { return r.sum(o, term); }, 1);
+      harness, a.bytes() + b.bytes(), y, [&] { r.withShapes(assign); }, [&](Index o) { return r.sum(o, term); }, 1);
 }
 
 #if !defined(BENCH_STOCK_EIGEN)

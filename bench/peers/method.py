@@ -1,5 +1,6 @@
 """Verifies and times a table with one peer, by the method of bench/Harness.h, and prints it as the benchmark does."""
 
+import functools
 import statistics
 import sys
 from collections.abc import Callable
@@ -42,10 +43,7 @@ def measure(peer: Peer, row: Workload) -> str:
     if function is None:
         return f"skipped: there is no {row.op}"
     inputs = peer.inputs(row)
-
-    def call() -> Any:
-        return function(*inputs)
-
+    call = functools.partial(function, *inputs)
     error = peer.error(row, call(), inputs)
     if not error <= (2e-2 if row.type.endswith("f16") else 1e-3):
         return f"FAILED: it is off by {error:.2g}"

@@ -80,6 +80,16 @@ TEST_F(Fusion, LayerNormWithAScaleForEachColumn) {
   }
 }
 
+TEST_F(Fusion, AlongAMiddleAxis) {
+  for (const auto& shape : {list(7, 5, 3), list(3, 100, 37), list(2, 1000, 3), list(2, 900, 45), list(1, 7000, 17)}) {
+    const auto build = [](const auto& x) {
+      const auto c = x - Eigen::contrib::spread(x.maximum(list(1)));
+      return c + Eigen::contrib::spread(c.argmin(1).template cast<float>());
+    };
+    EXPECT_TRUE(matchesCpu(gpu, 1, build, randomWhole<float>(shape, -999, 999, 1))) << describe(shape);
+  }
+}
+
 TEST_F(Fusion, AReductionOfASpreadOne) {
   for (const auto& shape : shapesToFuse()) {
     compareFused<float, Eigen::RowMajor>(gpu, shape, 1, 1e-5, [&](const auto& x) {
@@ -94,6 +104,8 @@ TEST_F(Fusion, TakesOneKernelWithOrWithoutEvalAndInPlace) {
   auto map = x.map();
   EXPECT_EQ(kernelsOf(gpu, [&] { map.device(gpu) = softmaxByHand(map, 1); }), 1U);
   EXPECT_TRUE(same(x.download(), filled(shape, 1.f / 700), 1e-9));
+  EXPECT_EQ(kernelsOf(gpu, [&] { map.device(gpu) = softmaxByHand(map, 0); }), 1U);
+  EXPECT_TRUE(same(x.download(), filled(shape, 1.f / 6), 1e-7));
   EXPECT_EQ(kernelsOf(gpu, [&] { map.device(gpu) = map / spreadBack(map.maximum(list(1)), shape, 1); }), 1U);
   EXPECT_THAT(x.values(), testing::Each(1.f));
 }

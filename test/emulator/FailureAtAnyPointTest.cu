@@ -76,6 +76,12 @@ const Operation kOperations[] = {
     {"Custom",
      [](const auto& gpu, Matrix x, Vector y) { y.reshape(list(kRows, 1)).device(gpu) = x.customOp(RowSums()); },
      kColumns},
+    {"FusedRows",
+     [](const auto& gpu, Matrix x, Vector y) {
+       const Matrix part(x.data(), kRows, 9);
+       y.device(gpu) = (part + Eigen::contrib::spread(part.sum(list(1)))).maximum(list(1));
+     },
+     10},
     {"Fill", [](const auto& gpu, Matrix, Vector y) { gpu.fill(y.data(), y.data() + kRows, 0.f); }, 0},
     {"Copy", [](const auto& gpu, Matrix x, Vector y) { gpu.memcpy(y.data(), x.data(), kRows * sizeof(float)); }, 1},
     {"Launch", [](const auto& gpu, Matrix, Vector) { LAUNCH_GPU_KERNEL(assertPositive, 1, 1, 0, gpu, 1.f); }, 0},

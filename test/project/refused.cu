@@ -8,6 +8,8 @@ void refused(const Eigen::GpuDevice& gpu, Map<float, 2> x, const Map<float, 2, E
              const Map<int, 2>& integers, Map<std::complex<float>, 0> z) {
   x.device(gpu) = x.scan(0, Eigen::internal::MeanReducer<float>());  // expect: no running mean
   x.device(gpu) = x.convolve(x, Eigen::array<int, 1>{0});            // expect: one axis for each axis of its kernel
+  Eigen::contrib::variance(integers);                                // expect: takes real floating-point numbers
+  Eigen::contrib::spread(x);                                         // expect: take a reduction
   x.device(gpu) = by_rows;                                           // expect: assignment have different layouts
   x.device(gpu) = x + by_rows;                                       // expect: operands have different layouts
   x.device(gpu) = integers;                                          // expect: different scalar types

@@ -20,9 +20,9 @@ constexpr int kBlockThreads = 1 << kLog2BlockThreads;
 // allows, and a quarter of the loads in flight go with the fourth block.
 constexpr int kResidentBlocks = 4;
 
-// One fewer for a thread that holds so many bytes of partial results that it would spill them.
-constexpr int residentBlocksHolding(std::size_t bytes, std::size_t most) {
-  return kResidentBlocks - (bytes > most ? 1 : 0);
+// One fewer for a thread that holds more partial results than `most`, and would spill them.
+constexpr int residentBlocksHolding(std::size_t held, std::size_t most) {
+  return kResidentBlocks - (held > most ? 1 : 0);
 }
 
 // Wide loads that a thread of a reduction has in flight: with 1024 resident threads, twice what saturates the memory.
@@ -74,6 +74,17 @@ constexpr int kFusedRunsPerThread = 4;
 // Up to this many such batches, the rows of all resident threads fit a multiprocessor's cache. Longer ones take a
 // cluster.
 constexpr int kCachedBatchesPerThread = 2;
+
+// How far ahead blocks prefetch, for each multiprocessor: enough to cover the memory's latency, and little of the
+// cache.
+constexpr int kPrefetchedBytes = 20000;
+
+// Strided rows for each thread, which are adjacent in memory, and for each block: a cache line of floats.
+constexpr int kFusedRowsPerThread = 4;
+constexpr int kFusedRowsPerBlock = 32;
+
+// The largest partial result of a fused reduction. Each thread keeps several in shared memory.
+constexpr std::size_t kLargestFusedPartial = 32;
 
 // So that places in a row fit an int.
 constexpr Index kLongestFusedRow = Index{1} << 30;

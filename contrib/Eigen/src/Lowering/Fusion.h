@@ -33,14 +33,13 @@ class RowFusion {
   explicit RowFusion(Queue& steps) : queue(steps) {}
 
   // Every fused part must see the same rows.
-  void require(bool is_by_rows, Index part_rows, Index part_length) {
-    if (rows == 0) rows = part_rows, length = part_length;
-    agrees = agrees && is_by_rows && part_rows == rows && part_length == length && rows * length > 0;
+  void require(bool is_by_rows, const RowShape& part) {
+    if (shape.rows == 0) shape = part;
+    agrees = agrees && is_by_rows && sameState(part, shape) && shape.rows * shape.length > 0;
   }
 
   template <typename Input, typename Reducer>
   RowFoldLoader<Input, Reducer> fold(const Input& input, const Reducer& reducer) {
-    widest = larger(widest, Input::kWidest);
     RowFoldLoader<Input, Reducer> loader{input, reducer};
     if constexpr (decltype(loader)::kRemembers) {
       const int unused = slots_;
@@ -52,9 +51,7 @@ class RowFusion {
   }
 
   Queue& queue;
-  Index rows = 0;
-  Index length = 0;
-  std::size_t widest = 1;
+  RowShape shape;
   bool agrees = true;
 
  private:
@@ -78,8 +75,7 @@ bool tryFusedRows(const AnyNode& node, typename AnyNode::Scalar* output, Queue& 
   using Input = decltype(node.loader(rehearsal));
   node.loader(rehearsal);
   if (!rehearsed.agrees) return false;
-  const RowPlan plan =
-      planRowsFor<PerRow, Input, typename AnyNode::Scalar>(queue, rehearsed.rows, rehearsed.length, rehearsed.widest);
+  const RowPlan plan = planRowsFor<PerRow, Input, typename AnyNode::Scalar>(queue, rehearsed.shape);
   if (plan.tiles == 0) return false;
 
   RowFusion fusion(queue);

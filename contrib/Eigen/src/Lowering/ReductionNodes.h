@@ -68,8 +68,9 @@ struct ReductionNode : NodeBase<Expr> {
 
   auto loader(InRows<true>& context) const {
     const ReduceShape shape = geometry().shape;
-    context.fusion.require(Reducer::kMerges && shape.segments == 1 && shape.columns == 1, shape.groups, shape.rows);
-    if constexpr (Reducer::kMerges) {
+    constexpr bool kFuses = Reducer::kMerges && sizeof(typename Reducer::Partial) <= kLargestFusedPartial;
+    context.fusion.require(kFuses && shape.segments == 1, RowShape{shape.outputs(), shape.rows, shape.columns});
+    if constexpr (kFuses) {
       InRows<false> whole_rows{context.fusion};
       return context.fusion.fold(operand.loader(whole_rows), reducer);
     } else {

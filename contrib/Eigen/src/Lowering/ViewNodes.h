@@ -65,9 +65,13 @@ struct Repeating : Mapped {
 
   auto loader(InRows<false>& context) const {
     if constexpr (kForms.spreads) {
-      const auto& map = this->map;
-      const bool by_rows = map.axes[0].stride == 0 && (map.count <= 1 || (map.count == 2 && map.axes[1].stride == 1));
-      context.fusion.require(by_rows, this->operand.size(), map.axes[0].extent.divisor());
+      // At most an axis that is kept, one that repeats, and another that is kept.
+      const auto& axes = this->map.axes;
+      const int repeated = axes[0].stride == 1 ? 1 : 0;
+      const Index stride = repeated == 1 ? axes[0].extent.divisor() : 1;
+      const bool by_rows = axes[repeated].stride == 0 && this->map.count <= repeated + 2 &&
+                           (this->map.count < repeated + 2 || axes[repeated + 1].stride == stride);
+      context.fusion.require(by_rows, RowShape{this->operand.size(), axes[repeated].extent.divisor(), stride});
       InRows<true> per_row{context.fusion};
       return SpreadLoader<decltype(this->operand.loader(per_row))>{this->operand.loader(per_row)};
     } else {

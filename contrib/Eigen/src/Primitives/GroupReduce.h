@@ -68,6 +68,21 @@ EIGEN_GPU_DEVICE typename Reducer::Partial groupReduceForAll(typename Reducer::P
   return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
 }
 
+// Merges `rows` rows of `width` partials into the first. Every thread of the block calls it.
+template <int BlockThreads, typename Reducer>
+EIGEN_GPU_DEVICE void mergeRows(typename Reducer::Partial* partials, int rows, int width, const Reducer& reducer) {
+  __syncthreads();
+  while (rows > 1) {
+    const int kept = (rows + 1) / 2;
+    EIGEN_GPU_NO_UNROLL
+    for (int i = static_cast<int>(threadIdx.x); i < (rows - kept) * width; i += BlockThreads) {
+      reducer.merge(partials[i], partials[i + kept * width]);
+    }
+    rows = kept;
+    __syncthreads();
+  }
+}
+
 struct ClusterValues;
 
 // Says that this block has started, so that others may write to its shared memory. Call it early.
@@ -106,6 +121,24 @@ EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduceForAll(const typename Re
   EIGEN_GPU_NO_UNROLL
   for (int other = 1; other < blocks; ++other) reducer.merge(total, values[other]);
   return total;
+}
+
+// Every thread of the cluster calls this. Each block's `count` shared partials, no more than it has threads, become the
+// cluster's.
+template <typename Reducer>
+EIGEN_GPU_DEVICE void mergeAcrossCluster(typename Reducer::Partial* partials, int count, int blocks,
+                                         const Reducer& reducer) {
+  auto& own = partials[smaller(static_cast<int>(threadIdx.x), count - 1)];
+  auto total = reducer.identity();
+  arriveInCluster<true>();
+  awaitCluster();
+  forEachConstant<kMostClusterBlocks>([&](int rank) {
+    if (rank < blocks && static_cast<int>(threadIdx.x) < count) reducer.merge(total, sharedOfBlock(own, rank));
+  });
+  arriveInCluster<true>();
+  awaitCluster();
+  if (static_cast<int>(threadIdx.x) < count) own = total;
+  __syncthreads();
 }
 
 }  // namespace Eigen::internal::gpu

@@ -119,6 +119,14 @@ EIGEN_GPU_DEVICE int log2OfPowerOfTwo(int n) { return __popc(static_cast<unsigne
 // The place of the lowest bit of a number that is not zero.
 EIGEN_GPU_DEVICE int lowestBit(unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
+// Asks for a range of memory, whose ends are multiples of 16, to be brought into the second-level cache. One thread
+// asks for it all. Cards before Hopper do nothing.
+EIGEN_GPU_DEVICE void prefetchBytes([[maybe_unused]] std::uintptr_t address, [[maybe_unused]] unsigned bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
+#endif
+}
+
 // The 32 bits of high:low that start at bit `shift`, which is below 32.
 EIGEN_GPU_DEVICE std::uint32_t funnelShift(std::uint32_t low, std::uint32_t high, unsigned shift) {
 #if EIGEN_GPU_DEVICE_PASS

@@ -1,31 +1,10 @@
 // Keeps the fastest axis. Each thread folds a run of adjacent columns, and the lanes of a block go down the rows.
 #pragma once
 
+#include "../../Primitives/GroupReduce.h"
 #include "ReduceParts.h"
 
 namespace Eigen::internal::gpu {
-
-// A user's reducer may have no default constructor, so its partials cannot be assigned in a loop.
-template <typename Reducer, int... K>
-EIGEN_GPU_DEVICE Pack<typename Reducer::Partial, sizeof...(K)> identities(const Reducer& reducer,
-                                                                          std::integer_sequence<int, K...> /*each*/) {
-  return {{(static_cast<void>(K), reducer.identity())...}};
-}
-
-// Merges `rows` rows of `width` partials into the first. Every thread of the block calls it.
-template <typename Reducer>
-EIGEN_GPU_DEVICE void mergeRows(typename Reducer::Partial* partials, int rows, int width, const Reducer& reducer) {
-  __syncthreads();
-  while (rows > 1) {
-    const int kept = (rows + 1) / 2;
-    EIGEN_GPU_NO_UNROLL
-    for (int i = static_cast<int>(threadIdx.x); i < (rows - kept) * width; i += kBlockThreads) {
-      reducer.merge(partials[i], partials[i + kept * width]);
-    }
-    rows = kept;
-    __syncthreads();
-  }
-}
 
 template <int N, int U, typename Input, typename Reducer, int Capacity>
 __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeof(typename Reducer::Partial), 16))
@@ -65,7 +44,7 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeo
       auto* partials = reinterpret_cast<Partial*>(&shared);
       const int width = plan.rows_per_step > 1 ? static_cast<int>(columns) : plan.runs_across * N;
       shared[thread] = totals;
-      mergeRows(partials, plan.lanes() * plan.rows_per_step, width, output.reducer);
+      mergeRows<kBlockThreads>(partials, plan.lanes() * plan.rows_per_step, width, output.reducer);
       EIGEN_GPU_NO_UNROLL
       for (int i = thread; i < width && tile_column + i < columns; i += kBlockThreads) {
         in_range &= output.emit(group * columns + tile_column + i, split, partials[i]);

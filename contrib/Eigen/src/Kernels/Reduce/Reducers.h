@@ -11,6 +11,7 @@
 #include <complex>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 #include "../../Primitives/ComplexMath.h"
 #include "../../Primitives/FastDivisor.h"
@@ -23,6 +24,13 @@ struct FoldShape {
   Index count;
   FastDivisor step;
 };
+
+// A user's reducer may have no default constructor, so its partials cannot be assigned in a loop.
+template <typename Reducer, int... K>
+EIGEN_GPU_HOST_DEVICE Pack<typename Reducer::Partial, sizeof...(K)> identities(
+    const Reducer& reducer, std::integer_sequence<int, K...> /*each*/) {
+  return {{(static_cast<void>(K), reducer.identity())...}};
+}
 
 struct Plus {
   template <typename T>

@@ -7,47 +7,48 @@
 namespace Eigen::internal::gpu {
 
 // With `PerRow` the expression has one element for each row, and otherwise whole rows.
-template <bool PerRow, typename Input, typename T>
-__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
+template <typename Share, bool PerRow, typename Input, typename T>
+__global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(Share::kRows, 1))
     fusedRows(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Input input, T* results, EIGEN_GPU_IN_PLACE RowPlan plan) {
   admitLaterWork();
   awaitEarlierWork();
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
-    const Index thread = tile * kBlockThreads + threadOfTile();
-    const Index index = thread >> plan.log2_lanes;
-    const int lanes = 1 << plan.log2_lanes;
-    Row row{
-        index, index * plan.length, index < plan.rows ? plan.length : 0, static_cast<int>(thread) & (lanes - 1), lanes,
-        {}};
+    Share row(plan, tile);
     const auto values = forRow(input, row);
-    if (row.length == 0) continue;
+    if (row.rows == 0) continue;
     if constexpr (PerRow) {
-      if (row.lane == 0) results[index] = loadOne(values, index);
+      if (row.lane == 0) storeFirstOfRun(results + row.index, valuesOfRows(values, row), row.rows);
     } else {
-      constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(T)));
-      T* output = results + row.start;
-      const int head = (kN - static_cast<int>(misalignment(output, kN * sizeof(T)) / sizeof(T))) % kN;
-      visitRow<kN>(values, row, smaller(head, row.length),
-                   [&](int place, const auto& run) { storeRun(output + place, run); });
+      row.write(values, results);
     }
   }
 }
 
+template <typename Input>
+constexpr int kStridedRowsPerThread = smaller(runLengthFor(Input::kWidest), kFusedRowsPerThread);
+
 // Returns a plan with no tiles where the rows should not be fused.
 template <bool PerRow, typename Input, typename T>
-RowPlan planRowsFor(const Queue& queue, Index rows, Index length, std::size_t widest) {
-  const int run = runLengthFor(widest);
-  const RowPlan plan = planFusedRows(rows, length, run, kMostClusterBlocks, queue.limits());
-  if (plan.clusterBlocks() == 1 || queue.hasClusters(fusedRows<PerRow, Input, T>, plan.clusterBlocks())) return plan;
-  return planFusedRows(rows, length, run, 1, queue.limits());
+RowPlan planRowsFor(const Queue& queue, const RowShape& shape) {
+  constexpr int kRun = runLengthFor(Input::kWidest);
+  const RowPlan plan = planFusedRows(shape, kRun, kStridedRowsPerThread<Input>, kMostClusterBlocks, queue.limits());
+  const int blocks = 1 << plan.log2ClusterBlocks();
+  if (blocks == 1 || queue.hasClusters(fusedRows<ContiguousShare, PerRow, Input, T>, blocks)) return plan;
+  return planFusedRows(shape, kRun, kStridedRowsPerThread<Input>, 1, queue.limits());
 }
 
 template <bool PerRow, typename Input, typename T>
 void queueFusedRows(Queue& queue, const Input& input, T* results, const RowPlan& plan) {
-  const auto cluster = static_cast<unsigned>(plan.clusterBlocks());
+  using Strided = StridedShare<kStridedRowsPerThread<Input>>;
+  const StartsEarly launch{1U << plan.log2ClusterBlocks()};
+  const unsigned blocks = queue.blocksFor(plan.tiles) / launch.cluster_blocks * launch.cluster_blocks;
   queue.then([&] {
-    return LAUNCH_GPU_KERNEL(fusedRows<PerRow>, queue.blocksFor(plan.tiles) / cluster * cluster, kBlockThreads, 0,
-                             queue.device(), StartsEarly{cluster}, input, results, plan);
+    if (plan.stride == 1) {
+      return LAUNCH_GPU_KERNEL((fusedRows<ContiguousShare, PerRow>), blocks, kBlockThreads, 0, queue.device(), launch,
+                               input, results, plan);
+    }
+    return LAUNCH_GPU_KERNEL((fusedRows<Strided, PerRow>), blocks, kBlockThreads, 0, queue.device(), launch, input,
+                             results, plan);
   });
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "../EachIndex.h"
-#include "../Reduce/ReduceColumns.h"
 #include "ScanTiles.h"
 
 namespace Eigen::internal::gpu {

@@ -21,11 +21,12 @@ struct ScanPlan {
   FastDivisor tiles_across;
   FastDivisor chain;  // tiles down a group
   TileLines lines;
-  int rows = 0;           // of a tile
-  int lanes = 0;          // threads down each column
-  int rows_per_lane = 0;  // adjacent ones
-  int log2_radix = 0;     // of the tree through which a chain looks back
-  Index nodes = 0;        // in that tree
+  int rows = 0;              // of a tile
+  int lanes = 0;             // threads down each column
+  int rows_per_lane = 0;     // adjacent ones
+  int log2_radix = 0;        // of the tree through which a chain looks back
+  Index prefetch_ahead = 0;  // in elements, or none
+  Index nodes = 0;           // in that tree
 
   EIGEN_GPU_HOST_DEVICE bool chained() const { return chain.divisor() > 1; }
   EIGEN_GPU_HOST_DEVICE int width() const { return lines.pitch.divisor(); }
@@ -63,6 +64,7 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
     plan.rows = static_cast<int>(roundUp(divideUp(shape.length, chain), run));
     plan.chain = FastDivisor(divideUp(shape.length, plan.rows));
     plan.tiles = shape.groups * plan.chain.divisor() * plan.tiles_across.divisor();
+    if (plan.lines.adjacent) plan.prefetch_ahead = Index{card.multiprocessors} * kPrefetchedBytes / element_bytes;
     plan.log2_radix = floorLog2(plan.lanes);
     for (Index level = plan.chain.divisor(); level > 1; level = divideUp(level, 1 << plan.log2_radix))
       plan.nodes += level;

@@ -2,7 +2,7 @@
 // them, and goes down them again to leave the results in their place.
 #pragma once
 
-#include "../Loaders/Loader.h"
+#include "../Loaders/Prefetch.h"
 #include "../Reduce/Reducers.h"
 #include "LookBack.h"
 
@@ -120,6 +120,8 @@ __global__ void __launch_bounds__(
     const ScanWindow window{first_row * shape.columns + first_column,
                             static_cast<int>(smaller<Index>(plan.rows, end_row - first_row)),
                             static_cast<int>(smaller<Index>(plan.width(), shape.columns - first_column))};
+    if (plan.prefetch_ahead > 0 && threadIdx.x == 0)
+      prefetch(input, window.start + plan.prefetch_ahead, window.rows * window.width);
     stageScanTile<N, U>(tile, input, plan, window);
     __syncthreads();
 
