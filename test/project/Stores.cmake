@@ -1,16 +1,25 @@
-# Every kernel named KERNEL in the PTX under FOLDER must store to global memory, and there must be FEWEST of them.
+# Every kernel named KERNEL in the PTX under FOLDER must load from and store to global memory, and there must be FEWEST
+# of them. Where nvcc drops a call, it either drops the store too, or stores what it never read.
+set(constant_functions "scalar_imag_op")  # of real numbers
+
 file(GLOB files "${FOLDER}/*.ptx")
 set(count 0)
-set(waiting "")
+set(kernel "")
 foreach(file IN LISTS files)
-  file(STRINGS "${file}" lines REGEX "\\.entry |\\.func |st\\.global")
+  file(STRINGS "${file}" lines REGEX "\\.entry |\\.func |(ld|st)\\.global")
   foreach(line IN LISTS lines ITEMS "the end")
-    if(waiting AND NOT line MATCHES "st\\.global")
-      message(SEND_ERROR "this kernel stores nothing: ${waiting}")
+    if(line MATCHES "(ld|st)\\.global")
+      set(has_${CMAKE_MATCH_1} TRUE)
+      continue()
     endif()
-    set(waiting "")
+    if(kernel AND NOT (has_st AND (has_ld OR kernel MATCHES "${constant_functions}")))
+      message(SEND_ERROR "this kernel has lost its work: ${kernel}")
+    endif()
+    set(kernel "")
+    set(has_ld FALSE)
+    set(has_st FALSE)
     if(line MATCHES "\\.entry ([^(]*${KERNEL}[^(]*)")
-      set(waiting "${CMAKE_MATCH_1}")
+      set(kernel "${CMAKE_MATCH_1}")
       math(EXPR count "${count} + 1")
     endif()
   endforeach()
