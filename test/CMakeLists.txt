@@ -110,7 +110,12 @@ if(eigen_contrib_backend STREQUAL "cuda")
   endif()
 
   add_test(NAME products_without_libraries COMMAND products)
-  set_tests_properties(products_without_libraries PROPERTIES ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
+  add_test(NAME products_without_libraries_memcheck CONFIGURATIONS Sanitize
+    COMMAND compute-sanitizer --error-exitcode 1 --report-api-errors no $<TARGET_FILE:products>)
+  set_tests_properties(products_without_libraries_memcheck PROPERTIES LABELS sanitizer)
+  # Races and barriers are looked for in our own kernels.
+  set_tests_properties(products_without_libraries products_without_libraries_memcheck products_racecheck
+    products_synccheck PROPERTIES ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
 
   # Where they cannot run, nvcc is spared the programs that only repeat others for more types or flags.
   if(NOT eigen_contrib_cards MATCHES "^GPU")

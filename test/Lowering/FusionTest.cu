@@ -135,6 +135,11 @@ TEST_F(Fusion, AReductionThatIsUsedTwiceRunsOnce) {
   EXPECT_THAT(y.values(), testing::Each(18.f * 27));
 }
 
+TEST_F(Fusion, EqualValuesOfDifferentSizesAreNotTheSame) {
+  const Eigen::TensorMap<Host<float, 1>> few(nullptr, 3), many(nullptr, 3000);
+  EXPECT_EQ(scalarOf(gpu, few.constant(1).eval().sum() + many.constant(1).eval().sum()), 3003);
+}
+
 // One type of expression, in which only the arguments decide whether it can be fused, or two parts are the same.
 TEST_F(Fusion, FormsThatOnlyLookFusable) {
   const auto shape = list(40, 40);

@@ -80,6 +80,18 @@ TEST_F(Spliced, EmptyOperandsAreNeverRead) {
   EXPECT_TRUE(same(evaluate(gpu, x.map().concatenate(none, 0), list(5)), x.download()));
 }
 
+TEST_F(Spliced, IndicesBeyond32Bits) {
+  const Index copies = Index{1} << 33;
+  const OnGpu x(gpu, vectorOf<float>({1, 2, 3}));
+  const auto map = x.map();
+  const auto huge = map.broadcast(list(copies));
+  const auto nearEnd = [&](const auto& longer) {
+    return evaluate(gpu, longer.slice(list(3 * copies - 4), list(9)), list(9));
+  };
+  EXPECT_TRUE(same(nearEnd(huge.pad(Paddings<1>{{{2, 3}}}, 9.f)), vectorOf<float>({1, 2, 3, 1, 2, 3, 9, 9, 9})));
+  EXPECT_TRUE(same(nearEnd(huge.concatenate(huge, 0)), vectorOf<float>({3, 1, 2, 3, 1, 2, 3, 1, 2})));
+}
+
 TEST_F(Spliced, NegativePaddingCrops) {
   const OnGpu x(gpu, vectorOf<float>({1, 2, 3, 4, 5}));
   EXPECT_TRUE(same(evaluate(gpu, x.map().pad(Paddings<1>{{{-2, 1}}}, 9.f), list(4)), vectorOf<float>({3, 4, 5, 9})));

@@ -109,7 +109,7 @@ struct Node<TensorForcedEvalOp<Arg>> : InStepNode<TensorForcedEvalOp<Arg>, NodeO
       return materialize(this->operand, queue);
     } else {
       const auto input = this->operand.loader(queue);
-      return queue.computed().recall(input, [&] {
+      return queue.computed().recall(Sized<decltype(input)>{input, this->size()}, [&] {
         auto* copy = queue.temporary<ScalarOf<Arg>>(this->size());
         queueElementwise(queue, input, DenseStore<ScalarOf<Arg>>{copy}, this->size());
         return DenseLoader<ScalarOf<Arg>>{copy, this->size()};

@@ -71,6 +71,18 @@ bool sameValues(const ViewLoader<Operand, Capacity>& a, const ViewLoader<Operand
   return a.size == b.size && sameMap(a.map, b.map) && sameValues(a.operand, b.operand);
 }
 
+// Not every loader knows its own size.
+template <typename Loader>
+struct Sized {
+  Loader loader;
+  Index size;
+};
+
+template <typename Loader>
+bool sameValues(const Sized<Loader>& a, const Sized<Loader>& b) {
+  return a.size == b.size && sameValues(a.loader, b.loader);
+}
+
 // What has been worked out so far, by keys of any type that sameValues() takes.
 class Memo {
  public:
