@@ -25,7 +25,7 @@ endif()
 
 add_library(eigen_contrib_flags INTERFACE)
 target_compile_options(eigen_contrib_flags INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-psabi>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wundef;-Wno-psabi>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 # Eigen 3.4 raises this for every assignment on the CPU. Where it matters, in a kernel, our header makes it an error.
 target_compile_options(eigen_contrib_flags INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--diag-suppress=20014>)
 if(EIGEN_CONTRIB_WERROR)

@@ -41,7 +41,7 @@ EIGEN_GPU_HOST_DEVICE std::uint16_t roundToBfloat16(float x) {
 // The sine and cosine of pi times x.
 template <typename Real>
 EIGEN_GPU_HOST_DEVICE void sinCosPi(Real x, Real* sine, Real* cosine) {
-#if !EIGEN_GPU_HOST_DEVICE_PASS
+#if !EIGEN_GPU_DEVICE_PASS
   const long double angle = 3.14159265358979323846264L * x;
   *sine = static_cast<Real>(std::sin(angle));
   *cosine = static_cast<Real>(std::cos(angle));
