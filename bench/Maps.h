@@ -35,9 +35,20 @@ struct Lines {
 
   Index lineOf(Index i) const { return i / (shape[1] * shape[2]) * shape[2] + i % shape[2]; }
 
-  template <typename PerLine>
-  auto spread(const PerLine& e) const {
-    return e.reshape(Eigen::array<Index, 3>{shape[0], 1, shape[2]}).broadcast(Eigen::array<Index, 3>{1, shape[1], 1});
+  // Calls `use(shape, spread)`, where `spread(e)` repeats a value for each line along it. Stock Eigen is much faster
+  // without an inner axis of length one.
+  template <typename Use>
+  void withShape(const Use& use) const {
+    const auto at = [&](auto rank) {
+      constexpr std::size_t kRank = decltype(rank)::value;
+      const auto kept = firstOf<kRank>(Eigen::array<Index, 3>{shape[0], 1, shape[2]});
+      const auto counts = firstOf<kRank>(Eigen::array<Index, 3>{1, shape[1], 1});
+      use(firstOf<kRank>(shape), [&](const auto& e) { return e.reshape(kept).broadcast(counts); });
+    };
+#if defined(BENCH_STOCK_EIGEN)
+    if (shape[2] == 1) return at(std::integral_constant<std::size_t, 2>());
+#endif
+    at(std::integral_constant<std::size_t, 3>());
   }
 
   // Calls `visit(i, line, whether it is the line's first)` for each element, each line in order and on one thread.
@@ -70,7 +81,7 @@ struct Lines {
   Eigen::array<Index, 1> axis{1};
 };
 
-// `softmax(x, lines)` builds the expression.
+// `softmax(x, axis, spread)` builds the expression.
 template <typename T, typename Softmax>
 Measurement measureSoftmax(const Workload& w, Harness& harness, const Softmax& softmax) {
   const Lines lines(w);
@@ -79,26 +90,28 @@ Measurement measureSoftmax(const Workload& w, Harness& harness, const Softmax& s
   if (static_cast<double>(lines.shape[1]) * std::exp(1.0) > static_cast<double>((std::numeric_limits<T>::max)())) {
     throw Unsupported("the sum would overflow " + w.type);
   }
+  const auto assign = [&](const auto& shape, const auto& spread) {
+    m.out.as(shape).device(harness.gpu()) = softmax(m.in.as(shape), lines.axis, spread);
+  };
   return measure(
-      harness, m.in.bytes(), m.out,
-      [&] { m.out.as(lines.shape).device(harness.gpu()) = softmax(m.in.as(lines.shape), lines); },
+      harness, m.in.bytes(), m.out, [&] { lines.withShape(assign); },
       [&](Index i) { return std::exp(m.input[i]) / means[lines.lineOf(i)] / static_cast<double>(lines.shape[1]); },
       static_cast<double>((std::numeric_limits<T>::min)()));
 }
 
 template <typename T>
 Measurement timeSoftmax(const Workload& w, Harness& harness) {
-  return measureSoftmax<T>(w, harness, [](const auto& x, const Lines& lines) {
-    const auto e = (x - lines.spread(x.maximum(lines.axis).eval())).exp();
-    return e / lines.spread(e.sum(lines.axis).eval());
+  return measureSoftmax<T>(w, harness, [](const auto& x, const auto& axis, const auto& spread) {
+    const auto e = (x - spread(x.maximum(axis).eval())).exp();
+    return e / spread(e.sum(axis).eval());
   });
 }
 
 #if !defined(BENCH_STOCK_EIGEN)
 template <typename T>
 Measurement timeContribSoftmax(const Workload& w, Harness& harness) {
-  return measureSoftmax<T>(w, harness,
-                           [](const auto& x, const Lines& lines) { return Eigen::contrib::softmax(x, lines.axis); });
+  return measureSoftmax<T>(
+      w, harness, [](const auto& x, const auto& axis, const auto&) { return Eigen::contrib::softmax(x, axis); });
 }
 #endif
 
@@ -107,13 +120,15 @@ Measurement timeLayerNorm(const Workload& w, Harness& harness) {
   constexpr float kEpsilon = 1e-5f;
   const Lines lines(w);
   const MatrixMap<T> m(w, harness);
-  const auto x = m.in.as(lines.shape);
-  const auto call = [&] {
-    const auto c = x - lines.spread(x.mean(lines.axis).eval());
-    m.out.as(lines.shape).device(harness.gpu()) =
-        c * lines.spread((c.square().mean(lines.axis) + T(kEpsilon)).rsqrt().eval());
+  const auto assign = [&](const auto& shape, const auto& spread) {
+    const auto x = m.in.as(shape);
+    const auto c = x - spread(x.mean(lines.axis).eval());
+    m.out.as(shape).device(harness.gpu()) = c * spread((c.square().mean(lines.axis) + T(kEpsilon)).rsqrt().eval());
   };
-  const std::vector<double> means = lines.means([&](Index i, Index) { return m.input[i]; });
+  const auto call = [&] { lines.withShape(assign); };
+  // The expression rounds each mean to T.
+  std::vector<double> means = lines.means([&](Index i, Index) { return m.input[i]; });
+  for (double& mean : means) mean = static_cast<double>(static_cast<T>(mean));
   const std::vector<double> variances =
       lines.means([&](Index i, Index line) { return std::pow(m.input[i] - means[line], 2); });
   const auto expected = [&](Index i) {

@@ -11,8 +11,10 @@ from workloads import Workload, read_table
 
 Call = Callable[[], Any]
 
-BATCH_MICROSECONDS = 4000
+# Long enough that the first call's dispatch, in Python, is no part of the result to speak of.
+BATCH_MICROSECONDS = 20000
 SHORT_MICROSECONDS = 50
+LONGEST_DISPATCH_MICROSECONDS = 100
 CALLS_PER_REPLAY = 10
 
 
@@ -33,7 +35,8 @@ class Peer(Protocol):
 
 
 def median_time(peer: Peer, call: Call) -> float:
-    calls = int(min(max(BATCH_MICROSECONDS / peer.time_batch(call, 1), 1), 100))
+    peer.time_batch(call, 1)
+    calls = int(min(max(3 * BATCH_MICROSECONDS / peer.time_batch(call, 3), 1), 100))
     peer.time_batch(call, calls)
     return statistics.median(peer.time_batch(call, calls) / calls for _ in range(7))
 
@@ -48,8 +51,8 @@ def measure(peer: Peer, row: Workload) -> str:
     if not error <= (2e-2 if row.type.endswith("f16") else 1e-3):
         return f"FAILED: it is off by {error:.2g}"
     time = median_time(peer, call)
-    if time < SHORT_MICROSECONDS and (replay := peer.capture(call, CALLS_PER_REPLAY)):
-        time = median_time(peer, replay) / CALLS_PER_REPLAY
+    if time < SHORT_MICROSECONDS + LONGEST_DISPATCH_MICROSECONDS and (replay := peer.capture(call, CALLS_PER_REPLAY)):
+        time = min(time, median_time(peer, replay) / CALLS_PER_REPLAY)
     return f"{time:.2f}"
 
 

@@ -5,6 +5,7 @@ endfunction()
 
 if(EIGEN_CONTRIB_BUILD_EXAMPLES)
   expect_output(example_row_distances "^2000 2000\n$" row_distances)
+  expect_output(example_normalise_rows "^0.44039[89] at 1, 0.44039[89] at 0\n$" normalise_rows)
   expect_output(example_handle_errors "\\(3\\) and \\(2\\).*value = -inf.*i = 3, size = 3" handle_errors)
   expect_output(example_override_check "TensorDeviceGpu.h:[0-9]+: gpuMemsetAsync" override_check)
   # Two classes, of dark and of bright images, with one test image labelled wrongly.
