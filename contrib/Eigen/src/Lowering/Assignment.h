@@ -47,8 +47,9 @@ void queueAssignment(const Target& target, const Source& source, const OperandCh
       if (!operands.strays() && tryFusedRows<!kForms.spreads>(source, target.store(queue).data, queue)) return;
     }
     if constexpr (kHasOwnKernels<Source>) {
-      if (!operands.races() && !operands.feedsEarlier())
+      if (!operands.races() && !operands.feedsEarlier()) {
         return evaluateUnfused(source, target.store(queue).data, queue);
+      }
     }
   }
   if constexpr (!kHasOwnKernels<Source>) {

@@ -13,6 +13,7 @@ using Index = std::ptrdiff_t;
 // Index it only with constants, as in an unrolled loop, or it moves to the stack.
 template <typename T, int N>
 struct Pack {
+  static constexpr int kSize = N;
   T items[N];
   EIGEN_GPU_HOST_DEVICE T& operator[](int i) { return items[i]; }
   EIGEN_GPU_HOST_DEVICE const T& operator[](int i) const { return items[i]; }

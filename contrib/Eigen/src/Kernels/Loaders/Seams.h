@@ -32,7 +32,7 @@ EIGEN_GPU_DEVICE void readSeamed(const Loader& loader, Index size, const Runs& r
     for (; seamed != 0; seamed &= seamed - 1) {
       const int own = lowestBit(seamed);
       const auto run = HeldRun<T, N>::of(readApart<N>(loader, runs.pick(own), size));
-      constexpr int kParts = sizeof run.parts / sizeof run.parts[0];
+      constexpr int kParts = decltype(run.parts)::kSize;
       forEachConstant<U * kParts>([&](int i) {
         auto& part = values[i / kParts].parts[i % kParts];
         part = own == i / kParts ? run.parts[i % kParts] : part;

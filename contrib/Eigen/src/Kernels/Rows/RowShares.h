@@ -77,7 +77,7 @@ struct ContiguousShare : RowShare<1> {
   EIGEN_GPU_DEVICE Pack<typename Reducer::Partial, 1> fold(const Input& input, const Reducer& reducer) const {
     auto total = reducer.identity();
     visit<runLengthFor(Input::kWidest)>(input, 0, [&](int place, const auto& values) {
-      forEachConstant<sizeof values / sizeof values[0]>([&](int k) { reducer.add(total, values[k], place + k); });
+      forEachConstant<std::decay_t<decltype(values)>::kSize>([&](int k) { reducer.add(total, values[k], place + k); });
     });
     total = groupReduceForAll<kBlockThreads>(total, smaller(lanes(), kBlockThreads), reducer);
     if (lanes() > kBlockThreads)
