@@ -34,6 +34,7 @@ else()
     host_call.cu registers.cu ../consumer/main.cu ../consumer/host_part.cpp ../Runtime/WrongArchitectureTest.cu
     ../Lowering/EveryFunctionTest.cu ../drop_in/arena.cpp ../drop_in/main.cpp ../drop_in/model.cu)
   target_include_directories(only_for_lint PRIVATE "${PROJECT_SOURCE_DIR}/compat")
+  target_compile_options(only_for_lint PRIVATE "-include${PROJECT_SOURCE_DIR}/contrib/Eigen/src/Runtime/DeviceNames.h")
   target_link_libraries(only_for_lint PRIVATE eigen_contrib_program GTest::gmock)
 endif()
 

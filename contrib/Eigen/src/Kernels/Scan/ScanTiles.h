@@ -154,8 +154,9 @@ __global__ void __launch_bounds__(
     __syncthreads();
 
     const Index whole = plan.lines.adjacent ? window.rows * own.width : shape.columns;
+    // NOLINTNEXTLINE(bugprone-branch-clone): alike only where N is 1
     if (N > 1 && whole % N == 0 && misalignment(output.results + window.start, N * sizeof(Scalar)) == 0) {
-      writeScanTile<N>(tile, output.results, plan, window);  // NOLINT(bugprone-branch-clone): alike only where N is 1
+      writeScanTile<N>(tile, output.results, plan, window);
     } else {
       writeScanTile<1>(tile, output.results, plan, window);
     }
