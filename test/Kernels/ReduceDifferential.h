@@ -32,12 +32,14 @@ enum class Inputs { Any, ForProduct };
 
 // `reduce(x, axes)` on tensors of rank 4. Axes of length one make these stand for the lower ranks too.
 template <typename T, int Layout, typename Reduction>
-void compareReduction(const Eigen::GpuDevice& gpu, const char* name, const Reduction& reduce,
+void compareReduction(const Eigen::GpuDevice& whole, const char* name, const Reduction& reduce,
                       Inputs inputs = Inputs::Any) {
   constexpr int kCases = kEmulated ? 8 : 40;
   Random random(static_cast<unsigned>(std::hash<std::string>()(name) + sizeof(T) + 100 * std::size_t{Layout}));
+  const SmallCard part(whole);
   for (int round = 0; round < kCases; ++round) {
-    const auto shape = randomShape<4>(random, kEmulated ? 40000 : 400000);
+    const Eigen::GpuDevice& gpu = round % 4 == 0 ? whole : part.gpu;
+    const auto shape = randomShape<4>(random, kEmulated ? 100000 : 400000);
     const auto axes = randomAxes<2>(random, 4);
     const int offset = static_cast<int>(random() % 2 * (random() % 16));
     const auto host =

@@ -11,15 +11,24 @@ namespace gpu_internal = Eigen::internal::gpu;
 
 std::string kindOfPlan(const Eigen::GpuDevice& gpu, const std::vector<Index>& extents, const bool* reduced) {
   using namespace gpu_internal;
-  const ReduceShape shape = mergeReducedAxes<4>(extents.data(), reduced, static_cast<int>(extents.size())).shape;
-  const ReducePlan plan = planReduction(shape, reduceTraits<DenseLoader<int>, Fold<Plus, unsigned, int>>(),
-                                        {gpu.getNumGpuMultiProcessors(), gpu.maxGpuThreadsPerMultiProcessor()});
-  if (plan.strategy == ReduceStrategy::Slabs) return shape.columns == 1 ? "slabs of rows" : "slabs of columns";
+  auto geometry = mergeReducedAxes<4>(extents.data(), reduced, static_cast<int>(extents.size()));
+  const ReduceShape shape = geometry.shape;
+  constexpr ReduceTraits kTraits = reduceTraits<DenseLoader<int>, Fold<Plus, unsigned, int>>();
+  const CardLimits card{gpu.getNumGpuMultiProcessors(), gpu.maxGpuThreadsPerMultiProcessor()};
+  if (planSmallReduction(shape, kTraits, card).tiles > 0) return shape.columns == 1 ? "small rows" : "small columns";
+  if (const RowPlan tiled = planTiledReduction(shape, kTraits, card); tiled.tiles > 0) {
+    return tiled.thin          ? "thin tiles"
+           : tiled.by_runs     ? "tiles by runs"
+           : tiled.layout.flat ? "flat tiles"
+                               : "tiles of lines";
+  }
+  const ReducePlan plan = planReduction(geometry, kTraits, card);
+  if (plan.folded_rows.divisor() > 1) return plan.splits > 1 ? "segments as columns, split" : "segments as columns";
   std::string kind = plan.strategy == ReduceStrategy::Rows ? "rows" : "columns";
   if (plan.splits > 1) return kind + (shape.segments > 1 ? " in segments, split" : ", split");
   if (shape.segments > 1) return kind + " in segments";
   if (plan.strategy == ReduceStrategy::Columns) return plan.rows_per_step > 1 ? "narrow columns" : "wide columns";
-  return plan.lanes() == 1 ? "rows by thread" : plan.lanes() <= gpu.warpSize() ? "rows within a warp" : "rows by warps";
+  return plan.lanes() <= gpu.warpSize() ? "rows within a warp" : "rows by warps";
 }
 
 template <int Rank, int Count, int Layout>
@@ -27,7 +36,7 @@ void compareSums(const Eigen::GpuDevice& gpu, Random& random, std::set<std::stri
   // Some plans are rare, so many cases are drawn, and the first few for each kind of plan are run.
   std::map<std::string, int> runs;
   for (int draw = 0; draw < 2000; ++draw) {
-    const auto shape = randomShape<Rank>(random, kEmulated ? 100000 : 1000000);
+    const auto shape = randomShape<Rank>(random, 300000);
     const auto axes = randomAxes<Count>(random, Rank);
     const auto place = [](Index axis) { return Layout == Eigen::RowMajor ? Rank - 1 - axis : axis; };
     std::vector<Index> extents(Rank);
@@ -35,7 +44,7 @@ void compareSums(const Eigen::GpuDevice& gpu, Random& random, std::set<std::stri
     for (int axis = 0; axis < Rank; ++axis) extents[place(axis)] = shape[axis];
     for (int i = 0; i < Count; ++i) reduced[place(axes[i])] = true;
     const std::string kind = kindOfPlan(gpu, extents, reduced);
-    if (++runs[kind] > 3) continue;
+    if (++runs[kind] > 2) continue;
 
     const auto x = randomWhole<int, Layout>(shape, -500, 500, random());
     const int offset = static_cast<int>(random() % 4);
@@ -54,37 +63,21 @@ void compareSums(const Eigen::GpuDevice& gpu, Random& random, std::set<std::stri
 TEST_F(ReduceLikeCpu, RandomRanksAndAxesReachEveryStrategy) {
   Random random(2);
   std::set<std::string> kinds;
-  compareSums<1, 1, Eigen::RowMajor>(gpu, random, kinds);
-  compareSums<1, 1, Eigen::ColMajor>(gpu, random, kinds);
+  const SmallCard card(gpu);
+  compareSums<1, 1, Eigen::RowMajor>(card.gpu, random, kinds);
+  compareSums<1, 1, Eigen::ColMajor>(card.gpu, random, kinds);
   EXPECT_THAT(kinds, testing::UnorderedElementsAre(
-                         "slabs of rows", "slabs of columns", "rows by thread", "rows within a warp", "rows by warps",
+                         "small rows", "small columns", "thin tiles", "tiles by runs", "flat tiles", "tiles of lines",
+                         "segments as columns", "segments as columns, split", "rows within a warp", "rows by warps",
                          "rows, split", "rows in segments", "rows in segments, split", "narrow columns", "wide columns",
                          "columns, split", "columns in segments", "columns in segments, split"));
 }
 
-// No memory is touched, so the sizes can be those of a real card.
-TEST(ReducePlan, CoversItsInputWithLittleTemporaryMemory) {
-  using namespace gpu_internal;
-  Random random(3);
-  for (int round = 0; round < 20000; ++round) {
-    const auto extents = randomShape<4>(random, Index{1} << 38);
-    const ReduceShape shape{extents[0], extents[1], extents[2], extents[3]};
-    const int element_bytes = 1 << (random() % 4);
-    const int run = 16 / element_bytes;
-    const ReduceTraits traits{run, std::min(run, 8), run, 1 << (random() % 3), element_bytes, 16, random() % 4 != 0};
-    const ReducePlan plan = planReduction(shape, traits, {132, 2048});
-    SCOPED_TRACE(describe(extents));
-    if (plan.strategy == ReduceStrategy::Slabs) {
-      ASSERT_GE(plan.tiles * plan.groups_per_tile, shape.groups);
-      ASSERT_LE(plan.groups_per_tile * shape.segmentSize(), traits.slabTile());
-      continue;
-    }
-    ASSERT_LE(plan.lanes() * plan.runs_across, kBlockThreads);
-    ASSERT_GE(plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step, shape.segmentSize());
-    ASSERT_GE(plan.splits * plan.chunks_per_split, shape.segments * plan.chunks_per_segment.divisor());
-    ASSERT_TRUE(traits.merges || plan.lanes() * plan.splits == 1);
-    const Index partial_bytes = plan.splits == 1 ? 0 : plan.splits * shape.outputs() * traits.partial_bytes;
-    ASSERT_LT(partial_bytes, shape.size() * element_bytes / 100 + 1000000);
+// Several arrays leave each thread fewer loads, so even a small card splits these.
+TEST_F(ReduceLikeCpu, SmallRowsThatTakeSeveralBlocks) {
+  for (const auto& shape : {list(1, 8193), list(1, 16001), list(3, 65537), list(2, 40000)}) {
+    const auto build = [](const auto& a, const auto& b) { return (a * b).sum(list(1)); };
+    EXPECT_TRUE(matchesCpu(gpu, 1, build, randomWhole<int>(shape, -9, 9, 1), randomWhole<int>(shape, -9, 9, 2)));
   }
 }
 

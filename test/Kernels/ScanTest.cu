@@ -38,11 +38,17 @@ TEST_F(Scan, CumsumOfComplexDouble) { compareCumsums<std::complex<double>, doubl
 TEST_F(Scan, ChainsOfSeveralLevelsAndEachStrategy) {
   const Index many = kEmulated ? 1 : 4;
   int round = 0;
-  for (const auto& shape :
-       {list(1, 21000 * many, 32), list(2, 3000 * many, 37), list(2, 90001 * many, 3), list(3, 10240, 1),
-        list(3, 10241, 1), list(5000 * many, 3, 1), list(700, 5, 3), list(20 * many, 3, 16387)}) {
+  for (const auto& shape : {list(1, 21000 * many, 32), list(2, 3000 * many, 37), list(2, 90001 * many, 3),
+                            list(3, 10240, 1), list(3, 10241, 1), list(5000 * many, 3, 1), list(700, 5, 3),
+                            list(20 * many, 3, 16387), list(2, 500 * many, 203)}) {
     compareCumsum<float, double, Eigen::RowMajor>(gpu, shape, 1, round++);
   }
+}
+
+// Their trees would be too large to hold at once.
+TEST_F(Scan, RaggedColumnsInSeveralBands) {
+  if (kEmulated) GTEST_SKIP() << "too large to emulate";
+  compareCumsum<Eigen::half, float, Eigen::RowMajor>(gpu, list(3, 20001, 1001), 1, 0);
 }
 
 TEST_F(Scan, Cumprod) {

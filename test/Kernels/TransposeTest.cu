@@ -30,8 +30,9 @@ void compareShuffles(const Eigen::GpuDevice& gpu) {
       compareShuffle<T, layout()>(gpu, shape, randomAxes<4>(random, 4), round % 3);
     }
   });
-  for (const auto& shape : {list(2, 1, 256, 144), list(2, 1, 3, 6000), list(2, 1, 6000, 3), list(1, 1, 131, 259),
-                            list(1, 2, 2, 9001), list(1, 1, 9001, 2)}) {
+  for (const auto& shape :
+       {list(2, 1, 256, 144), list(2, 1, 3, 6000), list(2, 1, 6000, 3), list(1, 1, 131, 259), list(1, 2, 2, 9001),
+        list(1, 1, 9001, 2), list(1, 1, 1071, 16), list(1, 3, 57, 59), list(1, 1, 260, 70)}) {
     compareShuffle<T, Eigen::RowMajor>(gpu, shape, list(0, 1, 3, 2), 0);
   }
   compareShuffle<T, Eigen::RowMajor>(gpu, list(9, 10, 11, 24), list(3, 2, 1, 0), 0);

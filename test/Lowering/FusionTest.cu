@@ -80,14 +80,63 @@ TEST_F(Fusion, LayerNormWithAScaleForEachColumn) {
   }
 }
 
+// Exact in float, and argmin tells whether positions are right.
+template <typename X>
+auto centredOnMiddleAxis(const X& x) {
+  const auto c = x - Eigen::contrib::spread(x.maximum(list(1)));
+  return c + Eigen::contrib::spread(c.argmin(1).template cast<float>());
+}
+
 TEST_F(Fusion, AlongAMiddleAxis) {
-  for (const auto& shape : {list(7, 5, 3), list(3, 100, 37), list(2, 1000, 3), list(2, 900, 45), list(1, 7000, 17)}) {
-    const auto build = [](const auto& x) {
-      const auto c = x - Eigen::contrib::spread(x.maximum(list(1)));
-      return c + Eigen::contrib::spread(c.argmin(1).template cast<float>());
-    };
-    EXPECT_TRUE(matchesCpu(gpu, 1, build, randomWhole<float>(shape, -999, 999, 1))) << describe(shape);
+  for (const auto& shape : {list(7, 5, 3), list(3, 100, 37), list(2, 1000, 3), list(2, 900, 45), list(1, 7000, 17),
+                            list(1, 290, 203), list(1, 1100, 96), list(1, 1300, 75)}) {
+    const auto build = [](const auto& x) { return centredOnMiddleAxis(x); };
+    EXPECT_TRUE(matchesCpu(gpu, 0, build, randomWhole<float>(shape, -999, 999, 1))) << describe(shape);
   }
+}
+
+TEST_F(Fusion, RandomShapesAtAnyAlignmentAndInPlace) {
+  Random random(1);
+  const SmallCard small(gpu);
+  for (int round = 0; round < (kEmulated ? 60 : 150); ++round) {
+    const Eigen::GpuDevice& device = round % 3 == 0 ? gpu : small.gpu;
+    const auto shape = randomShape<3>(random, kEmulated ? 60000 : 300000);
+    const auto host = randomWhole<float>(shape, -999, 999, round + 1);
+    const auto expected = onCpu(centredOnMiddleAxis(mapOf(host)));
+    const OnGpu x(device, host, round % 5 / 3 * round % 4);
+    SCOPED_TRACE("round " + std::to_string(round) + ", " + describe(shape));
+    ASSERT_TRUE(same(evaluate(device, centredOnMiddleAxis(x.map()), shape, round % 7 / 5), expected));
+    x.map().device(device) = centredOnMiddleAxis(x.map());
+    ASSERT_TRUE(same(x.download(), expected));
+  }
+}
+
+TEST_F(Fusion, SeveralInputsAViewAndAResultOfAnotherType) {
+  using Eigen::contrib::spread;
+  for (const auto& shape : {list(5, 700, 1), list(90, 3, 1), list(2, 200, 131), list(1, 2, 5001)}) {
+    const auto a = randomWhole<short>(shape, -99, 99, 1), b = randomWhole<short>(shape, -99, 99, 2);
+    const auto gradient = [](const auto& x, const auto& y) {
+      return (x - spread((x * y).maximum(list(1))) + y.reverse(list(true, true, true))).template cast<std::int8_t>();
+    };
+    const auto of_view = [](const auto& x) {
+      const auto view = x.reverse(list(false, true, false));
+      return (view - spread(view.minimum(list(1)))).template cast<double>();
+    };
+    EXPECT_TRUE(matchesCpu(gpu, 0, gradient, a, b)) << describe(shape);
+    EXPECT_TRUE(matchesCpu(gpu, 1, of_view, a)) << describe(shape);
+  }
+}
+
+// A rehearsal sees no temporaries, and must not take two for one.
+TEST_F(Fusion, InputsThatAreTemporaries) {
+  const auto shape = list(3, 5000);
+  const auto a = randomWhole<int>(shape, -9, 9, 1), b = randomWhole<int>(shape, -9, 9, 2);
+  const auto build = [&](const auto& x, const auto& y) {
+    return (x + x).eval() - spreadBack((y + y).eval().maximum(list(1)), shape, 1);
+  };
+  EXPECT_TRUE(matchesCpu(gpu, 0, build, a, b));
+  EXPECT_TRUE(matchesCpu(
+      gpu, 0, [&](const auto& x) { return build(x, x); }, a));
 }
 
 TEST_F(Fusion, AReductionOfASpreadOne) {

@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "SmallCard.h"
 #include "Tensors.h"
 
 namespace test {

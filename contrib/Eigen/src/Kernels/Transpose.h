@@ -54,28 +54,66 @@ EIGEN_GPU_DEVICE void readTile(const TransposeTile<typename Input::Scalar, N>& t
   }
 }
 
-// In runs of `Length`: N, or 1 where wide stores would be misaligned.
-template <int Length, typename Output, int N, int Capacity>
-EIGEN_GPU_DEVICE void writeTile(const TransposeTile<typename Output::Scalar, N>& tile, const Output& output,
-                                const TransposeSide<Capacity>& side, const TileWindow& window) {
+// N elements of the output, from place `along` of its `line` on, and on into the next line if that is `adjacent`.
+template <typename T, int N>
+EIGEN_GPU_DEVICE Pack<T, N> gatherRun(const TransposeTile<T, N>& tile, const TileLines& lines, int line, int along) {
+  Pack<T, N> values;
+  if (lines.adjacent) {
+    forEachConstant<N>([&](int k) {
+      values[k] = tile.at(along, line);
+      if (++along == lines.pitch.divisor()) ++line, along = 0;
+    });
+  } else {
+    const T* column = &tile.at(along, line);
+    const int past_gap = tile.pitch % 2 == 0 ? N - (along & (N - 1)) : N;
+    forEachConstant<N>([&](int k) { values[k] = column[k * tile.pitch + (k < past_gap ? 0 : N)]; });
+  }
+  return values;
+}
+
+template <typename Output, int N, int Capacity>
+EIGEN_GPU_DEVICE void writeAlignedTile(const TransposeTile<typename Output::Scalar, N>& tile, const Output& output,
+                                       const TransposeSide<Capacity>& side, const TileWindow& window) {
   const int pitch = side.lines.pitch.divisor();
   EIGEN_GPU_NO_UNROLL
-  for (int first = static_cast<int>(threadIdx.x) * Length; first < window.lines * pitch;
-       first += kBlockThreads * Length) {
-    RunOfTile run = side.lines.template runAt<Length>(first, window.lines, window.width);
+  for (int first = static_cast<int>(threadIdx.x) * N; first < window.lines * pitch; first += kBlockThreads * N) {
+    const RunOfTile run = side.lines.template runAt<N>(first, window.lines, window.width);
     if (run.length == 0) continue;
-    const Index start = window.start + side.line_start(window.first_line + run.line) + run.along;
-    Pack<typename Output::Scalar, Length> values;
-    if (side.lines.adjacent) {
-      forEachConstant<Length>([&](int k) {
-        values[k] = tile.at(run.along, run.line);
-        if (++run.along == pitch) run = {run.line + 1, 0, run.length};
-      });
-    } else {
-      const auto* column = &tile.at(run.along, run.line);
-      forEachConstant<Length>([&](int k) { values[k] = column[k * tile.pitch]; });
+    output.store(window.start + side.line_start(window.first_line + run.line) + run.along,
+                 gatherRun(tile, side.lines, run.line, side.lines.adjacent ? run.along : run.along & -N));
+  }
+}
+
+// Each line is written in the runs that are aligned in memory, and its ends element by element. Adjacent lines count as
+// one.
+template <typename Output, int N, int Capacity>
+EIGEN_GPU_DEVICE void writeRaggedTile(const TransposeTile<typename Output::Scalar, N>& tile, const Output& output,
+                                      const TransposePlan<Capacity>& plan, const TileWindow& window, bool has_left) {
+  const TransposeSide<Capacity>& side = plan.out;
+  const bool adjacent = side.lines.adjacent;
+  const int width = adjacent ? window.lines * window.width : window.width;
+  const int slots = adjacent ? width / N + 2 : window.lines * plan.slots.divisor();
+  EIGEN_GPU_NO_UNROLL
+  for (int i = static_cast<int>(threadIdx.x); i < slots; i += kBlockThreads) {
+    const SmallDivisor::Result slot = adjacent ? SmallDivisor::Result{0, i} : plan.slots.divide(i);
+    const Index start = window.start + side.line_start(window.first_line + slot.quotient);
+    const int lead = -static_cast<int>((start + plan.phase) & (plan.unit - 1)) & (plan.unit - 1);
+    const int first = lead - plan.unit + slot.remainder * N;
+    const int begin = larger(first, has_left && side.overlap > 0 ? lead : 0);
+    const int end = smaller(first + N, width);
+    const auto placeOf = [&](int along) {
+      return adjacent ? side.lines.pitch.divide(along) : SmallDivisor::Result{slot.quotient, along};
+    };
+    if (end - begin == N) {
+      const SmallDivisor::Result at = placeOf(first);
+      output.store(start + first, gatherRun(tile, side.lines, at.quotient, at.remainder));
+      continue;
     }
-    output.store(start, values);
+    EIGEN_GPU_NO_UNROLL
+    for (int along = begin; along < end; ++along) {
+      const SmallDivisor::Result at = placeOf(along);
+      output.store(start + along, Pack<typename Output::Scalar, 1>{{tile.at(at.remainder, at.quotient)}});
+    }
   }
 }
 
@@ -98,10 +136,10 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
                 {plan.in.batch_start(along_in.quotient) + first_in, first_out, width_out, width_in});
     __syncthreads();
     const TileWindow window{plan.out.batch_start(along_in.quotient) + first_out, first_in, width_in, width_out};
-    if (N > 1 && plan.aligned) {  // NOLINT(bugprone-branch-clone): alike only where N is 1
-      writeTile<N>(tile, output, plan.out, window);
+    if (plan.aligned) {
+      writeAlignedTile(tile, output, plan.out, window);
     } else {
-      writeTile<1>(tile, output, plan.out, window);
+      writeRaggedTile(tile, output, plan, window, first_out > 0);
     }
     __syncthreads();
   }
@@ -115,10 +153,11 @@ void queuePermutation(Queue& queue, const Input& input, const Output& output, co
   if constexpr (sizeof(Scalar) <= kWideBytes) {
     constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(Scalar)));
     constexpr int kU = runsInFlight(kTransposeRunsPerThread, Input::kStreams);
-    TransposePlan<Capacity> plan = planTranspose(map, size, kN);
+    if (!queue.ok() || size == 0) return;
+    const auto phase = reinterpret_cast<std::uintptr_t>(output.addressOf(0)) / sizeof(Scalar) % elementsPerSector(kN);
+    const TransposePlan<Capacity> plan = planTranspose(map, size, kN, static_cast<int>(phase));
     if (plan.tiles > 0) {
       return queue.then([&] {
-        plan.aligned &= reinterpret_cast<std::uintptr_t>(output.addressOf(0)) % (kN * sizeof(Scalar)) == 0;
         return LAUNCH_GPU_KERNEL(transposeTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                                  BatchShape<kN, kU>(), input, output, plan);
       });

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "../Primitives/IndexMap.h"
+#include "Staging/TileLayout.h"
 #include "Tiles.h"
-#include "Tuning.h"
 
 namespace Eigen::internal::gpu {
 
@@ -14,14 +14,15 @@ namespace Eigen::internal::gpu {
 template <int Capacity>
 struct TransposeSide {
   Index extent = 1;
-  int span = 1;  // of a tile
+  int span = 1;     // of a tile
+  int overlap = 0;  // with the next, so that each can write whole sectors of memory
   FastDivisor tiles;
   TileLines lines;
   IndexMap<Capacity> line_start;
   IndexMap<Capacity> batch_start;  // over the axes that are neither side's
 
   EIGEN_GPU_HOST_DEVICE int widthFrom(Index first) const {
-    return static_cast<int>(smaller<Index>(span, extent - first));
+    return static_cast<int>(smaller<Index>(span + overlap, extent - first));
   }
 };
 
@@ -30,17 +31,20 @@ struct TransposePlan {
   TransposeSide<Capacity> in;
   TransposeSide<Capacity> out;
   Index tiles = 0;       // none where tiles would not help
-  bool aligned = false;  // every run of the output, if its first is
+  bool aligned = false;  // every run of the output
+  int phase = 0;         // otherwise: the output's first element is so many past the start of a sector,
+  int unit = 1;          // each tile's share of a line ends at a multiple of this in memory,
+  SmallDivisor slots;    // and takes at most so many runs
 };
 
 namespace transpose_plan {
 
-// Equal spans of at most `most` elements.
+// Equal spans of whole units, and of at most `most` elements.
 template <int Capacity>
-void cut(TransposeSide<Capacity>& side, int most, int run) {
-  const Index tiles = divideUp(side.extent, most - most % run);
+void cut(TransposeSide<Capacity>& side, int most, int unit) {
+  const Index tiles = divideUp(side.extent, most - most % unit);
   side.lines.adjacent = tiles == 1 && side.line_start.count == 1 && side.line_start.axes[0].stride == side.extent;
-  side.span = static_cast<int>(side.lines.adjacent ? side.extent : roundUp(divideUp(side.extent, tiles), run));
+  side.span = static_cast<int>(side.lines.adjacent ? side.extent : roundUp(divideUp(side.extent, tiles), unit));
   side.lines.pitch = SmallDivisor(side.span);
   side.tiles = FastDivisor(divideUp(side.extent, side.span));
 }
@@ -49,7 +53,7 @@ void cut(TransposeSide<Capacity>& side, int most, int run) {
 
 // `map` takes an index of the output, which has `size` elements, to one of the input.
 template <int Capacity>
-TransposePlan<Capacity> planTranspose(const IndexMap<Capacity>& map, Index size, int run) {
+TransposePlan<Capacity> planTranspose(const IndexMap<Capacity>& map, Index size, int run, int phase) {
   TransposePlan<Capacity> plan;
   if (map.count < 2 || map.axes[0].stride == 1) return plan;
   const int tile = kBlockThreads * kTransposeRunsPerThread * run;
@@ -88,12 +92,24 @@ TransposePlan<Capacity> planTranspose(const IndexMap<Capacity>& map, Index size,
     plan.in.batch_start.append(extent(axis), map.axes[axis].stride);
     plan.out.batch_start.append(extent(axis), out_strides[axis]);
   }
-  auto& narrow = plan.in.extent < plan.out.extent ? plan.in : plan.out;
-  auto& wide = plan.in.extent < plan.out.extent ? plan.out : plan.in;
-  transpose_plan::cut(narrow, side, run);
-  transpose_plan::cut(wide, tile / narrow.span, run);
+  const int sector = elementsPerSector(run);
+  const bool whole_sectors = plan.out.extent % sector == 0 && phase == 0;
+  if (!whole_sectors && plan.out.extent > side) {
+    transpose_plan::cut(plan.in, plan.in.extent <= side ? side : kTileLineBytes / kWideBytes * run, run);
+    transpose_plan::cut(plan.out, tile / plan.in.span - sector, sector);
+    if (plan.out.tiles.divisor() > 1) plan.out.overlap = sector;
+  } else {
+    auto& narrow = plan.in.extent < plan.out.extent ? plan.in : plan.out;
+    auto& wide = plan.in.extent < plan.out.extent ? plan.out : plan.in;
+    transpose_plan::cut(narrow, side, run);
+    transpose_plan::cut(wide, tile / narrow.span, run);
+  }
   plan.tiles = size / (plan.in.extent * plan.out.extent) * plan.in.tiles.divisor() * plan.out.tiles.divisor();
-  plan.aligned = plan.out.extent * (plan.out.lines.adjacent ? plan.in.extent : 1) % run == 0;
+  plan.aligned = plan.out.overlap == 0 && phase % run == 0 &&
+                 plan.out.extent * (plan.out.lines.adjacent ? plan.in.extent : 1) % run == 0;
+  plan.phase = phase;
+  plan.unit = larger(plan.out.overlap, run);
+  plan.slots = SmallDivisor((plan.out.span + plan.unit) / run + (plan.out.overlap > 0 ? 0 : 1));
   return plan;
 }
 

@@ -34,9 +34,14 @@ constexpr int kElementwiseLoadsInFlight = 4;
 // Batches of loads that a thread should make, so that merging its partial result is a small part of its work.
 constexpr int kBatchesPerThread = 2;
 
-// Times that split rows fill the card, so that the last blocks leave little of it idle. Columns fill it once: their
-// blocks end with far more to merge and write.
+// Times that split rows in segments fill the card, so that the last blocks leave little of it idle. Others fill it
+// once.
 constexpr int kWavesOfSplitRows = 2;
+
+// A row of a handful of such splits or more has up to this many, so that the resident blocks read few rows at a
+// time. The card's table of pages covers only about 512 MB.
+constexpr Index kSplitsOfLongRows = 16;
+constexpr Index kFewestBytesPerLongSplit = Index{32} << 10;
 
 // Up to this many splits fill the card better when their number is rounded to the nearest than when it is rounded down.
 constexpr int kHandfulOfSplits = 4;
@@ -45,12 +50,19 @@ constexpr int kHandfulOfSplits = 4;
 // for a whole cluster costs more than a second kernel does.
 constexpr int kCardPartsForClusters = 2;
 
+// Partial results that a thread of the second kernel loads at once.
+constexpr int kPartialsInFlight = 12;
+
 // Batches that a thread makes in the time that a second kernel takes. Shorter work is not split.
 constexpr int kBatchesWorthALaunch = 4;
 
-// Partial results take at most one part in this many of the input's bytes, beyond kFreePartialBytes.
+// Temporaries take at most one part in this many of the input's bytes, beyond kFreePartialBytes.
 constexpr Index kInputPartsPerPartial = 128;
 constexpr Index kFreePartialBytes = Index{1} << 19;
+
+constexpr Index affordableBytes(Index elements, Index element_bytes) {
+  return elements / kInputPartsPerPartial * element_bytes + kFreePartialBytes;
+}
 
 // Runs side by side in a block that reduces columns: a warp's worth. Wider tiles need more splits.
 constexpr int kRunsAcrossColumns = 32;
@@ -58,47 +70,91 @@ constexpr int kRunsAcrossColumns = 32;
 // Two lanes read a whole 32-byte sector of memory between them.
 constexpr int kFewestLanesPerRow = 2;
 
-// Rows of fewer runs than this leave too many lanes idle, and go through shared memory instead.
-constexpr int kFewestAlignedRunsPerRow = 16;
-constexpr int kFewestRaggedRunsPerRow = 64;
+// Rows of fewer runs than this have too few for each lane, and go through shared memory instead. The second is for
+// partial results of several words, which cost more to merge.
+constexpr int kFewestRunsPerRow = 96;
+constexpr int kFewestRunsPerHeavyRow = 256;
 
 // Shorter segments waste too much of each page that they touch, unless the next group's is read with them.
 constexpr int kFewestRunsPerLongSegment = 24;
 
-// In shared memory one thread folds each output, so long ones go there only if there are enough to fill the card.
-constexpr int kLongestFoldOfFewSlabs = 64;
+// A block that reduces columns spends most of its time on starting and ending, unless there are more rows than this.
+constexpr int kMostRowsOfThinColumns = 32;
 
-// Runs for each thread of a fused row, which it loads at once.
-constexpr int kFusedRunsPerThread = 4;
+// With this many, short segments that lie side by side are read as columns, and folded afterwards.
+constexpr int kFewestSegmentsAsColumns = 3;
 
-// Up to this many such batches, the rows of all resident threads fit a multiprocessor's cache. Longer ones take a
-// cluster.
-constexpr int kCachedBatchesPerThread = 2;
+// A reduction is small up to this many elements for each thread that the card holds. A thread takes one batch of them
+// where it can, and at most a few.
+constexpr int kSmallElementsPerThread = 4;
+constexpr int kSmallLoadsInFlight = 8;
+constexpr int kMostSmallBatches = 2;
+constexpr int kLargestBlock = 1024;
+
+// More lanes than this down the columns of a small tensor would use too little of each sector of memory.
+constexpr int kLog2MostLanesDownSmallColumns = 2;
+
+// The largest tile in shared memory, of which five share a multiprocessor.
+constexpr int kLargestTileBytes = 43 << 10;
+
+// A tile that is a window on wider lines takes a cache line of each if it can, and more where they start inside
+// sectors.
+constexpr int kSectorBytes = 32;
+constexpr int kTileLineBytes = 128;
+constexpr int kRaggedTileLineBytes = 256;
+
+// A sector that two tiles each write a part of costs as much as eight whole ones. So such tiles overlap by a sector,
+// unless they are wider than this. Narrower ones than the second are slower than a pass over memory for each step.
+constexpr int kMostSectorsToOverlap = 64;
+constexpr int kFewestSectorsOfRaggedTile = 3;
 
 // How far ahead blocks prefetch, for each multiprocessor: enough to cover the memory's latency, and little of the
 // cache.
 constexpr int kPrefetchedBytes = 20000;
 
-// Strided rows for each thread, which are adjacent in memory, and for each block: a cache line of floats.
-constexpr int kFusedRowsPerThread = 4;
-constexpr int kFusedRowsPerBlock = 32;
+// Few threads for a fused tile, so that each has many elements to set against the cost of starting a pass.
+constexpr int kLog2FusedThreads = 7;
+constexpr int kFusedThreads = 1 << kLog2FusedThreads;
+constexpr int kResidentFusedBlocks = 6;
 
-// The largest partial result of a fused reduction. Each thread keeps several in shared memory.
+// The largest partial result of a fused reduction.
 constexpr std::size_t kLargestFusedPartial = 32;
 
-// So that places in a row fit an int.
-constexpr Index kLongestFusedRow = Index{1} << 30;
+// Elements of a strided row that a thread works on side by side.
+constexpr int kFusedElementsAtOnce = 4;
+
+// Up to this length, a row that one thread takes is read by the plainest loop.
+constexpr int kLongestThinRow = 7;
+
+// A shorter ragged row has too much of itself outside its whole runs, and is read by elements.
+constexpr int kFewestRaggedRunsPerFusedRow = 16;
+
+// What a tile of rows is planned by. All but its size are rough counts of a thread's instructions.
+struct RowCosts {
+  int tile_bytes;  // that are aimed at
+  int element;
+  int row;
+  int merge;       // one step
+  int bank_clash;  // for each element, and each further thread that wants the same bank
+};
+constexpr RowCosts kFusedPasses{24 << 10, 32, 150, 16, 12};
+constexpr RowCosts kOnePass{32 << 10, 4, 50, 8, 3};
 
 // Runs that each thread copies to a scan's tile. A tile waits for those before it, so it must be large to pay for that.
 constexpr int kScanRunsPerThread = 10;
 constexpr int kScanSharedBytes = 44 << 10;  // with its partial results: five such blocks share a multiprocessor
 
-// A scan's tile is at most this wide: a cache line, and few enough columns that it is tall and publishes little.
+// A scan's tile has few enough columns that it is tall and publishes little.
 constexpr int kScanTileColumns = 32;
-constexpr int kScanTileRowBytes = 128;
 
-// One thread scans each run of columns if such threads fill one part in this many of the card.
+// One thread scans each run of columns if such threads fill one part in this many of the card. Tiles are slower where
+// lines start inside sectors.
 constexpr int kCardPartsForLineScans = 2;
+constexpr int kCardPartsForRaggedLineScans = 8;
+
+// A repeated stretch that is not whole runs is first laid end to end until it is, where the result has this many
+// elements for each thread that the card holds.
+constexpr int kElementsPerThreadToAlignRepeats = 16;
 
 // Runs that each thread moves through a transposition's tile, which makes that 64 x 64 floats.
 constexpr int kTransposeRunsPerThread = 4;

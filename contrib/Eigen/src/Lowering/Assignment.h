@@ -42,9 +42,12 @@ template <typename Target, typename Source>
 void queueAssignment(const Target& target, const Source& source, const OperandCheck& operands, Queue& queue) {
   using Scalar = typename Target::Scalar;
   constexpr Forms kForms = Source::kForms;
+  bool may_fuse = true;
   if constexpr (std::is_same_v<decltype(target.store(queue)), DenseStore<Scalar>>) {
     if constexpr (kForms.spreads || kForms.reduces_spreads) {
-      if (!operands.strays() && tryFusedRows<!kForms.spreads>(source, target.store(queue).data, queue)) return;
+      may_fuse = operands.strays();  // into a temporary, if not here
+      if (!may_fuse && tryFusedRows<!kForms.spreads>(source, target.store(queue).data, operands.overlaps(), queue))
+        return;
     }
     if constexpr (kHasOwnKernels<Source>) {
       if (!operands.races() && !operands.feedsEarlier()) {
@@ -55,7 +58,7 @@ void queueAssignment(const Target& target, const Source& source, const OperandCh
   if constexpr (!kHasOwnKernels<Source>) {
     if (!operands.races()) return transfer(target, source, queue);
   }
-  transfer(target, Materialized<Scalar>{materialize(source, queue)}, queue);
+  transfer(target, Materialized<Scalar>{materialize(source, queue, may_fuse)}, queue);
 }
 
 template <typename Output, typename Input>

@@ -3,8 +3,10 @@
 #pragma once
 
 #include "../Kernels/Loaders/Equality.h"
+#include "../Kernels/Rows/RowLoaders.h"
 #include "../Primitives/ComplexMath.h"
 #include "../Primitives/WideAccess.h"
+#include "../Runtime/QuickExp.h"
 #include "DeviceReducers.h"
 
 namespace Eigen::internal::gpu {
@@ -105,6 +107,16 @@ EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_product_op, *)
 EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_quotient_op, /)
 #undef EIGEN_GPU_BFLOAT16_FUNCTOR
 
+// The card's own exponential has bits to spare for these types.
+template <typename T>
+struct OnDevice<scalar_exp_op<T>, std::enable_if_t<kIsNarrowFloat<T>>> : Stateless<scalar_exp_op<T>> {
+  EIGEN_GPU_DEVICE T operator()(const T& x) const { return narrowed<T>(quickExpF(static_cast<float>(x))); }
+};
+
+// Lets a fused row work out the reciprocal of its divisor once.
+template <>
+inline constexpr bool kDividesFloats<scalar_quotient_op<float, float>> = true;
+
 #define EIGEN_GPU_COMPLEX_FUNCTOR(functor, function)                                                       \
   template <typename T>                                                                                    \
   struct OnDevice<functor<std::complex<T>>> : Stateless<functor<std::complex<T>>> {                        \
@@ -131,10 +143,9 @@ struct OnDevice<scalar_arg_op<T>, std::enable_if_t<std::is_floating_point_v<T>>>
 };
 
 template <typename From, typename To>
-struct OnDevice<scalar_cast_op<std::complex<From>, std::complex<To>>>
-    : Stateless<scalar_cast_op<std::complex<From>, std::complex<To>>> {
-  EIGEN_GPU_DEVICE std::complex<To> operator()(const std::complex<From>& z) const {
-    return {static_cast<To>(z.real()), static_cast<To>(z.imag())};
+struct OnDevice<scalar_cast_op<std::complex<From>, std::complex<To>>> {
+  static Convert<std::complex<To>> from(const scalar_cast_op<std::complex<From>, std::complex<To>>& /*cast*/) {
+    return {};
   }
 };
 

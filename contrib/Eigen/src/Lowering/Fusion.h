@@ -28,8 +28,7 @@ struct AfterReduction {
   Queue& queue;
 };
 
-class RowFusion {
- public:
+struct RowFusion {
   explicit RowFusion(Queue& steps) : queue(steps) {}
 
   // Every fused part must see the same rows.
@@ -38,25 +37,9 @@ class RowFusion {
     agrees = agrees && is_by_rows && sameState(part, shape) && shape.rows * shape.length > 0;
   }
 
-  template <typename Input, typename Reducer>
-  RowFoldLoader<Input, Reducer> fold(const Input& input, const Reducer& reducer) {
-    RowFoldLoader<Input, Reducer> loader{input, reducer};
-    if constexpr (decltype(loader)::kRemembers) {
-      const int unused = slots_;
-      const int slot = folds_.recall(loader, [&] { return slots_++; });
-      loader.slot = slot < kRememberedResults ? 1U << slot : 0;
-      loader.repeats = slot < smaller(unused, kRememberedResults);
-    }
-    return loader;
-  }
-
   Queue& queue;
   RowShape shape;
   bool agrees = true;
-
- private:
-  Memo folds_;
-  int slots_ = 0;
 };
 
 // For a part that has whole rows, or with `PerRow` one element for each.
@@ -66,21 +49,28 @@ struct InRows {
   RowFusion& fusion;
 };
 
-// Returns false, having queued nothing, if the node's reductions are not all over the same rows, or those do not suit.
+// Returns false, having queued nothing, if the node's reductions are not all over the same rows, or those do not fit.
+// `in_place` says that an input may be the output.
 template <bool PerRow, typename AnyNode>
-bool tryFusedRows(const AnyNode& node, typename AnyNode::Scalar* output, Queue& queue) {
+bool tryFusedRows(const AnyNode& node, typename AnyNode::Scalar* output, bool in_place, Queue& queue) {
   Queue idle = queue.rehearsal();
   RowFusion rehearsed(idle);
   InRows<PerRow> rehearsal{rehearsed};
-  using Input = decltype(node.loader(rehearsal));
-  node.loader(rehearsal);
+  using Fused = FusedRows<PerRow, decltype(node.loader(rehearsal)), typename AnyNode::Scalar>;
+  const int most_arrays = Fused::heldArrays(node.loader(rehearsal));
   if (!rehearsed.agrees) return false;
-  const RowPlan plan = planRowsFor<PerRow, Input, typename AnyNode::Scalar>(queue, rehearsed.shape);
+  const RowPlan plan = Fused::plan(queue, rehearsed.shape, most_arrays, in_place);
   if (plan.tiles == 0) return false;
 
   RowFusion fusion(queue);
   InRows<PerRow> context{fusion};
-  queueFusedRows<PerRow>(queue, node.loader(context), output, plan);
+  const auto loader = node.loader(context);
+  queue.then([&] {
+    // A rehearsal has no temporaries, so it cannot tell which of them are the same.
+    const int arrays = Fused::heldArrays(loader);
+    return Fused::launch(queue, loader, output,
+                         arrays < most_arrays ? Fused::plan(queue, fusion.shape, arrays, in_place) : plan);
+  });
   return true;
 }
 

@@ -64,16 +64,16 @@ template <typename AnyNode>
 void evaluateInto(const AnyNode& node, typename AnyNode::Scalar* output, Queue& queue) {
   if (node.size() == 0) return;
   if constexpr (AnyNode::kForms.spreads && !AnyNode::kWritesItself) {
-    if (tryFusedRows<false>(node, output, queue)) return;
+    if (tryFusedRows<false>(node, output, false, queue)) return;
   }
   evaluateUnfused(node, output, queue);
 }
 
-// Computes the node into a temporary.
+// Computes the node into a temporary. Without `may_fuse` it is not empty.
 template <typename AnyNode>
-DenseLoader<typename AnyNode::Scalar> materialize(const AnyNode& node, Queue& queue) {
+DenseLoader<typename AnyNode::Scalar> materialize(const AnyNode& node, Queue& queue, bool may_fuse = true) {
   auto* buffer = queue.temporary<typename AnyNode::Scalar>(node.size());
-  if (queue.ok()) evaluateInto(node, buffer, queue);
+  if (queue.ok()) may_fuse ? evaluateInto(node, buffer, queue) : evaluateUnfused(node, buffer, queue);
   return {buffer, node.size()};
 }
 

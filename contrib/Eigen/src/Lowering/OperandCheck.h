@@ -71,6 +71,7 @@ class OperandCheck {
       const bool same_elements = operand.data == output_.data && operand.size == output_.size &&
                                  operand.element_bytes == output_.element_bytes && access.kind != Access::Scattered &&
                                  isChainOfViews(access.views) && flatten(access.views) == output_views_;
+      overlaps_ = true;
       strays_ |= !same_elements;
       races_ |= access.kind != Access::Earlier && !same_elements;
       feeds_earlier_ |= access.kind == Access::Earlier;
@@ -78,9 +79,11 @@ class OperandCheck {
   }
 
   // For an expression whose tensors cannot be seen.
-  void assumeRace() { strays_ = races_ = true; }
+  void assumeRace() { overlaps_ = strays_ = races_ = true; }
 
   bool ok() const { return ok_; }
+  // An input shares memory with the output.
+  bool overlaps() const { return overlaps_; }
   // An input shares memory with the output, other than element for element.
   bool strays() const { return strays_; }
   // An input of a reduction, or of another kernel that comes first, shares memory with the output.
@@ -150,6 +153,7 @@ class OperandCheck {
   gpuStream_t stream_;
   int inputs_ = 0;
   bool ok_ = true;
+  bool overlaps_ = false;
   bool strays_ = false;
   bool feeds_earlier_ = false;
   bool races_ = false;

@@ -72,7 +72,7 @@ struct ReductionNode : NodeBase<Expr> {
     context.fusion.require(kFuses && shape.segments == 1, RowShape{shape.outputs(), shape.rows, shape.columns});
     if constexpr (kFuses) {
       InRows<false> whole_rows{context.fusion};
-      return context.fusion.fold(operand.loader(whole_rows), reducer);
+      return RowFoldLoader<decltype(operand.loader(whole_rows)), Reducer>{operand.loader(whole_rows), reducer};
     } else {
       return loader(context.fusion.queue);
     }

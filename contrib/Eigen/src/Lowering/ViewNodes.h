@@ -1,6 +1,7 @@
 // One node serves every view: each becomes an index map, for reading or for writing.
 #pragma once
 
+#include "../Kernels/AlignedRepeats.h"
 #include "../Kernels/Transpose.h"
 #include "Node.h"
 #include "Views.h"
@@ -59,9 +60,10 @@ struct ViewNode : MappedNode<Expr, Arg, mapCapacity(MapAxesPerAxis* kRankOf<Expr
 // A view that repeats its operand, and so may spread a reduction back over its rows.
 template <typename Mapped>
 struct Repeating : Mapped {
-  using Mapped::loader;
   using Mapped::Mapped;
   static constexpr Forms kForms{0, Mapped::Operand::kForms.reductions > 0};
+
+  auto loader(Queue& queue) const { return withAlignedRepeats(Mapped::loader(queue), queue); }
 
   auto loader(InRows<false>& context) const {
     if constexpr (kForms.spreads) {
@@ -75,7 +77,7 @@ struct Repeating : Mapped {
       InRows<true> per_row{context.fusion};
       return SpreadLoader<decltype(this->operand.loader(per_row))>{this->operand.loader(per_row)};
     } else {
-      return Mapped::loader(context);
+      return loader(context.fusion.queue);
     }
   }
 };

@@ -11,7 +11,8 @@ template <Exponentials Kind, typename T>
 struct Normalise {
   EIGEN_GPU_HOST_DEVICE T operator()(const T& x, const contrib::Pair<Working<T>, Working<T>>& line) const {
     const Working<T> distance = static_cast<Working<T>>(x) - line.first;
-    return narrowed<T>(Kind == Exponentials::ForSoftmax ? std::exp(distance) * line.second : distance - line.second);
+    if constexpr (Kind == Exponentials::ForLogSoftmax) return narrowed<T>(distance - line.second);
+    return narrowed<T>((kIsNarrowFloat<T> ? quickExpF(distance) : std::exp(distance)) * line.second);
   }
 };
 

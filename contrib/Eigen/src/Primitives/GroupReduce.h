@@ -28,8 +28,8 @@ EIGEN_GPU_DEVICE typename Reducer::Partial warpReduce(typename Reducer::Partial 
 }
 
 // Every thread of the block calls this, with the same `lanes`, a power of two. Each group's first thread gets its
-// total.
-template <int BlockThreads, typename Reducer>
+// total, and with `EachWarp` so does the first thread of each of its warps.
+template <int BlockThreads, bool EachWarp = false, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Partial groupReduce(typename Reducer::Partial value, int lanes,
                                                        const Reducer& reducer) {
   const int thread = static_cast<int>(threadIdx.x);
@@ -37,35 +37,21 @@ EIGEN_GPU_DEVICE typename Reducer::Partial groupReduce(typename Reducer::Partial
   if (lanes <= warpLanes()) return value;
 
   auto& totals = blockShared<Pack<typename Reducer::Partial, BlockThreads / kFewestLanes>>();
-  const int warp = thread / warpLanes();
-  if (thread % warpLanes() == 0) totals[warp] = value;
+  if (thread % warpLanes() == 0) totals[thread / warpLanes()] = value;
   __syncthreads();
-  if ((thread & (lanes - 1)) == 0) {
-    forEachConstant<BlockThreads / kFewestLanes - 1>([&](int i) {
-      if (i + 1 < lanes / warpLanes()) reducer.merge(value, totals[warp + i + 1]);
-    });
-  }
+  const int warps = lanes / warpLanes();
+  value = totals[(thread & -lanes) / warpLanes() + (thread & (warps - 1))];
   __syncthreads();
-  return value;
+  return EachWarp || (thread & (lanes - 1)) < warpLanes() ? warpReduce(value, warps, reducer) : value;
 }
 
 // The same, but every thread gets its group's total, to the bit.
 template <int BlockThreads, typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial groupReduceForAll(typename Reducer::Partial value, int lanes,
+EIGEN_GPU_DEVICE typename Reducer::Partial groupReduceForAll(const typename Reducer::Partial& value, int lanes,
                                                              const Reducer& reducer) {
-  const int thread = static_cast<int>(threadIdx.x);
-  value = warpReduce(value, lanes, reducer);
-  if (lanes > warpLanes()) {
-    auto& totals = blockShared<Pack<typename Reducer::Partial, BlockThreads / kFewestLanes>>();
-    if (thread % warpLanes() == 0) totals[thread / warpLanes()] = value;
-    __syncthreads();
-    const int warps = lanes / warpLanes();
-    value = totals[(thread & -lanes) / warpLanes() + (thread & (warps - 1))];
-    __syncthreads();
-    value = warpReduce(value, warps, reducer);
-  }
-  const int first = thread % warpLanes() & -lanes;
-  return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
+  const int first = static_cast<int>(threadIdx.x) & (warpLanes() - 1) & -lanes;
+  return shuffleWords(groupReduce<BlockThreads, true>(value, lanes, reducer),
+                      [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
 }
 
 // Merges `rows` rows of `width` partials into the first. Every thread of the block calls it.
@@ -107,38 +93,23 @@ EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduce(const typename Reducer:
   return total;
 }
 
-// Every thread of the cluster calls this, any number of times, with its block's total. Each gets the cluster's.
+// Every thread of the cluster calls this. One thread of each block `writes` its value to `slot`, in shared memory, and
+// those that name that slot get the total. Others may read the slot until the cluster's next barrier.
 template <typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduceForAll(const typename Reducer::Partial& value, int rank,
-                                                               int blocks, const Reducer& reducer) {
-  auto& values = blockShared<Pack<typename Reducer::Partial, kMostClusterBlocks>, ClusterValues>();
-  arriveInCluster<false>();
-  awaitCluster();
-  if (static_cast<int>(threadIdx.x) < blocks) sharedOfBlock(values, static_cast<int>(threadIdx.x))[rank] = value;
+EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduceForAll(const typename Reducer::Partial& value,
+                                                               typename Reducer::Partial& slot, bool writes, int blocks,
+                                                               const Reducer& reducer) {
+  if (writes) slot = value;
   arriveInCluster<true>();
   awaitCluster();
-  auto total = values[0];
-  EIGEN_GPU_NO_UNROLL
-  for (int other = 1; other < blocks; ++other) reducer.merge(total, values[other]);
-  return total;
-}
-
-// Every thread of the cluster calls this. Each block's `count` shared partials, no more than it has threads, become the
-// cluster's.
-template <typename Reducer>
-EIGEN_GPU_DEVICE void mergeAcrossCluster(typename Reducer::Partial* partials, int count, int blocks,
-                                         const Reducer& reducer) {
-  auto& own = partials[smaller(static_cast<int>(threadIdx.x), count - 1)];
   auto total = reducer.identity();
-  arriveInCluster<true>();
-  awaitCluster();
-  forEachConstant<kMostClusterBlocks>([&](int rank) {
-    if (rank < blocks && static_cast<int>(threadIdx.x) < count) reducer.merge(total, sharedOfBlock(own, rank));
-  });
-  arriveInCluster<true>();
-  awaitCluster();
-  if (static_cast<int>(threadIdx.x) < count) own = total;
-  __syncthreads();
+  EIGEN_GPU_NO_UNROLL
+  for (int rank = 0; rank < blocks; rank += 2) {
+    const auto second = sharedOfBlock(slot, rank + 1);
+    reducer.merge(total, sharedOfBlock(slot, rank));
+    reducer.merge(total, second);
+  }
+  return total;
 }
 
 }  // namespace Eigen::internal::gpu

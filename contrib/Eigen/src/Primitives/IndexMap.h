@@ -37,6 +37,11 @@ struct IndexMap {
     narrow = larger(size, reach) <= kLargestNarrowIndex;
   }
 
+  // Adds the axes of a slower map, from its `first` on.
+  void appendAxes(const IndexMap& slower, int first = 0) {
+    for (int i = first; i < slower.count; ++i) append(slower.axes[i].extent.divisor(), slower.axes[i].stride);
+  }
+
   template <int U>
   struct Places {
     Pack<Index, U> offsets;

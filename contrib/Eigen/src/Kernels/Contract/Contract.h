@@ -24,8 +24,7 @@ Factor<T> asFactor(Queue& queue, const Input& input, const FactorAxes<Capacity>&
   // The copy keeps the operand's fastest axis where it can, and then needs no tiles.
   const bool depth_first = axes.contracted.count > 0 && axes.contracted.axes[0].stride == 1;
   IndexMap<Capacity> order = depth_first ? axes.contracted : axes.free;
-  const IndexMap<Capacity>& slower = depth_first ? axes.free : axes.contracted;
-  for (int i = 0; i < slower.count; ++i) order.append(slower.axes[i].extent.divisor(), slower.axes[i].stride);
+  order.appendAxes(depth_first ? axes.free : axes.contracted);
 
   Factor<T> factor{nullptr, axes.extent, depth_first ? axes.depth : 1, depth_first ? 1 : axes.extent};
   if constexpr (std::is_same_v<Input, DenseLoader<T>>) {

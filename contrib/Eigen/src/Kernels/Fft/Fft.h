@@ -41,7 +41,7 @@ const std::complex<Real>* queueFft(Queue& queue, const std::complex<Real>* from,
       if (now) lengths.push_back(extents[axis]), wanted[axis] = false;
     }
     if (lengths.empty()) return from;
-    for (int i = 0; i < others.count; ++i) order.append(others.axes[i].extent.divisor(), others.axes[i].stride);
+    order.appendAxes(others);
 
     if (order.count == 1) {
       queueFastestAxesFft(queue, from, to, size, lengths, sign);

@@ -1,6 +1,8 @@
 // Loaders that compute each element from their operands' elements at the same index.
 #pragma once
 
+#include <complex>
+
 #include "Loader.h"
 
 namespace Eigen::internal::gpu {
@@ -68,10 +70,17 @@ struct UnaryLoader {
   Operand operand;
 };
 
-struct Unchanged {
-  template <typename T>
-  EIGEN_GPU_DEVICE T operator()(const T& value) const {
-    return value;
+template <typename To>
+struct Convert {
+  template <typename From>
+  EIGEN_GPU_DEVICE To operator()(const From& value) const {
+    return static_cast<To>(value);
+  }
+
+  // The library's own conversion does not compile for a card.
+  template <typename Real>
+  EIGEN_GPU_DEVICE To operator()(const std::complex<Real>& z) const {
+    return {static_cast<typename To::value_type>(z.real()), static_cast<typename To::value_type>(z.imag())};
   }
 };
 
@@ -80,7 +89,7 @@ auto converted(const Input& input) {
   if constexpr (std::is_same_v<typename Input::Scalar, T>) {
     return input;
   } else {
-    return UnaryLoader<T, Unchanged, Input>{{}, input};
+    return UnaryLoader<T, Convert<T>, Input>{{}, input};
   }
 }
 

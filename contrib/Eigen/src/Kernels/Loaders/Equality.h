@@ -40,9 +40,15 @@ bool sameValues(const Loader& /*a*/, const Loader& /*b*/) {
   return std::is_same_v<Loader, IndexLoader>;
 }
 
+// Null stands for a temporary that was not allocated.
 template <typename T>
 bool sameValues(const DenseLoader<T>& a, const DenseLoader<T>& b) {
-  return a.data == b.data && a.size == b.size;
+  return a.data != nullptr && a.data == b.data && a.size == b.size;
+}
+
+template <typename T>
+bool sameValues(const FillLoader<T>& a, const FillLoader<T>& b) {
+  return sameState(a.value, b.value);
 }
 
 template <typename Result, typename Functor, typename Operand>
@@ -58,6 +64,11 @@ bool sameValues(const Operands<Left, Right>& a, const Operands<Left, Right>& b) 
 template <typename Result, typename Functor, typename Left, typename Right>
 bool sameValues(const BinaryLoader<Result, Functor, Left, Right>& a,
                 const BinaryLoader<Result, Functor, Left, Right>& b) {
+  return sameState(a.functor, b.functor) && sameValues(a.left, b.left) && sameValues(a.right, b.right);
+}
+
+template <typename Result, typename Functor, typename A, typename B, typename C>
+bool sameValues(const TernaryLoader<Result, Functor, A, B, C>& a, const TernaryLoader<Result, Functor, A, B, C>& b) {
   return sameState(a.functor, b.functor) && sameValues(a.left, b.left) && sameValues(a.right, b.right);
 }
 

@@ -4,14 +4,16 @@
 #include "../Queue.h"
 #include "ReduceColumns.h"
 #include "ReduceRows.h"
-#include "ReduceSlabs.h"
+#include "ReduceSmall.h"
+#include "ReduceTiles.h"
 
 namespace Eigen::internal::gpu {
 
 // 2^log2_lanes threads merge the partials of each output, in a fixed order.
 template <typename Reducer>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, 1)
     mergePartials(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, int log2_lanes) {
+  constexpr int kU = sizeof(typename Reducer::Partial) <= kWideBytes ? kPartialsInFlight : 1;
   admitLaterWork();
   const Index outputs = output.outputs;
   const int lanes = 1 << log2_lanes;
@@ -20,10 +22,17 @@ __global__ void __launch_bounds__(kBlockThreads)
     const Index own = (tile * kBlockThreads + threadIdx.x) >> log2_lanes;
     auto total = output.reducer.identity();
     const int splits = own < outputs ? static_cast<int>(output.splits) : 0;
-    awaitEarlierWork();
-    EIGEN_GPU_UNROLL_BY_8
-    for (int split = lane; split < splits; split += lanes)
-      output.reducer.merge(total, output.partials[split * outputs + own]);
+    EIGEN_GPU_NO_UNROLL
+    for (int first = lane; first < splits; first += kU * lanes) {
+      auto batch = identities(output.reducer, std::make_integer_sequence<int, kU>());
+      awaitEarlierWork();
+      forEachConstant<kU>([&](int u) {
+        if (first + u * lanes < splits) batch[u] = output.partials[(first + u * lanes) * outputs + own];
+      });
+      forEachConstant<kU>([&](int u) {
+        if (first + u * lanes < splits) output.reducer.merge(total, batch[u]);
+      });
+    }
     total = groupReduce<kBlockThreads>(total, lanes, output.reducer);
     if (lane == 0 && own < outputs) output.finish(own, total);
   }
@@ -48,57 +57,80 @@ constexpr ReduceTraits reduceTraits() {
   static_assert(kElement <= kSharedBytesPerThread && (kPartial <= kSharedBytesPerThread || !Reducer::kMerges),
                 "A reduction on the GPU takes scalars and accumulators of at most 128 bytes.");
   constexpr int kRun = runLengthFor(Input::kWidest);
-  return {
-      kRun,
-      smaller(kRun, 1 << floorLog2(kSharedBytesPerThread / kPartial)),
-      smaller(kRun, runLengthFor(kElement)),
-      smaller(runsInFlight(kReduceLoadsInFlight, Input::kStreams), 1 << floorLog2(kSharedBytesPerThread / kElement)),
-      static_cast<int>(Input::kWidest),
-      static_cast<int>(kPartial),
-      Reducer::kMerges};
+  return {kRun,
+          smaller(kRun, 1 << floorLog2(kSharedBytesPerThread / kPartial)),
+          smaller(kRun, runLengthFor(kElement)),
+          runsInFlight(kReduceLoadsInFlight, Input::kStreams),
+          runsInFlight(kSmallLoadsInFlight, Input::kStreams),
+          static_cast<int>(Input::kWidest),
+          static_cast<int>(kElement),
+          static_cast<int>(kPartial),
+          Reducer::kMerges};
 }
 
-// `Whole` says that every axis is reduced, which needs only one of the kernels.
-template <bool Whole, typename Input, typename Reducer, int Capacity>
-bool launchReduction(const Queue& queue, const Input& input, const ReduceOutput<Reducer>& output,
-                     const ReduceGeometry<Capacity>& geometry, const ReducePlan& plan, bool clustered) {
-  constexpr ReduceTraits kTraits = reduceTraits<Input, Reducer>();
-  constexpr int kU = kTraits.runs_in_flight;
-  const unsigned blocks = queue.blocksFor(plan.tiles);
-  if constexpr (!Whole) {
-    if (plan.strategy == ReduceStrategy::Slabs) {
-      return LAUNCH_GPU_KERNEL(reduceSlabs, blocks, kBlockThreads, 0, queue.device(),
-                               BatchShape<kTraits.slab_run, kU>(), input, output, geometry.shape, plan);
-    }
-    if (plan.strategy == ReduceStrategy::Columns) {
-      return LAUNCH_GPU_KERNEL(reduceColumns, blocks, kBlockThreads, 0, queue.device(),
-                               BatchShape<kTraits.column_run, kU>(), input, output, geometry, plan);
-    }
-  }
-  const BatchShape<kTraits.row_run, kU> batch{{clustered ? static_cast<unsigned>(plan.splits) : 1}};
-  return LAUNCH_GPU_KERNEL(reduceRows, blocks, kBlockThreads, 0, queue.device(), batch, input, output, geometry, plan);
-}
-
-template <bool Whole, typename Input, typename Reducer, int Capacity>
-void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, typename Reducer::Result* results,
-                    const ReduceGeometry<Capacity>& geometry) {
-  const ReduceShape& shape = geometry.shape;
-  const Index outputs = shape.outputs();
-  if (outputs == 0) return;
-  constexpr ReduceTraits kTraits = reduceTraits<Input, Reducer>();
-  const ReducePlan plan = planReduction(shape, kTraits, queue.limits());
-  const bool clustered =
-      plan.splits > 1 && plan.splits <= kMostClusterBlocks && splitsFillBlocks(plan) &&
-      queue.canCluster(reduceRows<kTraits.row_run, kTraits.runs_in_flight, Input, Reducer, Capacity>, plan.tiles);
-  const bool merges_later = plan.splits > 1 && !clustered;
-  const ReduceOutput<Reducer> output{
-      reducer,     {shape.segments * shape.rows, FastDivisor(shape.columns)},
-      results,     queue.temporary<typename Reducer::Partial>(merges_later ? outputs * plan.splits : 0),
-      plan.splits, outputs};
-  queue.then([&] { return launchReduction<Whole>(queue, input, output, geometry, plan, clustered); });
+// `launch(output, cluster_blocks)` queues the first kernel.
+template <typename Reducer, typename Launch>
+void queueSplits(Queue& queue, ReduceOutput<Reducer> output, Index splits, bool clustered, const Launch& launch) {
+  const bool merges_later = splits > 1 && !clustered;
+  output.splits = splits;
+  if (merges_later) output.partials = queue.temporary<typename Reducer::Partial>(output.outputs * splits);
+  queue.then([&] { return launch(output, StartsEarly{clustered ? static_cast<unsigned>(splits) : 1}); });
   if constexpr (Reducer::kMerges) {
     if (merges_later) queueMerge(queue, output);
   }
+}
+
+template <typename Input, typename Reducer>
+void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer>& unsplit,
+                         const SmallReducePlan& plan) {
+  constexpr int kU = reduceTraits<Input, Reducer>().small_loads;
+  const bool clustered = plan.splits() > 1 && queue.hasClusters(reduceSmall<kU, Input, Reducer>, plan.tiles);
+  queueSplits(queue, unsplit, plan.splits(), clustered, [&](const ReduceOutput<Reducer>& output, StartsEarly start) {
+    return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
+                             BatchShape<1, kU>{start}, plan, input, output);
+  });
+}
+
+template <typename Input, typename Reducer>
+void queueTiledReduction(Queue& queue, const Input& input, ReduceOutput<Reducer> output, const RowPlan& plan) {
+  output.fold.step = {};  // its positions count along the row
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(reduceTiles, queue.blocksFor(plan.tiles), kBlockThreads, plan.tile_bytes, queue.device(),
+                             BatchShape<reduceTraits<Input, Reducer>().tile_run, 1>(), input, output, plan);
+  });
+}
+
+// `Whole` says that every axis is reduced, which needs fewer of the kernels.
+template <bool Whole, typename Input, typename Reducer, int Capacity>
+void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, typename Reducer::Result* results,
+                    ReduceGeometry<Capacity> geometry) {
+  const ReduceShape shape = geometry.shape;
+  if (shape.outputs() == 0) return;
+  constexpr ReduceTraits kTraits = reduceTraits<Input, Reducer>();
+  const ReduceOutput<Reducer> unsplit{
+      reducer, {shape.segments * shape.rows, FastDivisor(shape.columns)}, results, nullptr, 1, shape.outputs()};
+  const SmallReducePlan small = planSmallReduction(shape, kTraits, queue.limits());
+  if (small.tiles > 0) return queueSmallReduction(queue, input, unsplit, small);
+  if constexpr (!Whole) {
+    const RowPlan tiled = planTiledReduction(shape, kTraits, queue.limits());
+    if (tiled.tiles > 0) return queueTiledReduction(queue, input, unsplit, tiled);
+  }
+
+  constexpr int kU = kTraits.runs_in_flight;
+  const ReducePlan plan = planReduction(geometry, kTraits, queue.limits());
+  const bool clustered = plan.splits > 1 && plan.splits <= kMostClusterBlocks && splitsFillBlocks(plan) &&
+                         queue.canCluster(reduceRows<kTraits.row_run, kU, Input, Reducer, Capacity>, plan.tiles);
+  const unsigned blocks = queue.blocksFor(plan.tiles);
+  queueSplits(queue, unsplit, plan.splits, clustered, [&](const ReduceOutput<Reducer>& output, StartsEarly start) {
+    if constexpr (!Whole) {
+      if (plan.strategy == ReduceStrategy::Columns) {
+        return LAUNCH_GPU_KERNEL(reduceColumns, blocks, kBlockThreads, 0, queue.device(),
+                                 BatchShape<kTraits.column_run, kU>(), input, output, geometry, plan);
+      }
+    }
+    return LAUNCH_GPU_KERNEL(reduceRows, blocks, kBlockThreads, 0, queue.device(),
+                             BatchShape<kTraits.row_run, kU>{start}, input, output, geometry, plan);
+  });
 }
 
 }  // namespace Eigen::internal::gpu

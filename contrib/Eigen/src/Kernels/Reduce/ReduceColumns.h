@@ -14,6 +14,7 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeo
   using Partial = typename Reducer::Partial;
   admitLaterWork();
   const Index columns = geometry.shape.columns;
+  const auto folded_rows = static_cast<int>(plan.folded_rows.divisor());
   bool in_range = true;
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
     const int thread = threadOfTile();
@@ -22,9 +23,10 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeo
     const FastDivisor::Result task = splitAndGroupOf(plan, across.quotient);
     const Index group = task.remainder;
     const auto split = static_cast<int>(task.quotient);
-    const Index tile_column = across.remainder * plan.runs_across * N;
+    const Index tile_column = across.remainder * plan.tile_columns;
     const Index column = tile_column + Index{thread - lane * plan.runs_across} * N;
-    const int own_columns = lane < plan.lanes() ? static_cast<int>(clampTo<Index>(plan.step - column, 0, N)) : 0;
+    const Index tile_end = smaller(tile_column + plan.tile_columns, plan.step);
+    const int own_columns = lane < plan.lanes() ? static_cast<int>(clampTo<Index>(tile_end - column, 0, N)) : 0;
 
     Pack<Partial, N> totals = identities(output.reducer, std::make_integer_sequence<int, N>());
     if (own_columns > 0) {
@@ -37,7 +39,8 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeo
       awaitEarlierWork();
     }
 
-    if (!Reducer::kMerges || plan.lanes() * plan.rows_per_step == 1) {  // each thread has its columns to itself
+    if (!Reducer::kMerges ||
+        plan.lanes() * plan.rows_per_step * folded_rows == 1) {  // each thread has its columns to itself
       in_range &= output.emitRun(group * columns + column, split, totals, own_columns);
     } else if constexpr (Reducer::kMerges) {
       auto& shared = blockShared<Pack<Pack<Partial, N>, kBlockThreads>>();
@@ -45,9 +48,17 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeo
       const int width = plan.rows_per_step > 1 ? static_cast<int>(columns) : plan.runs_across * N;
       shared[thread] = totals;
       mergeRows<kBlockThreads>(partials, plan.lanes() * plan.rows_per_step, width, output.reducer);
+      const auto held = static_cast<int>(smaller(tile_end, columns) - tile_column);
+      const auto kept = static_cast<int>(output.fold.step.divisor());
+      const Index first = folded_rows > 1 ? plan.folded_rows.divide(group * columns + tile_column).quotient
+                                          : group * columns + tile_column;
       EIGEN_GPU_NO_UNROLL
-      for (int i = thread; i < width && tile_column + i < columns; i += kBlockThreads) {
-        in_range &= output.emit(group * columns + tile_column + i, split, partials[i]);
+      for (int i = thread; i * folded_rows < held; i += kBlockThreads) {
+        const Partial* parts = partials + i;
+        if (folded_rows > 1) parts += output.fold.step.divideAs(i).quotient * (folded_rows - 1) * kept;
+        Partial total = parts[0];
+        for (int row = 1; row < folded_rows; ++row) output.reducer.merge(total, parts[row * kept]);
+        in_range &= output.emit(first + i, split, total);
       }
       __syncthreads();
     }

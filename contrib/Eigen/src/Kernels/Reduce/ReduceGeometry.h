@@ -50,4 +50,17 @@ ReduceGeometry<Capacity> mergeReducedAxes(const Index* extents, const bool* redu
   return geometry;
 }
 
+// With several segments, those of adjacent groups lie side by side. This keeps all their elements apart, as columns.
+template <int Capacity>
+ReduceGeometry<Capacity> withSegmentsAsColumns(const ReduceGeometry<Capacity>& geometry) {
+  const ReduceShape& shape = geometry.shape;
+  const Index side_by_side = geometry.group_start.axes[0].extent.divisor();
+  const Index rows = geometry.segment_start.axes[0].extent.divisor();
+  ReduceGeometry<Capacity> wide{
+      {shape.groups / side_by_side, shape.segments / rows, rows, side_by_side * shape.segmentSize()}, {}, {}};
+  wide.group_start.appendAxes(geometry.group_start, 1);
+  wide.segment_start.appendAxes(geometry.segment_start, 1);
+  return wide;
+}
+
 }  // namespace Eigen::internal::gpu

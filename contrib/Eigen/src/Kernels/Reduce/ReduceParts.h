@@ -60,6 +60,9 @@ EIGEN_GPU_DEVICE void assertPlanCovers(Index covered, Index size) {
 
 // Which part of the work a thread has.
 struct Lane {
+  // The last block may have threads to spare.
+  EIGEN_GPU_DEVICE bool isIn(const ReducePlan& plan) const { return group < plan.groups && split < plan.splits; }
+
   Index group;
   int split;
   int along;     // its place among the lanes that share a chunk
@@ -68,18 +71,19 @@ struct Lane {
 };
 
 // Calls `add(value, k, position)` for each element k of each run that the lane reads, in ascending order, and
-// `endBatch()` after each U runs. A run's elements from `width` on belong to others.
-template <int N, int U, typename Input, int Capacity, typename Add, typename EndBatch>
+// `endBatch()` after each U runs. A run's elements from `width` on belong to others. U whole runs go to
+// `addBatch(values, positionOf)` instead, if there is one.
+template <int N, int U, typename Input, int Capacity, typename Add, typename EndBatch,
+          typename AddBatch = std::nullptr_t>
 EIGEN_GPU_DEVICE void forEachElement(const Input& input, const ReduceGeometry<Capacity>& geometry,
                                      const ReducePlan& plan, const Lane& lane, int width, const Add& add,
-                                     const EndBatch& endBatch) {
+                                     const EndBatch& endBatch, const AddBatch& addBatch = nullptr) {
   const Index group_start = geometry.group_start(lane.group);
   const Index own_offset = lane.along * plan.step + lane.column;
-  const Index begin = lane.split * plan.chunks_per_split;
-  const Index end = smaller(begin + plan.chunks_per_split, plan.chunks);
+  const Index end = lane.isIn(plan) ? plan.chunks : 0;
   awaitEarlierWork();
   EIGEN_GPU_NO_UNROLL
-  for (Index chunk = begin + lane.across; chunk < end; chunk += plan.lanes_across) {
+  for (Index chunk = lane.split * plan.lanes_across + lane.across; chunk < end; chunk += plan.chunk_step) {
     FastDivisor::Result place{0, chunk};
     Index position = 0;
     if (geometry.shape.segments > 1) {
@@ -101,7 +105,13 @@ EIGEN_GPU_DEVICE void forEachElement(const Input& input, const ReduceGeometry<Ca
       });
     };
     if (full) {
-      forEachConstant<U>([&](int u) { addRun(u, N); });
+      if constexpr (std::is_null_pointer_v<AddBatch>) {
+        forEachConstant<U>([&](int u) { addRun(u, N); });
+      } else {
+        Pack<typename Input::Scalar, U * N> values;
+        forEachConstant<U * N>([&](int i) { values[i] = input.get(fetched, i / N, i % N); });
+        addBatch(values, [&](int i) { return position + i / N * plan.run_step + i % N; });
+      }
     } else {
       forEachConstant<U>(
           [&](int u) { addRun(u, static_cast<int>(clampTo<Index>(remaining - u * plan.run_step, 0, width))); });
@@ -113,12 +123,13 @@ EIGEN_GPU_DEVICE void forEachElement(const Input& input, const ReduceGeometry<Ca
 // Once a grid: the splits' chunks must hold every element of a group.
 template <int U>
 EIGEN_GPU_DEVICE void assertSplitsCover(const ReducePlan& plan, const ReduceShape& shape) {
-  assertPlanCovers(plan.splits * plan.chunks_per_split * U * plan.run_step, shape.segments * plan.segment_size);
+  assertPlanCovers(plan.chunks * U * plan.run_step, shape.segments * plan.segment_size);
 }
 
-// Tasks count through the groups first, so that neighbours read neighbouring memory.
 EIGEN_GPU_DEVICE FastDivisor::Result splitAndGroupOf(const ReducePlan& plan, Index task) {
-  return task < plan.groups.divisor() ? FastDivisor::Result{0, task} : plan.groups.divide(task);
+  if (plan.splits == 1) return {0, task};
+  const FastDivisor::Result parts = plan.fastest_tasks.divide(task);
+  return plan.splits_first ? FastDivisor::Result{parts.remainder, parts.quotient} : parts;
 }
 
 }  // namespace Eigen::internal::gpu

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "../Tuning.h"
+#include "../Rows/RowPlan.h"
 #include "ReduceGeometry.h"
 
 namespace Eigen::internal::gpu {
@@ -13,29 +13,30 @@ namespace Eigen::internal::gpu {
 struct ReduceTraits {
   int row_run;
   int column_run;
-  int slab_run;
+  int tile_run;
   int runs_in_flight;
-  int element_bytes;
+  int small_loads;
+  int element_bytes;  // the widest that is read
+  int scalar_bytes;
   int partial_bytes;
   bool merges;  // otherwise one thread must fold each output, in order
-
-  Index slabTile() const { return Index{kBlockThreads} * runs_in_flight * slab_run; }
 };
 
 enum class ReduceStrategy {
-  Rows,     // one column: adjacent threads share an output
-  Columns,  // adjacent threads have adjacent outputs
-  Slabs     // small groups: a block copies several to shared memory, and folds them there
+  Rows,    // one column: adjacent threads share an output
+  Columns  // adjacent threads have adjacent outputs
 };
 
 // Rows and Columns go through a segment in steps: one run for Rows, and `rows_per_step` rows for Columns. A chunk is
-// the steps that `lanes_along` threads read in one batch each. A group's chunks are numbered segment after segment, a
-// split is a range of them, and `lanes_across` sets of threads take those in turn.
+// the steps that `lanes_along` threads read in one batch each. A group's chunks are numbered segment after segment, and
+// the `lanes_across` sets of threads of all its splits take them in turn.
 struct ReducePlan {
   ReduceStrategy strategy = ReduceStrategy::Rows;
   Index tiles = 0;  // pieces of work for a block
   Index splits = 1;
-  FastDivisor groups;
+  Index groups = 1;
+  bool splits_first = false;  // tasks count through them, and then through the groups, as memory does
+  FastDivisor fastest_tasks;
   Index segment_size = 0;
 
   int lanes_along = 1;
@@ -43,14 +44,15 @@ struct ReducePlan {
   Index step = 0;      // in elements
   Index run_step = 0;  // from one of a thread's runs to its next
   Index chunks = 0;
-  Index chunks_per_split = 1;
+  Index chunk_step = 1;  // from one of a thread's chunks to its next
   FastDivisor chunks_per_segment;
 
   int runs_across = 1;  // Columns: threads side by side
   int rows_per_step = 1;
   FastDivisor tiles_across;
 
-  int groups_per_tile = 1;  // Slabs
+  int tile_columns = 0;
+  FastDivisor folded_rows;  // so many of the columns make one output
 
   // The threads that share the elements of one output in one split.
   EIGEN_GPU_HOST_DEVICE int lanes() const { return lanes_along * lanes_across; }
@@ -75,17 +77,21 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
   Index splits = 1;
   if (traits.merges && batches > kBatchesWorthALaunch) {
     // A block more than fits would start another wave alone.
-    const Index room = card.residentThreads() * (plan.strategy == ReduceStrategy::Rows ? kWavesOfSplitRows : 1);
+    const bool by_rows = plan.strategy == ReduceStrategy::Rows;
+    const Index room = card.residentThreads() * (by_rows && shape.segments > 1 ? kWavesOfSplitRows : 1);
     const Index to_fill = (room + (threads * kHandfulOfSplits > room ? threads / 2 : 0)) / threads;
-    const Index affordable = (shape.size() / kInputPartsPerPartial * traits.element_bytes + kFreePartialBytes) /
-                             (shape.outputs() * traits.partial_bytes);
+    const Index affordable =
+        affordableBytes(shape.size(), traits.element_bytes) / (shape.outputs() * traits.partial_bytes);
     const Index useful = splitsFillBlocks(plan) && batches <= Index{kMostClusterBlocks} * kBatchesWorthALaunch
                              ? smaller<Index>(batches, kMostClusterBlocks)
                              : batches;
-    splits = clampTo<Index>(to_fill, 1, larger<Index>(smaller(useful, affordable), 1));
+    const Index pieces =
+        by_rows && shape.segments == 1 ? shape.rows * traits.element_bytes / kFewestBytesPerLongSplit : 0;
+    const Index to_stay_near = pieces >= kHandfulOfSplits ? smaller(pieces, kSplitsOfLongRows) : 1;
+    splits = clampTo<Index>(larger(to_fill, to_stay_near), 1, larger<Index>(smaller(useful, affordable), 1));
   }
-  plan.chunks_per_split = larger<Index>(divideUp(batches, splits), 1) * plan.lanes_across;
-  plan.splits = larger<Index>(divideUp(plan.chunks, plan.chunks_per_split), 1);
+  plan.splits = larger<Index>(divideUp(batches, larger<Index>(divideUp(batches, splits), 1)), 1);
+  plan.chunk_step = plan.splits * plan.lanes_across;
 }
 
 // Enough lanes for each to make a few batches; more, down to one step each, while the card has threads to spare.
@@ -114,7 +120,9 @@ inline ReducePlan planRows(const ReduceShape& shape, const ReduceTraits& traits,
   return plan;
 }
 
-inline ReducePlan planColumns(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+// A tile has a multiple of `unit` columns.
+inline ReducePlan planColumns(const ReduceShape& shape, Index unit, const ReduceTraits& traits,
+                              const CardLimits& card) {
   const Index run = traits.column_run;
   ReducePlan plan;
   plan.strategy = ReduceStrategy::Columns;
@@ -128,9 +136,13 @@ inline ReducePlan planColumns(const ReduceShape& shape, const ReduceTraits& trai
   const Index steps = divideUp(shape.rows, plan.rows_per_step);
 
   const Index wanted = usefulLanes(shape.segments * steps, shape.groups * runs, traits, card);
-  const Index tiles_across = divideUp(runs, larger<Index>(kBlockThreads / wanted, kRunsAcrossColumns));
+  const Index most_runs = larger<Index>(kBlockThreads / wanted, kRunsAcrossColumns);
+  if (std::lcm(unit, run) <= kBlockThreads * run) unit = std::lcm(unit, run);
+  const Index units = divideUp(plan.step, unit);
+  const Index tiles_across = divideUp(units, larger<Index>(most_runs * run / unit, 1));
   plan.tiles_across = FastDivisor(tiles_across);
-  plan.runs_across = static_cast<int>(divideUp(runs, tiles_across));
+  plan.tile_columns = static_cast<int>(smaller(divideUp(units, tiles_across) * unit, plan.step));
+  plan.runs_across = static_cast<int>(divideUp(plan.tile_columns, run));
   const Index lanes = traits.merges ? kBlockThreads / plan.runs_across : 1;
   plan.lanes_along =
       static_cast<int>(smaller(lanes, shape.segments > 1 ? divideUp(steps, traits.runs_in_flight) : steps));
@@ -140,41 +152,78 @@ inline ReducePlan planColumns(const ReduceShape& shape, const ReduceTraits& trai
   return plan;
 }
 
-inline ReducePlan planSlabs(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
-  ReducePlan plan;
-  plan.strategy = ReduceStrategy::Slabs;
-  Index groups = smaller(traits.slabTile() / shape.segmentSize(), divideUp(shape.groups, card.multiprocessors));
-  const Index for_alignment = traits.slab_run / std::gcd<Index>(shape.segmentSize(), traits.slab_run);
-  if (groups >= for_alignment) groups -= groups % for_alignment;
-  plan.groups_per_tile = static_cast<int>(groups);
-  plan.tiles = divideUp(shape.groups, groups);
-  return plan;
-}
-
-inline bool suitsSlabs(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
-  if (shape.segments != 1 || shape.segmentSize() > traits.slabTile() / 2) return false;
+inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+  if (shape.segments != 1) return false;
   if (shape.columns == 1) {
-    const int fewest = shape.rows % traits.row_run == 0 ? kFewestAlignedRunsPerRow : kFewestRaggedRunsPerRow;
+    const int fewest = traits.partial_bytes > 8 ? kFewestRunsPerHeavyRow : kFewestRunsPerRow;
     return shape.groups > 1 && shape.rows < Index{fewest} * traits.row_run;
   }
-  return shape.rows <= kLongestFoldOfFewSlabs || shape.groups * kBlockThreads >= card.residentThreads();
+  return shape.rows <= kMostRowsOfThinColumns ||
+         (shape.segmentSize() * traits.scalar_bytes <= kLargestTileBytes && shape.groups >= card.multiprocessors);
 }
 
 }  // namespace reduce_plan
 
-// The shape has at least one output.
-inline ReducePlan planReduction(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
-  ReducePlan plan = reduce_plan::suitsSlabs(shape, traits, card) ? reduce_plan::planSlabs(shape, traits, card)
-                    : shape.columns == 1                         ? reduce_plan::planRows(shape, traits, card)
-                                                                 : reduce_plan::planColumns(shape, traits, card);
-  plan.groups = FastDivisor(shape.groups);
+// All of these take a shape with at least one output. The first that returns a plan with tiles is used.
+
+// Adjacent lanes share an output, and more than a block's make several splits.
+struct SmallReducePlan {
+  int tiles = 0;
+  int threads = 0;
+  int log2_lanes = 0;
+  int segment_size = 0;
+  FastDivisor columns;
+
+  int splits() const { return larger((1 << log2_lanes) / threads, 1); }
+};
+
+inline SmallReducePlan planSmallReduction(const ReduceShape& shape, const ReduceTraits& traits,
+                                          const CardLimits& card) {
+  if (shape.segments != 1 || shape.size() > kSmallElementsPerThread * card.residentThreads()) return {};
+  const int most = !traits.merges       ? 0
+                   : shape.columns == 1 ? floorLog2(Index{kLargestBlock} * kMostClusterBlocks)
+                                        : kLog2MostLanesDownSmallColumns;
+  int log2_lanes = smaller(ceilLog2(divideUp(shape.rows, traits.small_loads)), most);
+  const Index longest_fold = Index{traits.small_loads} * kMostSmallBatches;
+  if (shape.rows > longest_fold << log2_lanes) return {};
+  // A second batch costs less than a cluster's barrier.
+  if (shape.rows <= longest_fold * kLargestBlock) log2_lanes = smaller(log2_lanes, floorLog2(kLargestBlock));
+  const int threads = 1 << log2_lanes <= kLargestBlock ? larger(1 << log2_lanes, kBlockThreads)
+                                                       : (1 << log2_lanes) / kMostClusterBlocks;
+  return {static_cast<int>(divideUp(shape.outputs() << log2_lanes, threads)), threads, log2_lanes,
+          static_cast<int>(shape.segmentSize()), FastDivisor(shape.columns)};
+}
+
+inline RowPlan planTiledReduction(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+  if (!reduce_plan::suitsTiles(shape, traits, card)) return {};
+  return planRowTiles({shape.outputs(), shape.rows, shape.columns},
+                      {traits.tile_run, traits.scalar_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass},
+                      card);
+}
+
+// It may rearrange `geometry`, to read short segments as columns.
+template <int Capacity>
+ReducePlan planReduction(ReduceGeometry<Capacity>& geometry, const ReduceTraits& traits, const CardLimits& card) {
+  const ReduceShape given = geometry.shape;
+  const ReduceShape& shape = geometry.shape;
+  const bool as_columns = traits.merges && given.segments >= kFewestSegmentsAsColumns && given.rows > 1 &&
+                          given.segmentSize() <= Index{kRunsAcrossColumns} * traits.column_run;
+  if (as_columns) geometry = withSegmentsAsColumns(geometry);
+  ReducePlan plan = shape.columns == 1
+                        ? reduce_plan::planRows(shape, traits, card)
+                        : reduce_plan::planColumns(shape, as_columns ? given.segmentSize() : 1, traits, card);
+  if (as_columns) plan.folded_rows = FastDivisor(given.rows);
+  plan.groups = shape.groups;
+  plan.splits_first = shape.segments == 1;
+  plan.fastest_tasks = FastDivisor(plan.splits_first ? plan.splits : shape.groups);
   plan.segment_size = shape.segmentSize();
   return plan;
 }
 
-// Each lane reads a few partials, all at once. One lane takes as many as a cluster can have.
+// Each lane reads a few partials, all at once. One lane takes as many as a cluster can have, in its order.
 inline int log2LanesToMerge(Index splits) {
-  return smaller(ceilLog2(divideUp(splits, kMostClusterBlocks)), kLog2BlockThreads);
+  static_assert(kPartialsInFlight >= kMostClusterBlocks);
+  return smaller(ceilLog2(divideUp(splits, kPartialsInFlight)), kLog2BlockThreads);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -16,17 +16,25 @@ EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Red
   const auto add = [&](const typename Input::Scalar& value, int /*k*/, Index position) {
     reducer.add(Reducer::kRounds ? batch : total, value, position);
   };
-  forEachElement<N, U>(input, geometry, plan, lane, N, add, [&] {
+  const auto endBatch = [&] {
     if constexpr (Reducer::kRounds) {
       reducer.merge(total, batch);
       batch = reducer.identity();
     }
-  });
+  };
+  if constexpr (kAddsAll<Reducer>) {
+    forEachElement<N, U>(input, geometry, plan, lane, N, add, endBatch,
+                         [&](const auto& values, const auto& positionOf) {
+                           addAll(reducer, Reducer::kRounds ? batch : total, values, positionOf);
+                         });
+  } else {
+    forEachElement<N, U>(input, geometry, plan, lane, N, add, endBatch);
+  }
   return total;
 }
 
 template <int N, int U, typename Input, typename Reducer, int Capacity>
-__global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(sizeof(typename Reducer::Partial), 8))
+__global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(sizeof(typename Reducer::Partial), 16))
     reduceRows(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output,
                EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE ReducePlan plan) {
   admitLaterWork();
@@ -41,7 +49,7 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(sizeof(ty
                           ? FastDivisor::Result{blockIdx.x % batch.cluster_blocks, blockIdx.x / batch.cluster_blocks}
                           : splitAndGroupOf(plan, (tile * kBlockThreads + thread) >> log2OfPowerOfTwo(lanes));
     const Index group = task.remainder;
-    const auto split = static_cast<int>(task.quotient);  // past the last one it has no chunks
+    const auto split = static_cast<int>(task.quotient);
     const Lane own{group, split, lane & (plan.lanes_along - 1), lane >> log2OfPowerOfTwo(plan.lanes_along), 0};
     auto total = foldRow<N, U>(input, output.reducer, geometry, plan, own);
     if constexpr (Reducer::kMerges) {
@@ -52,7 +60,7 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(sizeof(ty
         break;
       }
     }
-    if (lane == 0 && split < plan.splits) in_range &= output.emit(group, split, total);
+    if (lane == 0 && own.isIn(plan)) in_range &= output.emit(group, split, total);
   }
   output.assertSlots(in_range);
   assertSplitsCover<U>(plan, geometry.shape);

@@ -8,6 +8,7 @@
 // kRounds says that the result depends on the order, so that short chains of additions are worth their cost.
 #pragma once
 
+#include <cmath>
 #include <complex>
 #include <limits>
 #include <type_traits>
@@ -30,6 +31,22 @@ template <typename Reducer, int... K>
 EIGEN_GPU_HOST_DEVICE Pack<typename Reducer::Partial, sizeof...(K)> identities(
     const Reducer& reducer, std::integer_sequence<int, K...> /*each*/) {
   return {{(static_cast<void>(K), reducer.identity())...}};
+}
+
+template <typename Reducer, typename = void>
+inline constexpr bool kAddsAll = false;
+template <typename Reducer>
+inline constexpr bool kAddsAll<Reducer, std::enable_if_t<Reducer::kAddsAll>> = true;
+
+// Adds several elements, at the ascending positions `positionOf(i)`, as cheaply as the reducer can.
+template <typename Reducer, typename T, int Count, typename PositionOf>
+EIGEN_GPU_DEVICE void addAll(const Reducer& reducer, typename Reducer::Partial& partial, const Pack<T, Count>& elements,
+                             const PositionOf& positionOf) {
+  if constexpr (kAddsAll<Reducer> && Count > 1) {
+    reducer.addAll(partial, elements, positionOf);
+  } else {
+    forEachConstant<Count>([&](int i) { reducer.add(partial, elements[i], positionOf(i)); });
+  }
 }
 
 struct Plus {
@@ -152,6 +169,7 @@ struct ArgExtreme {
   using Result = Output;
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = false;
+  static constexpr bool kAddsAll = true;
   static constexpr bool kHasNan = std::numeric_limits<Value>::has_quiet_NaN;
 
   // NaN stands for "none yet", so that an infinity can win. Among integers, if the worst value wins then it is first.
@@ -169,10 +187,32 @@ struct ArgExtreme {
     if (improves(value, partial.value)) partial = {value, position};
   }
 
+  // Finds the best of several elements first, and its position only if it wins. `positionOf(i)` ascends.
+  template <typename T, int Count, typename PositionOf>
+  EIGEN_GPU_HOST_DEVICE void addAll(Partial& partial, const Pack<T, Count>& elements,
+                                    const PositionOf& positionOf) const {
+    const auto valueAt = [&](int i) { return static_cast<Value>(elements[i]); };  // NOLINT(bugprone-signed-char-misuse)
+    Value best = valueAt(0);
+    forEachConstant<Count>([&](int i) {
+      if constexpr (std::is_floating_point_v<Value>) {
+        best = Largest ? std::fmax(best, valueAt(i)) : std::fmin(best, valueAt(i));
+      } else if (improves(valueAt(i), best)) {
+        best = valueAt(i);
+      }
+    });
+    if (!improves(best, partial.value)) return;
+    int first = 0;
+    forEachConstant<Count>([&](int i) {
+      if (valueAt(Count - 1 - i) == best) first = Count - 1 - i, best = valueAt(Count - 1 - i);  // zeros have signs
+    });
+    partial = {best, positionOf(first)};
+  }
+
   EIGEN_GPU_HOST_DEVICE void merge(Partial& partial, const Partial& other) const {
-    if (improves(other.value, partial.value) || (other.value == partial.value && other.position < partial.position)) {
-      partial = other;
-    }
+    const bool better = improves(other.value, partial.value);
+    const bool earlier = other.position < partial.position;
+    const bool wins = other.value == partial.value ? earlier : better;
+    partial = {wins ? other.value : partial.value, wins ? other.position : partial.position};
   }
 
   EIGEN_GPU_HOST_DEVICE Result finish(const Partial& partial, const FoldShape& shape) const {

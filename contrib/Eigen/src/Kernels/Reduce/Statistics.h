@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "../../Runtime/QuickExp.h"
 #include "Reducers.h"
 
 namespace Eigen {
@@ -129,6 +130,7 @@ struct SumOfExponentials {
   using Result = std::conditional_t<Kind == Exponentials::LogOfSum, T, contrib::Pair<Real, Real>>;
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = true;
+  static constexpr bool kAddsAll = true;
 
   EIGEN_GPU_HOST_DEVICE Partial identity() const { return {-std::numeric_limits<Real>::infinity(), 0}; }
 
@@ -136,9 +138,23 @@ struct SumOfExponentials {
     merge(p, {static_cast<Real>(element), 1});
   }
 
+  // One exponential for each element, and one more to bring the sum so far beneath the new maximum.
+  template <int Count, typename PositionOf>
+  EIGEN_GPU_HOST_DEVICE void addAll(Partial& p, const Pack<T, Count>& elements,
+                                    const PositionOf& /*positionOf*/) const {
+    Real largest = p.largest;
+    forEachConstant<Count>([&](int i) { largest = std::fmax(largest, static_cast<Real>(elements[i])); });
+    if (std::fabs(largest) == std::numeric_limits<Real>::infinity()) {
+      return forEachConstant<Count>([&](int i) { add(p, elements[i], 0); });
+    }
+    Real sum = 0;
+    forEachConstant<Count>([&](int i) { sum += quickExpF(static_cast<Real>(elements[i]) - largest); });
+    p = {largest, p.sum * quickExpF(p.largest - largest) + sum};
+  }
+
   // Equal infinities are no distance apart. A NaN gets into the sum.
   EIGEN_GPU_HOST_DEVICE void merge(Partial& p, const Partial& other) const {
-    const Real shrink = quickExp(p.largest == other.largest ? Real(0) : -std::fabs(p.largest - other.largest));
+    const Real shrink = quickExpF(p.largest == other.largest ? Real(0) : -std::fabs(p.largest - other.largest));
     const bool rises = other.largest > p.largest;
     p.sum = (rises ? p.sum : other.sum) * shrink + (rises ? other.sum : p.sum);
     p.largest = rises ? other.largest : p.largest;

@@ -1,55 +1,94 @@
-// One kernel for an expression and the reductions of rows inside it.
+// One kernel for an expression and the reductions of rows inside it. A block copies its rows to shared memory, makes a
+// pass over them for each reduction and one for the results, and copies those out.
 #pragma once
 
+#include "../Loaders/Prefetch.h"
 #include "../Queue.h"
-#include "RowLoaders.h"
+#include "../Staging/Staging.h"
+#include "HeldInputs.h"
 
 namespace Eigen::internal::gpu {
 
+// Results of the same type take the place of the first held input.
+template <typename Sources, typename T>
+constexpr bool kOverwritesInput = std::is_same_v<typename Sources::Source::Scalar, T>;
+
 // With `PerRow` the expression has one element for each row, and otherwise whole rows.
-template <typename Share, bool PerRow, typename Input, typename T>
-__global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(Share::kRows, 1))
-    fusedRows(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Input input, T* results, EIGEN_GPU_IN_PLACE RowPlan plan) {
+template <int N, bool PerRow, typename Input, typename Sources, typename T>
+__global__ void __launch_bounds__(kFusedThreads, kResidentFusedBlocks)
+    fusedRows(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Sources sources, T* results,
+              EIGEN_GPU_IN_PLACE RowPlan plan) {
   admitLaterWork();
-  awaitEarlierWork();
-  for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
-    Share row(plan, tile);
-    const auto values = forRow(input, row);
-    if (row.rows == 0) continue;
-    if constexpr (PerRow) {
-      if (row.lane == 0) storeFirstOfRun(results + row.index, valuesOfRows(values, row), row.rows);
-    } else {
-      row.write(values, results);
+  auto* arrays = static_cast<typename Sources::Source::Scalar*>(dynamicShared());
+  auto* outputs = reinterpret_cast<T*>(arrays + (kOverwritesInput<Sources, T> ? 0 : sources.count * plan.places));
+  for (Index number = blockIdx.x; number < plan.tiles; number += gridDim.x) {
+    RowTile tile(plan, number);
+    const Window& window = tile.window;
+    awaitEarlierWork();
+    EIGEN_GPU_NO_UNROLL
+    for (int i = 0; i < sources.count && window.lines > 0; ++i) {
+      stageTile<kFusedThreads, N>(arrays + i * plan.places, sources[i], plan.layout, window);
+      if (plan.prefetch_ahead > 0 && threadIdx.x == 0) {
+        prefetch(sources[i], window.start + plan.prefetch_ahead, window.lines * window.width);
+      }
     }
+    awaitCopiesToShared();
+
+    forEachRow<kFusedThreads, N>(plan, tile, [&](auto share) {
+      FusedRow<decltype(share), typename Leaves<Input, !PerRow>::Folds> row{share};
+      const auto values = forRow(input, row);
+      if constexpr (PerRow) {
+        if (row.exists && row.lane == 0 && tile.first_position == 0) results[row.index] = loadOne(values, row.index);
+      } else {
+        row.write(values, outputs);
+      }
+    });
+    if (plan.log2_cluster > 0) arriveInCluster<false>();
+    __syncthreads();
+
+    if constexpr (!PerRow) {
+      if (window.lines > 0) unstageTile<kFusedThreads, N>(outputs, results, plan.layout, window);
+      __syncthreads();
+    }
+    if (plan.log2_cluster > 0) awaitCluster();  // others may still have been reading this block's totals
   }
 }
 
-template <typename Input>
-constexpr int kStridedRowsPerThread = smaller(runLengthFor(Input::kWidest), kFusedRowsPerThread);
+template <bool PerRow, typename Loader, typename T>
+struct FusedRows {
+  using State = HoldingState<Leaves<Loader, !PerRow>>;
+  using Sources = typename State::Sources;
+  using Input = decltype(holding<!PerRow>(std::declval<const Loader&>(), std::declval<State&>()));
+  static constexpr int kRun = runLengthFor(larger(Input::kWidest, PerRow ? 1 : sizeof(T)));
 
-// Returns a plan with no tiles where the rows should not be fused.
-template <bool PerRow, typename Input, typename T>
-RowPlan planRowsFor(const Queue& queue, const RowShape& shape) {
-  constexpr int kRun = runLengthFor(Input::kWidest);
-  const RowPlan plan = planFusedRows(shape, kRun, kStridedRowsPerThread<Input>, kMostClusterBlocks, queue.limits());
-  const int blocks = 1 << plan.log2ClusterBlocks();
-  if (blocks == 1 || queue.hasClusters(fusedRows<ContiguousShare, PerRow, Input, T>, blocks)) return plan;
-  return planFusedRows(shape, kRun, kStridedRowsPerThread<Input>, 1, queue.limits());
-}
+  static int heldArrays(const Loader& loader) {
+    State state;
+    holding<!PerRow>(loader, state);
+    return state.sources.count;
+  }
 
-template <bool PerRow, typename Input, typename T>
-void queueFusedRows(Queue& queue, const Input& input, T* results, const RowPlan& plan) {
-  using Strided = StridedShare<kStridedRowsPerThread<Input>>;
-  const StartsEarly launch{1U << plan.log2ClusterBlocks()};
-  const unsigned blocks = queue.blocksFor(plan.tiles) / launch.cluster_blocks * launch.cluster_blocks;
-  queue.then([&] {
-    if (plan.stride == 1) {
-      return LAUNCH_GPU_KERNEL((fusedRows<ContiguousShare, PerRow>), blocks, kBlockThreads, 0, queue.device(), launch,
-                               input, results, plan);
-    }
-    return LAUNCH_GPU_KERNEL((fusedRows<Strided, PerRow>), blocks, kBlockThreads, 0, queue.device(), launch, input,
-                             results, plan);
-  });
-}
+  // It has no tiles where the rows do not fit.
+  static RowPlan plan(const Queue& queue, const RowShape& shape, int held_arrays, bool in_place) {
+    const bool apart = !PerRow && (!kOverwritesInput<Sources, T> || held_arrays == 0);
+    const std::size_t held_bytes = held_arrays * sizeof(typename Sources::Source::Scalar);
+    const int bytes = larger(static_cast<int>(held_bytes + (apart ? sizeof(T) : 0)), 1);
+    RowTraits traits{kRun, bytes, kMostClusterBlocks, kLog2FusedThreads, true, !PerRow && !in_place, kFusedPasses};
+    const RowPlan plan = planRowTiles(shape, traits, queue.limits());
+    const int blocks = 1 << plan.log2_cluster;
+    if (blocks == 1 || queue.hasClusters(fusedRows<kRun, PerRow, Input, Sources, T>, blocks)) return plan;
+    traits.most_blocks = 1;
+    return planRowTiles(shape, traits, queue.limits());
+  }
+
+  static bool launch(const Queue& queue, const Loader& loader, T* results, const RowPlan& plan) {
+    State state;
+    state.sources.places = plan.places;
+    const Input input = holding<!PerRow>(loader, state);
+    const StartsEarly start{1U << plan.log2_cluster};
+    const unsigned blocks = queue.blocksFor(plan.tiles) / start.cluster_blocks * start.cluster_blocks;
+    return LAUNCH_GPU_KERNEL((fusedRows<kRun, PerRow>), blocks, kFusedThreads, plan.sharedBytes(), queue.device(),
+                             start, input, state.sources, results, plan);
+  }
+};
 
 }  // namespace Eigen::internal::gpu

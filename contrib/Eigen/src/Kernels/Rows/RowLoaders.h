@@ -1,12 +1,13 @@
 // Expressions in which reductions of rows are spread back over those rows, such as softmax.
 //
 // forRow() turns the loader of such an expression into an ordinary one that holds for one row: the row's threads make a
-// pass for each reduction, and its result takes its place. Only the first pass reaches memory; the rest hit the cache.
+// pass for each reduction, and its result takes its place.
 #pragma once
 
+#include "../../Primitives/FloatDivisor.h"
 #include "../Loaders/Equality.h"
 #include "../Reduce/Reducers.h"
-#include "RowShares.h"
+#include "RowShare.h"
 
 namespace Eigen::internal::gpu {
 
@@ -16,12 +17,10 @@ struct RowFoldLoader {
   using Scalar = typename Reducer::Result;
   static constexpr std::size_t kWidest = Input::kWidest;
   static constexpr int kStreams = 0;
-  static constexpr bool kRemembers = sizeof(Scalar) <= sizeof(std::uint64_t);
 
   Input input;
   Reducer reducer;
-  unsigned slot = 0;     // one bit, or none
-  bool repeats = false;  // an equal one came before, and left its result in the slot
+  bool repeats = false;  // it equals the last one of its type
 };
 
 // A tensor with an element for each row, repeated along it.
@@ -44,6 +43,42 @@ bool sameValues(const SpreadLoader<PerRow>& a, const SpreadLoader<PerRow>& b) {
   return sameValues(a.per_row, b.per_row);
 }
 
+template <typename... Folds>
+struct FoldList {
+  template <typename... More>
+  FoldList<Folds..., More...> operator+(FoldList<More...> /*more*/) const {
+    return {};
+  }
+};
+
+// A Slot for each type of fold in the list.
+template <template <typename> class Slot, typename List>
+struct PerFold {};
+
+template <template <typename> class Slot, typename First, typename... Rest>
+struct PerFold<Slot, FoldList<First, Rest...>> {
+  template <typename Fold>
+  EIGEN_GPU_HOST_DEVICE auto& of() {
+    if constexpr (std::is_same_v<Fold, First>) {
+      return first;
+    } else {
+      return rest.template of<Fold>();
+    }
+  }
+
+  Slot<First> first{};
+  PerFold<Slot, FoldList<Rest...>> rest{};
+};
+
+template <typename Fold>
+using ResultOfFold = typename Fold::Scalar;
+
+// A thread's share of a row, with the latest result of each type of fold.
+template <typename Share, typename Folds>
+struct FusedRow : Share {
+  PerFold<ResultOfFold, Folds> results{};
+};
+
 // A loader that stays among the kernel's parameters: a copy of one with an index map would go to the stack.
 template <typename Loader>
 struct LoaderRef {
@@ -63,29 +98,8 @@ struct LoaderRef {
   const Loader& loader;
 };
 
-// A value for each of a thread's rows. With several, element k of any run lies in row k.
-template <typename T, int Rows>
-struct RowValues {
-  using Scalar = T;
-  static constexpr std::size_t kWidest = 1;
-  static constexpr int kStreams = 0;
-
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE bool fetch(const Runs& /*runs*/) const {
-    return true;
-  }
-  EIGEN_GPU_DEVICE T get(bool /*fetched*/, int /*u*/, int k) const { return values[Rows == 1 ? 0 : k]; }
-
-  Pack<T, Rows> values;
-};
-
-// For a loader with an element for each row.
-template <typename PerRow, typename Row>
-EIGEN_GPU_DEVICE Pack<typename PerRow::Scalar, Row::kRows> valuesOfRows(const PerRow& per_row, const Row& row) {
-  Pack<Pack<typename PerRow::Scalar, Row::kRows>, 1> values{};
-  readRuns(per_row, Pack<Index, 1>{{row.index}}, Pack<int, 1>{{row.rows}}, values);
-  return values[0];
-}
+template <typename Functor>
+inline constexpr bool kDividesFloats = false;
 
 // Every thread of the block, or of the cluster, calls these.
 
@@ -110,7 +124,11 @@ EIGEN_GPU_DEVICE auto forRow(const Operands<Left, Right>& loader, Row& row) {
 template <typename Result, typename Functor, typename Left, typename Right, typename Row>
 EIGEN_GPU_DEVICE auto forRow(const BinaryLoader<Result, Functor, Left, Right>& loader, Row& row) {
   const auto in = forRow(static_cast<const Operands<Left, Right>&>(loader), row);
-  return BinaryLoader<Result, const Functor&, decltype(in.left), decltype(in.right)>{in, loader.functor};
+  if constexpr (kDividesFloats<Functor> && std::is_same_v<decltype(in.right), FillLoader<float>>) {
+    return UnaryLoader<Result, FloatDivisor, decltype(in.left)>{FloatDivisor(in.right.value), in.left};
+  } else {
+    return BinaryLoader<Result, const Functor&, decltype(in.left), decltype(in.right)>{in, loader.functor};
+  }
 }
 
 template <typename Result, typename Functor, typename A, typename B, typename C, typename Row>
@@ -127,39 +145,21 @@ EIGEN_GPU_DEVICE auto forRow(const SelectLoader<Result, If, Then, Else>& loader,
 }
 
 template <typename PerRow, typename Row>
-EIGEN_GPU_DEVICE RowValues<typename PerRow::Scalar, Row::kRows> forRow(const SpreadLoader<PerRow>& loader, Row& row) {
-  return {valuesOfRows(forRow(loader.per_row, row), row)};
-}
-
-// Keeps `result` in `slot`, or if it `repeats` takes it from there. It works by masks, because the compiler would turn
-// conditions into an index, and move the row to the stack for that.
-template <typename T, typename Row>
-EIGEN_GPU_DEVICE void remember(T& result, int k, unsigned slot, bool repeats, Row& row) {
-  std::uint64_t bits = 0;
-  if (!repeats) memcpy(&bits, static_cast<const void*>(&result), sizeof result);
-  forEachConstant<kRememberedResults>([&](int i) {
-    const std::uint64_t own = std::uint64_t{0} - (slot >> i & 1);
-    row.remembered[i][k] |= bits & own;
-    bits |= row.remembered[i][k] & own;
-  });
-  memcpy(static_cast<void*>(&result), &bits, sizeof result);
+EIGEN_GPU_DEVICE FillLoader<typename PerRow::Scalar> forRow(const SpreadLoader<PerRow>& loader, Row& row) {
+  const auto per_row = forRow(loader.per_row, row);
+  FillLoader<typename PerRow::Scalar> spread{};
+  if (row.exists) spread.value = loadOne(per_row, row.index);
+  return spread;
 }
 
 template <typename Input, typename Reducer, typename Row>
-EIGEN_GPU_DEVICE RowValues<typename Reducer::Result, Row::kRows> forRow(const RowFoldLoader<Input, Reducer>& loader,
-                                                                        Row& row) {
-  Pack<typename Reducer::Result, Row::kRows> results{};
+EIGEN_GPU_DEVICE FillLoader<typename Reducer::Result> forRow(const RowFoldLoader<Input, Reducer>& loader, Row& row) {
+  auto& result = row.results.template of<RowFoldLoader<Input, Reducer>>();
   if (!loader.repeats) {
-    if (loader.slot == 1) row.prefetchFrom(loader.input);
-    const auto totals = row.fold(forRow(loader.input, row), loader.reducer);
-    forEachConstant<Row::kRows>([&](int k) {
-      if (k < row.rows) results[k] = loader.reducer.finish(totals[k], FoldShape{row.plan.length, {}});
-    });
+    const auto total = row.fold(forRow(loader.input, row), loader.reducer);
+    if (row.exists) result = loader.reducer.finish(total, FoldShape{row.plan.shape.length, {}});
   }
-  if constexpr (RowFoldLoader<Input, Reducer>::kRemembers) {
-    forEachConstant<Row::kRows>([&](int k) { remember(results[k], k, loader.slot, loader.repeats, row); });
-  }
-  return {results};
+  return {result};
 }
 
 }  // namespace Eigen::internal::gpu

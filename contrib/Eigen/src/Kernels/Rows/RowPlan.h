@@ -1,8 +1,10 @@
-// How threads share the rows of a fused expression: a pure function of its shape and the card.
+// How blocks and threads share the rows of a fused expression: a pure function of its shape and the card.
 #pragma once
 
-#include "../../Primitives/FastDivisor.h"
+#include <numeric>
+
 #include "../../Primitives/WideAccess.h"
+#include "../Staging/TileLayout.h"
 #include "../Tuning.h"
 
 namespace Eigen::internal::gpu {
@@ -14,75 +16,137 @@ struct RowShape {
   Index stride = 1;
 };
 
+// A group is `stride` rows side by side. A tile holds several groups, or some rows of one. If those are too long, each
+// block of a cluster holds a segment of them.
 struct RowPlan {
-  Index rows = 0;
-  int length = 0;
-  Index stride = 1;
-  FastDivisor runs_across;   // strided rows: the threads' runs that cover a stride
-  int log2_lanes = 0;        // threads for each row
-  int log2_width = 0;        // threads side by side, where rows are strided
-  Index tiles = 0;           // of work for a block; none if separate kernels would be faster
-  Index prefetch_ahead = 0;  // in tiles, or none
+  RowShape shape;
+  Index groups = 0;
+  Index tiles = 0;  // none if the rows do not fit
+  FastDivisor tiles_across;
+  TileLayout layout;
+  int groups_per_tile = 1;
+  int segment = 0;
+  int log2_cluster = 0;
+  int log2_lanes = 0;    // threads for each row, in each block
+  bool by_runs = false;  // a thread takes runs of a contiguous row, not single elements
+  bool thin = false;
+  int places = 0;  // of each array in the tile
+  int tile_bytes = 0;
+  Index prefetch_ahead = 0;  // in elements, or none
 
-  EIGEN_GPU_HOST_DEVICE int log2ClusterBlocks() const { return larger(log2_lanes + log2_width - kLog2BlockThreads, 0); }
-  EIGEN_GPU_HOST_DEVICE int elementsPerTile() const {
-    return static_cast<int>(Index{length} * kBlockThreads >> log2_lanes);
-  }
+  // After the tile, a cluster's blocks keep two partial results for each row.
+  int clusterBytesPerRow() const { return log2_cluster > 0 ? 2 * static_cast<int>(kLargestFusedPartial) : 0; }
+  int sharedBytes() const { return tile_bytes + layout.width.divisor() * clusterBytesPerRow(); }
+};
+
+struct RowTraits {
+  int run;
+  int place_bytes;  // of all the arrays in the tile
+  int most_blocks;  // that can form a cluster
+  int log2_threads;
+  bool merges;  // otherwise a row has one lane
+  bool may_overlap;
+  RowCosts costs;
 };
 
 namespace row_plan {
 
-// `most` is the logarithm of the threads in the largest cluster.
-inline bool shareContiguous(RowPlan& plan, int run, int most, const CardLimits& card) {
-  constexpr int kLog2Warp = 5;
-  constexpr int kLog2FewestLanes = 2;  // that read enough adjacent memory between them
-  const Index batches = divideUp(plan.length, Index{run} * kFusedRunsPerThread);
-  int& lanes = plan.log2_lanes;
-  const auto batchesPerThread = [&] { return divideUp(batches, Index{1} << lanes); };
-  const auto idleCard = [&] { return (plan.rows << lanes) < Index{card.multiprocessors} * kBlockThreads; };
-  // Within a warp, where merging is a larger part of the work, each thread takes all that stays in the cache.
-  lanes = ceilLog2(divideUp(batches, kCachedBatchesPerThread));
-  if (lanes < kLog2FewestLanes || lanes > kLog2Warp) lanes = smaller(ceilLog2(batches), kLog2BlockThreads);
-  while (lanes < most && batchesPerThread() > (idleCard() ? 1 : kCachedBatchesPerThread)) ++lanes;
-
-  // A row too long for the caches is read again either way, and separate kernels share a few such rows out better.
-  if (batchesPerThread() > 4 * kCachedBatchesPerThread) return (plan.rows << lanes) >= 2 * card.residentThreads();
-  if (batchesPerThread() == 1) {
-    plan.prefetch_ahead =
-        divideUp(Index{card.multiprocessors} * kPrefetchedBytes / kWideBytes * run, plan.elementsPerTile());
-  }
-  return !idleCard() || batchesPerThread() <= kBatchesWorthALaunch;
+// The rows whose segments fit `bytes`: whole groups, or else whole sectors of columns.
+inline Index rowsFitting(const RowPlan& plan, const RowTraits& traits, int bytes) {
+  const Index stride = plan.shape.stride;
+  const int spare = (kWideBytes + 2 * traits.run) * traits.place_bytes;
+  const int room = (bytes - spare) / (plan.segment * traits.place_bytes + plan.clusterBytesPerRow());
+  const Index pitch = stride % traits.run == 0 && stride > 1 ? stride | traits.run : stride;
+  if (pitch <= room) return room / pitch * stride;
+  const int columns = room - traits.run - static_cast<int>(stride & (traits.run - 1));
+  return larger(columns, 0) & -elementsPerSector(traits.run);
 }
 
-inline bool shareStrided(RowPlan& plan, int rows_per_thread, int most) {
-  plan.runs_across = FastDivisor(divideUp(plan.stride, rows_per_thread));
-  const int wanted = ceilLog2(divideUp(plan.length, kFusedRunsPerThread));
-  const int widest = floorLog2(kFusedRowsPerBlock / rows_per_thread);
-  const int narrowest = smaller(ceilLog2(plan.runs_across.divisor()), widest);
-  // Each thread takes all that stays in the first cache, or failing that the second, for which the block may narrow
-  // too.
-  plan.log2_lanes = clampTo(wanted - floorLog2(kCachedBatchesPerThread), 0, most - narrowest);
-  plan.log2_width = larger(narrowest, kLog2BlockThreads - plan.log2_lanes);
-  if (wanted - plan.log2_lanes > 2 && plan.log2_width == widest) ++plan.log2_lanes, --plan.log2_width;
-  return wanted - plan.log2_lanes <= 2;
+// Returns the fewest rows that a tile should have, or zero if none fit.
+inline Index cutIntoSegments(RowPlan& plan, const RowTraits& traits) {
+  const RowShape& shape = plan.shape;
+  const bool whole_sectors = shape.stride % elementsPerSector(traits.run) == 0;
+  const int line = (whole_sectors ? kTileLineBytes : kRaggedTileLineBytes) / kWideBytes * traits.run;
+  for (;; ++plan.log2_cluster) {
+    const Index segment = divideUp(shape.length, 1 << plan.log2_cluster);
+    plan.segment = static_cast<int>(plan.log2_cluster > 0 ? roundUp(segment, traits.run) : segment);
+    const Index fitting = rowsFitting(plan, traits, kLargestTileBytes);
+    if (fitting >= shape.stride) return shape.stride;
+    if (fitting >= line) return line;
+    if (2 << plan.log2_cluster > traits.most_blocks) {
+      return whole_sectors || fitting >= Index{kFewestSectorsOfRaggedTile} * elementsPerSector(traits.run) ? fitting
+                                                                                                           : 0;
+    }
+  }
+}
+
+// About the instructions of each thread, for one row.
+inline int costOfRow(const RowPlan& plan, int log2_lanes, const RowTraits& traits) {
+  const int run = traits.run;
+  const RowCosts& costs = traits.costs;
+  const int at_once = plan.by_runs ? run : 1;
+  const int lanes = 1 << log2_lanes;
+  int element = costs.element;
+  const Index adjacent = plan.shape.stride * lanes * at_once;
+  if (adjacent < 8 * run) {  // a warp spans groups, which may start in the same banks, or next to each other
+    const auto group = static_cast<int>(plan.segment * plan.shape.stride);
+    const int apart = adjacent > at_once && plan.by_runs ? 8 * run : smaller(group & -group, 8 * run);
+    element += larger(apart / static_cast<int>(adjacent) - 1, 0) * costs.bank_clash;
+  }
+  const int elements = (((plan.segment - 1) / at_once >> log2_lanes) + 1) * at_once;
+  const int edges = plan.by_runs && plan.shape.length % run != 0 ? 2 * (((run - 2) >> log2_lanes) + 1) : 0;
+  return (elements + edges) * element + costs.row + (log2_lanes + (log2_lanes > 5 ? 5 : 0)) * costs.merge;
+}
+
+// Picks the lanes that cost least for each row, and returns the rows for a tile: up to `most`, in full rounds.
+inline int chooseLanes(RowPlan& plan, int fewest, int most, const RowTraits& traits) {
+  const auto stride = static_cast<int>(smaller<Index>(plan.shape.stride, most + 1));
+  int best_rows = 0;
+  Index best_cost = 0;
+  for (int log2_lanes = 0;
+       log2_lanes <= (traits.merges ? traits.log2_threads : 0) && 1 << log2_lanes < 2 * plan.segment; ++log2_lanes) {
+    const int per_round = 1 << (traits.log2_threads - log2_lanes);
+    int rows = larger(most >= per_round ? most & -per_round : most, fewest);
+    rows = rows >= stride ? rows - rows % stride : rows & -elementsPerSector(traits.run);
+    const int rounds = (rows + per_round - 1) >> (traits.log2_threads - log2_lanes);
+    const Index cost = Index{rounds} * costOfRow(plan, log2_lanes, traits);
+    if (best_rows == 0 || cost * best_rows < best_cost * rows) {
+      plan.log2_lanes = log2_lanes;
+      best_rows = rows;
+      best_cost = cost;
+    }
+  }
+  return best_rows;
 }
 
 }  // namespace row_plan
 
-// `run` elements make a wide load, and a thread takes `rows_per_thread` strided rows. `most_blocks` can form a cluster.
-inline RowPlan planFusedRows(const RowShape& shape, int run, int rows_per_thread, int most_blocks,
-                             const CardLimits& card) {
-  if (shape.length > kLongestFusedRow) return {};
+inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, const CardLimits& card) {
+  if (shape.length > Index{kLargestTileBytes} * traits.most_blocks) return {};
   RowPlan plan;
-  plan.rows = shape.rows;
-  plan.length = static_cast<int>(shape.length);
-  plan.stride = shape.stride;
-  const int most = kLog2BlockThreads + floorLog2(most_blocks);
-  const bool suits = shape.stride == 1 ? row_plan::shareContiguous(plan, run, most, card)
-                                       : row_plan::shareStrided(plan, rows_per_thread, most);
-  if (!suits) return {};
-  const Index shares = shape.rows / shape.stride * plan.runs_across.divisor();
-  plan.tiles = divideUp(roundUp(shares, 1 << plan.log2_width) << plan.log2_lanes, kBlockThreads);
+  plan.shape = shape;
+  plan.groups = shape.rows / shape.stride;
+  plan.by_runs = shape.stride == 1 && traits.run > 1 &&
+                 (shape.length % traits.run == 0 || shape.length >= Index{kFewestRaggedRunsPerFusedRow} * traits.run);
+  const Index fewest = row_plan::cutIntoSegments(plan, traits);
+  if (fewest == 0) return {};
+  const Index liked =
+      smaller(row_plan::rowsFitting(plan, traits, traits.costs.tile_bytes), divideUp(shape.rows, card.multiprocessors));
+  const Index most = plan.log2_cluster > 0 ? fewest : larger(fewest, liked);
+  const int rows = row_plan::chooseLanes(plan, static_cast<int>(fewest), static_cast<int>(most), traits);
+
+  plan.thin = plan.log2_lanes == 0 && shape.length >= 2 && shape.length <= kLongestThinRow && !plan.by_runs;
+
+  const auto width = static_cast<int>(smaller<Index>(rows, shape.stride));
+  plan.groups_per_tile = rows / width;
+  const int lines = plan.groups_per_tile * plan.segment;
+  const int pitch = pitchOfTile(shape.stride, width, traits.run, shape.stride > 1);
+  plan.layout = layOutTile(shape.stride, lines, width, pitch, traits.run, 1 << traits.log2_threads, traits.may_overlap);
+  plan.tiles_across = FastDivisor(plan.layout.tilesAcross());
+  plan.tiles = divideUp(plan.groups, plan.groups_per_tile) * plan.tiles_across.divisor() << plan.log2_cluster;
+  plan.places = static_cast<int>(roundUp(plan.layout.placesFor(lines, traits.run), kWideBytes));
+  plan.tile_bytes = plan.places * traits.place_bytes;
+  if (plan.layout.flat) plan.prefetch_ahead = Index{card.multiprocessors} * kPrefetchedBytes / traits.place_bytes;
   return plan;
 }
 

@@ -68,9 +68,11 @@ EIGEN_GPU_DEVICE const typename Reducer::Partial* scanLanes(typename Reducer::Pa
   }
 }
 
-// Every thread of the block calls this, with the `total` of its column in tile `index` of the chain.
+// Every thread of the block calls this, with the `total` of its column in tile `index` of the chain. `node` is
+// its leaf, which follows its siblings.
 template <typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial lookBack(Published<typename Reducer::Partial>* tree, Index index,
+EIGEN_GPU_DEVICE typename Reducer::Partial lookBack(Published<typename Reducer::Partial>* node,
+                                                    Published<typename Reducer::Partial>* level_above, Index index,
                                                     typename Reducer::Partial total, const ScanLane& own,
                                                     const ScanPlan& plan, const Reducer& reducer) {
   const int last_digit = (1 << plan.log2_radix) - 1;
@@ -78,11 +80,11 @@ EIGEN_GPU_DEVICE typename Reducer::Partial lookBack(Published<typename Reducer::
   Index nodes = plan.chain.divisor();
   EIGEN_GPU_NO_UNROLL
   for (bool ends_node = true; index > 0 || ends_node; index >>= plan.log2_radix) {
-    if (ends_node && own.lane == 0 && index + 1 < nodes) tree[index * own.width + own.column].publish(total);
+    if (ends_node && own.lane == 0 && index + 1 < nodes) node[own.column].publish(total);
     const int siblings = static_cast<int>(index) & last_digit;
     if (siblings > 0) {
       auto sibling = reducer.identity();
-      if (own.lane < siblings) tree[(index - siblings + own.lane) * own.width + own.column].await(sibling);
+      if (own.lane < siblings) node[(own.lane - siblings) * own.width + own.column].await(sibling);
       __syncthreads();
       auto earlier = scanLanes(sibling, own, 0, siblings, reducer)[(siblings - 1) * own.width + own.column];
       auto through_own = earlier;
@@ -92,8 +94,9 @@ EIGEN_GPU_DEVICE typename Reducer::Partial lookBack(Published<typename Reducer::
       prefix = earlier;
     }
     ends_node &= siblings == last_digit;
-    tree += nodes * own.width;
     nodes = (nodes + last_digit) >> plan.log2_radix;
+    node = level_above + (index >> plan.log2_radix) * own.width;
+    level_above += nodes * own.width;
   }
   return prefix;
 }

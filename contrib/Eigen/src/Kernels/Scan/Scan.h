@@ -40,19 +40,29 @@ struct ClearWords {
   unsigned long long* words;
 };
 
-template <typename Partial>
-ScanChains<Partial> clearedChains(Queue& queue, const ScanPlan& plan) {
-  if (!plan.chained()) return {};
+template <int N, typename Input, typename Reducer>
+void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
+  using Node = Published<typename Reducer::Partial>;
+  constexpr int kBytes = sizeof(typename Input::Scalar);
   constexpr Index kTicketWords = 16;  // a cache line to itself
-  const Index nodes = plan.tiles / plan.chain.divisor() * plan.nodes * plan.width();
-  const Index count = kTicketWords + nodes * Published<Partial>::kWords;
-  auto* words = queue.temporary<unsigned long long>(count);
-  if (words == nullptr) return {};
-  queueForEachIndex(queue, ClearWords{words}, count);
-  return {words, reinterpret_cast<Published<Partial>*>(words + kTicketWords)};
+  constexpr int kTile = scanTileSize(N, kBytes, sizeof(typename Reducer::Partial));
+  ScanPlan plan = planScan(shape, N, kBytes, sizeof(Node), kTile, queue.limits());
+  const Index band_words = kTicketWords + plan.leaves() * Node::kWords;
+  const Index all_words = plan.chained() ? band_words + plan.innerNodes() * Node::kWords : 0;
+  auto* words = queue.temporary<unsigned long long>(all_words);
+  ScanChains<typename Reducer::Partial> chains{};
+  if (words != nullptr)
+    chains = {words, reinterpret_cast<Node*>(words + kTicketWords), reinterpret_cast<Node*>(words + band_words)};
+  while (nextBand(plan)) {
+    queueForEachIndex(queue, ClearWords{words}, plan.first_course == 0 ? all_words : band_words);
+    queue.then([&] {
+      return LAUNCH_GPU_KERNEL(scanTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
+                               BatchShape<N, 1>(), input, output, chains, plan);
+    });
+  }
 }
 
-// The shape is not empty.
+// The shape is not empty, and the output shares no memory with the input.
 template <typename Input, typename Reducer>
 void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
   using Partial = typename Reducer::Partial;
@@ -62,14 +72,7 @@ void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& outp
   constexpr int kN = kTiled ? runLengthFor(larger(Input::kWidest, kBytes)) : 1;
   constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
   if constexpr (kTiled) {
-    if (!suitsLineScan(shape, kN, kBytes, queue.limits())) {
-      const ScanPlan plan = planScan(shape, kN, kBytes, scanTileSize(kN, kBytes, sizeof(Partial)), queue.limits());
-      const ScanChains<Partial> chains = clearedChains<Partial>(queue, plan);
-      return queue.then([&] {
-        return LAUNCH_GPU_KERNEL(scanTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                                 BatchShape<kN, kU>(), input, output, chains, plan);
-      });
-    }
+    if (!suitsLineScan(shape, kN, kBytes, queue.limits())) return queueTiledScan<kN>(queue, input, output, shape);
   }
   const Index runs = divideUp(shape.columns, kN);
   queueForEachIndex(queue, ScanLines<kN, kU, Input, Reducer>{input, output, shape, FastDivisor(runs)},

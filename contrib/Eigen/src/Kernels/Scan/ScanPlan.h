@@ -1,7 +1,7 @@
 // How a scan is shared among threads: a pure function of its shape and the card.
 #pragma once
 
-#include "../Tiles.h"
+#include "../Staging/TileLayout.h"
 #include "../Tuning.h"
 
 namespace Eigen::internal::gpu {
@@ -20,22 +20,33 @@ struct ScanPlan {
   Index tiles = 0;
   FastDivisor tiles_across;
   FastDivisor chain;  // tiles down a group
-  TileLines lines;
+  TileLayout layout;
   int rows = 0;              // of a tile
   int lanes = 0;             // threads down each column
   int rows_per_lane = 0;     // adjacent ones
   int log2_radix = 0;        // of the tree through which a chain looks back
   Index prefetch_ahead = 0;  // in elements, or none
-  Index nodes = 0;           // in that tree
+  Index inner_nodes = 0;     // of that tree
+
+  // Tiles lie in courses, side by side. One kernel takes a band of courses, and only its leaves are in memory.
+  Index courses = 0;
+  Index band = 0;
+  Index first_course = 0;
 
   EIGEN_GPU_HOST_DEVICE bool chained() const { return chain.divisor() > 1; }
-  EIGEN_GPU_HOST_DEVICE int width() const { return lines.pitch.divisor(); }
+  EIGEN_GPU_HOST_DEVICE int width() const { return layout.width.divisor(); }
+  Index nodesAcross() const { return tiles_across.divisor() * width(); }
+  Index leaves() const { return chained() ? band * nodesAcross() : 0; }
+  Index innerNodes() const { return shape.groups * inner_nodes * nodesAcross(); }
 };
 
 // Whether a thread for each run of columns would fill the card with loads of whole cache lines.
 inline bool suitsLineScan(const ScanShape& shape, int run, int element_bytes, const CardLimits& card) {
-  return shape.columns * element_bytes >= kScanTileRowBytes &&
-         shape.groups * divideUp(shape.columns, run) * kCardPartsForLineScans >= card.residentThreads();
+  const bool whole_sectors = shape.columns * element_bytes % kSectorBytes == 0;
+  return shape.columns * element_bytes >= kTileLineBytes &&
+         shape.groups * divideUp(shape.columns, run) *
+                 (whole_sectors ? kCardPartsForLineScans : kCardPartsForRaggedLineScans) >=
+             card.residentThreads();
 }
 
 // The elements of a tile, beside which each thread keeps two partial results.
@@ -44,36 +55,60 @@ constexpr int scanTileSize(int run, std::size_t element_bytes, std::size_t parti
   return kBlockThreads * run * smaller(kScanRunsPerThread, room / run);
 }
 
-inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int tile_size, const CardLimits& card) {
+// As many as keep the trees small beside the input.
+inline Index coursesAtOnce(const ScanPlan& plan, int element_bytes, int node_bytes) {
+  if (!plan.chained()) return plan.courses;
+  const ScanShape& shape = plan.shape;
+  const Index affordable =
+      affordableBytes(shape.groups * shape.length * shape.columns, element_bytes) / (plan.nodesAcross() * node_bytes);
+  const Index siblings = smaller(Index{1} << plan.log2_radix, plan.chain.divisor());
+  const Index most = affordable - shape.groups * plan.inner_nodes;
+  if (most >= plan.courses) return plan.courses;
+  return divideUp(plan.courses, divideUp(plan.courses, larger<Index>(most - siblings, 1))) + siblings - 1;
+}
+
+// It is for no band until nextBand().
+inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int node_bytes, int tile_size,
+                         const CardLimits& card) {
   ScanPlan plan;
   plan.shape = shape;
-  const int widest = smaller(kScanTileColumns, 1 << floorLog2(kScanTileRowBytes / element_bytes));
+  const int widest = smaller(kScanTileColumns, 1 << floorLog2(kTileLineBytes / element_bytes));
   const auto width = static_cast<int>(smaller<Index>(shape.columns, widest));
-  plan.lines = {SmallDivisor(width), width == shape.columns};
-  plan.tiles_across = FastDivisor(divideUp(shape.columns, width));
+  const int pitch = pitchOfTile(shape.columns, width, run, false);
   plan.lanes = kBlockThreads / width;
 
-  const int most_rows = tile_size / width;
+  const int most_rows = tile_size / pitch;
   if (shape.length <= most_rows) {
     Index groups = smaller(most_rows / shape.length, divideUp(shape.groups, card.multiprocessors));
-    if (groups > run) groups -= groups % run;
     plan.rows = static_cast<int>(groups * shape.length);
-    plan.tiles = divideUp(shape.groups, groups) * plan.tiles_across.divisor();
+    plan.courses = divideUp(shape.groups, groups);
   } else {
     const Index chain = divideUp(shape.length, most_rows - most_rows % run);
     plan.rows = static_cast<int>(roundUp(divideUp(shape.length, chain), run));
     plan.chain = FastDivisor(divideUp(shape.length, plan.rows));
-    plan.tiles = shape.groups * plan.chain.divisor() * plan.tiles_across.divisor();
-    if (plan.lines.adjacent) plan.prefetch_ahead = Index{card.multiprocessors} * kPrefetchedBytes / element_bytes;
+    plan.courses = shape.groups * plan.chain.divisor();
+    if (width == shape.columns) plan.prefetch_ahead = Index{card.multiprocessors} * kPrefetchedBytes / element_bytes;
     plan.log2_radix = floorLog2(plan.lanes);
-    for (Index level = plan.chain.divisor(); level > 1; level = divideUp(level, 1 << plan.log2_radix))
-      plan.nodes += level;
+    for (Index level = plan.chain.divisor(); (level = divideUp(level, 1 << plan.log2_radix)) > 1;)
+      plan.inner_nodes += level;
   }
+  plan.layout = layOutTile(shape.columns, plan.rows, width, pitch, run, kBlockThreads, true);
+  plan.tiles_across = FastDivisor(plan.layout.tilesAcross());
+  plan.band = coursesAtOnce(plan, element_bytes, node_bytes);
 
   // Lanes that start an odd number of words apart keep out of each other's banks.
   const int rows_per_word = larger(4 / (element_bytes * width), 1);
   plan.rows_per_lane = static_cast<int>(divideUp(divideUp(plan.rows, plan.lanes), rows_per_word) | 1) * rows_per_word;
   return plan;
+}
+
+// Returns false after the last. A band never ends between siblings.
+inline bool nextBand(ScanPlan& plan) {
+  plan.first_course += plan.tiles / plan.tiles_across.divisor();
+  Index end = smaller(plan.first_course + plan.band, plan.courses);
+  end -= end % plan.chain.divisor() % (Index{1} << plan.log2_radix);
+  plan.tiles = (end - plan.first_course) * plan.tiles_across.divisor();
+  return plan.tiles > 0;
 }
 
 }  // namespace Eigen::internal::gpu

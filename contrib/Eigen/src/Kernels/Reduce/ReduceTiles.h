@@ -1,0 +1,33 @@
+// Reduces many short rows, of any stride. A block copies them to shared memory, where a few threads fold each.
+#pragma once
+
+#include "../Rows/RowShare.h"
+#include "../Staging/Staging.h"
+#include "ReduceParts.h"
+
+namespace Eigen::internal::gpu {
+
+template <int N, typename Input, typename Reducer>
+__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
+    reduceTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
+                EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE RowPlan plan) {
+  using Scalar = typename Input::Scalar;
+  admitLaterWork();
+  for (Index number = blockIdx.x; number < plan.tiles; number += gridDim.x) {
+    RowTile tile(plan, number);
+    awaitEarlierWork();
+    stageTile<kBlockThreads, N>(static_cast<Scalar*>(dynamicShared()), input, plan.layout, tile.window);
+    awaitCopiesToShared();
+    forEachRow<kBlockThreads, N>(plan, tile, [&](const auto& row) {
+      auto total = row.foldOwn(HeldLoader<DenseLoader<Scalar>>{0}, output.reducer);
+      if constexpr (Reducer::kMerges) {
+        if (row.lanes() > 1) total = groupReduce<kBlockThreads>(total, row.lanes(), output.reducer);
+      }
+      if (row.exists && row.lane == 0) output.finish(row.index, total);
+    });
+    __syncthreads();
+  }
+  assertPlanCovers(plan.tiles * plan.groups_per_tile * plan.layout.width.divisor(), output.outputs);
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,89 @@
+// Properties of plans. No memory is touched, so the sizes can be those of a real card.
+#include <test/support/RandomShapes.h>
+
+namespace test {
+namespace plans {
+
+using namespace Eigen::internal::gpu;
+
+constexpr CardLimits kCard{132, 2048};
+
+Index mostTemporaryBytes(Index input_bytes) { return input_bytes / 100 + 1000000; }
+
+TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
+  Random random(3);
+  for (int round = 0; round < 20000; ++round) {
+    const auto extents = randomShape<4>(random, Index{1} << 38);
+    SCOPED_TRACE(describe(extents));
+    const bool reduced[] = {round % 2 == 0, round % 2 == 1, round % 2 == 0, round % 2 == 1};
+    auto geometry = mergeReducedAxes<4>(&extents[0], reduced, 4);
+    const ReduceShape given = geometry.shape;
+    const int bytes = 1 << (random() % 4);
+    const int run = 16 / bytes;
+    const ReduceTraits traits{run, std::min(run, 8), run, 1 << (random() % 3), 8, bytes, bytes, 16, random() % 4 != 0};
+    const ReducePlan plan = planReduction(geometry, traits, kCard);
+    const ReduceShape& shape = geometry.shape;
+    ASSERT_EQ(shape.size(), given.size());
+    ASSERT_LE(plan.lanes() * plan.runs_across, kBlockThreads);
+    ASSERT_GE(plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step, shape.segmentSize());
+    ASSERT_TRUE(traits.merges || plan.lanes() * plan.splits == 1);
+    const Index partials = plan.splits == 1 ? 0 : plan.splits * given.outputs();
+    ASSERT_LT(partials * traits.partial_bytes, mostTemporaryBytes(given.size() * bytes));
+  }
+}
+
+TEST(Plan, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
+  Random random(4);
+  int fitted = 0;
+  for (int round = 0; round < 50000; ++round) {
+    const auto extents = randomShape<3>(random, Index{1} << 34);
+    const int bytes = 1 << (random() % 5);
+    const int arrays = 1 + static_cast<int>(random() % 3);
+    SCOPED_TRACE(describe(extents) + " of " + std::to_string(arrays) + " x " + std::to_string(bytes) + " bytes");
+    const RowShape shape{extents[0] * extents[2], extents[1], extents[2]};
+    RowTraits traits{16 / bytes, arrays * bytes, round % 2 == 0 ? 8 : 1, kLog2FusedThreads, true, true, kFusedPasses};
+    const RowPlan plan = planRowTiles(shape, traits, kCard);
+    if (plan.tiles == 0) continue;
+    ++fitted;
+    ASSERT_LE(plan.sharedBytes(), kLargestTileBytes);
+    ASSERT_LE(1 << plan.log2_cluster, traits.most_blocks);
+    ASSERT_GE(Index{plan.segment} << plan.log2_cluster, shape.length);
+    ASSERT_GE((plan.tiles >> plan.log2_cluster) / plan.tiles_across.divisor() * plan.groups_per_tile, extents[0]);
+    ASSERT_FALSE(plan.layout.windowAt(0, 1, plan.tiles_across.divisor() - 1).has_right);
+
+    // The order of a row's sum is the same in place, and a tile with fewer arrays fits too.
+    traits.may_overlap = false;
+    const RowPlan in_place = planRowTiles(shape, traits, kCard);
+    ASSERT_EQ(in_place.log2_lanes, plan.log2_lanes);
+    ASSERT_EQ(in_place.segment, plan.segment);
+    traits.place_bytes = bytes;
+    ASSERT_GT(planRowTiles(shape, traits, kCard).tiles, 0);
+  }
+  EXPECT_GT(fitted, 25000);
+}
+
+TEST(Plan, OfAScanTakesLittleTemporaryMemoryAndFewBands) {
+  Random random(5);
+  for (int round = 0; round < 50000; ++round) {
+    const auto extents = randomShape<3>(random, Index{1} << 36);
+    const int bytes = 1 << (random() % 5);
+    SCOPED_TRACE(describe(extents) + " of " + std::to_string(bytes) + " bytes");
+    const int partial = std::max(bytes, 4);
+    const int tile = scanTileSize(16 / bytes, bytes, partial);
+    ScanPlan plan = planScan({extents[0], extents[1], extents[2]}, 16 / bytes, bytes, 2 * partial, tile, kCard);
+    ASSERT_LE(plan.rows * plan.layout.pitch, tile);
+    const Index nodes = plan.leaves() + plan.innerNodes();
+    const Index input_bytes = extents[0] * extents[1] * extents[2] * bytes;
+    // Siblings are in memory together, which in a chain of a few tiles is all of them.
+    if (plan.courses >= 4 << plan.log2_radix) {
+      ASSERT_LT(nodes * 2 * partial, mostTemporaryBytes(input_bytes));
+    }
+    int bands = 0;
+    for (; nextBand(plan); ++bands) ASSERT_LE(plan.tiles, plan.band * plan.tiles_across.divisor());
+    ASSERT_EQ(plan.first_course, plan.courses);
+    ASSERT_LE(bands, 16);
+  }
+}
+
+}  // namespace plans
+}  // namespace test

@@ -1,0 +1,23 @@
+// A device on the same stream that claims two multiprocessors, so that small tensors take the plans of large ones.
+#pragma once
+
+#include "GpuTest.h"
+
+namespace test {
+
+class SmallCard : Eigen::GpuStreamDevice {
+ public:
+  explicit SmallCard(const Eigen::GpuDevice& whole)
+      : GpuStreamDevice(&whole.stream()), properties_(GpuStreamDevice::deviceProperties()) {
+    properties_.multiProcessorCount = 2;
+  }
+
+  const Eigen::GpuDevice gpu{this};
+
+ private:
+  const gpuDeviceProp_t& deviceProperties() const override { return properties_; }
+
+  gpuDeviceProp_t properties_;
+};
+
+}  // namespace test
