@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "Harness.h"
+#include "Layout.h"
 
 namespace bench {
 
@@ -70,7 +71,7 @@ class Buffer {
 
   template <std::size_t Rank>
   auto as(const Eigen::array<Index, Rank>& shape) const {
-    return Eigen::TensorMap<Eigen::Tensor<T, Rank, Eigen::RowMajor>>(data_, shape);
+    return Eigen::TensorMap<Eigen::Tensor<T, Rank, kLayout>>(data_, laidOut(shape));
   }
   auto flat() const { return as(Eigen::array<Index, 1>{size_}); }
   std::size_t bytes() const { return static_cast<std::size_t>(size_) * sizeof(T); }
@@ -142,10 +143,13 @@ constexpr double kSlowMicroseconds = 1e6;
 template <typename T, typename Call, typename Expected>
 Measurement measure(Harness& harness, std::size_t input_bytes, const Buffer<T>& output, const Call& call,
                     const Expected& expected, double scale = 0, Index samples = 0) {
+  const double before = harness.allocatedBytes();
   const double first = harness.timeBatch(call, 1);
+  const double temporary_bytes = harness.allocatedBytes() - before;
   verify(output, expected, scale, samples);
   const double time = kIsPeer && first > kSlowMicroseconds ? first : harness.time(call);
-  return {time, harness.hostTime(call, time), static_cast<double>(input_bytes + output.bytes())};
+  return {time, harness.hostTime(call, time), static_cast<double>(input_bytes + output.bytes()),
+          temporary_bytes / static_cast<double>(input_bytes)};
 }
 
 }  // namespace bench

@@ -1,6 +1,8 @@
 // What main() and the workloads share: the device, the timer and the list of types.
 #pragma once
 
+#include <sched.h>
+
 #include <algorithm>
 #include <chrono>
 #include <functional>
@@ -16,11 +18,46 @@ struct Measurement {
   double microseconds;
   double host_microseconds;  // to queue it
   double bytes;              // that must move: each input once, and the output
+  double temporaries;        // as a share of the input
 };
 
 // A workload that this benchmark cannot express.
 struct Unsupported : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+class CountingStream : public Eigen::GpuStreamDevice {
+ public:
+  using GpuStreamDevice::GpuStreamDevice;
+
+  void* allocate(std::size_t bytes) const override {
+    allocated_ += bytes;
+    return GpuStreamDevice::allocate(bytes);
+  }
+  std::size_t allocated() const { return allocated_; }
+
+ private:
+  mutable std::size_t allocated_ = 0;
+};
+
+// Keeps this thread on the core that it is on, for as long as it lives.
+class PinnedThread {
+ public:
+  PinnedThread() {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(std::max(sched_getcpu(), 0), &one);
+    pinned_ = sched_getaffinity(0, sizeof before_, &before_) == 0 && sched_setaffinity(0, sizeof one, &one) == 0;
+  }
+  PinnedThread(const PinnedThread&) = delete;
+  PinnedThread& operator=(const PinnedThread&) = delete;
+  ~PinnedThread() {
+    if (pinned_) sched_setaffinity(0, sizeof before_, &before_);
+  }
+
+ private:
+  cpu_set_t before_{};
+  bool pinned_;
 };
 
 class Harness {
@@ -40,6 +77,7 @@ class Harness {
 
   const Eigen::GpuDevice& gpu() const { return gpu_; }
   const cudaDeviceProp& card() const { return stream_device_.deviceProperties(); }
+  double allocatedBytes() const { return static_cast<double>(stream_device_.allocated()); }
 
   // Microseconds for one call. Short ones are replayed from a graph, so that the host's time stays out.
   double time(const std::function<void()>& call) {
@@ -60,9 +98,11 @@ class Harness {
     return replayed / kCallsPerReplay;
   }
 
-  // Microseconds that the host spends in one call, in batches too short to fill the stream's queue.
+  // Microseconds that the host spends in one call, in batches too short to fill the stream's queue. Other work on
+  // the host only ever adds to a batch, so this is the time that a tenth of them beat.
   double hostTime(const std::function<void()>& call, double device_microseconds) {
     constexpr int kCalls = 20;
+    const PinnedThread pinned;
     std::vector<double> times(device_microseconds < 50 ? 301 : device_microseconds < 1000 && !kIsPeer ? 41 : 0);
     for (double& time : times) {
       const auto start = std::chrono::steady_clock::now();
@@ -70,7 +110,7 @@ class Harness {
       time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / kCalls;
       gpu_.synchronize();
     }
-    return times.empty() ? std::nan("") : median(times);
+    return times.empty() ? std::nan("") : quantile(times, 0.1);
   }
 
   double timeBatch(const std::function<void()>& call, int calls) {
@@ -84,9 +124,9 @@ class Harness {
   }
 
  private:
-  static double median(std::vector<double> values) {
+  static double quantile(std::vector<double> values, double share) {
     std::sort(values.begin(), values.end());
-    return values[values.size() / 2];
+    return values[static_cast<std::size_t>(share * static_cast<double>(values.size()))];
   }
 
   // The median of seven batches, after one to warm up.
@@ -96,13 +136,13 @@ class Harness {
     timeBatch(call, calls);
     std::vector<double> times(7);
     for (double& time : times) time = timeBatch(call, calls);
-    return median(times);
+    return quantile(times, 0.5);
   }
 
   cudaStream_t stream_ = nullptr;
   cudaEvent_t start_ = nullptr;
   cudaEvent_t end_ = nullptr;
-  Eigen::GpuStreamDevice stream_device_{&stream_};
+  CountingStream stream_device_{&stream_};
   Eigen::GpuDevice gpu_{&stream_device_};
 };
 

@@ -43,7 +43,7 @@ struct Lines {
       constexpr std::size_t kRank = decltype(rank)::value;
       const auto kept = firstOf<kRank>(Eigen::array<Index, 3>{shape[0], 1, shape[2]});
       const auto counts = firstOf<kRank>(Eigen::array<Index, 3>{1, shape[1], 1});
-      use(firstOf<kRank>(shape), [&](const auto& e) { return e.reshape(kept).broadcast(counts); });
+      use(firstOf<kRank>(shape), [&](const auto& e) { return e.reshape(laidOut(kept)).broadcast(laidOut(counts)); });
     };
 #if defined(BENCH_STOCK_EIGEN)
     if (shape[2] == 1) return at(std::integral_constant<std::size_t, 2>());
@@ -144,7 +144,8 @@ Measurement timeBiasRelu(const Workload& w, Harness& harness) {
   const Input<T> biases{2, m.columns};
   const Buffer<T> bias(harness.gpu(), biases);
   const auto call = [&] {
-    const auto spread = bias.as(Eigen::array<Index, 2>{1, m.columns}).broadcast(Eigen::array<Index, 2>{m.rows, 1});
+    const auto spread =
+        bias.as(Eigen::array<Index, 2>{1, m.columns}).broadcast(laidOut(Eigen::array<Index, 2>{m.rows, 1}));
     m.y().device(harness.gpu()) = (m.x() + spread).cwiseMax(T(0.5f));
   };
   return measure(harness, m.in.bytes() + bias.bytes(), m.out, call,
@@ -202,7 +203,7 @@ Measurement timeShuffle(const Workload& w, Harness& harness) {
   const auto call = [&] {
     atTimedRank<kRank>(w.shape.size(), [&](auto rank) {
       m.out.as(firstOf<rank()>(shuffled)).device(harness.gpu()) =
-          m.in.as(firstOf<rank()>(shape)).shuffle(firstOf<rank()>(order));
+          m.in.as(firstOf<rank()>(shape)).shuffle(laidOut(axesOf(rank(), firstOf<rank()>(order))));
     });
   };
   return measure(harness, m.in.bytes(), m.out, call, [&](Index i) { return m.input[sources.offsetOf(i)]; });

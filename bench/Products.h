@@ -22,8 +22,9 @@ Measurement timeProduct(const Workload& w, Harness& harness) {
   using Shape = Eigen::array<Index, 2>;
   const Eigen::array<Eigen::IndexPair<Index>, 1> pairs{Eigen::IndexPair<Index>(1, 0)};
   const auto call = [&] {
+    const auto left = a.as(Shape{rows, depth}), right = b.as(Shape{depth, columns});
     y.as(Shape{rows, columns}).device(harness.gpu()) =
-        a.as(Shape{rows, depth}).contract(b.as(Shape{depth, columns}), pairs);
+        (kLayout == Eigen::RowMajor ? left : right).contract(kLayout == Eigen::RowMajor ? right : left, pairs);
   };
   const auto expected = [&](Index i) {
     double sum = 0;

@@ -72,7 +72,7 @@ struct Reduction {
         constexpr std::size_t kRank = decltype(rank)::value;
         constexpr std::size_t kCount = decltype(count)::value;
         if constexpr (kCount <= kRank)
-          use(firstOf<kRank>(shape), firstOf<kCount>(axes), firstOf<kRank - kCount>(result_shape));
+          use(firstOf<kRank>(shape), axesOf(kRank, firstOf<kCount>(axes)), firstOf<kRank - kCount>(result_shape));
       });
     });
   }

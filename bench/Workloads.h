@@ -61,17 +61,18 @@ Measurement run(const Workload& w, Harness& harness) {
     if (w.op == "softmax") return timeSoftmax<T>(w, harness);
     if (w.op == "layernorm") return timeLayerNorm<T>(w, harness);
   }
-  if constexpr (std::is_same_v<T, f32_t> || std::is_same_v<T, f16_t>) {
+  constexpr bool kRowMajor = kLayout == Eigen::RowMajor;  // the rest have no twins
+  if constexpr (kRowMajor && (std::is_same_v<T, f32_t> || std::is_same_v<T, f16_t>)) {
     if (w.op == "slice") return timeSlice<T>(w, harness);
     if (w.op == "pad") return timePad<T>(w, harness);
     if (w.op == "concat") return timeConcatenate<T>(w, harness);
     if (w.op == "patches") return timeImagePatches<T>(w, harness);
   }
-  if constexpr (std::is_same_v<T, f32_t>) {
+  if constexpr (kRowMajor && std::is_same_v<T, f32_t>) {
     if (w.op == "convolve") return timeConvolution<T>(w, harness);
   }
 #if !defined(BENCH_STOCK_EIGEN)
-  if constexpr (kIsComplex<T>) {
+  if constexpr (kRowMajor && kIsComplex<T>) {
     if (w.op == "fft") return timeFft<T>(w, harness);
   }
   if constexpr (kFloating) {

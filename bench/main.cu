@@ -29,8 +29,8 @@ bool runRow(const bench::Workload& row, bench::Harness& harness, double peak_rat
     const double rate = result.bytes / result.microseconds * 1e6;
     std::printf(" %12.2f %10.1f", result.microseconds, rate / 1e9);
     peak_rate > 0 ? std::printf(" %7.1f%%", 100 * rate / peak_rate) : std::printf(" %8s", "-");
-    std::isnan(result.host_microseconds) ? std::printf(" %10s\n", "-")
-                                         : std::printf(" %10.2f\n", result.host_microseconds);
+    std::isnan(result.host_microseconds) ? std::printf(" %10s", "-") : std::printf(" %10.2f", result.host_microseconds);
+    std::printf(" %10.2f%%\n", 100 * result.temporaries);
   } catch (const bench::Unsupported& reason) {
     std::printf(" skipped: %s\n", reason.what());
   } catch (const std::exception& error) {
@@ -53,7 +53,7 @@ int runTable(const std::string& path) {
   } else {
     std::printf("%s: the results are verified, but the times say nothing about a GPU\n", harness.card().name);
   }
-  std::printf("%-24s %12s %10s %8s %10s\n", "name", "time (us)", "GB/s", "of rate", "host (us)");
+  std::printf("%-24s %12s %10s %8s %10s %11s\n", "name", "time (us)", "GB/s", "of rate", "host (us)", "temporaries");
   bool all_right = true;
   for (const bench::Workload& row : rows) {
     all_right &= runRow(row, harness, peak_rate);
