@@ -27,7 +27,7 @@ EIGEN_GPU_HOST_DEVICE std::uint32_t multiplyHigh(std::uint32_t a, std::uint32_t 
 
 // The bits of the bfloat16 nearest to x, ties to even.
 EIGEN_GPU_HOST_DEVICE std::uint16_t roundToBfloat16(float x) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if EIGEN_GPU_NVIDIA_ARCH >= 800
   std::uint32_t pair;  // converting two at once is the faster instruction
   asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(pair) : "f"(x));
   return static_cast<std::uint16_t>(pair);
@@ -57,7 +57,7 @@ EIGEN_GPU_HOST_DEVICE void sinCosPi(Real x, Real* sine, Real* cosine) {
 // The larger or the smaller of two floats, and NaN if either is.
 template <bool Larger>
 EIGEN_GPU_HOST_DEVICE float extremeOrNan(float a, float b) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if EIGEN_GPU_NVIDIA_ARCH >= 800
   float result;
   if constexpr (Larger) {
     asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
@@ -73,7 +73,9 @@ EIGEN_GPU_HOST_DEVICE float extremeOrNan(float a, float b) {
 // Within two units in the last place, for an x of ordinary size.
 template <typename Real>
 EIGEN_GPU_HOST_DEVICE Real quickReciprocal(Real x) {
-#if EIGEN_GPU_DEVICE_PASS
+#if EIGEN_GPU_DEVICE_PASS && defined(__HIP__)
+  if constexpr (sizeof(Real) == sizeof(float)) return __builtin_amdgcn_rcpf(x);
+#elif EIGEN_GPU_DEVICE_PASS
   if constexpr (sizeof(Real) == sizeof(float)) return __fdividef(1, x);
 #endif
   return 1 / x;

@@ -52,7 +52,7 @@ class AssertChannel {
     return failures;
   }
 
-  // After a reset of the card, which took the stream, the counters and the mapping with it.
+  // After a reset of the card, which took the stream, the counters and perhaps the mapping with it.
   void forgetContext() {
     stream_ = nullptr;
     counters_ = nullptr;
@@ -93,8 +93,7 @@ class AssertChannel {
     if (mailbox_ == nullptr) mailbox_ = new Pages();
     if (stream_ == nullptr && !EIGEN_GPU_TRY(gpuStreamCreateNonBlocking(&stream_))) return false;
     if (counters_ == nullptr && !EIGEN_GPU_TRY(gpuMalloc(&counters_, sizeof(AssertCounters)))) return false;
-    if (!registered_ && !EIGEN_GPU_TRY(gpuHostRegisterMapped(mailbox_, sizeof(Pages)))) return false;
-    registered_ = true;
+    if (!registered_ && !registerMailbox()) return false;
     void* mapped = nullptr;
     if (!EIGEN_GPU_TRY(gpuMemsetAsync(counters_, 0, sizeof(AssertCounters), stream_)) ||
         !EIGEN_GPU_TRY(gpuHostGetDevicePointer(&mapped, mailbox_))) {
@@ -102,6 +101,12 @@ class AssertChannel {
     }
     sink_ = {static_cast<AssertMailbox*>(mapped), counters_};
     return true;
+  }
+
+  bool registerMailbox() {
+    const Tolerate outlived_a_reset(meansAlreadyRegistered);
+    const Outcome outcome = EIGEN_GPU_TRY(gpuHostRegisterMapped(mailbox_, sizeof(Pages)));
+    return registered_ = outcome || meansAlreadyRegistered(outcome.status);
   }
 
   bool clearCounters() {

@@ -39,14 +39,20 @@ struct AssertPlace {
   int line;
 };
 
+// An index or an extent. HIP's built-in variables convert to no plain struct of its own.
+struct Triple {
+  operator dim3() const { return {x, y, z}; }
+  unsigned x, y, z;
+};
+
 struct AssertRecord {
   volatile unsigned ready;
   int line;
   unsigned long long order;  // among all records of the card
-  uint3 block_index;
-  uint3 thread_index;
-  uint3 grid;
-  uint3 block;
+  Triple block_index;
+  Triple thread_index;
+  Triple grid;
+  Triple block;
   AssertedValues values;
   char text[240];
   char file[128];

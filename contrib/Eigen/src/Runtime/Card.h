@@ -9,6 +9,7 @@
 #include "AssertChannel.h"
 #include "Contract.h"
 #include "LibraryState.h"
+#include "ResetSentinel.h"
 
 namespace Eigen::internal::gpu {
 
@@ -50,23 +51,18 @@ class Card {
     return EIGEN_GPU_TRY(gpuGetKernelInfo(&info, kernel)) && (modern_kernels_[kernel] = info.overlaps_and_clusters);
   }
 
-  // A reset of the card destroys all that we hold there, and the runtime gives no notice. It also unregisters host
-  // memory, so a registered page of ours tells. The card must be current.
+  // Forgets all that we held on the card, if it has been reset. The card must be current.
   bool noticeReset() {
     const std::lock_guard lock(mutex);
-    if (sentinel_registered_) {
-      PointerInfo info;
-      if (!EIGEN_GPU_TRY(gpuGetPointerInfo(&info, &sentinel_))) return false;
-      if (info.kind == MemoryKind::Pinned) return true;
-      sentinel_registered_ = pool_ready_ = false;
+    if (sentinel_.isPlanted()) {
+      if (!sentinel_.inspect()) return false;
+      if (sentinel_.isPlanted()) return true;
+      pool_ready_ = false;
       pool_ = nullptr;
       assertions.forgetContext();
       ++resets;
     }
-    return outsideCapture([&] {
-      sentinel_registered_ = static_cast<bool>(EIGEN_GPU_TRY(gpuHostRegisterMapped(&sentinel_, sizeof sentinel_)));
-      return sentinel_registered_;
-    });
+    return sentinel_.plant();
   }
 
   std::recursive_mutex mutex;  // recursive, because an error handler may use the card
@@ -78,18 +74,13 @@ class Card {
   // Mapping memory again after each wait costs more than most assignments, so the pool keeps some between them.
   static constexpr std::size_t kPoolKeepsOnePartIn = 32;
 
-  struct alignas(4096) Page {
-    char bytes[4096];
-  };
-
   int index_;
   std::atomic<bool> has_properties_{false};
   gpuDeviceProp_t properties_{};
   gpuMemPool_t pool_ = nullptr;
   bool pool_ready_ = false;
   std::unordered_map<const void*, bool> modern_kernels_;
-  bool sentinel_registered_ = false;
-  Page sentinel_{};
+  ResetSentinel sentinel_;
 };
 
 EIGEN_GPU_ONE_PER_PROCESS std::array<std::atomic<Card*>, kMaxCards>& knownCards() {

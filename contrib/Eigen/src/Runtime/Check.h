@@ -31,7 +31,7 @@ struct Outcome {
   explicit operator bool() const { return status == gpuSuccess; }
 };
 
-// What the caller knows about a call that the runtime does not. It is asked only after a failure.
+// What the caller knows about a launch that the runtime does not. It is asked only after a failure.
 struct CallContext {
   virtual void explain(ErrorDetails& details) const = 0;
 
@@ -109,7 +109,9 @@ EIGEN_GPU_ONE_PER_PROCESS void rememberError(ErrorDetails details) {
 }
 
 inline std::string describeCode(gpuError_t code) {
-  return std::string(gpuGetErrorString(code)) + " (" + gpuGetErrorName(code) + ")";
+  const std::string name = gpuGetErrorName(code);
+  const std::string words = gpuGetErrorString(code);
+  return words == name ? name : words + " (" + name + ")";  // ROCm 5.2 has no words
 }
 
 inline void rememberFailedCall(gpuError_t code, const CallSite& site) {
@@ -120,7 +122,7 @@ inline void rememberFailedCall(gpuError_t code, const CallSite& site) {
   details.file = site.file;
   details.line = site.line;
   details.summary = details.call + " failed: " + describeCode(code);
-  if (killsContext(code)) {
+  if (site.context != nullptr ? killsContextAtLaunch(code) : killsContext(code)) {
     details.kind = GpuErrorKind::ContextLost;
     details.summary = "a fault has killed the GPU context: " + describeCode(code);
     details.notes.emplace_back("seen by", details.call);

@@ -1,24 +1,43 @@
-// Which compiler this is, and the qualifiers that differ between compilers.
+// Which runtime and compiler these are, and the qualifiers that differ between compilers.
 #pragma once
 
-#if defined(EIGEN_USE_HIP) || defined(__HIPCC__)
-#error "Eigen-contrib has no HIP back end yet: build with nvcc, or link EigenContrib::Emulator."
-#endif
-
+// The runtime is HIP's or CUDA's, whichever compiler builds the file.
+#if defined(EIGEN_USE_HIP) || defined(__HIP__)
+#define EIGEN_GPU_WITH_HIP 1
+#define EIGEN_GPU_VENDOR(name) hip##name
+#include <hip/hip_runtime.h>
+#include <hip/hip_version.h>
+#else
+#define EIGEN_GPU_WITH_HIP 0
+#define EIGEN_GPU_VENDOR(name) cuda##name
 #include <cuda_runtime.h>
+#endif
 
 #if defined(__NVCC__) && defined(__CUDACC__) && !defined(__CUDACC_RELAXED_CONSTEXPR__)
 #error "Pass --expt-relaxed-constexpr, or link EigenContrib::Tensor: without it nvcc silently drops some kernels' work."
 #endif
 
+#if defined(__CUDACC__) || defined(__HIP__)
+#define EIGEN_GPU_COMPILER 1
+#else
+#define EIGEN_GPU_COMPILER 0
+#endif
+
 // A plain compiler with the real runtime can use the devices, but cannot compile a kernel.
-#if defined(__CUDACC__) || defined(EIGEN_GPU_EMULATOR)
+#if EIGEN_GPU_COMPILER || defined(EIGEN_GPU_EMULATOR)
 #define EIGEN_GPU_HAS_KERNELS 1
 #else
 #define EIGEN_GPU_HAS_KERNELS 0
 #endif
 
-#if defined(__CUDA_ARCH__)
+// The generation of NVIDIA's cards whose own instructions this pass may use. A HIP build uses none.
+#if defined(__CUDA_ARCH__) && !EIGEN_GPU_WITH_HIP
+#define EIGEN_GPU_NVIDIA_ARCH __CUDA_ARCH__
+#else
+#define EIGEN_GPU_NVIDIA_ARCH 0
+#endif
+
+#if defined(__CUDA_ARCH__) || (defined(__HIP__) && defined(__HIP_DEVICE_COMPILE__))
 #define EIGEN_GPU_DEVICE_PASS 1
 #define EIGEN_GPU_UNROLL _Pragma("unroll")
 #define EIGEN_GPU_UNROLL_BY_8 _Pragma("unroll 8")
@@ -30,12 +49,18 @@
 #define EIGEN_GPU_NO_UNROLL
 #endif
 
-#if defined(__CUDACC__)
+#if EIGEN_GPU_COMPILER
 #define EIGEN_GPU_DEVICE __device__ __forceinline__
 #define EIGEN_GPU_HOST_DEVICE __host__ __device__ __forceinline__
 #else
 #define EIGEN_GPU_DEVICE inline
 #define EIGEN_GPU_HOST_DEVICE inline
+#endif
+
+#if defined(__HIP__)
+#define EIGEN_GPU_OUT_OF_LINE __attribute__((noinline))  // ROCm 5.2 defines __noinline__ as nothing
+#else
+#define EIGEN_GPU_OUT_OF_LINE __noinline__
 #endif
 
 // Marks a kernel's parameter as read in place. Otherwise indexing into it may copy it to each thread's stack.
@@ -58,6 +83,14 @@ namespace Eigen::internal::gpu {
 constexpr bool kChecksEnabled = false;
 #else
 constexpr bool kChecksEnabled = true;
+#endif
+
+#if defined(__HIP__)
+// Hides HIP's own, which in a kernel is a loop over bytes.
+template <typename To, typename From>
+EIGEN_GPU_HOST_DEVICE void memcpy(To* to, const From* from, size_t bytes) {
+  __builtin_memcpy(static_cast<void*>(to), static_cast<const void*>(from), bytes);
+}
 #endif
 
 }  // namespace Eigen::internal::gpu

@@ -39,8 +39,8 @@ static __device__ AssertSink assert_sink;
 static const AssertModule assert_module(&assert_sink);
 
 // Out of line, so that a kernel pays for one branch.
-[[maybe_unused]] static __device__ __noinline__ void writeAssertRecord(const AssertPlace& place,
-                                                                       const AssertedValues& values) {
+[[maybe_unused]] static __device__ EIGEN_GPU_OUT_OF_LINE void writeAssertRecord(const AssertPlace& place,
+                                                                                const AssertedValues& values) {
   const AssertSink sink = assert_sink;
   if (sink.mailbox == nullptr) return;
   const unsigned slot = dynamicSharedBytes() % kAssertSlots;
@@ -49,10 +49,10 @@ static const AssertModule assert_module(&assert_sink);
 
   AssertRecord& record = sink.mailbox->records[slot][ticket];
   record.order = atomicAdd(&sink.counters->records, 1ULL);
-  record.block_index = blockIdx;
-  record.thread_index = threadIdx;
-  record.grid = gridDim;
-  record.block = blockDim;
+  record.block_index = {blockIdx.x, blockIdx.y, blockIdx.z};
+  record.thread_index = {threadIdx.x, threadIdx.y, threadIdx.z};
+  record.grid = {gridDim.x, gridDim.y, gridDim.z};
+  record.block = {blockDim.x, blockDim.y, blockDim.z};
   describeAssertion(record, place, values);
   __threadfence_system();
   record.ready = 1;

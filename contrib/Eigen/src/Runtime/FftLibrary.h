@@ -1,4 +1,4 @@
-// Fourier transforms through cuFFT. A test compares the numbers here with those of its header.
+// Fourier transforms through cuFFT or hipFFT. They share the numbers here, which tests compare with their headers.
 #pragma once
 
 #include <algorithm>
@@ -21,13 +21,18 @@ struct FftBatch {
   int sign;                                            // of the exponent
   const void* from;
   void* to;
+
+  std::size_t bytes() const {
+    long long count = batch;
+    for (int axis = 0; axis < rank; ++axis) count *= lengths[axis];
+    return static_cast<std::size_t>(count) * 2 * (type == FftType::ComplexFloat ? sizeof(float) : sizeof(double));
+  }
 };
 
 class FftLibrary {
  public:
-  // Its version is one behind the toolkit's.
   FftLibrary()
-      : found_(VendorLibrary("libcufft.so." + std::to_string(CUDART_VERSION / 1000 - 1), {statusName, kFftOutOfMemory})
+      : found_(VendorLibrary(fftFile(), {statusName, kFftOutOfMemory})
                    .provides(create_, destroy_, set_auto_allocation_, make_plan_, set_stream_, set_workspace_,
                              run_float_, run_double_)) {}
 
@@ -43,21 +48,26 @@ class FftLibrary {
     if (plan == nullptr) return false;
     plan->captured |= capturing;
     plan->last_use = ++card.libraries.fft_uses;
-    const int handle = plan->handle;
+    const auto handle = plan->handle;
     if (plan->workspace_bytes != 0) {
       void* memory = workspace(plan->workspace_bytes);
       if (memory == nullptr || !EIGEN_GPU_TRY(gpuLibraryCall(set_workspace_, handle, memory))) return false;
     }
+    const void* from = kFftKeepsItsInput ? work.from : work.to;
+    if (from != work.from &&
+        !EIGEN_GPU_TRY(gpuMemcpyAsync(work.to, work.from, work.bytes(), gpuMemcpyDeviceToDevice, stream))) {
+      return false;
+    }
     const auto& run = work.type == FftType::ComplexFloat ? run_float_ : run_double_;
     return EIGEN_GPU_TRY(gpuLibraryCall(set_stream_, handle, stream)) &&
-           EIGEN_GPU_TRY(gpuLibraryCall(run, handle, work.from, work.to, work.sign));
+           EIGEN_GPU_TRY(gpuLibraryCall(run, handle, from, work.to, work.sign));
   }
 
-  static const char* statusName(int status) {
-    constexpr const char* kNames[] = {"CUFFT_SUCCESS",      "CUFFT_INVALID_PLAN",  "CUFFT_ALLOC_FAILED",
-                                      "CUFFT_INVALID_TYPE", "CUFFT_INVALID_VALUE", "CUFFT_INTERNAL_ERROR",
-                                      "CUFFT_EXEC_FAILED",  "CUFFT_SETUP_FAILED",  "CUFFT_INVALID_SIZE"};
-    return static_cast<std::size_t>(status) < std::size(kNames) ? kNames[status] : "a cufftResult";
+  static std::string statusName(int status) {
+    constexpr const char* kNames[] = {"SUCCESS",        "INVALID_PLAN", "ALLOC_FAILED", "INVALID_TYPE", "INVALID_VALUE",
+                                      "INTERNAL_ERROR", "EXEC_FAILED",  "SETUP_FAILED", "INVALID_SIZE"};
+    return static_cast<std::size_t>(status) < std::size(kNames) ? std::string(kFftStatusPrefix) + kNames[status]
+                                                                : "a " EIGEN_GPU_FFT_NAME(Result);
   }
 
  private:
@@ -90,22 +100,22 @@ class FftLibrary {
       return std::pair(a.second.captured, a.second.last_use) < std::pair(b.second.captured, b.second.last_use);
     });
     if (oldest->second.captured) return true;
-    const int handle = oldest->second.handle;
+    const auto handle = oldest->second.handle;
     state.fft_plans.erase(oldest);
     return static_cast<bool>(EIGEN_GPU_TRY(gpuLibraryCall(destroy_, handle)));
   }
 
   using Long = long long;
 
-  LibraryFunction<int*> create_{"cufftCreate"};
-  LibraryFunction<int> destroy_{"cufftDestroy"};
-  LibraryFunction<int, int> set_auto_allocation_{"cufftSetAutoAllocation"};
-  LibraryFunction<int, int, Long*, Long*, Long, Long, Long*, Long, Long, FftType, Long, std::size_t*> make_plan_{
-      "cufftMakePlanMany64"};
-  LibraryFunction<int, gpuStream_t> set_stream_{"cufftSetStream"};
-  LibraryFunction<int, void*> set_workspace_{"cufftSetWorkArea"};
-  LibraryFunction<int, const void*, void*, int> run_float_{"cufftExecC2C"};
-  LibraryFunction<int, const void*, void*, int> run_double_{"cufftExecZ2Z"};
+  LibraryFunction<FftHandle*> create_{EIGEN_GPU_FFT_NAME(Create)};
+  LibraryFunction<FftHandle> destroy_{EIGEN_GPU_FFT_NAME(Destroy)};
+  LibraryFunction<FftHandle, int> set_auto_allocation_{EIGEN_GPU_FFT_NAME(SetAutoAllocation)};
+  LibraryFunction<FftHandle, int, Long*, Long*, Long, Long, Long*, Long, Long, FftType, Long, std::size_t*> make_plan_{
+      EIGEN_GPU_FFT_NAME(MakePlanMany64)};
+  LibraryFunction<FftHandle, gpuStream_t> set_stream_{EIGEN_GPU_FFT_NAME(SetStream)};
+  LibraryFunction<FftHandle, void*> set_workspace_{EIGEN_GPU_FFT_NAME(SetWorkArea)};
+  LibraryFunction<FftHandle, const void*, void*, int> run_float_{EIGEN_GPU_FFT_NAME(ExecC2C)};
+  LibraryFunction<FftHandle, const void*, void*, int> run_double_{EIGEN_GPU_FFT_NAME(ExecZ2Z)};
   bool found_;
 };
 

@@ -59,15 +59,12 @@ class Launch final : CallContext {
     }
   };
 
-  // Any kernel may have this much without asking the runtime for more.
-  static constexpr std::size_t kDefaultSharedBytes = std::size_t{48} << 10;
-
   StreamBinding& binding() const { return bindingOf(interfaceOf(device_)); }
 
   // Such an error is no reason to skip this launch, unless it has killed the context.
   static bool reportEarlierError() {
     const Earlier earlier;
-    return !kChecksEnabled || !killsContext(EIGEN_GPU_TRY_IN(&earlier, gpuGetLastError()).status);
+    return !kChecksEnabled || !killsContextAtLaunch(EIGEN_GPU_TRY_IN(&earlier, gpuGetLastError()).status);
   }
 
   bool queueWithSlot() {
@@ -76,20 +73,20 @@ class Launch final : CallContext {
     if (!assertions.arm()) return false;
     const bool armed = assertions.isArmed();
     std::size_t padding = 0;
-    if (armed && shape_.shared_bytes <= kDefaultSharedBytes - kAssertSlots) {
+    if (armed && shape_.shared_bytes <= properties_->sharedMemPerBlock - kAssertSlots) {
       padding = (assertions.slotFor(binding().id(), device_.stream(), site_) - shape_.shared_bytes) % kAssertSlots;
     }
     lock.unlock();
 
-    // The kernel's static shared memory may leave no room for the padding. Trying is the cheap way to find out, but a
-    // refused launch spoils a capture, so there the runtime is asked.
-    bool capturing = false;
-    if (padding != 0 && kernel_ != nullptr && !EIGEN_GPU_TRY(gpuStreamIsCapturing(device_.stream(), &capturing))) {
+    // The kernel's static shared memory may leave no room for the padding. Trying is the cheap way to find out. The
+    // runtime is asked where it would not refuse, and in a capture, which a refused launch spoils.
+    bool asks = padding != 0 && kernel_ != nullptr;
+    if (asks && kRefusesExcessSharedMemory && !EIGEN_GPU_TRY(gpuStreamIsCapturing(device_.stream(), &asks))) {
       return false;
     }
-    if (capturing) {
+    if (asks) {
       KernelInfo info;
-      if (!EIGEN_GPU_TRY(gpuGetKernelInfo(&info, kernel_))) return false;
+      if (!EIGEN_GPU_TRY_IN(this, gpuGetKernelInfo(&info, kernel_))) return false;
       if (shape_.shared_bytes + padding <= info.dynamic_shared_limit) return static_cast<bool>(queue(padding));
     } else if (padding != 0) {
       const Tolerate no_room_for_padding(meansBadLaunchShape);
@@ -134,7 +131,8 @@ class Launch final : CallContext {
     if (meansBadLaunchShape(details.code)) {
       details.notes.emplace_back("hint", "no extent may be zero, and a block holds at most " +
                                              std::to_string(properties_->maxThreadsPerBlock) + " threads and " +
-                                             std::to_string(properties_->sharedMemPerBlock) + " shared bytes");
+                                             std::to_string(properties_->sharedMemPerBlock) + " shared bytes" +
+                                             kOtherLaunchLimits);
     }
   }
 

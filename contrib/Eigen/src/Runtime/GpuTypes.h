@@ -1,91 +1,77 @@
 // The runtime's types and codes under names that are the same on every platform.
 #pragma once
 
-#include <string>
+#include <cstdint>
 
 #include "Config.h"
+
+#if EIGEN_GPU_WITH_HIP
+#include "Hip/Behaviour.h"
+#else
+#include "Cuda/Behaviour.h"
+#endif
 
 namespace Eigen {
 
 // Eigen's users know these names as macros, so they are visible outside namespace Eigen too.
 inline namespace gpu_api {
 
-using gpuError_t = cudaError_t;
-using gpuStream_t = cudaStream_t;
-using gpuEvent_t = cudaEvent_t;
-using gpuDeviceProp_t = cudaDeviceProp;
-using gpuMemcpyKind = cudaMemcpyKind;
-using gpuSharedMemConfig = cudaSharedMemConfig;
+using gpuError_t = EIGEN_GPU_VENDOR(Error_t);
+using gpuStream_t = EIGEN_GPU_VENDOR(Stream_t);
+using gpuEvent_t = EIGEN_GPU_VENDOR(Event_t);
+using gpuDeviceProp_t = internal::gpu::DeviceProperties;
+using gpuMemcpyKind = EIGEN_GPU_VENDOR(MemcpyKind);
+using gpuSharedMemConfig = EIGEN_GPU_VENDOR(SharedMemConfig);
 
-inline constexpr gpuError_t gpuSuccess = cudaSuccess;
-inline constexpr gpuError_t gpuErrorAssert = cudaErrorAssert;
-inline constexpr gpuError_t gpuErrorInvalidConfiguration = cudaErrorInvalidConfiguration;
-inline constexpr gpuError_t gpuErrorInvalidDevice = cudaErrorInvalidDevice;
-inline constexpr gpuError_t gpuErrorInvalidValue = cudaErrorInvalidValue;
-inline constexpr gpuError_t gpuErrorMemoryAllocation = cudaErrorMemoryAllocation;
-inline constexpr gpuError_t gpuErrorNotReady = cudaErrorNotReady;
-inline constexpr gpuError_t gpuErrorUnknown = cudaErrorUnknown;
+inline constexpr gpuError_t gpuSuccess = EIGEN_GPU_VENDOR(Success);
+inline constexpr gpuError_t gpuErrorAssert = EIGEN_GPU_VENDOR(ErrorAssert);
+inline constexpr gpuError_t gpuErrorInvalidConfiguration = EIGEN_GPU_VENDOR(ErrorInvalidConfiguration);
+inline constexpr gpuError_t gpuErrorInvalidDevice = EIGEN_GPU_VENDOR(ErrorInvalidDevice);
+inline constexpr gpuError_t gpuErrorInvalidValue = EIGEN_GPU_VENDOR(ErrorInvalidValue);
+inline constexpr gpuError_t gpuErrorMemoryAllocation = EIGEN_GPU_VENDOR(ErrorMemoryAllocation);
+inline constexpr gpuError_t gpuErrorNotReady = EIGEN_GPU_VENDOR(ErrorNotReady);
+inline constexpr gpuError_t gpuErrorUnknown = EIGEN_GPU_VENDOR(ErrorUnknown);
 
-inline constexpr gpuMemcpyKind gpuMemcpyHostToDevice = cudaMemcpyHostToDevice;
-inline constexpr gpuMemcpyKind gpuMemcpyDeviceToHost = cudaMemcpyDeviceToHost;
-inline constexpr gpuMemcpyKind gpuMemcpyDeviceToDevice = cudaMemcpyDeviceToDevice;
+inline constexpr gpuMemcpyKind gpuMemcpyHostToDevice = EIGEN_GPU_VENDOR(MemcpyHostToDevice);
+inline constexpr gpuMemcpyKind gpuMemcpyDeviceToHost = EIGEN_GPU_VENDOR(MemcpyDeviceToHost);
+inline constexpr gpuMemcpyKind gpuMemcpyDeviceToDevice = EIGEN_GPU_VENDOR(MemcpyDeviceToDevice);
 inline constexpr gpuStream_t gpuStreamDefault = nullptr;
 
-inline const char* gpuGetErrorName(gpuError_t error) { return cudaGetErrorName(error); }
-inline const char* gpuGetErrorString(gpuError_t error) { return cudaGetErrorString(error); }
+inline const char* gpuGetErrorName(gpuError_t error) { return EIGEN_GPU_VENDOR(GetErrorName)(error); }
+inline const char* gpuGetErrorString(gpuError_t error) { return EIGEN_GPU_VENDOR(GetErrorString)(error); }
 
 }  // namespace gpu_api
 
 namespace internal::gpu {
 
-using gpuMemPool_t = cudaMemPool_t;
-using gpuStreamCaptureMode = cudaStreamCaptureMode;
-inline constexpr gpuStreamCaptureMode gpuStreamCaptureModeRelaxed = cudaStreamCaptureModeRelaxed;
+using gpuMemPool_t = EIGEN_GPU_VENDOR(MemPool_t);
+using gpuStreamCaptureMode = EIGEN_GPU_VENDOR(StreamCaptureMode);
+inline constexpr gpuStreamCaptureMode gpuStreamCaptureModeRelaxed = EIGEN_GPU_VENDOR(StreamCaptureModeRelaxed);
 
-// After one of these, every later call on the card fails too.
-inline bool killsContext(gpuError_t error) {
-  switch (error) {
-    case cudaErrorECCUncorrectable:
-    case cudaErrorIllegalAddress:
-    case cudaErrorLaunchTimeout:
-    case cudaErrorAssert:
-    case cudaErrorHardwareStackError:
-    case cudaErrorIllegalInstruction:
-    case cudaErrorMisalignedAddress:
-    case cudaErrorInvalidAddressSpace:
-    case cudaErrorInvalidPc:
-    case cudaErrorLaunchFailure:
-      return true;
-    default:
-      return false;
-  }
-}
-
-inline bool meansWrongArchitecture(gpuError_t error) {
-  return error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction ||
-         error == cudaErrorInvalidKernelImage || error == cudaErrorUnsupportedPtxVersion;
-}
-
-inline bool meansUnknownSymbol(gpuError_t error) {
-  return error == cudaErrorInvalidSymbol || error == cudaErrorSymbolNotFound;
-}
-
-inline bool meansNoCard(gpuError_t error) { return error == cudaErrorNoDevice || error == cudaErrorInsufficientDriver; }
-inline bool meansProcessIsExiting(gpuError_t error) { return error == cudaErrorCudartUnloading; }
 inline bool meansNotReady(gpuError_t error) { return error == gpuErrorNotReady; }
-
-inline bool meansBadLaunchShape(gpuError_t error) {
-  return error == gpuErrorInvalidValue || error == gpuErrorInvalidConfiguration;
+inline bool meansAlreadyRegistered(gpuError_t error) {
+  return error == EIGEN_GPU_VENDOR(ErrorHostMemoryAlreadyRegistered);
 }
 
-inline std::string howToBuildFor(const gpuDeviceProp_t& card) {
-  const std::string number = std::to_string(card.major * 10 + card.minor);
-  return "this program has no code for the " + std::string(card.name) + " (sm_" + number + "): build with -arch=sm_" +
-         number + ", or CMAKE_CUDA_ARCHITECTURES=" + number;
-}
+// For a code that a launch gave. One that also stands for a bad shape is taken to mean that.
+inline bool killsContextAtLaunch(gpuError_t error) { return killsContext(error) && !meansBadLaunchShape(error); }
+
+struct KernelInfo {
+  std::size_t dynamic_shared_limit = 0;
+  bool overlaps_and_clusters = false;  // the build that this card runs can start early, and work in clusters
+};
+
+enum class MemoryKind { Unknown, Pinned, Managed, Device };
+
+struct PointerInfo {
+  MemoryKind kind = MemoryKind::Unknown;
+  int device = -1;
+  std::uintptr_t begin = 0;  // of the allocation
+  std::size_t bytes = 0;     // zero where the runtime cannot tell
+};
 
 // Empties the runtime's last-error slot of a failure that the caller already holds.
-inline void clearLastError() { static_cast<void>(cudaGetLastError()); }
+inline void clearLastError() { static_cast<void>(takeLastError()); }
 
 }  // namespace internal::gpu
 }  // namespace Eigen

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "Arithmetic.h"
+#include "Hip/DispatchPacket.h"
 
 #if EIGEN_GPU_HAS_KERNELS
 
@@ -21,8 +22,20 @@ inline void* dynamicShared() { return emulator::dynamicShared(); }
 
 inline void requireAlignment(const void* address, std::size_t bytes) {
   if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0) {
-    emulator::fault(cudaErrorMisalignedAddress, "misaligned wide access");
+    // HIP has no code of its own for this.
+    emulator::fault(EIGEN_GPU_WITH_HIP ? cudaErrorIllegalAddress : cudaErrorMisalignedAddress,
+                    "misaligned wide access");
   }
+}
+#elif defined(__HIP__)
+// A constant of each target, though from ROCm 7 on not a constant expression.
+EIGEN_GPU_DEVICE int warpLanes() { return warpSize; }
+
+// No register holds it. It is what the launch asked for, less what the kernel declares.
+EIGEN_GPU_DEVICE unsigned dynamicSharedBytes() {
+  const auto* packet =
+      (const DispatchPacket*)__builtin_amdgcn_dispatch_ptr();  // only this cast leaves an address space
+  return packet->shared_bytes - packet->kernel->static_shared_bytes;
 }
 #else
 EIGEN_GPU_DEVICE constexpr int warpLanes() { return 32; }
@@ -32,7 +45,9 @@ EIGEN_GPU_DEVICE unsigned dynamicSharedBytes() {
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
   return bytes;
 }
+#endif
 
+#if !defined(EIGEN_GPU_EMULATOR)
 EIGEN_GPU_DEVICE void* dynamicShared() {
   extern __shared__ __align__(16) unsigned char eigen_dynamic_shared[];
   return eigen_dynamic_shared;
@@ -42,7 +57,11 @@ EIGEN_GPU_DEVICE void* dynamicShared() {
 // threadIdx.x, for use inside a loop over tiles. Such a loop seldom goes round twice, but the compiler would work out
 // all that follows from the index ahead of it, and run out of registers to keep that in.
 EIGEN_GPU_DEVICE int threadOfTile() {
-#if EIGEN_GPU_DEVICE_PASS
+#if EIGEN_GPU_DEVICE_PASS && defined(__HIP__)
+  int thread = static_cast<int>(threadIdx.x);
+  asm volatile("" : "+v"(thread));
+  return thread;
+#elif EIGEN_GPU_DEVICE_PASS
   int thread;
   asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
   return thread;
@@ -63,7 +82,7 @@ EIGEN_GPU_DEVICE T& blockShared() {
 
 // For a kernel that takes StartsEarly. This comes first, and lets the next such kernel get ready.
 EIGEN_GPU_DEVICE void admitLaterWork() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if EIGEN_GPU_NVIDIA_ARCH >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
@@ -71,7 +90,7 @@ EIGEN_GPU_DEVICE void admitLaterWork() {
 // This comes before a thread's first access to global memory, and as late as that allows: the index arithmetic before
 // it is free. Some thread of the grid must call it in any case, or the kernel could end before the one ahead of it.
 EIGEN_GPU_DEVICE void awaitEarlierWork() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if EIGEN_GPU_NVIDIA_ARCH >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
@@ -83,13 +102,13 @@ constexpr int kMostClusterBlocks = 8;
 // A barrier in two halves. Ordering memory is most of its cost.
 template <bool OrdersMemory>
 EIGEN_GPU_DEVICE void arriveInCluster() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if EIGEN_GPU_NVIDIA_ARCH >= 900
   OrdersMemory ? __cluster_barrier_arrive() : __cluster_barrier_arrive_relaxed();
 #endif
 }
 
 EIGEN_GPU_DEVICE void awaitCluster() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if EIGEN_GPU_NVIDIA_ARCH >= 900
   __cluster_barrier_wait();
 #else
   __syncthreads();
@@ -98,7 +117,7 @@ EIGEN_GPU_DEVICE void awaitCluster() {
 
 template <typename T>
 EIGEN_GPU_DEVICE T& sharedOfBlock(T& variable, [[maybe_unused]] int rank) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if EIGEN_GPU_NVIDIA_ARCH >= 900
   return *static_cast<T*>(__cluster_map_shared_rank(&variable, static_cast<unsigned>(rank)));
 #else
   return variable;
@@ -107,11 +126,19 @@ EIGEN_GPU_DEVICE T& sharedOfBlock(T& variable, [[maybe_unused]] int rank) {
 
 // What the lane `distance` above holds. Every lane of the warp must call it.
 EIGEN_GPU_DEVICE std::uint32_t shuffleWordDown(std::uint32_t word, int distance) {
+#if EIGEN_GPU_WITH_HIP
+  return __shfl_down(word, static_cast<unsigned>(distance));
+#else
   return __shfl_down_sync(0xffffffffU, word, static_cast<unsigned>(distance));
+#endif
 }
 
 EIGEN_GPU_DEVICE std::uint32_t shuffleWordFrom(std::uint32_t word, int lane) {
+#if EIGEN_GPU_WITH_HIP
+  return __shfl(word, lane);
+#else
   return __shfl_sync(0xffffffffU, word, lane);
+#endif
 }
 
 EIGEN_GPU_DEVICE int log2OfPowerOfTwo(int n) { return __popc(static_cast<unsigned>(n - 1)); }
@@ -120,24 +147,42 @@ EIGEN_GPU_DEVICE int log2OfPowerOfTwo(int n) { return __popc(static_cast<unsigne
 EIGEN_GPU_DEVICE int lowestBit(unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
 // Asks for a range of memory, whose ends are multiples of 16, to be brought into the second-level cache. One thread
-// asks for it all. Cards before Hopper do nothing.
+// asks for it all. AMD's cards, and NVIDIA's before Hopper, do nothing.
 EIGEN_GPU_DEVICE void prefetchBytes([[maybe_unused]] std::uintptr_t address, [[maybe_unused]] unsigned bytes) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if EIGEN_GPU_NVIDIA_ARCH >= 900
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
 #endif
 }
 
 // The 32 bits of high:low that start at bit `shift`, which is below 32.
 EIGEN_GPU_DEVICE std::uint32_t funnelShift(std::uint32_t low, std::uint32_t high, unsigned shift) {
-#if EIGEN_GPU_DEVICE_PASS
+#if EIGEN_GPU_DEVICE_PASS && defined(__HIP__)
+  return __builtin_amdgcn_alignbit(high, low, shift);
+#elif EIGEN_GPU_DEVICE_PASS
   return __funnelshift_r(low, high, shift);
 #else
   return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> shift);
 #endif
 }
 
+#if defined(__HIP__)
+// HIP's uint2 and uint4 are classes, which are copied a member at a time.
+template <int Bytes>
+struct WideWord {
+  using Type = unsigned __attribute__((ext_vector_type(Bytes / 4)));
+};
+#else
 template <int Bytes>
 struct WideWord;
+template <>
+struct WideWord<8> {
+  using Type = uint2;
+};
+template <>
+struct WideWord<16> {
+  using Type = uint4;
+};
+#endif
 template <>
 struct WideWord<1> {
   using Type = unsigned char;
@@ -149,14 +194,6 @@ struct WideWord<2> {
 template <>
 struct WideWord<4> {
   using Type = unsigned;
-};
-template <>
-struct WideWord<8> {
-  using Type = uint2;
-};
-template <>
-struct WideWord<16> {
-  using Type = uint4;
 };
 
 // One access of sizeof(Words) bytes, at an address that is a multiple of that.

@@ -11,6 +11,9 @@
 #define EIGEN_GPU_QUEUE_KERNEL(kernel, call, arguments)                                                            \
   ::Eigen::internal::emulator::launch((call).shape.grid, (call).shape.block, (call).shape.shared_bytes, (call).stream, \
       ::Eigen::internal::gpu::bindArguments([=](const auto&... copies) { (kernel)(copies...); }, arguments...))
+#elif EIGEN_GPU_WITH_HIP
+#define EIGEN_GPU_QUEUE_KERNEL(kernel, call, arguments) \
+  (kernel)<<<(call).shape.grid, (call).shape.block, (call).shape.shared_bytes, (call).stream>>>(arguments...)
 #else
 #define EIGEN_GPU_QUEUE_KERNEL(kernel, call, arguments)                                                   \
   if constexpr (::Eigen::internal::gpu::kStartsEarly<decltype(arguments)...>) {                           \
@@ -46,7 +49,7 @@ auto bindArguments(const Kernel& kernel, Arguments&... arguments) {
   return [kernel, copies = std::tuple<std::decay_t<Arguments&>...>(arguments...)] { std::apply(kernel, copies); };
 }
 
-#elif defined(__CUDACC__)
+#elif defined(__CUDACC__) && !EIGEN_GPU_WITH_HIP
 
 template <typename First, typename... Rest>
 struct EarlyStart {

@@ -6,10 +6,12 @@
 #include <map>
 #include <mutex>
 
+#include "VendorLibrary.h"
+
 namespace Eigen::internal::gpu {
 
 struct FftPlan {
-  int handle = 0;
+  FftHandle handle{};
   std::size_t workspace_bytes = 0;
   std::uint64_t last_use = 0;
   bool captured = false;

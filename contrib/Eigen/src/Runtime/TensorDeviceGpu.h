@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "DeviceAssert.h"
+#include "Fill.h"
 #include "StreamInterface.h"
 
 namespace Eigen {
@@ -131,7 +132,7 @@ class GpuStreamDevice : public StreamInterface {
 
   static bool usesPool(internal::gpu::Card& card) {
     const gpuDeviceProp_t* properties = internal::gpu::handlingTemporary() ? card.properties() : nullptr;
-    return properties != nullptr && properties->memoryPoolsSupported != 0;
+    return properties != nullptr && internal::gpu::hasMemoryPools(*properties);
   }
 
   const gpuStream_t* stream_;
@@ -224,11 +225,11 @@ struct GpuDevice {
   int maxGpuThreadsPerBlock() const { return properties().maxThreadsPerBlock; }
   int maxGpuThreadsPerMultiProcessor() const { return properties().maxThreadsPerMultiProcessor; }
   int sharedMemPerBlock() const { return static_cast<int>(properties().sharedMemPerBlock); }
-  int sharedMemPerBlockOptin() const { return static_cast<int>(properties().sharedMemPerBlockOptin); }
+  int sharedMemPerBlockOptin() const { return static_cast<int>(internal::gpu::mostSharedBytes(properties())); }
   int majorDeviceVersion() const { return properties().major; }
   int minorDeviceVersion() const { return properties().minor; }
   int warpSize() const { return properties().warpSize; }
-  bool memoryPoolsSupported() const { return properties().memoryPoolsSupported != 0; }
+  bool memoryPoolsSupported() const { return internal::gpu::hasMemoryPools(properties()); }
   int maxBlocks() const { return max_blocks_; }
 
   // For Eigen's cost model, which expects these figures of any GPU.
@@ -255,17 +256,10 @@ struct GpuDevice {
     onOwnCard([&] { return EIGEN_GPU_TRY(gpuMemsetAsync(buffer, c, n, stream())); });
   }
 
-  // Sets one byte of every element at a time, because this must compile where kernels do not.
   void setElements(void* begin, std::size_t count, const void* value, std::size_t size) const {
     const auto* bytes = static_cast<const unsigned char*>(value);
     if (std::equal(bytes + 1, bytes + size, bytes)) return setBytes(begin, bytes[0], count * size);
-    onOwnCard([&] {
-      for (std::size_t i = 0; i < size; ++i) {
-        char* first = static_cast<char*>(begin) + i;
-        if (!EIGEN_GPU_TRY(gpuMemset2DAsync(first, size, bytes[i], 1, count, stream()))) return false;
-      }
-      return true;
-    });
+    onOwnCard([&] { return internal::gpu::queueFill(static_cast<char*>(begin), count, bytes, size, stream()); });
   }
 
   void wait() const {

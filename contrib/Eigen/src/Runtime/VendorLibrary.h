@@ -10,11 +10,17 @@
 
 #include "Check.h"
 
+#if EIGEN_GPU_WITH_HIP
+#include "Hip/Libraries.h"
+#else
+#include "Cuda/Libraries.h"
+#endif
+
 namespace Eigen::internal::gpu {
 
 // How a library words its statuses, of which zero is success.
 struct StatusWords {
-  const char* (*name)(int status);
+  std::string (*name)(int status);
   int out_of_memory;
 };
 

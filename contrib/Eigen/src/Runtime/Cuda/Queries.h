@@ -1,0 +1,55 @@
+// The questions that CUDA answers in its own way. Only GpuApi.h asks them, and passes on their codes.
+#pragma once
+
+#include <cuda.h>
+
+#include <atomic>
+#include <iterator>
+
+#include "../GpuTypes.h"
+
+namespace Eigen::internal::gpu {
+
+inline gpuError_t queryCurrentCard(int* card) { return cudaGetDevice(card); }
+
+inline gpuError_t queryKernel(KernelInfo* info, const void* kernel) {
+  cudaFuncAttributes attributes{};
+  const gpuError_t status = cudaFuncGetAttributes(&attributes, kernel);
+  // Runtimes before 12.3 cannot capture a launch that starts early.
+  *info = {static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes),
+           attributes.ptxVersion >= 90 && CUDART_VERSION >= 12030};
+  return status;
+}
+
+// Only the driver gives an allocation's extent. It is reached through the runtime, so that nothing links to it.
+inline gpuError_t queryPointer(PointerInfo* info, const void* pointer) {
+  static std::atomic<void*> entry_point{nullptr};
+  void* function = entry_point.load(std::memory_order_relaxed);
+  if (function == nullptr) {
+#if CUDART_VERSION >= 12050
+    const gpuError_t status = cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &function, 12000, 0);
+#else
+    const gpuError_t status = cudaGetDriverEntryPoint("cuPointerGetAttributes", &function, 0);
+#endif
+    if (function == nullptr) return status == cudaSuccess ? cudaErrorNotSupported : status;
+    entry_point.store(function, std::memory_order_relaxed);
+  }
+
+  unsigned type = 0;
+  unsigned managed = 0;
+  CUdeviceptr begin = 0;
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                      CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  void* values[] = {&type, &managed, &info->device, &begin, &info->bytes};
+  const CUresult result = reinterpret_cast<decltype(&cuPointerGetAttributes)>(function)(
+      std::size(attributes), attributes, values, reinterpret_cast<CUdeviceptr>(pointer));
+  info->begin = begin;
+  info->kind = managed != 0                   ? MemoryKind::Managed
+               : type == CU_MEMORYTYPE_DEVICE ? MemoryKind::Device
+               : type == CU_MEMORYTYPE_HOST   ? MemoryKind::Pinned
+                                              : MemoryKind::Unknown;
+  return static_cast<gpuError_t>(result);  // the driver and the runtime number their codes alike
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,53 @@
+// The questions that HIP answers in its own way. Only GpuApi.h asks them, and passes on their codes.
+#pragma once
+
+#include "../GpuTypes.h"
+
+namespace Eigen::internal::gpu {
+
+// All work on a device starts with this call.
+inline gpuError_t queryCurrentCard(int* card) {
+  if (HIP_VERSION_MAJOR < 7) savedError() = peekAtLastError();
+  const gpuError_t status = hipGetDevice(card);
+  return status == hipErrorInvalidDevice ? hipErrorNoDevice
+                                         : status;  // a runtime that found no driver gives the former
+}
+
+inline gpuError_t queryKernel(KernelInfo* info, const void* kernel) {
+  hipFuncAttributes attributes{};
+  const gpuError_t status = hipFuncGetAttributes(&attributes, kernel);
+  *info = {static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes), false};
+  return status;
+}
+
+inline gpuError_t queryPointer(PointerInfo* info, const void* pointer) {
+  *info = {};
+  hipPointerAttribute_t attributes{};
+  gpuError_t status = hipPointerGetAttributes(&attributes, pointer);
+#if HIP_VERSION_MAJOR >= 6
+  const hipMemoryType type = attributes.type;
+#else
+  const hipMemoryType type = attributes.memoryType;
+  if (status == hipErrorInvalidValue) {  // its answer for memory that it does not know
+    static_cast<void>(hipGetLastError());
+    return hipSuccess;
+  }
+#endif
+  // Registered host memory may have another address on the card, and a kernel can then use only that one.
+  if (status != hipSuccess || attributes.devicePointer != pointer) return status;
+  info->kind = attributes.isManaged != 0     ? MemoryKind::Managed
+               : type == hipMemoryTypeDevice ? MemoryKind::Device
+               : type == hipMemoryTypeHost   ? MemoryKind::Pinned
+                                             : MemoryKind::Unknown;
+  info->device = attributes.device;
+  if (info->kind == MemoryKind::Unknown) return status;
+
+  hipDeviceptr_t begin = nullptr;
+  std::size_t bytes = 0;
+  status = hipMemGetAddressRange(&begin, &bytes, attributes.devicePointer);
+  info->begin = reinterpret_cast<std::uintptr_t>(begin);
+  info->bytes = begin != nullptr ? bytes : 0;  // registered memory has a size, but no start
+  return status;
+}
+
+}  // namespace Eigen::internal::gpu
