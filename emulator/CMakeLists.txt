@@ -11,6 +11,7 @@ add_library(eigen_contrib_emulator SHARED EXCLUDE_FROM_ALL
   src/DeviceCalls.cpp
   src/Fiber.cpp
   src/GraphCalls.cpp
+  src/HipCalls.cpp
   src/MemoryCalls.cpp
   src/Multiprocessor.cpp
   src/Runtime.cpp
@@ -24,4 +25,4 @@ target_compile_definitions(eigen_contrib_emulator INTERFACE EIGEN_GPU_EMULATOR)
 target_compile_options(eigen_contrib_emulator INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-include${CMAKE_CURRENT_SOURCE_DIR}/include/cuda_runtime.h>")
 
-include(../cmake/CudaAsCxx.cmake)
+set_property(GLOBAL APPEND PROPERTY EIGEN_CONTRIB_CU_AS_CXX EigenContrib::Emulator eigen_contrib_emulator)

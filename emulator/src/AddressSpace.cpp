@@ -83,10 +83,11 @@ void AddressSpace::release(const void* begin) {
   allocations_.erase(found);
 }
 
-void AddressSpace::releaseAllOf(int device) {
+void AddressSpace::releaseAllOf(int device, bool keep_host_memory) {
   for (auto next = allocations_.begin(); next != allocations_.end();) {
     const Allocation& allocation = (next++)->second;
-    if (allocation.device == device) release(allocation.begin);
+    if (allocation.device == device && !(keep_host_memory && allocation.type == cudaMemoryTypeHost))
+      release(allocation.begin);
   }
 }
 

@@ -18,6 +18,7 @@ struct Allocation {
   char* mapping;  // null for the user's own memory, registered with us
   std::size_t mapping_bytes;
 
+  bool isUsersOwn() const { return mapping == nullptr; }
   bool holds(const void* pointer, std::size_t length) const {
     return length <= bytes - static_cast<std::size_t>(static_cast<const char*>(pointer) - begin);
   }
@@ -29,7 +30,7 @@ class AddressSpace {
   void* allocate(std::size_t bytes, cudaMemoryType type, int device);
   void adopt(void* begin, std::size_t bytes, int device);
   void release(const void* begin);
-  void releaseAllOf(int device);
+  void releaseAllOf(int device, bool keep_host_memory);
 
   // The allocation that holds this byte, or null.
   const Allocation* find(const void* pointer) const;

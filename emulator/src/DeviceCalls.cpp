@@ -1,4 +1,5 @@
 // Errors, devices and launches.
+#include <algorithm>
 #include <cstdio>
 #include <utility>
 
@@ -12,18 +13,20 @@ namespace {
 // Few multiprocessors, so that small inputs reach the strategies that a real card needs large ones for.
 constexpr int kMultiprocessors = 2;
 
+int sharedBytes() { return isHip() ? static_cast<int>(kMaxSharedBytes) : 48 << 10; }
+
 cudaDeviceProp propertiesOf(const Runtime& runtime) {
   cudaDeviceProp p{};
   std::snprintf(p.name, sizeof p.name, "Eigen GPU emulator (%d lanes)", runtime.lanes);
   p.totalGlobalMem = kMemoryBytes;
-  p.sharedMemPerBlock = p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = kMaxSharedBytes;
+  p.sharedMemPerBlock = p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = sharedBytes();
   p.regsPerBlock = 65536;
   p.warpSize = runtime.lanes;
   p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = kMaxThreadsPerBlock;
-  p.maxThreadsDim[2] = 64;
+  p.maxThreadsDim[2] = isHip() ? kMaxThreadsPerBlock : 64;
   p.maxGridSize[0] = 2147483647;
   p.maxGridSize[1] = p.maxGridSize[2] = 65535;
-  p.major = 7;
+  p.major = isHip() ? 9 : 7;
   p.multiProcessorCount = kMultiprocessors;
   p.maxThreadsPerMultiProcessor = 2048;
   p.l2CacheSize = 1 << 20;
@@ -58,6 +61,22 @@ std::optional<int> attributeOf(const cudaDeviceProp& p, cudaDeviceAttr attribute
 bool fits(dim3 shape, const int (&limits)[3]) {
   const auto within = [](unsigned n, int limit) { return n >= 1 && n <= static_cast<unsigned>(limit); };
   return within(shape.x, limits[0]) && within(shape.y, limits[1]) && within(shape.z, limits[2]);
+}
+
+cudaError_t judgeShapeAsCuda(dim3 grid, dim3 block, std::size_t shared_bytes, const cudaDeviceProp& limits) {
+  const bool fine = fits(grid, limits.maxGridSize) && fits(block, limits.maxThreadsDim) &&
+                    block.x * block.y * block.z <= kMaxThreadsPerBlock && shared_bytes <= limits.sharedMemPerBlock;
+  return fine ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+// HIP counts a grid in threads, and does not look at maxGridSize.
+cudaError_t judgeShapeAsHip(dim3 grid, dim3 block, std::size_t shared_bytes, const cudaDeviceProp& limits) {
+  const auto [fewest, most] =
+      std::minmax({std::uint64_t{grid.x} * block.x, std::uint64_t{grid.y} * block.y, std::uint64_t{grid.z} * block.z});
+  if (most > UINT32_MAX) return cudaErrorInvalidConfiguration;
+  if (fewest == 0 || shared_bytes > limits.sharedMemPerBlock) return cudaErrorInvalidValue;
+  if (fits(block, limits.maxThreadsDim) && block.x * block.y * block.z <= kMaxThreadsPerBlock) return cudaSuccess;
+  return emulatedRocm() == 6 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
 }
 
 struct ErrorText {
@@ -134,7 +153,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
   return runtimeCall(__func__, [&](Runtime&) {
     if (attributes == nullptr || kernel == nullptr) return cudaErrorInvalidValue;
-    *attributes = {kMaxThreadsPerBlock, kMaxSharedBytes, 70};
+    *attributes = {kMaxThreadsPerBlock, sharedBytes(), 70};
     return cudaSuccess;
   });
 }
@@ -159,11 +178,11 @@ void Eigen::internal::emulator::launch(dim3 grid, dim3 block, std::size_t shared
   runtimeCall(__func__, [&](Runtime& runtime) {
     const auto target = runtime.find(stream);
     if (!target || target->device != thisThread().device) return cudaErrorInvalidResourceHandle;
-    const cudaDeviceProp limits = propertiesOf(runtime);
-    if (!fits(grid, limits.maxGridSize) || !fits(block, limits.maxThreadsDim) ||
-        block.x * block.y * block.z > kMaxThreadsPerBlock || shared_bytes > kMaxSharedBytes) {
-      if (target->capture) target->capture->invalidated = true;
-      return cudaErrorInvalidValue;
+    const cudaError_t verdict =
+        (isHip() ? judgeShapeAsHip : judgeShapeAsCuda)(grid, block, shared_bytes, propertiesOf(runtime));
+    if (verdict != cudaSuccess) {
+      if (target->capture && !isHip()) target->capture->invalidated = true;
+      return verdict;
     }
     ++runtime.launches;
     return runtime.enqueue(stream, [&runtime, work = Grid{grid, block, shared_bytes, std::move(thread)}] {

@@ -183,7 +183,7 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPo
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return runtimeCall(__func__, [&](Runtime& runtime) {
-    if (pointer == nullptr) return cudaSuccess;
+    if (pointer == nullptr) return isHip() ? cudaErrorInvalidValue : cudaSuccess;
     if (!startsAllocation(runtime, pointer, false)) return cudaErrorInvalidValue;
     if (!runtime.find(stream)) return cudaErrorInvalidResourceHandle;
     // The memory goes when the step does: once a stream has run it, or with the last graph that holds it.

@@ -6,7 +6,7 @@
 namespace Eigen::internal::emulator {
 
 constexpr unsigned kMaxThreadsPerBlock = 1024;
-constexpr std::size_t kMaxSharedBytes = std::size_t{48} << 10;
+constexpr std::size_t kMaxSharedBytes = std::size_t{64} << 10;  // of any card that is emulated
 
 struct Grid {
   dim3 blocks;

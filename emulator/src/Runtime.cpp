@@ -19,7 +19,14 @@ std::uint64_t setting(const char* name, std::uint64_t otherwise, bool (*valid)(s
   std::_Exit(EXIT_FAILURE);
 }
 
+bool runtime_exists = false;
+
 }  // namespace
+
+int& emulatedRocm() {
+  static int major = 0;
+  return major;
+}
 
 ThreadState& thisThread() {
   thread_local ThreadState state;
@@ -32,11 +39,14 @@ Runtime& Runtime::instance() {
   return *only;
 }
 
+bool Runtime::exists() { return runtime_exists; }
+
 Runtime::Runtime()
     : devices(setting(
           "EIGEN_GPU_EMULATOR_DEVICES", 1, [](std::uint64_t n) { return n <= 16; }, "from 0 to 16")),
       lanes(static_cast<int>(setting(
-          "EIGEN_GPU_EMULATOR_WARP_SIZE", 32, [](std::uint64_t n) { return n == 32 || n == 64; }, "32 or 64"))),
+          "EIGEN_GPU_EMULATOR_WARP_SIZE", isHip() ? 64 : 32, [](std::uint64_t n) { return n == 32 || n == 64; },
+          "32 or 64"))),
       order_seed(setting(
           "EIGEN_GPU_EMULATOR_SEED", 0, [](std::uint64_t) { return true; }, "a whole number")) {
   for (std::size_t i = 0; i < devices.size(); ++i) {
@@ -44,6 +54,7 @@ Runtime::Runtime()
     devices[i].default_stream->device = static_cast<int>(i);
   }
   catchBadAccesses(memory);
+  runtime_exists = true;
 }
 
 std::shared_ptr<Stream> Runtime::find(cudaStream_t handle) {
@@ -141,8 +152,9 @@ void Runtime::resetDevice() {
   for (const auto& [handle, stream] : streams_) {
     if (stream->device == thisThread().device && stream != device.default_stream) stream->destroyed = true;
   }
-  memory.releaseAllOf(thisThread().device);
-  variables.reset(thisThread().device);
+  // HIP frees only what belongs to this card alone, and does not load the kernels' variables again.
+  memory.releaseAllOf(thisThread().device, isHip() && devices.size() > 1);
+  if (!isHip()) variables.reset(thisThread().device);
   device.fault = cudaSuccess;
 }
 
@@ -168,11 +180,12 @@ cudaError_t runtimeCall(const char* name, const std::function<cudaError_t(Runtim
   if (runtime.observer) runtime.observer(name);
   const cudaError_t status = [&] {
     if (++runtime.calls == runtime.failing_call) return runtime.injected_error;
-    if (runtime.devices.empty()) return cudaErrorNoDevice;
+    if (runtime.devices.empty()) return emulatedRocm() == 5 ? cudaErrorInvalidDevice : cudaErrorNoDevice;
     const cudaError_t fault = runtime.devices[thisThread().device].fault;
     return fault != cudaSuccess && after_fault == AfterFault::Fails ? fault : body(runtime);
   }();
-  if (status != cudaSuccess && status != cudaErrorNotReady) thisThread().last_error = status;
+  const bool failed = status != cudaSuccess && status != cudaErrorNotReady;
+  if (failed || (isHip() && emulatedRocm() < 7)) thisThread().last_error = status;
   return status;
 }
 

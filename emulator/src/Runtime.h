@@ -58,9 +58,14 @@ struct ThreadState {
 
 ThreadState& thisThread();
 
+// The major version of the ROCm that the runtime behaves as, or 0 for CUDA. It is set before the first call.
+int& emulatedRocm();
+inline bool isHip() { return emulatedRocm() != 0; }
+
 class Runtime {
  public:
   static Runtime& instance();
+  static bool exists();
 
   // Null for a handle that names no stream.
   std::shared_ptr<Stream> find(cudaStream_t handle);

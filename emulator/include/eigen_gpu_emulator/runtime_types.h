@@ -153,6 +153,7 @@ struct cudaDeviceProp {
   int multiProcessorCount;
   int maxThreadsPerMultiProcessor;
   int l2CacheSize;
+  int integrated;
   int canMapHostMemory;
   int unifiedAddressing;
   int managedMemory;
