@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.24)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/HipCompiler.cmake)
+endif()
 project(EigenContrib VERSION 0.1.0 DESCRIPTION "A checked GPU back end for Eigen's Tensor module" LANGUAGES CXX)
 
 if(NOT TARGET Eigen3::Eigen)
@@ -20,14 +23,7 @@ target_link_libraries(eigen_contrib_headers INTERFACE Eigen3::Eigen Threads::Thr
 add_library(eigen_contrib_tensor INTERFACE)
 add_library(EigenContrib::Tensor ALIAS eigen_contrib_tensor)
 target_link_libraries(eigen_contrib_tensor INTERFACE eigen_contrib_headers)
-target_compile_options(eigen_contrib_tensor INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr>)
-find_package(CUDAToolkit QUIET)
-if(CUDAToolkit_FOUND)
-  # For the files that a plain compiler builds. CMake links the runtime to any target that has CUDA sources.
-  target_link_libraries(eigen_contrib_tensor INTERFACE CUDA::toolkit)
-  # Where cuBLAS and cuFFT are looked for, if the loader's own paths do not have them.
-  target_compile_definitions(eigen_contrib_tensor INTERFACE "EIGEN_GPU_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
-endif()
+include(cmake/Toolkit.cmake)
 
 # compat/ is no system directory, so it comes ahead of an installed Eigen in whatever order the two are linked.
 add_library(eigen_contrib_drop_in INTERFACE)
@@ -36,9 +32,10 @@ target_include_directories(eigen_contrib_drop_in INTERFACE "${PROJECT_SOURCE_DIR
 target_link_libraries(eigen_contrib_drop_in INTERFACE eigen_contrib_tensor)
 set(device_names "${PROJECT_SOURCE_DIR}/contrib/Eigen/src/Runtime/DeviceNames.h")
 target_compile_options(eigen_contrib_drop_in INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-include${device_names}>" "$<$<COMPILE_LANGUAGE:CUDA>:--pre-include=${device_names}>")
+  "$<$<COMPILE_LANGUAGE:CXX,HIP>:-include${device_names}>" "$<$<COMPILE_LANGUAGE:CUDA>:--pre-include=${device_names}>")
 
 add_subdirectory(emulator)
+include(cmake/CudaAsCxx.cmake)
 
 option(EIGEN_CONTRIB_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(EIGEN_CONTRIB_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

@@ -1,7 +1,7 @@
 set(EIGEN_CONTRIB_BENCH_TYPES "f16;bf16;f32;f64;c64;bool;u8;i32;i64" CACHE STRING "The types that the benchmark can time")
 
 add_executable(eigen_contrib_bench main.cu Table.cpp)
-target_link_libraries(eigen_contrib_bench PRIVATE eigen_contrib_program)
+target_link_libraries(eigen_contrib_bench PRIVATE eigen_contrib_program eigen_contrib_cuda_names)
 
 # A file for each type, so that they compile side by side.
 foreach(type IN LISTS EIGEN_CONTRIB_BENCH_TYPES)

@@ -1,14 +1,16 @@
-# Builds the .cu files of every target that links EigenContrib::Emulator as C++.
+# Gives the C++ compiler the .cu files of every target that links a library named in EIGEN_CONTRIB_CU_AS_CXX: the
+# emulator, and EigenContrib::Tensor where that compiler is hipcc.
 #
 # A file's language is set for a whole directory, where another target may build it with nvcc. So each is replaced, in
 # its target only, by a generated file that includes it.
 
-function(_eigen_contrib_links_emulator target property result)
+function(_eigen_contrib_wants_cxx target property result)
   get_target_property(pending ${target} ${property})
+  get_property(wanted GLOBAL PROPERTY EIGEN_CONTRIB_CU_AS_CXX)
   set(seen "")
   while(pending)
     list(POP_FRONT pending library)
-    if(library MATCHES "^(EigenContrib::Emulator|eigen_contrib_emulator)$")
+    if(library IN_LIST wanted)
       set(${result} TRUE PARENT_SCOPE)
       return()
     endif()
@@ -32,7 +34,7 @@ function(_eigen_contrib_wrap_sources target)
     if(source MATCHES "\\.cu$")
       cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${source_dir}" NORMALIZE OUTPUT_VARIABLE path)
       get_source_file_property(language "${path}" TARGET_DIRECTORY ${target} LANGUAGE)
-      if(NOT language STREQUAL "CXX")
+      if(NOT language MATCHES "^(CXX|HIP)$")
         cmake_path(GET path FILENAME name)
         string(MD5 folder "${path}")
         string(SUBSTRING ${folder} 0 6 folder)
@@ -48,8 +50,8 @@ endfunction()
 function(_eigen_contrib_cuda_as_cxx directory)
   get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
-    _eigen_contrib_links_emulator(${target} LINK_LIBRARIES emulated)
-    if(emulated)
+    _eigen_contrib_wants_cxx(${target} LINK_LIBRARIES as_cxx)
+    if(as_cxx)
       _eigen_contrib_wrap_sources(${target})
     endif()
   endforeach()

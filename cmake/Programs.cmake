@@ -1,7 +1,8 @@
 # What our own tests, examples and benchmark run on, and the flags that they are built with.
+#
+# eigen_contrib_backend is what runs the kernels: cuda, hip or emulator. eigen_contrib_runtime is the branch of the
+# library that calls it: cuda or hip.
 
-set(EIGEN_CONTRIB_BACKEND auto CACHE STRING "What the tests, examples and benchmark run on: auto, cuda or emulator")
-set_property(CACHE EIGEN_CONTRIB_BACKEND PROPERTY STRINGS auto cuda emulator)
 option(EIGEN_CONTRIB_SANITIZE "Build the emulator's programs with ASan and UBSan" OFF)
 option(EIGEN_CONTRIB_WERROR "Treat warnings as errors" OFF)
 
@@ -13,14 +14,26 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CUDA_STANDARD 17)
 
 execute_process(COMMAND nvidia-smi -L OUTPUT_VARIABLE eigen_contrib_cards ERROR_QUIET)
-set(eigen_contrib_backend ${EIGEN_CONTRIB_BACKEND})
-if(eigen_contrib_backend STREQUAL "auto")
+string(REGEX REPLACE "^hip-(on-)?" "" eigen_contrib_backend ${EIGEN_CONTRIB_BACKEND})
+if(eigen_contrib_with_rocm)
+  set(eigen_contrib_backend hip)
+elseif(eigen_contrib_backend STREQUAL "auto")
   if(eigen_contrib_cards MATCHES "^GPU" AND CUDAToolkit_FOUND)
     set(eigen_contrib_backend cuda)
   else()
     set(eigen_contrib_backend emulator)
-    message(STATUS "Eigen-contrib: no GPU with a CUDA toolkit was found, so the programs use the emulator")
+    message(STATUS "Eigen-contrib: no GPU with a toolkit was found, so the programs use the emulator")
   endif()
+endif()
+set(eigen_contrib_runtime cuda)
+if(eigen_contrib_with_rocm OR EIGEN_CONTRIB_BACKEND MATCHES "^hip")
+  set(eigen_contrib_runtime hip)
+endif()
+
+set(eigen_contrib_has_card FALSE)
+if((eigen_contrib_backend STREQUAL "cuda" AND eigen_contrib_cards MATCHES "^GPU") OR
+   (eigen_contrib_backend STREQUAL "hip" AND EXISTS /dev/kfd))
+  set(eigen_contrib_has_card TRUE)
 endif()
 
 add_library(eigen_contrib_flags INTERFACE)
@@ -33,8 +46,17 @@ if(EIGEN_CONTRIB_WERROR)
     $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
 
+# All but the choice of runtime, which some tests on the emulator make for themselves.
+add_library(eigen_contrib_platform INTERFACE)
+target_link_libraries(eigen_contrib_platform INTERFACE eigen_contrib_flags)
 add_library(eigen_contrib_program INTERFACE)
-target_link_libraries(eigen_contrib_program INTERFACE eigen_contrib_flags)
+target_link_libraries(eigen_contrib_program INTERFACE eigen_contrib_platform)
+if(eigen_contrib_runtime STREQUAL "hip")
+  target_compile_definitions(eigen_contrib_program INTERFACE EIGEN_USE_HIP)
+endif()
+
+# For the programs that call the runtime themselves.
+add_library(eigen_contrib_cuda_names INTERFACE)
 
 if(eigen_contrib_backend STREQUAL "cuda")
   if(NOT CUDAToolkit_FOUND)
@@ -51,8 +73,20 @@ if(eigen_contrib_backend STREQUAL "cuda")
     endif()
   endif()
   enable_language(CUDA)
-  target_link_libraries(eigen_contrib_program INTERFACE EigenContrib::Tensor)
-elseif(eigen_contrib_backend STREQUAL "emulator")
+  target_link_libraries(eigen_contrib_platform INTERFACE EigenContrib::Tensor)
+  if(eigen_contrib_runtime STREQUAL "hip")
+    add_subdirectory(test/hip_on_cuda)
+  endif()
+elseif(eigen_contrib_backend STREQUAL "hip")
+  if(NOT eigen_contrib_cxx_is_hipcc)
+    message(FATAL_ERROR "The programs of the hip back end need hipcc as the C++ compiler, not ${CMAKE_CXX_COMPILER}. "
+                        "Unset CXX, and configure a fresh folder.")
+  endif()
+  target_link_libraries(eigen_contrib_platform INTERFACE EigenContrib::Tensor)
+  # Their destructors drop the runtime's codes, which HIP marks as not to be dropped.
+  target_compile_options(eigen_contrib_cuda_names INTERFACE
+    "-include${PROJECT_SOURCE_DIR}/test/support/CudaNames.h" -Wno-unused-result -Wno-unused-value)
+else()
   if(NOT TARGET EigenContrib::Emulator)
     message(FATAL_ERROR "The emulator needs Boost.Context. Install it (Debian: libboost-context-dev).")
   endif()
@@ -61,10 +95,10 @@ elseif(eigen_contrib_backend STREQUAL "emulator")
     target_compile_options(eigen_contrib_flags INTERFACE
       -fsanitize=address,undefined -fno-sanitize=null,object-size,vptr -fno-sanitize-recover=all)
     target_link_options(eigen_contrib_flags INTERFACE -fsanitize=address,undefined)
+    # What is quickest for each compiler, to build and run together.
+    target_compile_options(eigen_contrib_platform INTERFACE $<IF:$<CXX_COMPILER_ID:Clang>,-O0,-Og>)
   endif()
   target_link_libraries(eigen_contrib_emulator PRIVATE eigen_contrib_flags)
   target_compile_options(eigen_contrib_emulator PRIVATE -O2)
-  target_link_libraries(eigen_contrib_program INTERFACE EigenContrib::Emulator)
-else()
-  message(FATAL_ERROR "EIGEN_CONTRIB_BACKEND is \"${EIGEN_CONTRIB_BACKEND}\", but must be auto, cuda or emulator.")
+  target_link_libraries(eigen_contrib_platform INTERFACE EigenContrib::Emulator)
 endif()

@@ -4,8 +4,11 @@ if(NOT TARGET GTest::gmock_main)
                       "libgmock-dev), or set EIGEN_CONTRIB_BUILD_TESTS=OFF.")
 endif()
 
-# nvcc optimises kernels in any case, and the host only computes references: optimising it would double the build.
+# The host only computes references: optimising it would double the build. nvcc optimises kernels in any case.
 set(CMAKE_CUDA_FLAGS_RELEASE "")
+if(eigen_contrib_backend STREQUAL "hip")
+  add_compile_options("SHELL:-Xarch_host -O0")
+endif()
 
 # NDEBUG is each program's own choice, whatever the build type.
 set(debug_flags -UNDEBUG)
@@ -16,6 +19,9 @@ set(sanitizer_filter "--gtest_filter=-*DeathTest*:*TwoToThe3*")
 
 set(EIGEN_CONTRIB_SECOND_EIGEN "" CACHE PATH "The Eigen3_DIR of another version of Eigen, for the tests that use both")
 
+# What the functions below link their programs to.
+set(program eigen_contrib_program)
+
 # add_test_program(<name> <debug|release> <files>...)
 # The files are compiled as one unit, because parsing Eigen takes longer than most of them do.
 function(add_test_program name variant)
@@ -23,7 +29,7 @@ function(add_test_program name variant)
   string(JOIN "" includes ${includes})
   file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu" CONTENT "${includes}" @ONLY)
   add_executable(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu")
-  target_link_libraries(${name} PRIVATE eigen_contrib_program GTest::gmock_main)
+  target_link_libraries(${name} PRIVATE ${program} eigen_contrib_cuda_names GTest::gmock_main)
   target_compile_options(${name} PRIVATE ${${variant}_flags})
 
   if(eigen_contrib_backend STREQUAL "cuda")
@@ -38,6 +44,8 @@ function(add_test_program name variant)
         --report-api-errors no $<TARGET_FILE:${name}> ${filter})
       set_tests_properties(${name}_${tool} PROPERTIES LABELS sanitizer)
     endforeach()
+  elseif(eigen_contrib_backend STREQUAL "hip")
+    add_test(NAME ${name} COMMAND ${name})
   else()
     foreach(lanes 32 64)
       add_test(NAME ${name}_${lanes}_lanes COMMAND ${name})
@@ -47,19 +55,26 @@ function(add_test_program name variant)
   endif()
 endfunction()
 
-add_library(assert_in_other_unit OBJECT Runtime/AssertElsewhere.cu)
-target_compile_definitions(assert_in_other_unit PRIVATE FAIL_FUNCTION=failInOtherUnit)
-target_link_libraries(assert_in_other_unit PRIVATE eigen_contrib_program)
-add_library(assert_in_shared_library SHARED Runtime/AssertElsewhere.cu)
-target_compile_definitions(assert_in_shared_library PRIVATE FAIL_FUNCTION=failInSharedLibrary)
-target_link_libraries(assert_in_shared_library PRIVATE eigen_contrib_program)
-set_target_properties(assert_in_shared_library PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+# A test of one failure's report, which asserts in another unit and in a shared library too.
+function(add_failure_test name variant)
+  set(unit ${program}_other_unit)
+  set(library ${program}_shared_library)
+  if(NOT TARGET ${unit})
+    add_library(${unit} OBJECT Runtime/AssertElsewhere.cu)
+    target_compile_definitions(${unit} PRIVATE FAIL_FUNCTION=failInOtherUnit)
+    target_link_libraries(${unit} PRIVATE ${program})
+    add_library(${library} SHARED Runtime/AssertElsewhere.cu)
+    target_compile_definitions(${library} PRIVATE FAIL_FUNCTION=failInSharedLibrary)
+    target_link_libraries(${library} PRIVATE ${program})
+    set_target_properties(${library} PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+  endif()
+  add_test_program(${name} ${variant} Runtime/ErrorTest.cu Runtime/DeviceAssertTest.cu Lowering/ContractTest.cu ${ARGN})
+  target_link_libraries(${name} PRIVATE ${unit} ${library})
+endfunction()
 
 foreach(variant debug release)
   add_test_program(override_${variant} ${variant} Runtime/CheckOverrideTest.cu)
-  add_test_program(failures_${variant} ${variant}
-    Runtime/ErrorTest.cu Runtime/DeviceAssertTest.cu Lowering/ContractTest.cu Operations/GatherTest.cu)
-  target_link_libraries(failures_${variant} PRIVATE assert_in_other_unit assert_in_shared_library)
+  add_failure_test(failures_${variant} ${variant} Operations/GatherTest.cu)
 endforeach()
 
 add_test_program(device debug Runtime/DeviceTest.cu Runtime/ConformanceTest.cu Primitives/FastDivisorTest.cu
@@ -67,7 +82,8 @@ add_test_program(device debug Runtime/DeviceTest.cu Runtime/ConformanceTest.cu P
 add_test_program(views debug Lowering/ViewTest.cu)
 add_test_program(scans release Kernels/ScanTest.cu Kernels/TransposeTest.cu)
 add_test_program(spliced debug Lowering/SplicedTest.cu)
-add_test_program(products release Kernels/ContractionTest.cu Kernels/ConvolutionTest.cu Kernels/FftTest.cu)
+add_test_program(products release Kernels/ContractionTest.cu Kernels/ConvolutionTest.cu Kernels/FftTest.cu
+  Runtime/HipLibrariesTest.cu)
 add_test_program(composed debug Lowering/ComposeTest.cu Lowering/GeneratedTest.cu Lowering/ExtensionTest.cu)
 # With this, nvcc gives Eigen its GPU packets, which the tests of evaluators use.
 target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
@@ -102,6 +118,26 @@ function(add_function_table name)
   set_tests_properties(${name}_stores PROPERTIES LABELS no_gpu)
 endfunction()
 
+# Where they cannot run, a GPU's compiler is spared the programs that only repeat others for more types or flags.
+function(spare_without_card)
+  foreach(name IN LISTS ARGN)
+    if(TARGET ${name} AND NOT eigen_contrib_has_card)
+      set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+  endforeach()
+endfunction()
+
+if(NOT eigen_contrib_backend STREQUAL "emulator")
+  spare_without_card(override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
+    second_eigen)
+
+  add_test(NAME no_card_is_one_report COMMAND override_release --gtest_filter=NoCardDeathTest.*)
+  set_tests_properties(no_card_is_one_report PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "PASSED  . 1 test")
+
+  add_test(NAME products_without_libraries COMMAND products)
+  set_tests_properties(products_without_libraries PROPERTIES ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
+endif()
+
 if(eigen_contrib_backend STREQUAL "cuda")
   add_function_table(every_function)
   if(EIGEN_CONTRIB_SECOND_EIGEN)
@@ -109,23 +145,12 @@ if(eigen_contrib_backend STREQUAL "cuda")
     use_second_eigen(every_function_of_second_eigen)
   endif()
 
-  add_test(NAME products_without_libraries COMMAND products)
   add_test(NAME products_without_libraries_memcheck CONFIGURATIONS Sanitize
     COMMAND compute-sanitizer --error-exitcode 1 --report-api-errors no $<TARGET_FILE:products>)
   set_tests_properties(products_without_libraries_memcheck PROPERTIES LABELS sanitizer)
   # Races and barriers are looked for in our own kernels.
-  set_tests_properties(products_without_libraries products_without_libraries_memcheck products_racecheck
-    products_synccheck PROPERTIES ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
-
-  # Where they cannot run, nvcc is spared the programs that only repeat others for more types or flags.
-  if(NOT eigen_contrib_cards MATCHES "^GPU")
-    foreach(name override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
-                 second_eigen)
-      if(TARGET ${name})
-        set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
-      endif()
-    endforeach()
-  endif()
+  set_tests_properties(products_without_libraries_memcheck products_racecheck products_synccheck
+    PROPERTIES ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
 
   add_test_program(wrong_architecture release Runtime/WrongArchitectureTest.cu)
   # Machine code alone, for a generation other than the card's.
@@ -134,8 +159,30 @@ if(eigen_contrib_backend STREQUAL "cuda")
   else()
     set_target_properties(wrong_architecture PROPERTIES CUDA_ARCHITECTURES 75-real)
   endif()
+elseif(eigen_contrib_backend STREQUAL "hip")
+  add_test_program(every_function release Lowering/EveryFunctionTest.cu)
 else()
-  add_test_program(emulator debug emulator/FailureAtAnyPointTest.cu emulator/StrictnessTest.cu)
+  set(emulator_tests emulator/FailureAtAnyPointTest.cu emulator/StrictnessTest.cu)
+  add_test_program(emulator debug ${emulator_tests})
+
+  # The kernels are the same under every runtime, so the others get only the tests of the runtime layer.
+  function(add_runtime_tests runtime)
+    set(program eigen_contrib_as_${runtime})
+    add_library(${program} INTERFACE)
+    target_link_libraries(${program} INTERFACE eigen_contrib_platform)
+    target_compile_definitions(${program} INTERFACE ${ARGN})
+    add_test_program(override_as_${runtime} release Runtime/CheckOverrideTest.cu)
+    add_failure_test(runtime_as_${runtime} release Runtime/DeviceTest.cu Runtime/ConformanceTest.cu)
+  endfunction()
+
+  add_runtime_tests(rocm5 EIGEN_USE_HIP EIGEN_GPU_EMULATOR_ROCM=5)
+  if(eigen_contrib_runtime STREQUAL "hip")
+    add_runtime_tests(cuda)
+    set(program eigen_contrib_as_cuda)
+    add_test_program(emulator_as_cuda release ${emulator_tests})
+  else()
+    add_runtime_tests(rocm6 EIGEN_USE_HIP)
+  endif()
 endif()
 
 add_subdirectory(examples)

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -11,6 +12,12 @@ void record(int status, const char* text, const char* file, int line);
 #define EIGEN_GPU_RUNTIME_CHECK(expr) record((expr), #expr, __FILE__, __LINE__)
 #define EIGEN_USE_GPU
 #include <contrib/Eigen/Tensor>
+
+#if defined(EIGEN_USE_HIP)
+#define VENDOR(name) hip##name
+#else
+#define VENDOR(name) cuda##name
+#endif
 
 namespace {
 
@@ -93,7 +100,7 @@ TEST_P(CheckOverride, GoodLaunchIsCheckedAndSilent) {
 TEST_P(CheckOverride, OversizeBlockIsOneErrorInGpuRuntime) {
   const int threads = 2 * gpu.maxGpuThreadsPerBlock();
   const Seen failure = onlyFailureOf([&] { LAUNCH_GPU_KERNEL(setToSeven, 1, threads, 0, gpu, nullptr); });
-  EXPECT_THAT(failure.status, AnyOf(cudaErrorInvalidValue, cudaErrorInvalidConfiguration));
+  EXPECT_THAT(failure.status, AnyOf(VENDOR(ErrorInvalidValue), VENDOR(ErrorInvalidConfiguration)));
   EXPECT_EQ(failure.text, "gpuGetLastError()");
   EXPECT_THAT(failure.file, EndsWith("GpuRuntime.h"));
   EXPECT_EQ(failure.details.kernel(), "setToSeven");
@@ -103,37 +110,56 @@ TEST_P(CheckOverride, OversizeBlockIsOneErrorInGpuRuntime) {
 TEST_P(CheckOverride, CopyFromNullIsOneErrorInTensorDeviceGpu) {
   int value = 0;
   const Seen failure = onlyFailureOf([&] { gpu.memcpyDeviceToHost(&value, nullptr, 4); });
-  EXPECT_EQ(failure.status, cudaErrorInvalidValue);
+  EXPECT_EQ(failure.status, VENDOR(ErrorInvalidValue));
   EXPECT_THAT(failure.text, StartsWith("gpuMemcpyAsync("));
   EXPECT_THAT(failure.file, EndsWith("TensorDeviceGpu.h"));
-  EXPECT_EQ(failure.details.code(), cudaErrorInvalidValue);
+  EXPECT_EQ(failure.details.code(), VENDOR(ErrorInvalidValue));
   EXPECT_EQ(failure.details.line(), failure.line);
 }
 
 TEST_P(CheckOverride, MismatchedShapesArrive) {
   const Seen failure =
       onlyFailureOf([&] { Vector(memory, 3).device(gpu) = Vector(memory, 3) + Vector(memory + 4, 2); });
-  EXPECT_EQ(failure.status, cudaErrorInvalidValue);
+  EXPECT_EQ(failure.status, VENDOR(ErrorInvalidValue));
   EXPECT_THAT(failure.details.what(), HasSubstr("(3) and (2)"));
 }
 
 TEST_P(CheckOverride, DeviceAssertionArrives) {
   LAUNCH_GPU_KERNEL(assertBelow, 1, 1, 0, gpu, 5, 4);
   const Seen failure = onlyFailureOf([&] { gpu.synchronize(); });
-  EXPECT_EQ(failure.status, cudaErrorAssert);
+  EXPECT_EQ(failure.status, VENDOR(ErrorAssert));
   EXPECT_THAT(failure.details.what(), HasSubstr("value = 5, limit = 4"));
 }
 
 TEST_P(CheckOverride, UsersOwnCheckOfAGpuCallIsNotBlamedOnTheNextLaunch) {
   const Seen failure = onlyFailureOf([] { EIGEN_GPU_RUNTIME_CHECK(gpuSetDevice(1000)); });
-  EXPECT_EQ(failure.details.code(), cudaErrorInvalidDevice);
+  EXPECT_EQ(failure.details.code(), VENDOR(ErrorInvalidDevice));
+}
+
+// In a fresh process, from which every runtime is told to hide its cards.
+TEST(NoCardDeathTest, MakingADeviceGivesOneReportThatSaysSo) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto makeDevice = [] {
+    throws = false;
+    setenv("CUDA_VISIBLE_DEVICES", "-1", 1);
+    setenv("HIP_VISIBLE_DEVICES", "-1", 1);
+    setenv("EIGEN_GPU_EMULATOR_DEVICES", "0", 1);
+    {
+      const Eigen::GpuStreamDevice stream;
+      const Eigen::GpuDevice gpu(&stream);
+    }
+    for (const Seen& failure : seen) std::fprintf(stderr, "%s\n", failure.details.what());
+    std::exit(static_cast<int>(seen.size()));
+  };
+  EXPECT_EXIT(makeDevice(), testing::ExitedWithCode(1),
+              "Error(NoDevice|InsufficientDriver).*no usable GPU and driver were found");
 }
 
 }  // namespace
 
 void record(int status, const char* text, const char* file, int line) {
   ++checks;
-  if (status == cudaSuccess) return;
+  if (status == VENDOR(Success)) return;
   seen.push_back({status, text, file, line, Eigen::lastGpuError()});
   if (throws) throw std::logic_error(text);
 }

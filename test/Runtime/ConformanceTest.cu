@@ -1,4 +1,5 @@
-// Runs on the emulator and on the real runtime, and expects the same codes of both.
+// Runs on the emulator and on the real runtime, and expects the same codes of both. Where HIP differs from CUDA, what
+// is expected of it comes from its source.
 #include <test/support/GpuTest.h>
 
 namespace test {
@@ -24,11 +25,17 @@ class Conformance : public testing::Test {
 
 TEST_F(Conformance, FailureStaysInTheLastErrorSlotUntilItIsRead) {
   EXPECT_EQ(cudaSetDevice(1000), cudaErrorInvalidDevice);
-  EXPECT_EQ(cudaMemset(device, 0, kBytes), cudaSuccess);
   EXPECT_EQ(cudaPeekAtLastError(), cudaErrorInvalidDevice);
   EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
-  EXPECT_STREQ(cudaGetErrorName(static_cast<cudaError_t>(710)), "cudaErrorAssert");
+  EXPECT_STREQ(gpuGetErrorName(static_cast<gpuError_t>(710)),
+               EIGEN_GPU_WITH_HIP ? "hipErrorAssert" : "cudaErrorAssert");
+}
+
+TEST_F(Conformance, SuccessLeavesTheLastErrorSlotAloneExceptBeforeRocm7) {
+  EXPECT_EQ(cudaSetDevice(1000), cudaErrorInvalidDevice);
+  EXPECT_EQ(cudaMemset(device, 0, kBytes), cudaSuccess);
+  EXPECT_EQ(cudaGetLastError(), kRocm == 5 || kRocm == 6 ? cudaSuccess : cudaErrorInvalidDevice);
 }
 
 TEST_F(Conformance, BadCopiesAndFillsAreInvalidValues) {
@@ -46,22 +53,33 @@ TEST_F(Conformance, AllocationAndFree) {
   EXPECT_EQ(pointer, nullptr);
   EXPECT_EQ(cudaMalloc(&pointer, std::size_t{1} << 50), cudaErrorMemoryAllocation);
   EXPECT_EQ(cudaFree(nullptr), cudaSuccess);
-  EXPECT_EQ(cudaFree(device + 256), cudaErrorInvalidValue);
+  EXPECT_EQ(cudaFree(kRocm != 0 ? host : device + 256), cudaErrorInvalidValue);  // HIP lets the latter pass
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(device) % 256, 0U);
 }
 
 TEST_F(Conformance, PointerAttributesTellTheKindsOfMemory) {
-  const auto typeOf = [](const void* pointer) {
-    cudaPointerAttributes attributes{};
-    EXPECT_EQ(cudaPointerGetAttributes(&attributes, pointer), cudaSuccess);
-    return attributes.type;
+  using Eigen::internal::gpu::MemoryKind;
+  const auto about = [](const void* pointer) {
+    Eigen::internal::gpu::PointerInfo info;
+    EXPECT_EQ(gpuGetPointerInfo(&info, pointer), gpuSuccess);
+    return info;
   };
   void* pinned = nullptr;
   ASSERT_EQ(cudaMallocHost(&pinned, kBytes), cudaSuccess);
-  EXPECT_EQ(typeOf(device + 5), cudaMemoryTypeDevice);
-  EXPECT_EQ(typeOf(pinned), cudaMemoryTypeHost);
-  EXPECT_EQ(typeOf(host), cudaMemoryTypeUnregistered);
+  EXPECT_EQ(about(device + 5).kind, MemoryKind::Device);
+  EXPECT_EQ(about(device + 5).begin, reinterpret_cast<std::uintptr_t>(device));
+  EXPECT_EQ(about(device + 5).bytes, kBytes);
+  EXPECT_EQ(about(pinned).kind, MemoryKind::Pinned);
+  EXPECT_EQ(about(host).kind, MemoryKind::Unknown);
+  EXPECT_EQ(cudaPeekAtLastError(), cudaSuccess);
   EXPECT_EQ(cudaFreeHost(pinned), cudaSuccess);
+#if !EIGEN_GPU_WITH_HIP
+  cudaPointerAttributes attributes{};
+  EXPECT_EQ(cudaPointerGetAttributes(&attributes, device + 5), cudaSuccess);
+  EXPECT_EQ(attributes.type, cudaMemoryTypeDevice);
+  EXPECT_EQ(cudaPointerGetAttributes(&attributes, host), cudaSuccess);
+  EXPECT_EQ(attributes.type, cudaMemoryTypeUnregistered);
+#endif
 }
 
 TEST_F(Conformance, WaitingOrAllocatingSpoilsACapture) {
@@ -85,13 +103,19 @@ TEST_F(Conformance, DefaultStreamIsOrderedAfterABlockingStream) {
 
 __global__ void doNothing() {}
 
+#if EIGEN_GPU_WITH_HIP
+#define IN_WARP(function, ...) function(__VA_ARGS__)
+#else
+#define IN_WARP(function, ...) function##_sync(0xffffffffU, __VA_ARGS__)
+#endif
+
 __global__ void useTheWarp(int* out) {
   const int lane = static_cast<int>(threadIdx.x) % warpSize;
-  const int down = __shfl_down_sync(0xffffffffU, lane, 3, 8);
-  const int up = __shfl_up_sync(0xffffffffU, lane, 2);
-  const int flipped = __shfl_xor_sync(0xffffffffU, lane, 5);
-  const int picked = __shfl_sync(0xffffffffU, lane, 1, 4);
-  const int low_votes = static_cast<int>(__ballot_sync(0xffffffffU, lane % 3 == 0 ? 1 : 0) & 0xff);
+  const int down = IN_WARP(__shfl_down, lane, 3, 8);
+  const int up = IN_WARP(__shfl_up, lane, 2);
+  const int flipped = IN_WARP(__shfl_xor, lane, 5);
+  const int picked = IN_WARP(__shfl, lane, 1, 4);
+  const int low_votes = static_cast<int>(IN_WARP(__ballot, lane % 3 == 0 ? 1 : 0) & 0xff);
   const bool right = down == (lane % 8 < 5 ? lane + 3 : lane) && up == (lane >= 2 ? lane - 2 : lane) &&
                      flipped == (lane ^ 5) && picked == lane / 4 * 4 + 1 && low_votes == 0x49;
   const int count = __syncthreads_count(right ? 1 : 0);
@@ -102,21 +126,22 @@ using ConformanceOfKernels = GpuTest;
 
 TEST_F(ConformanceOfKernels, BadLaunchShapesAreRefused) {
   const auto refused = testing::AnyOf(cudaErrorInvalidValue, cudaErrorInvalidConfiguration);
-  LAUNCH_GPU_KERNEL(doNothing, dim3(1, 65536), 1, 0, gpu);
+  LAUNCH_GPU_KERNEL(doNothing, kRocm != 0 ? dim3(1 << 24) : dim3(1, 65536), 256, 0, gpu);
   EXPECT_THAT(takeReport().code(), refused);
   LAUNCH_GPU_KERNEL(doNothing, 1, dim3(32, 32, 2), 0, gpu);
   EXPECT_THAT(takeReport().code(), refused);
-  LAUNCH_GPU_KERNEL(doNothing, 1, 1, (48 << 10) + 4, gpu);
+  LAUNCH_GPU_KERNEL(doNothing, 1, 1, gpu.sharedMemPerBlock() + 4, gpu);
   EXPECT_THAT(takeReport().code(), refused);
-  EXPECT_TRUE(LAUNCH_GPU_KERNEL(doNothing, 1, 1024, 48 << 10, gpu));
+  EXPECT_TRUE(LAUNCH_GPU_KERNEL(doNothing, 1, 1024, gpu.sharedMemPerBlock(), gpu));
 }
 
-TEST_F(ConformanceOfKernels, RefusedLaunchSpoilsACapture) {
+TEST_F(ConformanceOfKernels, RefusedLaunchSpoilsACaptureOnlyInCuda) {
   cudaGraph_t graph = nullptr;
   ASSERT_EQ(cudaStreamBeginCapture(handle, cudaStreamCaptureModeGlobal), cudaSuccess);
-  LAUNCH_GPU_KERNEL(doNothing, 1, 1, 64 << 10, gpu);
+  LAUNCH_GPU_KERNEL(doNothing, 1, 1, 1 << 20, gpu);
   EXPECT_EQ(takeReport().code(), cudaErrorInvalidValue);
-  EXPECT_EQ(cudaStreamEndCapture(handle, &graph), cudaErrorStreamCaptureInvalidated);
+  EXPECT_EQ(cudaStreamEndCapture(handle, &graph), kRocm != 0 ? cudaSuccess : cudaErrorStreamCaptureInvalidated);
+  if (graph != nullptr) cudaGraphDestroy(graph);
   cudaGetLastError();
 }
 

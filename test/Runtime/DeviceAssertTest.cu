@@ -226,7 +226,7 @@ TEST_F(DeviceAssert, EachReplayOfAGraphReportsAgain) {
 
 TEST_F(DeviceAssert, KernelWithAnySharedSizeReportsToItsOwnDevice) {
   const OwnStream other;
-  for (const int shared_bytes : {1, 400, 4096, 48 << 10}) {
+  for (const int shared_bytes : {1, 400, 4096, 48 << 10, gpu.sharedMemPerBlock()}) {
     LAUNCH_GPU_KERNEL(requireZero, 1, 1, shared_bytes, gpu, shared_bytes);
     ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
     other.gpu.synchronize();
@@ -237,7 +237,7 @@ TEST_F(DeviceAssert, KernelWithAnySharedSizeReportsToItsOwnDevice) {
 }
 
 __global__ void fillStaticShared(int* out) {
-  constexpr unsigned kCount = (48 << 10) / sizeof(int);
+  constexpr unsigned kCount = ((kRocm != 0 ? 64 : 48) << 10) / sizeof(int);
   __shared__ int all[kCount];
   all[kCount - 1 - threadIdx.x] = *out;
   __syncthreads();

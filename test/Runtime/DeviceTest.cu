@@ -10,17 +10,22 @@ using testing::Each;
 using testing::ElementsAre;
 
 TEST_F(Device, GivesTheCardsProperties) {
-  cudaDeviceProp card{};
-  ASSERT_EQ(cudaGetDeviceProperties(&card, 0), cudaSuccess);
+  gpuDeviceProp_t card{};
+  ASSERT_EQ(gpuGetDeviceProperties(&card, 0), gpuSuccess);
   EXPECT_EQ(gpu.getNumGpuMultiProcessors(), card.multiProcessorCount);
   EXPECT_EQ(gpu.maxGpuThreadsPerBlock(), card.maxThreadsPerBlock);
   EXPECT_EQ(gpu.maxGpuThreadsPerMultiProcessor(), card.maxThreadsPerMultiProcessor);
   EXPECT_EQ(gpu.sharedMemPerBlock(), static_cast<int>(card.sharedMemPerBlock));
-  EXPECT_EQ(gpu.sharedMemPerBlockOptin(), static_cast<int>(card.sharedMemPerBlockOptin));
   EXPECT_EQ(gpu.majorDeviceVersion(), card.major);
   EXPECT_EQ(gpu.minorDeviceVersion(), card.minor);
   EXPECT_EQ(gpu.warpSize(), card.warpSize);
+#if EIGEN_GPU_WITH_HIP
+  EXPECT_EQ(gpu.sharedMemPerBlockOptin(), gpu.sharedMemPerBlock());
+  EXPECT_EQ(gpu.memoryPoolsSupported(), HIP_VERSION_MAJOR >= 6);
+#else
+  EXPECT_EQ(gpu.sharedMemPerBlockOptin(), static_cast<int>(card.sharedMemPerBlockOptin));
   EXPECT_EQ(gpu.memoryPoolsSupported(), card.memoryPoolsSupported != 0);
+#endif
 }
 
 TEST_F(Device, FillsCopiesAndSets) {
@@ -35,6 +40,25 @@ TEST_F(Device, FillsCopiesAndSets) {
   EXPECT_TRUE(gpu.ok());
 }
 
+TEST_F(Device, FillStopsAtItsEnd) {
+  for (const std::size_t count : {0, 1, 2, 7, 8, 1001}) {
+    OnGpu x(gpu, filled(list(count + 1), 2.0));
+    gpu.fill(x.data(), x.data() + count, 0.1);
+    std::vector<double> expected(count, 0.1);
+    expected.push_back(2);
+    EXPECT_EQ(x.values(), expected);
+  }
+}
+
+TEST_F(Device, RegisteredHostMemoryIsAnOperand) {
+  alignas(4096) static float page[1024] = {1, 2, 3};
+  void* on_card = nullptr;
+  ASSERT_EQ(cudaHostRegister(page, sizeof page, cudaHostRegisterMapped), cudaSuccess);
+  ASSERT_EQ(cudaHostGetDevicePointer(&on_card, page, 0), cudaSuccess);
+  EXPECT_EQ(scalarOf(gpu, Eigen::TensorMap<Host<float, 1>>(static_cast<float*>(on_card), 3).sum()), 6);
+  EXPECT_EQ(cudaHostUnregister(page), cudaSuccess);
+}
+
 TEST_F(Device, SemaphoreStartsAtZeroBehindTheScratchpad) {
   unsigned value = 1;
   gpu.memcpyDeviceToHost(&value, gpu.semaphore(), sizeof value);
@@ -47,7 +71,7 @@ class CountingStream : public Eigen::GpuStreamDevice {
  public:
   using GpuStreamDevice::GpuStreamDevice;
   const cudaStream_t& stream() const override { return ++queries, GpuStreamDevice::stream(); }
-  const cudaDeviceProp& deviceProperties() const override { return ++queries, GpuStreamDevice::deviceProperties(); }
+  const gpuDeviceProp_t& deviceProperties() const override { return ++queries, GpuStreamDevice::deviceProperties(); }
   void* allocate(std::size_t bytes) const override { return ++allocated, GpuStreamDevice::allocate(bytes); }
   void deallocate(void* buffer) const override { ++freed, GpuStreamDevice::deallocate(buffer); }
   mutable int queries = 0;
@@ -94,6 +118,7 @@ TEST_F(Device, CapturedSumReadsItsInputAtEachReplay) {
 }
 
 TEST_F(Device, AssignmentWithTemporariesCanBeCaptured) {
+  if (kRocm == 5) GTEST_SKIP() << "ROCm 5 has no pools";
   const OnGpu x(gpu, filled(list(200000), 1.f));
   const Graph graph(gpu, [&] { x.map().device(gpu) = x + x.mean().reshape(list(1)).broadcast(list(200000)); });
   graph.replay();
@@ -102,6 +127,7 @@ TEST_F(Device, AssignmentWithTemporariesCanBeCaptured) {
 }
 
 TEST_F(Device, MemoryAllocatedInsideACaptureCanBeUsedThere) {
+  if (kRocm == 5) GTEST_SKIP() << "ROCm 5 has no pools";
   const OnGpu x(gpu, vectorOf<float>({1, 2, 3}));
   const Graph graph(gpu, [&] {
     float* memory = nullptr;
@@ -128,6 +154,15 @@ TEST_F(Device, EightThreadsShareOneDevice) {
 
 __global__ void storeOrSkip(int* out, int value = 4) {
   if (out != nullptr) *out = value;
+}
+
+// It is only captured, so its size costs nothing.
+TEST_F(Device, LargestGridOfAnAssignmentIsOneThatTheRuntimeTakes) {
+  namespace ours = Eigen::internal::gpu;
+  const unsigned blocks = ours::Queue(gpu, *ours::cardAt(0), stream.deviceProperties()).blocksFor(Index{1} << 40);
+  EXPECT_GE(blocks, (1U << 24) - 1);
+  const Graph graph(gpu, [&] { LAUNCH_GPU_KERNEL(storeOrSkip, blocks, ours::kBlockThreads, 0, gpu, nullptr); });
+  EXPECT_EQ(graph.nodes(), 1U);
 }
 
 template <typename T>

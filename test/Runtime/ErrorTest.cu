@@ -28,6 +28,16 @@ TEST_F(Errors, ErrorLeftByOtherCodeIsReportedOnceAsEarlier) {
   expectDeviceWorks(gpu);
 }
 
+TEST_F(Errors, BusyStreamIsNoEarlierError) {
+  OnGpu x(gpu, filled(list(1 << 16), 1.f));
+  for (const bool through_us : {true, false}) {
+    x.device(gpu) = x + x;
+    EXPECT_TRUE(through_us ? gpu.ok() : cudaStreamQuery(handle) != cudaErrorInvalidValue);
+    x.device(gpu) = x + x;
+  }
+  EXPECT_THAT(x.values(), testing::Each(16.f));
+}
+
 TEST_F(Errors, UsersOwnCheckOfARawCallIsOneReport) {
   EIGEN_GPU_RUNTIME_CHECK(cudaSetDevice(1000));
   const GpuError error = takeReport();
@@ -86,8 +96,13 @@ void printReports() {
 
 int* illegalAddress() { return reinterpret_cast<int*>(std::uintptr_t{0x1000}); }
 
+// On an AMD card the runtime may end the process before any call returns.
+std::string orRocmsReport(const std::string& ours) {
+  return kRocm != 0 && !kEmulated ? ours + "|Memory access fault" : ours;
+}
+
 TEST_F(ProcessDeathTest, DefaultHandlerPrintsAndAborts) {
-  EXPECT_DEATH(OwnStream().gpu.memset(nullptr, 0, 4), "Eigen GPU error: gpuMemsetAsync.*cudaErrorInvalidValue");
+  EXPECT_DEATH(OwnStream().gpu.memset(nullptr, 0, 4), "Eigen GPU error: gpuMemsetAsync.*(cuda|hip)ErrorInvalidValue");
 }
 
 TEST_F(ProcessDeathTest, IllegalAddressIsReportedWithTheLastLaunches) {
@@ -97,7 +112,8 @@ TEST_F(ProcessDeathTest, IllegalAddressIsReportedWithTheLastLaunches) {
     LAUNCH_GPU_KERNEL(writeTo, 1, 1, 0, own.gpu, illegalAddress());
     own.gpu.synchronize();
   };
-  EXPECT_DEATH(fault(), "killed the GPU context.*cudaErrorIllegalAddress.*last +writeTo.*before +reduceRows");
+  EXPECT_DEATH(fault(),
+               orRocmsReport("killed the GPU context.*ErrorIllegalAddress.*last +writeTo.*before +reduceRows"));
 }
 
 TEST_F(ProcessDeathTest, SyncLaunchesReportsAFaultAtItsLaunch) {
@@ -109,7 +125,7 @@ TEST_F(ProcessDeathTest, SyncLaunchesReportsAFaultAtItsLaunch) {
     LAUNCH_GPU_KERNEL(writeTo, 1, 1, 0, own.gpu, illegalAddress());
     std::_Exit(0);
   };
-  EXPECT_DEATH(fault(), "killed the GPU context.*last +writeTo");
+  EXPECT_DEATH(fault(), orRocmsReport("killed the GPU context.*last +writeTo"));
 }
 
 TEST_F(ProcessDeathTest, ProcessExitsCleanlyWithStaticDevices) {
@@ -159,9 +175,11 @@ TEST_F(ProcessDeathTest, EnvironmentSilencesAssertionsButGatherStaysInBounds) {
 // A framework's stream, which asks nothing of the runtime until it is used.
 class BareStream : public Eigen::StreamInterface {
  public:
-  explicit BareStream(cudaStream_t handle) : handle_(handle) { cudaGetDeviceProperties(&properties_, 0); }
+  explicit BareStream(cudaStream_t handle) : handle_(handle) {
+    EXPECT_EQ(gpuGetDeviceProperties(&properties_, 0), gpuSuccess);
+  }
   const cudaStream_t& stream() const override { return handle_; }
-  const cudaDeviceProp& deviceProperties() const override { return properties_; }
+  const gpuDeviceProp_t& deviceProperties() const override { return properties_; }
   void* allocate(std::size_t /*bytes*/) const override { return nullptr; }
   void deallocate(void* /*buffer*/) const override {}
   void* scratchpad() const override { return nullptr; }
@@ -169,7 +187,7 @@ class BareStream : public Eigen::StreamInterface {
 
  private:
   cudaStream_t handle_;
-  cudaDeviceProp properties_{};
+  gpuDeviceProp_t properties_{};
 };
 
 TEST_F(ProcessDeathTest, FirstUseOfTheLibraryMayBeInsideACapture) {

@@ -9,7 +9,8 @@ TEST_F(WrongArchitecture, IsOneReportThatSaysHowToBuild) {
   OnGpu x(gpu, filled(list(1 << 20), 1.f));
   scalarOf(gpu, x.sum());
   const std::string architecture = std::to_string(10 * gpu.majorDeviceVersion() + gpu.minorDeviceVersion());
-  EXPECT_THAT(takeReport().what(), testing::AllOf(HasSubstr("no code for the"), HasSubstr("-arch=sm_" + architecture)));
+  EXPECT_THAT(takeReport().what(),
+              testing::AllOf(HasSubstr("no code for the"), HasSubstr("-arch=sm_" + architecture + ", or")));
   EXPECT_EQ(x.download()(0), 1);
 }
 

@@ -1,4 +1,5 @@
-# A user's project. It builds one .cu file for the emulator, or as CUDA, or both side by side.
+# A user's project. It builds one .cu file for the emulator, or as CUDA, or both side by side; or with hipcc as its
+# C++ compiler.
 cmake_minimum_required(VERSION 3.24)
 project(Consumer LANGUAGES CXX)
 
@@ -11,6 +12,8 @@ endif()
 
 if(WITH_CUDA)
   enable_language(CUDA)
+endif()
+if(WITH_CUDA OR WITH_HIP)
   add_executable(on_gpu main.cu host_part.cpp)
   target_link_libraries(on_gpu PRIVATE EigenContrib::Tensor)
 endif()

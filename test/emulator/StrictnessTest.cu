@@ -60,7 +60,7 @@ TEST_F(Emulator, FreshMemoryIsPoisoned) {
 
 TEST_F(Emulator, WarpHasTheWidthThatWasAskedFor) {
   const char* asked = std::getenv("EIGEN_GPU_EMULATOR_WARP_SIZE");
-  EXPECT_EQ(std::to_string(gpu.warpSize()), asked != nullptr ? asked : "32");
+  EXPECT_EQ(std::to_string(gpu.warpSize()), asked != nullptr ? asked : kRocm != 0 ? "64" : "32");
 }
 
 class EmulatorDeathTest : public GpuTest {
@@ -100,7 +100,8 @@ TEST_F(EmulatorDeathTest, DivergenceIsAnError) {
 }
 
 TEST_F(EmulatorDeathTest, MisalignedWideLoadIsAnError) {
-  EXPECT_DEATH(runToFault(loadMisaligned), "cudaErrorMisalignedAddress");
+  EXPECT_DEATH(runToFault(loadMisaligned),
+               kRocm != 0 ? "misaligned.*hipErrorIllegalAddress" : "cudaErrorMisalignedAddress");
 }
 
 TEST_F(EmulatorDeathTest, HostAccessToDeviceMemoryIsAnError) {

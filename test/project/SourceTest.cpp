@@ -36,18 +36,24 @@ std::string without(const std::string& text, const std::string& pattern) {
 // The calls, launches and assertions in `source` whose failure would not reach the check macro.
 std::vector<std::string> waysRoundTheMacro(const std::string& file, const std::string& source) {
   std::string code = without(source, R"re(//[^\n]*|"([^"\\\n]|\\.)*")re");
+  code = std::regex_replace(code, std::regex(R"(EIGEN_GPU_VENDOR\((\w+)\))"), "cuda$1");
   code = without(code, R"(EIGEN_GPU_TRY(_IN\(\s*&?\w+,|\()\s*gpu\w+\()");
   code = without(code, R"((gpuError_t|const char\*|T\*) gpu\w+\()");  // definitions
   code = without(code, R"((gpu|cuda)GetError(Name|String)\()");       // these cannot fail
   if (file == "GpuApi.h") {
-    code =
-        without(code, R"(EIGEN_GPU_FORWARD\(\s*cuda\w+\(|status = cudaGetDriverEntryPoint\w*\(|return cudaPeek\w+\()");
+    code = without(code, R"(EIGEN_GPU_FORWARD\(\s*(cuda\w+|(internal::gpu::)?(query\w+|takeLastError))\()");
   }
-  if (file == "GpuTypes.h") code = without(code, R"(static_cast<void>\(cudaGetLastError\()");
+  if (file == "GpuTypes.h") code = without(code, R"(static_cast<void>\(takeLastError\()");
+  // These hand each code to their caller, which is held to the rule in their place.
+  if (file == "Queries.h") {
+    code = without(code, R"((status =|return) (cuda|hip)\w+\(|gpuError_t query\w+\(|<void>\(hipGetLastError\()");
+  }
+  if (file == "Behaviour.h") code = without(code, R"((cuda|hip)(Get|PeekAt)LastError\(|Error_t takeLastError\()");
   // What fails here stays in the last-error slot, which GpuRuntime.h checks next.
   if (file == "KernelCall.h") code = without(code, R"(<<<|cudaLaunchKernelExC\()");
 
-  const std::regex suspect(R"(\b(gpu|cuda|cu|hip)[A-Z]\w*\s*\(|<<<|\b(eigen_|gpu_)?assert\s*\(|\b__trap\b)");
+  const std::regex suspect(
+      R"(\b((gpu|cuda|cu|hip|query)[A-Z]\w*|takeLastError)\s*\(|<<<|\b(eigen_|gpu_)?assert\s*\(|\b__trap\b)");
   return {std::sregex_token_iterator(code.begin(), code.end(), suspect), {}};
 }
 
@@ -59,11 +65,12 @@ TEST(Source, NothingGoesRoundTheMacro) {
 }
 
 TEST(Source, WhatIsPlantedIsFound) {
-  for (const char* file : {"Runtime/TensorDeviceGpu.h", "Runtime/GpuApi.h", "Kernels/Elementwise.h"}) {
+  for (const char* file :
+       {"Runtime/TensorDeviceGpu.h", "Runtime/GpuApi.h", "Runtime/Hip/Queries.h", "Kernels/Elementwise.h"}) {
     const fs::path path = kRoot / "contrib/Eigen/src" / file;
-    for (const char* planted :
-         {"cudaMemset(p, 0, 4);", "gpuFree(p);", "if (gpuFree(p) != gpuSuccess) return;", "EIGEN_GPU_TRY(cudaFree(p));",
-          "k<<<1, 1>>>();", "assert(n > 0);", "eigen_assert(ok);"}) {
+    for (const char* planted : {"cudaMemset(p, 0, 4);", "gpuFree(p);", "if (gpuFree(p) != gpuSuccess) return;",
+                                "EIGEN_GPU_TRY(cudaFree(p));", "hipFree(p);", "EIGEN_GPU_VENDOR(Free)(p);",
+                                "queryPointer(&info, p);", "k<<<1, 1>>>();", "assert(n > 0);", "eigen_assert(ok);"}) {
       EXPECT_THAT(waysRoundTheMacro(path.filename(), textOf(path) + planted), SizeIs(1)) << planted << " in " << file;
     }
   }
@@ -72,7 +79,9 @@ TEST(Source, WhatIsPlantedIsFound) {
 TEST(Source, IncludesPointOneWayAndVendorNamesStayInRuntime) {
   const std::vector<std::string> layers = {"Runtime", "Primitives", "Kernels", "Lowering", "Operations"};
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
-    std::string forbidden = layer == 0 ? "EigenFrontEnd" : "\\b(cuda|hip)[A-Z]|__CUDA_ARCH__|__shfl|\\bwarpSize\\b";
+    std::string forbidden =
+        layer == 0 ? "EigenFrontEnd"
+                   : "\\b(cuda|hip)[A-Z]|__CUDA_ARCH__|__HIP|_HIP\\b|EIGEN_GPU_VENDOR|amdgcn|__shfl|\\bwarpSize\\b";
     if (layer < 3) forbidden += "|#include <(unsupported/)?Eigen";
     for (std::size_t above = layer + 1; above < layers.size(); ++above)
       forbidden += "|#include.*/" + layers[above] + "/";

@@ -26,6 +26,13 @@ constexpr bool kEmulated = true;
 constexpr bool kEmulated = false;
 #endif
 
+// The major version of the ROCm whose rules the runtime follows, or 0 for CUDA's.
+#if EIGEN_GPU_WITH_HIP && !defined(TEST_HIP_ON_CUDA)
+constexpr int kRocm = HIP_VERSION_MAJOR;
+#else
+constexpr int kRocm = 0;
+#endif
+
 template <typename... Numbers>
 Eigen::array<Index, sizeof...(Numbers)> list(Numbers... numbers) {
   return {static_cast<Index>(numbers)...};

@@ -1,0 +1,45 @@
+// What only hipBLAS and hipFFT are asked. The tests of contractions and transforms check their results.
+#include <test/support/Tensors.h>
+
+#if EIGEN_GPU_WITH_HIP && !defined(EIGEN_GPU_EMULATOR)
+namespace test {
+namespace {
+
+namespace ours = Eigen::internal::gpu;
+using HipLibraries = GpuTest;
+
+#if defined(TEST_HIP_ON_CUDA)
+TEST_F(HipLibraries, AreFoundUnlessSwitchedOff) {
+  EXPECT_EQ(ours::blas().found(), std::getenv("EIGEN_GPU_LIBRARIES") == nullptr);
+  EXPECT_EQ(ours::fftLibrary().found(), ours::blas().found());
+}
+#endif
+
+TEST_F(HipLibraries, StatusOfHipblasIsInTheReport) {
+  if (!ours::blas().found()) GTEST_SKIP() << "there is no hipBLAS";
+  const OnGpu x(gpu, filled(list(4, 4), 1.f));
+  const ours::BlasMatrix too_narrow{x.data(), 1, false};
+  const ours::BlasProduct product{ours::BlasType::Float, 4, 4, 4, too_narrow, too_narrow, x.data(), nullptr, 0};
+  EXPECT_FALSE(ours::blas().multiply(*ours::cardAt(0), handle, product));
+  const GpuError report = takeReport();
+  EXPECT_EQ(report.kind(), GpuErrorKind::LibraryCall);
+  EXPECT_THAT(report.what(), testing::ContainsRegex("hipblasGemmEx(_v2)?_64 failed: HIPBLAS_STATUS_INVALID_VALUE"));
+  expectDeviceWorks(gpu);
+}
+
+TEST_F(HipLibraries, TransformLeavesItsInputAlone) {
+  if (!ours::fftLibrary().found()) GTEST_SKIP() << "there is no hipFFT";
+  using Complex = std::complex<float>;
+  const OnGpu from(gpu, vectorOf<Complex>({1, 2}));
+  const OnGpu<Complex, 1> to(gpu, list(2));
+  const OnGpu<char, 1> workspace(gpu, list(1 << 20));
+  const ours::FftBatch work{ours::FftType::ComplexFloat, 1, 1, {2}, -1, from.data(), to.data()};
+  EXPECT_TRUE(
+      ours::fftLibrary().transform(*ours::cardAt(0), handle, work, [&](std::size_t) { return workspace.data(); }));
+  EXPECT_THAT(to.values(), testing::ElementsAre(Complex(3), Complex(-1)));
+  EXPECT_THAT(from.values(), testing::ElementsAre(Complex(1), Complex(2)));
+}
+
+}  // namespace
+}  // namespace test
+#endif

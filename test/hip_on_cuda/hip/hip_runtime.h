@@ -1,0 +1,47 @@
+// HIP's names on CUDA's runtime, so that the tests can run the library's HIP branch on an NVIDIA card.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_fp16.h>  // it declares the names that the macros below take
+#include <cuda_runtime.h>
+
+#include <cstdio>
+
+#include "hip_version.h"
+// After both.
+#include <emulator/include/eigen_gpu_emulator/hip_names.h>
+
+inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
+  const hipError_t status = cudaGetDeviceProperties(properties, device);
+  if (status != hipSuccess) return status;
+  std::snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "sm_%d%d:a-feature", properties->major,
+                properties->minor);
+  return status;
+}
+
+inline hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
+  cudaPointerAttributes found{};
+  const hipError_t status = cudaPointerGetAttributes(&found, pointer);
+  *attributes = {found.type, found.device, found.devicePointer, found.hostPointer,
+                 found.type == cudaMemoryTypeManaged ? 1 : 0};
+  return status;
+}
+
+inline hipError_t hipMemGetAddressRange(hipDeviceptr_t* begin, std::size_t* bytes, hipDeviceptr_t pointer) {
+  void* function = nullptr;
+  const hipError_t status = cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &function, 12000, 0);
+  if (status != hipSuccess) return status;
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  void* values[] = {begin, bytes};
+  return static_cast<hipError_t>(reinterpret_cast<decltype(&cuPointerGetAttributes)>(function)(
+      2, attributes, values, reinterpret_cast<CUdeviceptr>(pointer)));
+}
+
+#if defined(__CUDACC__)
+// CUDA keeps the plain names for cards that it no longer supports.
+#define __shfl(...) __shfl_sync(0xffffffffU, __VA_ARGS__)
+#define __shfl_up(...) __shfl_up_sync(0xffffffffU, __VA_ARGS__)
+#define __shfl_down(...) __shfl_down_sync(0xffffffffU, __VA_ARGS__)
+#define __shfl_xor(...) __shfl_xor_sync(0xffffffffU, __VA_ARGS__)
+#define __ballot(...) __ballot_sync(0xffffffffU, __VA_ARGS__)
+#endif
