@@ -77,8 +77,8 @@ foreach(variant debug release)
   add_failure_test(failures_${variant} ${variant} Operations/GatherTest.cu)
 endforeach()
 
-add_test_program(device debug Runtime/DeviceTest.cu Runtime/ConformanceTest.cu Primitives/FastDivisorTest.cu
-  Kernels/ElementwiseTest.cu Operations/CheckedTest.cu)
+add_test_program(device debug Runtime/DeviceTest.cu Runtime/ConformanceTest.cu Runtime/ArithmeticTest.cu
+  Primitives/FastDivisorTest.cu Kernels/ElementwiseTest.cu Operations/CheckedTest.cu)
 add_test_program(views debug Lowering/ViewTest.cu)
 add_test_program(scans release Kernels/ScanTest.cu Kernels/TransposeTest.cu)
 add_test_program(spliced debug Lowering/SplicedTest.cu)
@@ -168,6 +168,7 @@ else()
   # The kernels are the same under every runtime, so the others get only the tests of the runtime layer.
   function(add_runtime_tests runtime)
     set(program eigen_contrib_as_${runtime})
+    set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)  # clang-tidy has read these files
     add_library(${program} INTERFACE)
     target_link_libraries(${program} INTERFACE eigen_contrib_platform)
     target_compile_definitions(${program} INTERFACE ${ARGN})
@@ -180,6 +181,7 @@ else()
     add_runtime_tests(cuda)
     set(program eigen_contrib_as_cuda)
     add_test_program(emulator_as_cuda release ${emulator_tests})
+    set_target_properties(emulator_as_cuda PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   else()
     add_runtime_tests(rocm6 EIGEN_USE_HIP)
   endif()

@@ -38,6 +38,15 @@ TEST_F(Conformance, SuccessLeavesTheLastErrorSlotAloneExceptBeforeRocm7) {
   EXPECT_EQ(cudaGetLastError(), kRocm == 5 || kRocm == 6 ? cudaSuccess : cudaErrorInvalidDevice);
 }
 
+#if !EIGEN_GPU_WITH_HIP && !defined(EIGEN_GPU_EMULATOR) && CUDART_VERSION >= 13000
+TEST_F(Conformance, FaultsOfNewerToolkitsKillTheContext) {
+  for (const cudaError_t code :
+       {cudaErrorContained, cudaErrorTensorMemoryLeak, cudaErrorMpsClientTerminated, cudaErrorExternalDevice}) {
+    EXPECT_TRUE(Eigen::internal::gpu::killsContext(code)) << code;
+  }
+}
+#endif
+
 TEST_F(Conformance, BadCopiesAndFillsAreInvalidValues) {
   EXPECT_EQ(cudaMemcpyAsync(host, nullptr, 4, cudaMemcpyDeviceToHost, handle), cudaErrorInvalidValue);
   EXPECT_EQ(cudaMemcpyAsync(nullptr, host, 4, cudaMemcpyHostToDevice, handle), cudaErrorInvalidValue);

@@ -1,7 +1,7 @@
 // What only hipBLAS and hipFFT are asked. The tests of contractions and transforms check their results.
 #include <test/support/Tensors.h>
 
-#if EIGEN_GPU_WITH_HIP && !defined(EIGEN_GPU_EMULATOR)
+#if EIGEN_GPU_WITH_HIP
 namespace test {
 namespace {
 

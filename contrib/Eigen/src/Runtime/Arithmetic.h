@@ -25,6 +25,18 @@ EIGEN_GPU_HOST_DEVICE std::uint32_t multiplyHigh(std::uint32_t a, std::uint32_t 
 #endif
 }
 
+// a times b, modulo a number that is above both and below 2^63.
+EIGEN_GPU_HOST_DEVICE std::uint64_t multiplyModulo(std::uint64_t a, std::uint64_t b, std::uint64_t modulus) {
+#if EIGEN_GPU_WITH_HIP  // ROCm 5 cannot divide 128 bits in a kernel
+  if (multiplyHigh(a, b) == 0) return a * b % modulus;
+  std::uint64_t product = 0;
+  for (; b != 0; b >>= 1, a = 2 * a % modulus) product = (product + (b & 1) * a) % modulus;
+  return product;
+#else
+  return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b % modulus);
+#endif
+}
+
 // The bits of the bfloat16 nearest to x, ties to even.
 EIGEN_GPU_HOST_DEVICE std::uint16_t roundToBfloat16(float x) {
 #if EIGEN_GPU_NVIDIA_ARCH >= 800

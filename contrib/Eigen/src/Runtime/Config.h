@@ -49,7 +49,11 @@
 #define EIGEN_GPU_NO_UNROLL
 #endif
 
-#if EIGEN_GPU_COMPILER
+#if defined(__HIP__)
+// In a function for the device alone, clang refuses host functions even where they are not called, as in decltype.
+#define EIGEN_GPU_DEVICE __host__ __device__ __forceinline__
+#define EIGEN_GPU_HOST_DEVICE __host__ __device__ __forceinline__
+#elif defined(__CUDACC__)
 #define EIGEN_GPU_DEVICE __device__ __forceinline__
 #define EIGEN_GPU_HOST_DEVICE __host__ __device__ __forceinline__
 #else

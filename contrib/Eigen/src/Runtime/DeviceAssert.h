@@ -75,6 +75,10 @@ EIGEN_GPU_HOST_DEVICE bool assertHolds(const char* text, const char* file, const
 #endif
   ((appendValue(described, values), ++described.arguments), ...);
 #if EIGEN_GPU_DEVICE_PASS
+#if defined(__HIP__)
+  // Keeps them on the stack. clang would give every thread of the block a copy in shared memory, up to 32 KB in all.
+  asm volatile("" ::"v"(&place), "v"(&described));
+#endif
   writeAssertRecord(place, described);
 #elif defined(EIGEN_GPU_EMULATOR)
   emulator::insideKernel() ? writeAssertRecord(place, described) : reportHostAssertion(place, described);

@@ -33,8 +33,9 @@ inline bool killsContext(cudaError_t error) {
     case cudaErrorInvalidPc:
     case cudaErrorLaunchFailure:
       return true;
-    default:
-      return false;
+    default:  // not every toolkit names these: Contained, TensorMemoryLeak, MpsClientTerminated and ExternalDevice
+      const int code = error;
+      return code == 226 || code == 721 || code == 810 || code == 911;
   }
 }
 
