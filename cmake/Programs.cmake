@@ -83,6 +83,9 @@ elseif(eigen_contrib_backend STREQUAL "hip")
                         "Unset CXX, and configure a fresh folder.")
   endif()
   target_link_libraries(eigen_contrib_platform INTERFACE EigenContrib::Tensor)
+  # hipcc takes every file as HIP, and would look for a card to build the plain ones for.
+  target_compile_options(eigen_contrib_flags INTERFACE ${eigen_contrib_hip_targets})
+  target_link_options(eigen_contrib_flags INTERFACE ${eigen_contrib_hip_targets})
   # Their destructors drop the runtime's codes, which HIP marks as not to be dropped.
   target_compile_options(eigen_contrib_cuda_names INTERFACE
     "-include${PROJECT_SOURCE_DIR}/test/support/CudaNames.h" -Wno-unused-result -Wno-unused-value)

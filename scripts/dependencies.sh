@@ -3,7 +3,7 @@
 
 deps=${root:?}/build/deps
 unpacked=$deps/root
-export PATH=$PATH:$unpacked/usr/bin:/usr/local/cuda/bin
+export PATH=$PATH:$unpacked/usr/bin:/usr/local/cuda/bin:${ROCM_PATH:-/opt/rocm}/bin
 export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$unpacked/usr
 
 declare -A packages=([cmake]=cmake [make]=make [eigen]=libeigen3-dev [boost]=libboost-context-dev

@@ -31,13 +31,19 @@ else()
   target_link_libraries(source_rules PRIVATE eigen_contrib_flags GTest::gmock_main)
   add_test(NAME source_rules COMMAND source_rules)
 
-  # Never linked: it gives clang-tidy the files that only the scripts here compile.
+  # Never linked: it gives clang-tidy the files that only the scripts here compile, and the library's CUDA branch.
   add_library(only_for_lint OBJECT EXCLUDE_FROM_ALL
-    host_call.cu registers.cu ../consumer/main.cu ../consumer/host_part.cpp ../Runtime/WrongArchitectureTest.cu
+    host_call.cu registers.cu amd_faults.cu amd_kernels.cu hip_headers.cpp
+    ../consumer/main.cu ../consumer/host_part.cpp ../Runtime/WrongArchitectureTest.cu
     ../Lowering/EveryFunctionTest.cu ../drop_in/arena.cpp ../drop_in/main.cpp ../drop_in/model.cu)
   target_include_directories(only_for_lint PRIVATE "${PROJECT_SOURCE_DIR}/compat")
   target_compile_options(only_for_lint PRIVATE "-include${PROJECT_SOURCE_DIR}/contrib/Eigen/src/Runtime/DeviceNames.h")
-  target_link_libraries(only_for_lint PRIVATE eigen_contrib_program GTest::gmock)
+  target_link_libraries(only_for_lint PRIVATE eigen_contrib_platform GTest::gmock)
+  set_source_files_properties(hip_headers.cpp PROPERTIES COMPILE_DEFINITIONS EIGEN_USE_HIP)
+  if(CUDAToolkit_FOUND)
+    add_library(mapping_for_lint OBJECT EXCLUDE_FROM_ALL ../hip_on_cuda/Hipblas.cpp ../hip_on_cuda/Hipfft.cpp)
+    target_link_libraries(mapping_for_lint PRIVATE eigen_contrib_flags CUDA::toolkit)
+  endif()
 endif()
 
 function(add_outside_test name project eigen_dir)

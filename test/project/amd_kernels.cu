@@ -1,0 +1,15 @@
+// The kernels that must run at the speed of the memory, in their most common types. CodeObject.cmake reads their code.
+#include <contrib/Eigen/Tensor>
+
+template <typename T, int Rank>
+using Map = Eigen::TensorMap<Eigen::Tensor<T, Rank>>;
+
+void assign(const Eigen::GpuDevice& gpu, Map<float, 2> x, Map<float, 1> y, Map<Eigen::half, 2> narrow, int axis) {
+  x.device(gpu) = x * x + 1.f;
+  narrow.device(gpu) = narrow + narrow;
+  y.device(gpu) = x.sum(Eigen::array<int, 1>{axis});
+  x.device(gpu) = x.cumsum(axis);
+}
+
+// The compiler must keep the way to the mailbox, and the mailbox's fences.
+__global__ void asserting(int value) { EIGEN_GPU_ASSERT(value == 0, value); }
