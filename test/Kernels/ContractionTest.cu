@@ -1,6 +1,6 @@
 #include <test/support/RandomShapes.h>
 
-#if !defined(EIGEN_GPU_EMULATOR)
+#if !defined(EIGEN_GPU_EMULATOR) && !EIGEN_GPU_WITH_HIP
 #include <cublas_v2.h>
 #endif
 
@@ -129,7 +129,7 @@ TEST_F(Contraction, FloatMeansFullFloatUnlessAllowed) {
   const OnGpu ones(gpu, filled(list(n, n), 1.f));
   EXPECT_TRUE(
       same(evaluate(gpu, a.contract(ones, kProduct), list(n, n)), filled(list(n, n), fine * static_cast<float>(n))));
-  if (!Eigen::internal::gpu::blas().found() || gpu.majorDeviceVersion() < 8) return;
+  if (!Eigen::internal::gpu::blas().found() || gpu.majorDeviceVersion() < 8 || EIGEN_GPU_WITH_HIP) return;
   EXPECT_FALSE(Eigen::allowGpuTf32(true));
   EXPECT_TRUE(same(evaluate(gpu, a.contract(ones, kProduct), list(n, n)), filled(list(n, n), static_cast<float>(n))));
   Eigen::allowGpuTf32(false);
@@ -161,7 +161,7 @@ TEST_F(Contraction, BadPairsAreRefused) {
   expectRefused(*this, gpu, x.contract(x, Pairs<2>{{{0, 0}, {0, 1}}}), "names axis 0 twice");
 }
 
-#if !defined(EIGEN_GPU_EMULATOR)
+#if !defined(EIGEN_GPU_EMULATOR) && !EIGEN_GPU_WITH_HIP
 namespace ours = Eigen::internal::gpu;
 static_assert(int(ours::BlasType::Float) == CUDA_R_32F && int(ours::BlasType::Double) == CUDA_R_64F &&
               int(ours::BlasType::Half) == CUDA_R_16F && int(ours::BlasType::Bfloat16) == CUDA_R_16BF &&

@@ -1,6 +1,6 @@
 #include <test/support/RandomShapes.h>
 
-#if !defined(EIGEN_GPU_EMULATOR)
+#if !defined(EIGEN_GPU_EMULATOR) && !EIGEN_GPU_WITH_HIP
 #include <cufft.h>
 #endif
 
@@ -87,7 +87,7 @@ TEST_F(Fft, BadAxesAreRefused) {
   expectRefused(*this, gpu, x.fft<ImagPart, FFT_FORWARD>(list(0, 0)), "fft names axis 0 twice");
 }
 
-#if !defined(EIGEN_GPU_EMULATOR)
+#if !defined(EIGEN_GPU_EMULATOR) && !EIGEN_GPU_WITH_HIP
 namespace ours = Eigen::internal::gpu;
 static_assert(int(ours::FftType::ComplexFloat) == CUFFT_C2C && int(ours::FftType::ComplexDouble) == CUFFT_Z2Z &&
               ours::kFftOutOfMemory == CUFFT_ALLOC_FAILED && CUFFT_FORWARD == -1 && CUFFT_INVERSE == 1);

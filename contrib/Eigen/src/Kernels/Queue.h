@@ -18,7 +18,7 @@ class Queue {
       : device_(device),
         card_(state),
         limits_{larger(card.multiProcessorCount, 1), larger(card.maxThreadsPerMultiProcessor, kBlockThreads)},
-        max_blocks_(clampTo(device.maxBlocks(), 1, card.maxGridSize[0] > 0 ? card.maxGridSize[0] : INT_MAX)),
+        max_blocks_(clampTo(device.maxBlocks(), 1, mostBlocks(card, kBlockThreads))),
         temporaries_(device) {}
 
   // One that has stopped already, for learning what would be queued.

@@ -71,11 +71,19 @@ EIGEN_GPU_DEVICE Pack<std::uint32_t, Count> shiftedWords(const Pack<std::uint32_
   Pack<std::uint32_t, 2 * Count> both;
   EIGEN_GPU_UNROLL
   for (int i = 0; i < 2 * Count; ++i) both[i] = i < Count ? low[i % Count] : high[i % Count];
-  EIGEN_GPU_UNROLL
-  for (int step = Count / 2; step >= larger(Alignment / 4, 1); step /= 2) {
-    EIGEN_GPU_UNROLL
-    for (int i = 0; i < Count + step; ++i) both[i] = (shift & (4U * step)) != 0 ? both[i + step] : both[i];
-  }
+  // With constant steps, and a choice between values and not elements, or clang moves the array to the stack.
+  const auto shiftBy = [&](auto step) {
+    if constexpr (step < Count && 4 * step >= Alignment) {
+      EIGEN_GPU_UNROLL
+      for (int i = 0; i < Count + step; ++i) {
+        const std::uint32_t kept = both[i], moved = both[i + step];
+        both[i] = (shift & (4U * step)) != 0 ? moved : kept;
+      }
+    }
+  };
+  static_assert(Count <= 4);
+  shiftBy(std::integral_constant<int, 2>());
+  shiftBy(std::integral_constant<int, 1>());
   Pack<std::uint32_t, Count> words;
   EIGEN_GPU_UNROLL
   for (int i = 0; i < Count; ++i) words[i] = Alignment < 4 ? funnelShift(both[i], both[i + 1], shift % 4 * 8) : both[i];

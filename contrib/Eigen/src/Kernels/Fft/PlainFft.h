@@ -76,8 +76,8 @@ struct BluesteinStep {
   enum Kind { Spread, Filter, Collect };
 
   EIGEN_GPU_DEVICE std::complex<Real> chirp(Index i, int direction) const {
-    const auto step =
-        static_cast<__uint128_t>(i) * static_cast<std::uint64_t>(i) % static_cast<std::uint64_t>(2 * length);
+    const auto step = multiplyModulo(static_cast<std::uint64_t>(i), static_cast<std::uint64_t>(i),
+                                     static_cast<std::uint64_t>(2 * length));
     return rootOfUnity<Real>(static_cast<Index>(step), 2 * length, direction);
   }
 
