@@ -15,6 +15,11 @@ if(EIGEN_CONTRIB_BENCH_UNCHECKED)
   target_compile_definitions(eigen_contrib_bench PRIVATE EIGEN_GPU_NO_RUNTIME_CHECKS)
 endif()
 
+option(EIGEN_CONTRIB_BENCH_COLUMN_MAJOR "Build the benchmark for the column-major twins of the rows" OFF)
+if(EIGEN_CONTRIB_BENCH_COLUMN_MAJOR)
+  target_compile_definitions(eigen_contrib_bench PRIVATE BENCH_COLUMN_MAJOR)
+endif()
+
 option(EIGEN_CONTRIB_BENCH_STOCK "Build the benchmark against Eigen's own GPU back end, to compare with it" OFF)
 if(EIGEN_CONTRIB_BENCH_STOCK)
   target_compile_definitions(eigen_contrib_bench PRIVATE BENCH_STOCK_EIGEN)

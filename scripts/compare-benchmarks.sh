@@ -7,7 +7,7 @@ for _ in $(seq "${ROUNDS:-3}"); do
   "$2" "$1" | sed 's/^/1 /'
   "$3" "$1" | sed 's/^/2 /'
 done | awk '
-  NF == 6 && $3 + 0 > 0 {
+  NF == 7 && $3 + 0 > 0 {
     if (!($2 in seen)) { seen[$2]; names[++count] = $2 }
     if (!(($1, $2) in time) || $3 < time[$1, $2]) time[$1, $2] = $3
     if (!(($1, $2) in host) || $6 < host[$1, $2]) host[$1, $2] = $6

@@ -78,7 +78,8 @@ foreach(variant debug release)
 endforeach()
 
 add_test_program(device debug Runtime/DeviceTest.cu Runtime/ConformanceTest.cu Runtime/ArithmeticTest.cu
-  Primitives/FastDivisorTest.cu Kernels/ElementwiseTest.cu Operations/CheckedTest.cu)
+  Primitives/FastDivisorTest.cu Primitives/FloatDivisorTest.cu Kernels/PlanTest.cu
+  Kernels/ElementwiseTest.cu Operations/CheckedTest.cu)
 add_test_program(views debug Lowering/ViewTest.cu)
 add_test_program(scans release Kernels/ScanTest.cu Kernels/TransposeTest.cu)
 add_test_program(spliced debug Lowering/SplicedTest.cu)

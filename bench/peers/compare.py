@@ -68,12 +68,16 @@ def main() -> None:
     parser.add_argument("table", type=Path)
     parser.add_argument("folder", type=Path, help="for benchmark.tsv and benchmark.png")
     parser.add_argument("--ours", type=Path, required=True)
+    parser.add_argument("--twins", type=Path, help="ours, built for column-major tensors")
     parser.add_argument("--stock", type=Path)
     parser.add_argument("--cub", type=Path)
     arguments = parser.parse_args()
 
     figures = figures_of("ours", [str(arguments.ours), str(arguments.table)], must_succeed=True)
     ours = {row: float(cells[0]) for row, cells in figures.items()}
+    twins = {}
+    if arguments.twins:
+        twins = figures_of("column-major twins", [str(arguments.twins), str(arguments.table)], must_succeed=True)
     commands = peer_commands(arguments)
     if missing := [name for name in PEERS if name not in commands]:
         print("Not installed, or not built:", ", ".join(missing))
@@ -96,7 +100,8 @@ def main() -> None:
             ratios[row] = time / best
     for row, *shown in lines:
         ratio = f"{ratios[row]:.3f}" if row in ratios else "ours/best" if row == "name" else "-"
-        print(f"{row:<24}", *(f"{cell:>13}" for cell in [*shown, ratio]))
+        twin = twins[row][0] if row in twins else "column-major" if row == "name" else "-"
+        print(f"{row:<24}", *(f"{cell:>13}" for cell in [*shown, ratio, twin]))
     if ratios:
         print(f"Geometric mean {statistics.geometric_mean(ratios.values()):.3f}, worst {max(ratios.values()):.3f}")
 

@@ -113,7 +113,7 @@ TEST_F(ProcessDeathTest, IllegalAddressIsReportedWithTheLastLaunches) {
     own.gpu.synchronize();
   };
   EXPECT_DEATH(fault(),
-               orRocmsReport("killed the GPU context.*ErrorIllegalAddress.*last +writeTo.*before +reduceRows"));
+               orRocmsReport("killed the GPU context.*ErrorIllegalAddress.*last +writeTo.*before +reduceSmall"));
 }
 
 TEST_F(ProcessDeathTest, SyncLaunchesReportsAFaultAtItsLaunch) {

@@ -6,7 +6,6 @@
 #include "../Kernels/Rows/RowLoaders.h"
 #include "../Primitives/ComplexMath.h"
 #include "../Primitives/WideAccess.h"
-#include "../Runtime/QuickExp.h"
 #include "DeviceReducers.h"
 
 namespace Eigen::internal::gpu {
@@ -110,7 +109,7 @@ EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_quotient_op, /)
 // The card's own exponential has bits to spare for these types.
 template <typename T>
 struct OnDevice<scalar_exp_op<T>, std::enable_if_t<kIsNarrowFloat<T>>> : Stateless<scalar_exp_op<T>> {
-  EIGEN_GPU_DEVICE T operator()(const T& x) const { return narrowed<T>(quickExpF(static_cast<float>(x))); }
+  EIGEN_GPU_DEVICE T operator()(const T& x) const { return narrowed<T>(quickExp(static_cast<float>(x))); }
 };
 
 // Lets a fused row work out the reciprocal of its divisor once.

@@ -12,7 +12,7 @@ struct Normalise {
   EIGEN_GPU_HOST_DEVICE T operator()(const T& x, const contrib::Pair<Working<T>, Working<T>>& line) const {
     const Working<T> distance = static_cast<Working<T>>(x) - line.first;
     if constexpr (Kind == Exponentials::ForLogSoftmax) return narrowed<T>(distance - line.second);
-    return narrowed<T>((kIsNarrowFloat<T> ? quickExpF(distance) : std::exp(distance)) * line.second);
+    return narrowed<T>((kIsNarrowFloat<T> ? quickExp(distance) : std::exp(distance)) * line.second);
   }
 };
 

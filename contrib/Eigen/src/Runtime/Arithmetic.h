@@ -93,11 +93,15 @@ EIGEN_GPU_HOST_DEVICE Real quickReciprocal(Real x) {
   return 1 / x;
 }
 
-// For an x up to zero, with an error that is small beside 1 though not beside a small result.
+// The relative error is about 2^-23 times |x|, and results below the normal numbers may be zero. That is small beside 1
+// for an x up to zero, and beside the rounding of a 16-bit type for any.
 template <typename Real>
 EIGEN_GPU_HOST_DEVICE Real quickExp(Real x) {
-#if EIGEN_GPU_DEVICE_PASS
-  if constexpr (sizeof(Real) == sizeof(float)) return __expf(x);
+#if EIGEN_GPU_NVIDIA_ARCH > 0
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * 1.44269504f));
+    return x;
+  }
 #endif
   return std::exp(x);
 }

@@ -7,8 +7,8 @@
 
 namespace Eigen::internal::gpu {
 
-// For device code. Where it is false, a thread waits for each copy.
-#if defined(EIGEN_GPU_EMULATOR) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800)
+// For device code. Where it is false, a thread would wait for each copy.
+#if defined(EIGEN_GPU_EMULATOR) || EIGEN_GPU_NVIDIA_ARCH >= 800
 #define EIGEN_GPU_COPIES_ASYNCHRONOUSLY true
 #else
 #define EIGEN_GPU_COPIES_ASYNCHRONOUSLY false
@@ -17,7 +17,7 @@ namespace Eigen::internal::gpu {
 // `Bytes` is 4, 8 or 16, and both addresses are multiples of it.
 template <int Bytes>
 EIGEN_GPU_DEVICE void startCopyToShared(void* to, const void* from) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if EIGEN_GPU_NVIDIA_ARCH >= 800
   const auto place = static_cast<unsigned>(__cvta_generic_to_shared(to));
   if constexpr (Bytes == 16) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(from));
@@ -34,7 +34,7 @@ EIGEN_GPU_DEVICE void startCopyToShared(void* to, const void* from) {
 
 // Every thread of the block calls this. It is a barrier, after which all their copies have arrived.
 EIGEN_GPU_DEVICE void awaitCopiesToShared() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if EIGEN_GPU_NVIDIA_ARCH >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
   __syncthreads();

@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "../../Runtime/QuickExp.h"
 #include "Reducers.h"
 
 namespace Eigen {
@@ -148,13 +147,13 @@ struct SumOfExponentials {
       return forEachConstant<Count>([&](int i) { add(p, elements[i], 0); });
     }
     Real sum = 0;
-    forEachConstant<Count>([&](int i) { sum += quickExpF(static_cast<Real>(elements[i]) - largest); });
-    p = {largest, p.sum * quickExpF(p.largest - largest) + sum};
+    forEachConstant<Count>([&](int i) { sum += quickExp(static_cast<Real>(elements[i]) - largest); });
+    p = {largest, p.sum * quickExp(p.largest - largest) + sum};
   }
 
   // Equal infinities are no distance apart. A NaN gets into the sum.
   EIGEN_GPU_HOST_DEVICE void merge(Partial& p, const Partial& other) const {
-    const Real shrink = quickExpF(p.largest == other.largest ? Real(0) : -std::fabs(p.largest - other.largest));
+    const Real shrink = quickExp(p.largest == other.largest ? Real(0) : -std::fabs(p.largest - other.largest));
     const bool rises = other.largest > p.largest;
     p.sum = (rises ? p.sum : other.sum) * shrink + (rises ? other.sum : p.sum);
     p.largest = rises ? other.largest : p.largest;
