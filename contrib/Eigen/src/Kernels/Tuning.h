@@ -38,8 +38,8 @@ constexpr int kBatchesPerThread = 2;
 // once.
 constexpr int kWavesOfSplitRows = 2;
 
-// A row of a handful of such splits or more has up to this many, so that the resident blocks read few rows at a
-// time. The card's table of pages covers only about 512 MB.
+// A row that holds a handful of such splits has up to this many, so that the resident blocks read few rows at a time.
+// Reads are slower when they range over more than about 512 MB at once.
 constexpr Index kSplitsOfLongRows = 16;
 constexpr Index kFewestBytesPerLongSplit = Index{32} << 10;
 

@@ -50,7 +50,6 @@ struct ReducePlan {
   int runs_across = 1;  // Columns: threads side by side
   int rows_per_step = 1;
   FastDivisor tiles_across;
-
   int tile_columns = 0;
   FastDivisor folded_rows;  // so many of the columns make one output
 
@@ -164,36 +163,7 @@ inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, con
 
 }  // namespace reduce_plan
 
-// All of these take a shape with at least one output. The first that returns a plan with tiles is used.
-
-// Adjacent lanes share an output, and more than a block's make several splits.
-struct SmallReducePlan {
-  int tiles = 0;
-  int threads = 0;
-  int log2_lanes = 0;
-  int segment_size = 0;
-  FastDivisor columns;
-
-  int splits() const { return larger((1 << log2_lanes) / threads, 1); }
-};
-
-inline SmallReducePlan planSmallReduction(const ReduceShape& shape, const ReduceTraits& traits,
-                                          const CardLimits& card) {
-  if (shape.segments != 1 || shape.size() > kSmallElementsPerThread * card.residentThreads()) return {};
-  const int most = !traits.merges       ? 0
-                   : shape.columns == 1 ? floorLog2(Index{kLargestBlock} * kMostClusterBlocks)
-                                        : kLog2MostLanesDownSmallColumns;
-  int log2_lanes = smaller(ceilLog2(divideUp(shape.rows, traits.small_loads)), most);
-  const Index longest_fold = Index{traits.small_loads} * kMostSmallBatches;
-  if (shape.rows > longest_fold << log2_lanes) return {};
-  // A second batch costs less than a cluster's barrier.
-  if (shape.rows <= longest_fold * kLargestBlock) log2_lanes = smaller(log2_lanes, floorLog2(kLargestBlock));
-  const int threads = 1 << log2_lanes <= kLargestBlock ? larger(1 << log2_lanes, kBlockThreads)
-                                                       : (1 << log2_lanes) / kMostClusterBlocks;
-  return {static_cast<int>(divideUp(shape.outputs() << log2_lanes, threads)), threads, log2_lanes,
-          static_cast<int>(shape.segmentSize()), FastDivisor(shape.columns)};
-}
-
+// It has no tiles unless the rows are short. The shape has at least one output, here and below.
 inline RowPlan planTiledReduction(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
   if (!reduce_plan::suitsTiles(shape, traits, card)) return {};
   return planRowTiles({shape.outputs(), shape.rows, shape.columns},

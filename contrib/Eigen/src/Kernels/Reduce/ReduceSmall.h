@@ -4,6 +4,7 @@
 
 #include "../../Primitives/GroupReduce.h"
 #include "ReduceParts.h"
+#include "SmallReducePlan.h"
 
 namespace Eigen::internal::gpu {
 

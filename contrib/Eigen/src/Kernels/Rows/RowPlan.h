@@ -1,7 +1,5 @@
-// How blocks and threads share the rows of a fused expression: a pure function of its shape and the card.
+// How blocks and threads share rows that are held in shared memory: a pure function of its shape and the card.
 #pragma once
-
-#include <numeric>
 
 #include "../../Primitives/WideAccess.h"
 #include "../Staging/TileLayout.h"
@@ -29,8 +27,8 @@ struct RowPlan {
   int log2_cluster = 0;
   int log2_lanes = 0;    // threads for each row, in each block
   bool by_runs = false;  // a thread takes runs of a contiguous row, not single elements
-  bool thin = false;
-  int places = 0;  // of each array in the tile
+  bool thin = false;     // see RowShare
+  int places = 0;        // of each array in the tile
   int tile_bytes = 0;
   Index prefetch_ahead = 0;  // in elements, or none
 
@@ -44,8 +42,8 @@ struct RowTraits {
   int place_bytes;  // of all the arrays in the tile
   int most_blocks;  // that can form a cluster
   int log2_threads;
-  bool merges;  // otherwise a row has one lane
-  bool may_overlap;
+  bool merges;       // otherwise a row has one lane
+  bool may_overlap;  // see layOutTile
   RowCosts costs;
 };
 

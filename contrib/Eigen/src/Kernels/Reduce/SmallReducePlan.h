@@ -1,0 +1,37 @@
+// How a tiny reduction is shared among threads.
+#pragma once
+
+#include "ReducePlan.h"
+
+namespace Eigen::internal::gpu {
+
+// Adjacent lanes share an output, and more than a block's make several splits.
+struct SmallReducePlan {
+  int tiles = 0;
+  int threads = 0;
+  int log2_lanes = 0;
+  int segment_size = 0;
+  FastDivisor columns;
+
+  int splits() const { return larger((1 << log2_lanes) / threads, 1); }
+};
+
+// It has no tiles unless the reduction is small. The shape has at least one output.
+inline SmallReducePlan planSmallReduction(const ReduceShape& shape, const ReduceTraits& traits,
+                                          const CardLimits& card) {
+  if (shape.segments != 1 || shape.size() > kSmallElementsPerThread * card.residentThreads()) return {};
+  const int most = !traits.merges       ? 0
+                   : shape.columns == 1 ? floorLog2(Index{kLargestBlock} * kMostClusterBlocks)
+                                        : kLog2MostLanesDownSmallColumns;
+  int log2_lanes = smaller(ceilLog2(divideUp(shape.rows, traits.small_loads)), most);
+  const Index longest_fold = Index{traits.small_loads} * kMostSmallBatches;
+  if (shape.rows > longest_fold << log2_lanes) return {};
+  // A second batch costs less than a cluster's barrier.
+  if (shape.rows <= longest_fold * kLargestBlock) log2_lanes = smaller(log2_lanes, floorLog2(kLargestBlock));
+  const int threads = 1 << log2_lanes <= kLargestBlock ? larger(1 << log2_lanes, kBlockThreads)
+                                                       : (1 << log2_lanes) / kMostClusterBlocks;
+  return {static_cast<int>(divideUp(shape.outputs() << log2_lanes, threads)), threads, log2_lanes,
+          static_cast<int>(shape.segmentSize()), FastDivisor(shape.columns)};
+}
+
+}  // namespace Eigen::internal::gpu
