@@ -4,6 +4,7 @@
 # library that calls it: cuda or hip.
 
 option(EIGEN_CONTRIB_SANITIZE "Build the emulator's programs with ASan and UBSan" OFF)
+option(EIGEN_CONTRIB_COMPILE_ONLY "Build the programs for a GPU quickly, because they will not be run" OFF)
 option(EIGEN_CONTRIB_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND PROJECT_IS_TOP_LEVEL)
@@ -74,6 +75,14 @@ if(eigen_contrib_backend STREQUAL "cuda")
   endif()
   enable_language(CUDA)
   target_link_libraries(eigen_contrib_platform INTERFACE EigenContrib::Tensor)
+  if(EIGEN_CONTRIB_COMPILE_ONLY)
+    set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)
+    if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+      # Not for a program whose PTX a test reads.
+      target_compile_options(eigen_contrib_platform INTERFACE
+        "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:PTX_IS_READ>>>>:--Ofast-compile=max>")
+    endif()
+  endif()
   if(eigen_contrib_runtime STREQUAL "hip")
     add_subdirectory(test/hip_on_cuda)
   endif()
@@ -83,6 +92,9 @@ elseif(eigen_contrib_backend STREQUAL "hip")
                         "Unset CXX, and configure a fresh folder.")
   endif()
   target_link_libraries(eigen_contrib_platform INTERFACE EigenContrib::Tensor)
+  if(EIGEN_CONTRIB_COMPILE_ONLY)
+    target_compile_options(eigen_contrib_platform INTERFACE "SHELL:-Xarch_host -O0")
+  endif()
   # hipcc takes every file as HIP, and would look for a card to build the plain ones for.
   target_compile_options(eigen_contrib_flags INTERFACE ${eigen_contrib_hip_targets})
   target_link_options(eigen_contrib_flags INTERFACE ${eigen_contrib_hip_targets})

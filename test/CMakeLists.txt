@@ -19,8 +19,9 @@ set(sanitizer_filter "--gtest_filter=-*DeathTest*:*TwoToThe3*")
 
 set(EIGEN_CONTRIB_SECOND_EIGEN "" CACHE PATH "The Eigen3_DIR of another version of Eigen, for the tests that use both")
 
-# What the functions below link their programs to.
+# What the functions below link their programs to, and the warps that the emulator runs them with.
 set(program eigen_contrib_program)
+set(warp_widths 32 64)
 
 # add_test_program(<name> <debug|release> <files>...)
 # The files are compiled as one unit, because parsing Eigen takes longer than most of them do.
@@ -47,7 +48,7 @@ function(add_test_program name variant)
   elseif(eigen_contrib_backend STREQUAL "hip")
     add_test(NAME ${name} COMMAND ${name})
   else()
-    foreach(lanes 32 64)
+    foreach(lanes IN LISTS warp_widths)
       add_test(NAME ${name}_${lanes}_lanes COMMAND ${name})
       set_tests_properties(${name}_${lanes}_lanes PROPERTIES ENVIRONMENT
         "EIGEN_GPU_EMULATOR_WARP_SIZE=${lanes};EIGEN_GPU_EMULATOR_SEED=${lanes};EIGEN_GPU_EMULATOR_DEVICES=2")
@@ -113,6 +114,7 @@ function(add_function_table name)
   add_test_program(${name} release Lowering/EveryFunctionTest.cu)
   set(kept "${CMAKE_CURRENT_BINARY_DIR}/${name}_kept")
   file(MAKE_DIRECTORY "${kept}")
+  set_target_properties(${name} PROPERTIES PTX_IS_READ ON)
   target_compile_options(${name} PRIVATE --keep "--keep-dir=${kept}")
   add_test(NAME ${name}_stores COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${kept}" -DKERNEL=applyFunction -DFEWEST=500
     -P "${CMAKE_CURRENT_SOURCE_DIR}/project/Stores.cmake")
@@ -162,8 +164,16 @@ if(eigen_contrib_backend STREQUAL "cuda")
   endif()
 elseif(eigen_contrib_backend STREQUAL "hip")
   add_test_program(every_function release Lowering/EveryFunctionTest.cu)
+  if(EIGEN_CONTRIB_COMPILE_ONLY)
+    # The examples and the benchmark have these kernels too. Hip.cmake has hipcc read these tests without building them.
+    set(only_read_by_hipcc scans spliced fusion statistics reduce_cases)
+    set_target_properties(${only_read_by_hipcc} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 else()
   set(emulator_tests emulator/FailureAtAnyPointTest.cu emulator/StrictnessTest.cu)
+  if(eigen_contrib_runtime STREQUAL "hip")
+    set(warp_widths 64)  # as CUDA, below, they have 32
+  endif()
   add_test_program(emulator debug ${emulator_tests})
 
   # The kernels are the same under every runtime, so the others get only the tests of the runtime layer.
@@ -179,6 +189,7 @@ else()
 
   add_runtime_tests(rocm5 EIGEN_USE_HIP EIGEN_GPU_EMULATOR_ROCM=5)
   if(eigen_contrib_runtime STREQUAL "hip")
+    set(warp_widths 32)
     add_runtime_tests(cuda)
     set(program eigen_contrib_as_cuda)
     add_test_program(emulator_as_cuda release ${emulator_tests})

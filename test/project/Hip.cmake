@@ -23,6 +23,14 @@ function(add_header_test name compiler)
   set_tests_properties(${name} PROPERTIES LABELS no_gpu)
 endfunction()
 
+foreach(name IN LISTS only_read_by_hipcc)
+  add_test(NAME ${name}_is_valid_hip COMMAND "${CMAKE_CXX_COMPILER}" ${hip_flags} ${first_eigen} --offload-arch=gfx90a
+    --cuda-device-only -fsyntax-only -Wno-unused-command-line-argument
+    "$<TARGET_PROPERTY:eigen_contrib_cuda_names,INTERFACE_COMPILE_OPTIONS>" "${CMAKE_CURRENT_BINARY_DIR}/../${name}.cu"
+    COMMAND_EXPAND_LISTS)
+  set_tests_properties(${name}_is_valid_hip PROPERTIES LABELS no_gpu)
+endforeach()
+
 add_code_object_tests("${CMAKE_CXX_COMPILER}" gfx90a 64 ${first_eigen})
 add_header_test(numbers_are_rocms "${CMAKE_CXX_COMPILER}")
 

@@ -52,7 +52,7 @@ inline HipText hipTextOf(int code) {
     EIGEN_GPU_HIP_ERRORS(EIGEN_GPU_HIP_CASE)
 #undef EIGEN_GPU_HIP_CASE
     default:
-      return {"hipErrorUnknown", "unknown error"};
+      return {"hipErrorUnknown", "unrecognized error code"};
   }
 }
 
