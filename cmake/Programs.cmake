@@ -78,9 +78,10 @@ if(eigen_contrib_backend STREQUAL "cuda")
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)
     if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-      # Not for a program whose PTX a test reads.
+      # Calls then stay calls, and their stack has no known size. Not for a program whose PTX a test reads.
+      set(quickly "--Ofast-compile=max;-Xptxas=--suppress-stack-size-warning")
       target_compile_options(eigen_contrib_platform INTERFACE
-        "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:PTX_IS_READ>>>>:--Ofast-compile=max>")
+        "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:PTX_IS_READ>>>>:${quickly}>")
     endif()
   endif()
   if(eigen_contrib_runtime STREQUAL "hip")
