@@ -26,6 +26,11 @@ TEST_F(Owners, AStreamReportsWhatNobodyWaitedFor) {
   EXPECT_EQ(valuesOf(takeReport()), "value = 7");
 }
 
+TEST_F(Owners, AStreamOnAMissingCardIsOneReport) {
+  EXPECT_EQ(GpuStream(99).stream(), gpuStreamDefault);
+  EXPECT_EQ(takeReport().code(), gpuErrorInvalidDevice);
+}
+
 TEST_F(Owners, StayOnTheirCardWhicheverIsCurrent) {
   int cards = 0;
   ASSERT_EQ(gpuGetDeviceCount(&cards), gpuSuccess);

@@ -41,6 +41,8 @@ struct GpuTensorEvaluator : TensorEvaluator<View, Device> {
                   "The CPU cannot read or write a GpuTensor: assign with .device(gpu), or copy it with toHost().");
     return true;
   }
+
+  void evalSubExprsIfNeededAsync() = delete;  // hides the one that a thread pool would call
 };
 
 // Leaves a fault in the expression's shapes in `verdict`.

@@ -10,8 +10,10 @@ inline bool destroyStream(gpuStream_t stream) { return static_cast<bool>(EIGEN_G
 
 // A base class, so that the stream outlives the GpuStreamDevice that uses it.
 struct OwnedStream {
-  explicit OwnedStream(int card) {
-    onCard(card, [&](int) {
+  // Does nothing if setting up the card has failed, which would only be reported again.
+  void createStreamOn(const GpuDevice& device) {
+    if (setup_watch.sawFailure()) return;
+    onCardOf(device, [&](int) {
       gpuStream_t created = nullptr;
       if (!EIGEN_GPU_TRY(gpuStreamCreateNonBlocking(&created))) return false;
       stream_owner.reset(created);
@@ -20,6 +22,7 @@ struct OwnedStream {
     });
   }
 
+  FailureWatch setup_watch;
   Handle<gpuStream_t, destroyStream> stream_owner;
   gpuStream_t stream_handle = nullptr;
 };
@@ -34,7 +37,7 @@ class GpuStream : private internal::gpu::OwnedStream, public GpuStreamDevice {
   // On the current card, or on card number `device`. If no stream can be created, which is reported, it stands for the
   // default stream.
   GpuStream() : GpuStream(-1) {}
-  explicit GpuStream(int device) : OwnedStream(device), GpuStreamDevice(&stream_handle, device) {}
+  explicit GpuStream(int device) : GpuStreamDevice(&stream_handle, device) { createStreamOn(GpuDevice(this)); }
 
   GpuStream(const GpuStream&) = delete;
   GpuStream& operator=(const GpuStream&) = delete;
