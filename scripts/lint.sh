@@ -9,15 +9,15 @@ for tool in clang-format clang-tidy shellcheck ruff mypy; do
 done
 
 echo "clang-format"
-find bench compat contrib emulator examples test -type f \( -name '*.h' -o -name '*.cpp' -o -name '*.cu' -o -name 'Tensor*' \) -print0 |
+find bench compat contrib emulator examples test -type f \( -name '*.h' -o -name '*.cpp' -o -name '*.cu' -o -name 'Tensor*' -o -name DLPack \) -print0 |
   xargs -0 clang-format --dry-run --Werror
 
 echo "shellcheck"
 shellcheck --external-sources run .ci/run scripts/*.sh
 
 echo "ruff and mypy"
-ruff check --no-cache --quiet bench
-ruff format --no-cache --quiet --diff bench
+ruff check --no-cache --quiet bench examples
+ruff format --no-cache --quiet --diff bench examples
 mypy --no-error-summary
 
 echo "clang-tidy"

@@ -4,6 +4,8 @@ function(expect_output name pattern)
 endfunction()
 
 if(EIGEN_CONTRIB_BUILD_EXAMPLES)
+  expect_output(example_first_program "^3[ \n]7\n$" first_program)
+  expect_output(example_replay_steps "^3 after [0-9]" replay_steps)
   expect_output(example_row_distances "^2000 2000\n$" row_distances)
   expect_output(example_normalise_rows "^0.44039[89] at 1, 0.44039[89] at 0\n$" normalise_rows)
   expect_output(example_handle_errors "\\(3\\) and \\(2\\).*value = -inf.*i = 3, size = 3" handle_errors)

@@ -65,3 +65,18 @@ foreach(project IN LISTS projects)
     add_outside_test(${project}_with_second_eigen ${project} "${EIGEN_CONTRIB_SECOND_EIGEN}")
   endif()
 endforeach()
+
+find_package(Git QUIET)
+set(ways "")
+if(eigen_contrib_backend STREQUAL "emulator" OR eigen_contrib_has_card)
+  list(APPEND ways archive)
+endif()
+if(Git_FOUND AND eigen_contrib_backend STREQUAL "emulator")
+  list(APPEND ways git)
+endif()
+foreach(way IN LISTS ways)
+  add_test(NAME consumer_from_${way} COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" -DWAY=${way}
+    "-DVERSION=${PROJECT_VERSION}" "-DCXX=${CMAKE_CXX_COMPILER}" "-DEIGEN_DIR=${Eigen3_DIR}" ${consumer_options}
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/Packaged.cmake")
+  set_tests_properties(consumer_from_${way} PROPERTIES LABELS no_gpu COST 50)
+endforeach()

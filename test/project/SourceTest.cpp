@@ -77,7 +77,8 @@ TEST(Source, WhatIsPlantedIsFound) {
 }
 
 TEST(Source, IncludesPointOneWayAndVendorNamesStayInRuntime) {
-  const std::vector<std::string> layers = {"Runtime", "Primitives", "Kernels", "Lowering", "Operations"};
+  const std::vector<std::string> layers = {"Runtime",    "Primitives", "Kernels", "Lowering",
+                                           "Operations", "Owners",     "Interop"};
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
     std::string forbidden =
         layer == 0 ? "EigenFrontEnd"

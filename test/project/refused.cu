@@ -15,4 +15,5 @@ void refused(const Eigen::GpuDevice& gpu, Map<float, 2> x, const Map<float, 2, E
   x.device(gpu) = integers;                                          // expect: different scalar types
   z.device(gpu) = z.maximum();                                       // expect: Complex numbers have no maximum
   x.device(gpu) = Eigen::contrib::gather(x, x.chip<0>(0), 0);        // expect: tensor of integers
+  x = Eigen::contrib::GpuTensor<float, 2>(gpu);                      // expect: CPU cannot read or write a GpuTensor
 }

@@ -123,6 +123,57 @@ inline gpuError_t gpuFreeAsync(void* pointer, gpuStream_t stream) {
   return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(FreeAsync)(pointer, stream));
 }
 
+inline gpuError_t gpuStreamDestroy(gpuStream_t stream) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(StreamDestroy)(stream));
+}
+inline gpuError_t gpuStreamWaitEvent(gpuStream_t stream, gpuEvent_t event) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(StreamWaitEvent)(stream, event, 0));
+}
+
+inline gpuError_t gpuEventCreate(gpuEvent_t* event) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(EventCreate)(event)); }
+inline gpuError_t gpuEventDestroy(gpuEvent_t event) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(EventDestroy)(event)); }
+inline gpuError_t gpuEventRecord(gpuEvent_t event, gpuStream_t stream) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(EventRecord)(event, stream));
+}
+inline gpuError_t gpuEventQuery(gpuEvent_t event) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(EventQuery)(event)); }
+inline gpuError_t gpuEventSynchronize(gpuEvent_t event) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(EventSynchronize)(event));
+}
+inline gpuError_t gpuEventElapsedTime(float* milliseconds, gpuEvent_t start, gpuEvent_t end) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(EventElapsedTime)(milliseconds, start, end));
+}
+
+// Other threads stay free to allocate and to wait.
+inline gpuError_t gpuStreamBeginCapture(gpuStream_t stream) {
+  return EIGEN_GPU_FORWARD(
+      EIGEN_GPU_VENDOR(StreamBeginCapture)(stream, EIGEN_GPU_VENDOR(StreamCaptureModeThreadLocal)));
+}
+inline gpuError_t gpuStreamEndCapture(gpuStream_t stream, gpuGraph_t* graph) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(StreamEndCapture)(stream, graph));
+}
+inline gpuError_t gpuGraphInstantiate(gpuGraphExec_t* executable, gpuGraph_t graph) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(GraphInstantiateWithFlags)(executable, graph, 0));
+}
+inline gpuError_t gpuGraphLaunch(gpuGraphExec_t executable, gpuStream_t stream) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(GraphLaunch)(executable, stream));
+}
+inline gpuError_t gpuGraphExecDestroy(gpuGraphExec_t executable) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(GraphExecDestroy)(executable));
+}
+inline gpuError_t gpuGraphDestroy(gpuGraph_t graph) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(GraphDestroy)(graph)); }
+
+#if EIGEN_GPU_WITH_HIP
+inline gpuError_t gpuMallocHost(void** pointer, std::size_t bytes) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(HostMalloc)(pointer, bytes));
+}
+inline gpuError_t gpuFreeHost(void* pointer) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(HostFree)(pointer)); }
+#else
+inline gpuError_t gpuMallocHost(void** pointer, std::size_t bytes) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(MallocHost)(pointer, bytes));
+}
+inline gpuError_t gpuFreeHost(void* pointer) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(FreeHost)(pointer)); }
+#endif
+
 }  // namespace internal::gpu
 }  // namespace Eigen
 

@@ -44,6 +44,8 @@ inline const char* gpuGetErrorString(gpuError_t error) { return EIGEN_GPU_VENDOR
 
 namespace internal::gpu {
 
+using gpuGraph_t = EIGEN_GPU_VENDOR(Graph_t);
+using gpuGraphExec_t = EIGEN_GPU_VENDOR(GraphExec_t);
 using gpuMemPool_t = EIGEN_GPU_VENDOR(MemPool_t);
 using gpuStreamCaptureMode = EIGEN_GPU_VENDOR(StreamCaptureMode);
 inline constexpr gpuStreamCaptureMode gpuStreamCaptureModeRelaxed = EIGEN_GPU_VENDOR(StreamCaptureModeRelaxed);
