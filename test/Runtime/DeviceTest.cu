@@ -141,6 +141,15 @@ TEST_F(Device, MemoryAllocatedInsideACaptureCanBeUsedThere) {
   EXPECT_THAT(x.values(), ElementsAre(3, 6, 9));
 }
 
+// Such a thread has no context yet, and the runtime answers some questions differently there.
+TEST_F(Device, ADeviceMadeOnANewThreadSeesNoReset) {
+  expectDeviceWorks(gpu);
+  const auto& resets = Eigen::internal::gpu::cardAt(0)->resets;
+  const int before = resets;
+  std::thread([] { const Eigen::GpuStreamDevice first_call_of_this_thread; }).join();
+  EXPECT_EQ(resets, before);
+}
+
 TEST_F(Device, EightThreadsShareOneDevice) {
   std::vector<std::thread> threads;
   for (int t = 1; t <= 8; ++t) {

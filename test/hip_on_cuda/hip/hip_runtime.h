@@ -21,7 +21,11 @@ inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device
 
 inline hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
   cudaPointerAttributes found{};
-  const hipError_t status = cudaPointerGetAttributes(&found, pointer);
+  // HIP has no contexts. CUDA gives no device pointer on a thread that has not yet made one current.
+  int card = 0;
+  hipError_t status = cudaGetDevice(&card);
+  if (status == hipSuccess) status = cudaSetDevice(card);
+  if (status == hipSuccess) status = cudaPointerGetAttributes(&found, pointer);
   *attributes = {found.type, found.device, found.devicePointer, found.hostPointer,
                  found.type == cudaMemoryTypeManaged ? 1 : 0};
   return status;

@@ -82,7 +82,7 @@ EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduce(const typename Reducer:
   auto& values = blockShared<Pack<typename Reducer::Partial, kMostClusterBlocks>, ClusterValues>();
   awaitCluster();
   if (threadIdx.x == 0) sharedOfBlock(values, 0)[rank] = value;
-  arriveInCluster<true>();
+  static_cast<int>(threadIdx.x) < warpLanes() ? arriveInCluster<true>() : arriveInCluster<false>();
   awaitCluster();
   auto total = reducer.identity();
   if (rank == 0 && threadIdx.x == 0) {
