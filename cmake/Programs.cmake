@@ -78,10 +78,10 @@ if(eigen_contrib_backend STREQUAL "cuda")
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)
     if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-      # Calls then stay calls, and their stack has no known size. Not for a program whose PTX a test reads.
+      # Calls then stay calls, and their stack has no known size. A program may opt out.
       set(quickly "--Ofast-compile=max;-Xptxas=--suppress-stack-size-warning")
       target_compile_options(eigen_contrib_platform INTERFACE
-        "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:PTX_IS_READ>>>>:${quickly}>")
+        "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:KEEP_OPTIMISED>>>>:${quickly}>")
     endif()
   endif()
   if(eigen_contrib_runtime STREQUAL "hip")

@@ -92,6 +92,8 @@ else()
 endif()
 add_test_program(views debug Lowering/ViewTest.cu)
 add_test_program(scans release Kernels/ScanTest.cu Kernels/TransposeTest.cu)
+# Unoptimised, nvcc counts more shared memory for these kernels than a block may have.
+set_target_properties(scans PROPERTIES KEEP_OPTIMISED ON)
 add_test_program(spliced debug Lowering/SplicedTest.cu)
 add_test_program(products release Kernels/ContractionTest.cu Kernels/ConvolutionTest.cu Kernels/FftTest.cu
   Runtime/HipLibrariesTest.cu)
@@ -123,7 +125,7 @@ function(add_function_table name)
   add_test_program(${name} release Lowering/EveryFunctionTest.cu)
   set(kept "${CMAKE_CURRENT_BINARY_DIR}/${name}_kept")
   file(MAKE_DIRECTORY "${kept}")
-  set_target_properties(${name} PROPERTIES PTX_IS_READ ON)
+  set_target_properties(${name} PROPERTIES KEEP_OPTIMISED ON)
   target_compile_options(${name} PRIVATE --keep "--keep-dir=${kept}")
   add_test(NAME ${name}_stores COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${kept}" -DKERNEL=applyFunction -DFEWEST=500
     -P "${CMAKE_CURRENT_SOURCE_DIR}/project/Stores.cmake")
