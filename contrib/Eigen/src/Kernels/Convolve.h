@@ -118,8 +118,9 @@ EIGEN_GPU_DEVICE Strip stripOf(int thread, const ConvolvePlan<Capacity>& plan, c
 template <typename Sum>
 constexpr int kStripLength = clampTo<int>(kConvolvedBytesPerThread / sizeof(Sum), 4, 16);
 
+// With the usual number of blocks, the assembler spills sums inside the loop over the taps.
 template <typename Sum, int N, int U, typename Input, typename T, int Capacity>
-__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks - 1)
     convolveTiles(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, const T* weights, T* results,
                   EIGEN_GPU_IN_PLACE ConvolvePlan<Capacity> plan) {
   constexpr int kStrip = kStripLength<Sum>;
