@@ -67,6 +67,7 @@ struct IndexMap {
       rest[u] = parts.quotient;
       return parts.remainder;
     };
+    if (!EIGEN_GPU_DEVICE_PASS && count > Capacity) __builtin_unreachable();  // or g++ warns of axes past the last
     int axis = 0;
     if constexpr (N > 1) {
       const Integer last_start = static_cast<Integer>(axes[0].extent.divisor()) - N;
