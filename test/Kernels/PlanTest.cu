@@ -26,6 +26,8 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     ASSERT_EQ(shape.size(), given.size());
     ASSERT_LE(plan.lanes() * plan.runs_across, kBlockThreads);
     ASSERT_GE(plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step, shape.segmentSize());
+    ASSERT_EQ(plan.chunks, shape.segments * plan.chunks_per_segment.divisor());
+    ASSERT_EQ(plan.chunk_step, plan.splits * plan.lanes_across);
     ASSERT_TRUE(traits.merges || plan.lanes() * plan.splits == 1);
     const Index partials = plan.splits == 1 ? 0 : plan.splits * given.outputs();
     ASSERT_LT(partials * traits.partial_bytes, mostTemporaryBytes(given.size() * bytes));

@@ -44,24 +44,24 @@ inline bool hasTypeAndRank(const DLTensor& tensor, const DLDataType& type, int r
 template <int Rank, int Layout>
 bool fitsAMap(const DLTensor& tensor, Index most_elements) {
   const Shape<Rank> shape = toShape<Rank>(tensor.shape);
-  const std::string described = "of shape " + MessagePart(shape).toString();
+  const auto described = [&] { return "of shape " + MessagePart(shape).toString(); };
   const Index size = countElements(shape);
   const bool extents_fit = std::all_of(shape.begin(), shape.end(), [&](Index n) { return n <= most_elements; });
   if (size < 0 || size > most_elements || !extents_fit) {
-    return refuseImport(described + " has a negative extent, or is too large for the index type");
+    return refuseImport(described() + " has a negative extent, or is too large for the index type");
   }
   if (size == 0) return true;
-  if (tensor.data == nullptr) return refuseImport(described + " has null data");
+  if (tensor.data == nullptr) return refuseImport(described() + " has null data");
 
   const Shape<Rank> strides =
       tensor.strides != nullptr ? toShape<Rank>(tensor.strides) : stridesOf<Tensor<char, Rank, RowMajor>>(shape);
   if (isDense<Rank, Layout>(shape, strides)) return true;
   constexpr bool kByRows = Layout == RowMajor;
-  const std::string remedy = isDense < Rank, kByRows ? ColMajor
-                                             : RowMajor > (shape, strides)
-                                                 ? std::string("ask for ") + (kByRows ? "ColMajor" : "RowMajor")
-                                                 : "make it contiguous first";
-  return refuseImport(described + " and strides " + MessagePart(strides).toString() + " is not dense in " +
+  constexpr int kOther = kByRows ? ColMajor : RowMajor;
+  const std::string remedy = isDense<Rank, kOther>(shape, strides)
+                                 ? std::string("ask for ") + (kByRows ? "ColMajor" : "RowMajor")
+                                 : "make it contiguous first";
+  return refuseImport(described() + " and strides " + MessagePart(strides).toString() + " is not dense in " +
                       (kByRows ? "RowMajor" : "ColMajor") + " order: " + remedy);
 }
 

@@ -46,11 +46,6 @@ bool sameValues(const DenseLoader<T>& a, const DenseLoader<T>& b) {
   return a.data != nullptr && a.data == b.data && a.size == b.size;
 }
 
-template <typename T>
-bool sameValues(const FillLoader<T>& a, const FillLoader<T>& b) {
-  return sameState(a.value, b.value);
-}
-
 template <typename Result, typename Functor, typename Operand>
 bool sameValues(const UnaryLoader<Result, Functor, Operand>& a, const UnaryLoader<Result, Functor, Operand>& b) {
   return sameState(a.functor, b.functor) && sameValues(a.operand, b.operand);
