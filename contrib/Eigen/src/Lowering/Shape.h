@@ -109,8 +109,11 @@ class Verdict {
   explicit Verdict(const GpuDevice* device = nullptr) : device_(device) {}
 
   const GpuDevice& device() const { return *device_; }
-  bool ok() const { return cause_.empty(); }
+  bool ok() const { return cause_.empty() && !abandoned_; }
   const std::string& cause() const { return cause_; }
+
+  // Fails without a cause, for an operand whose failure has had its report.
+  void abandon() { abandoned_ = true; }
 
   template <typename... Parts>
   bool require(bool holds, const Parts&... message) {
@@ -151,6 +154,7 @@ class Verdict {
 
   const GpuDevice* device_;
   std::string cause_;
+  bool abandoned_ = false;
 };
 
 }  // namespace Eigen::internal::gpu

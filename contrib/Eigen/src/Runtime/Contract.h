@@ -15,9 +15,9 @@ inline gpuError_t gpuContractViolation(const std::string& cause, gpuError_t code
   return noteOwnFailure(std::move(details));
 }
 
-// Returns false, for `return holds || reportViolation(...)`.
+// Returns false, for `return holds || reportViolation(...)`. No cause stands for a failure that has had its report.
 inline bool reportViolation(const std::string& cause, gpuError_t code = gpuErrorInvalidValue) {
-  return static_cast<bool>(EIGEN_GPU_TRY(gpuContractViolation(cause, code)));
+  return !cause.empty() && EIGEN_GPU_TRY(gpuContractViolation(cause, code));
 }
 
 }  // namespace Eigen::internal::gpu
