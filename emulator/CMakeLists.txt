@@ -7,6 +7,7 @@ endif()
 # Shared, so that a process has one emulated card however many of its libraries use it.
 add_library(eigen_contrib_emulator SHARED EXCLUDE_FROM_ALL
   src/AddressSpace.cpp
+  src/Clique.cpp
   src/CopyCalls.cpp
   src/DeviceCalls.cpp
   src/Fiber.cpp
@@ -14,6 +15,7 @@ add_library(eigen_contrib_emulator SHARED EXCLUDE_FROM_ALL
   src/HipCalls.cpp
   src/MemoryCalls.cpp
   src/Multiprocessor.cpp
+  src/NcclCalls.cpp
   src/Runtime.cpp
   src/StreamCalls.cpp)
 add_library(EigenContrib::Emulator ALIAS eigen_contrib_emulator)
