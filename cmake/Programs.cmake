@@ -118,3 +118,12 @@ else()
   target_compile_options(eigen_contrib_emulator PRIVATE -O2)
   target_link_libraries(eigen_contrib_platform INTERFACE EigenContrib::Emulator)
 endif()
+
+# For the programs that reduce across cards, which are left out where it is not defined. The emulator has its own NCCL.
+if(eigen_contrib_backend STREQUAL "emulator")
+  add_library(eigen_contrib_collectives INTERFACE)
+elseif(TARGET EigenContrib::Nccl)
+  add_library(eigen_contrib_collectives ALIAS eigen_contrib_nccl)
+else()
+  message(STATUS "Eigen-contrib: neither NCCL nor RCCL was found, so no program reduces across cards")
+endif()

@@ -24,6 +24,7 @@ _eigen_contrib_add_interface(eigen_contrib_tensor)
 add_library(EigenContrib::Tensor ALIAS eigen_contrib_tensor)
 target_link_libraries(eigen_contrib_tensor INTERFACE eigen_contrib_headers)
 include("${CMAKE_CURRENT_LIST_DIR}/Toolkit.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Nccl.cmake")
 
 # compat/ is no system directory, so it comes ahead of an installed Eigen in whatever order the two are linked.
 _eigen_contrib_add_interface(eigen_contrib_drop_in)

@@ -13,3 +13,8 @@ foreach(example first_program replay_steps row_distances normalise_rows handle_e
   add_executable(${example} ${example}.cu)
   target_link_libraries(${example} PRIVATE eigen_contrib_program)
 endforeach()
+
+if(TARGET eigen_contrib_collectives)
+  add_executable(sharded_mean sharded_mean.cu)
+  target_link_libraries(sharded_mean PRIVATE eigen_contrib_program eigen_contrib_collectives)
+endif()

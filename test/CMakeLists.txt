@@ -22,6 +22,7 @@ set(EIGEN_CONTRIB_SECOND_EIGEN "" CACHE PATH "The Eigen3_DIR of another version 
 # What the functions below link their programs to, and the warps that the emulator runs them with.
 set(program eigen_contrib_program)
 set(warp_widths 32 64)
+set(emulated_cards 2)
 
 # add_test_program(<name> <debug|release> <files>...)
 # The files are compiled as one unit, because parsing Eigen takes longer than most of them do.
@@ -51,7 +52,7 @@ function(add_test_program name variant)
     foreach(lanes IN LISTS warp_widths)
       add_test(NAME ${name}_${lanes}_lanes COMMAND ${name})
       set_tests_properties(${name}_${lanes}_lanes PROPERTIES ENVIRONMENT
-        "EIGEN_GPU_EMULATOR_WARP_SIZE=${lanes};EIGEN_GPU_EMULATOR_SEED=${lanes};EIGEN_GPU_EMULATOR_DEVICES=2")
+        "EIGEN_GPU_EMULATOR_WARP_SIZE=${lanes};EIGEN_GPU_EMULATOR_SEED=${lanes};EIGEN_GPU_EMULATOR_DEVICES=${emulated_cards}")
     endforeach()
   endif()
 endfunction()
@@ -108,6 +109,16 @@ add_test_program(reduce_ranks release Kernels/ReduceRanksTest.cu Kernels/ReduceC
 add_test_program(reduce_floats release Kernels/ReduceFloatsTest.cu)
 add_test_program(reduce_signed release Kernels/ReduceSignedTest.cu)
 add_test_program(reduce_unsigned release Kernels/ReduceUnsignedTest.cu)
+
+function(add_sharded_test)
+  set(emulated_cards 4)
+  set(warp_widths 64)  # its own kernels have no warps
+  add_test_program(sharded debug Interop/ShardTest.cu Interop/ShardFailureTest.cu)
+  target_link_libraries(sharded PRIVATE eigen_contrib_collectives)
+endfunction()
+if(TARGET eigen_contrib_collectives)
+  add_sharded_test()
+endif()
 
 function(use_second_eigen name)
   cmake_path(SET folder NORMALIZE "${EIGEN_CONTRIB_SECOND_EIGEN}/../../../include/eigen3")

@@ -10,6 +10,12 @@ if(EIGEN_CONTRIB_BUILD_EXAMPLES)
   expect_output(example_normalise_rows "^0.44039[89] at 1, 0.44039[89] at 0\n$" normalise_rows)
   expect_output(example_handle_errors "\\(3\\) and \\(2\\).*value = -inf.*i = 3, size = 3" handle_errors)
   expect_output(example_override_check "TensorDeviceGpu.h:[0-9]+: gpuMemsetAsync" override_check)
+  if(eigen_contrib_backend STREQUAL "emulator")
+    expect_output(example_sharded_mean "^mean 7, largest in row 14\n15 rows on 3 cards; sum of squares 2030, right"
+      "${CMAKE_COMMAND}" -E env EIGEN_GPU_EMULATOR_DEVICES=3 $<TARGET_FILE:sharded_mean>)
+  elseif(TARGET sharded_mean)
+    expect_output(example_sharded_mean "largest in row [0-9]+\n[^\n]*, right" sharded_mean)
+  endif()
   # Two classes, of dark and of bright images, with one test image labelled wrongly.
   expect_output(example_nearest_mean "mean 0.500000, deviation 0.500000; [^\n]* 2 of 3 right.*still works.* 2 of 3 right"
     nearest_mean "${CMAKE_CURRENT_SOURCE_DIR}/two_shades")

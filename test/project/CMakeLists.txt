@@ -43,6 +43,10 @@ else()
   if(CUDAToolkit_FOUND)
     add_library(mapping_for_lint OBJECT EXCLUDE_FROM_ALL ../hip_on_cuda/Hipblas.cpp ../hip_on_cuda/Hipfft.cpp)
     target_link_libraries(mapping_for_lint PRIVATE eigen_contrib_flags CUDA::toolkit)
+    if(TARGET EigenContrib::Nccl)
+      target_sources(mapping_for_lint PRIVATE ../packaged/nccl_version.cpp)
+      target_link_libraries(mapping_for_lint PRIVATE EigenContrib::Nccl)
+    endif()
   endif()
 endif()
 
@@ -77,6 +81,6 @@ endif()
 foreach(way IN LISTS ways)
   add_test(NAME consumer_from_${way} COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" -DWAY=${way}
     "-DVERSION=${PROJECT_VERSION}" "-DCXX=${CMAKE_CXX_COMPILER}" "-DEIGEN_DIR=${Eigen3_DIR}" ${consumer_options}
-    -P "${CMAKE_CURRENT_SOURCE_DIR}/Packaged.cmake")
+    "-DWITH_NCCL=$<TARGET_EXISTS:EigenContrib::Nccl>" -P "${CMAKE_CURRENT_SOURCE_DIR}/Packaged.cmake")
   set_tests_properties(consumer_from_${way} PROPERTIES LABELS no_gpu COST 50)
 endforeach()

@@ -1,5 +1,5 @@
 # Builds test/packaged outside the checkout, and runs it where it can run. WAY is "archive" or "git". The other
-# variables are those of Consumer.cmake, with our VERSION and the C++ compiler, CXX.
+# variables are those of Consumer.cmake, with our VERSION, the C++ compiler, CXX, and whether NCCL is there, WITH_NCCL.
 execute_process(COMMAND mktemp -d OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
 function(fail)
@@ -72,12 +72,16 @@ endif()
 
 file(COPY "${ROOT}/test/packaged/" DESTINATION "${folder}/user")
 file(COPY_FILE "${ROOT}/examples/first_program.cu" "${folder}/user/main.cu")
-step("${CMAKE_COMMAND}" -S user -B built ${options} ${user_options})
+file(COPY "${ROOT}/examples/sharded_mean.cu" DESTINATION "${folder}/user")
+step("${CMAKE_COMMAND}" -S user -B built ${options} ${user_options} "-DWITH_NCCL=${WITH_NCCL}")
 step("${CMAKE_COMMAND}" --build built)
 if(CAN_RUN)
   step("${folder}/built/first")
   if(NOT output MATCHES "^3[ \n]7\n$")
     fail("the program printed ${output}")
+  endif()
+  if(WITH_NCCL)
+    step("${folder}/built/second")
   endif()
 endif()
 

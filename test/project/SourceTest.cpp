@@ -49,11 +49,16 @@ std::vector<std::string> waysRoundTheMacro(const std::string& file, const std::s
     code = without(code, R"((status =|return) (cuda|hip)\w+\(|gpuError_t query\w+\(|<void>\(hipGetLastError\()");
   }
   if (file == "Behaviour.h") code = without(code, R"((cuda|hip)(Get|PeekAt)LastError\(|Error_t takeLastError\()");
+  if (file == "Collectives.h") {
+    code = without(code, R"(ncclGetErrorString\()");
+    code = std::regex_replace(code, std::regex(R"((return|asked =) EIGEN_GPU_FORWARD_COLLECTIVE\(nccl)"), " ");
+    code = std::regex_replace(code, std::regex(R"(EIGEN_GPU_FORWARD_COLLECTIVE\((nccl\w+),)"), "$1(");
+  }
   // What fails here stays in the last-error slot, which GpuRuntime.h checks next.
   if (file == "KernelCall.h") code = without(code, R"(<<<|cudaLaunchKernelExC\()");
 
   const std::regex suspect(
-      R"(\b((gpu|cuda|cu|hip|query)[A-Z]\w*|takeLastError)\s*\(|<<<|\b(eigen_|gpu_)?assert\s*\(|\b__trap\b)");
+      R"(\b((gpu|cuda|cu|hip|nccl|query)[A-Z]\w*|takeLastError)\s*\(|<<<|\b(eigen_|gpu_)?assert\s*\(|\b__trap\b)");
   return {std::sregex_token_iterator(code.begin(), code.end(), suspect), {}};
 }
 
@@ -65,12 +70,13 @@ TEST(Source, NothingGoesRoundTheMacro) {
 }
 
 TEST(Source, WhatIsPlantedIsFound) {
-  for (const char* file :
-       {"Runtime/TensorDeviceGpu.h", "Runtime/GpuApi.h", "Runtime/Hip/Queries.h", "Kernels/Elementwise.h"}) {
+  for (const char* file : {"Runtime/TensorDeviceGpu.h", "Runtime/GpuApi.h", "Runtime/Hip/Queries.h",
+                           "Runtime/Collectives.h", "Kernels/Elementwise.h"}) {
     const fs::path path = kRoot / "contrib/Eigen/src" / file;
-    for (const char* planted : {"cudaMemset(p, 0, 4);", "gpuFree(p);", "if (gpuFree(p) != gpuSuccess) return;",
-                                "EIGEN_GPU_TRY(cudaFree(p));", "hipFree(p);", "EIGEN_GPU_VENDOR(Free)(p);",
-                                "queryPointer(&info, p);", "k<<<1, 1>>>();", "assert(n > 0);", "eigen_assert(ok);"}) {
+    for (const char* planted :
+         {"cudaMemset(p, 0, 4);", "gpuFree(p);", "if (gpuFree(p) != gpuSuccess) return;", "EIGEN_GPU_TRY(cudaFree(p));",
+          "hipFree(p);", "EIGEN_GPU_VENDOR(Free)(p);", "queryPointer(&info, p);", "k<<<1, 1>>>();", "assert(n > 0);",
+          "eigen_assert(ok);", "ncclGroupEnd();", "gpuCommSettle(comm);"}) {
       EXPECT_THAT(waysRoundTheMacro(path.filename(), textOf(path) + planted), SizeIs(1)) << planted << " in " << file;
     }
   }
@@ -81,8 +87,9 @@ TEST(Source, IncludesPointOneWayAndVendorNamesStayInRuntime) {
                                            "Operations", "Owners",     "Interop"};
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
     std::string forbidden =
-        layer == 0 ? "EigenFrontEnd"
-                   : "\\b(cuda|hip)[A-Z]|__CUDA_ARCH__|__HIP|_HIP\\b|EIGEN_GPU_VENDOR|amdgcn|__shfl|\\bwarpSize\\b";
+        layer == 0
+            ? "EigenFrontEnd"
+            : "\\b(cuda|hip|nccl)[A-Z]|__CUDA_ARCH__|__HIP|_HIP\\b|EIGEN_GPU_VENDOR|amdgcn|__shfl|\\bwarpSize\\b";
     if (layer < 3) forbidden += "|#include <(unsupported/)?Eigen";
     for (std::size_t above = layer + 1; above < layers.size(); ++above)
       forbidden += "|#include.*/" + layers[above] + "/";

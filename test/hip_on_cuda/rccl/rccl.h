@@ -1,0 +1,4 @@
+// RCCL has NCCL's names.
+#pragma once
+
+#include <nccl.h>
