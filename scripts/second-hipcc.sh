@@ -23,8 +23,8 @@ unpack() {
   (cd "$work" && "${apt[@]}" download "${@:2}")
   for archive in "$work"/*.deb; do dpkg-deb -x "$archive" "$folder/debian"; done
 }
-unpack forky libamdhip64-dev libhipblas-dev libhipblas-common-dev librccl-dev
-unpack trixie libhipfft-dev
+unpack forky libamdhip64-dev libhipblas-dev libhipblas-common-dev
+unpack trixie libhipfft-dev librccl-dev
 cp -r "$folder"/debian/usr/include/{hip*,rccl} "$folder/include"
 cp -r "$folder/debian/usr/share/hip" "$folder/share"
 

@@ -4,8 +4,6 @@
 namespace test {
 namespace {
 
-constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
-
 class Sharded : public RanksTest {
  protected:
   // Unequal. Among several ranks, the second has nothing.
@@ -106,13 +104,13 @@ TEST_F(Sharded, AnIndexFollowsTheLayout) {
 TEST_F(Sharded, NanWinsAnExtremeAndNeverAnIndex) {
   for (const Index at : {0, 7, 23}) {
     auto whole = randomWhole<float>(list(24, 1, 1), 1, 50, 3);
-    whole.data()[at] = kNan;
+    whole.data()[at] = NAN;
     whole.data()[12] = 99;
     EXPECT_TRUE(std::isnan(acrossRanks(whole, 0, kMaximum)())) << at;
     EXPECT_TRUE(std::isnan(acrossRanks(whole, 0, kMinimum)())) << at;
     EXPECT_EQ(acrossRanks(whole, 0, kArgMax)(), 12) << at;
   }
-  auto whole = filled<float>(list(24, 1, 1), kNan);
+  auto whole = filled<float>(list(24, 1, 1), NAN);
   EXPECT_EQ(acrossRanks(whole, 0, kArgMax)(), 0);
   whole.data()[22] = -INFINITY;
   EXPECT_EQ(acrossRanks(whole, 0, kArgMax)(), 22);

@@ -46,5 +46,9 @@ if(EIGEN_CONTRIB_SECOND_HIPCC)
   endif()
   add_code_object_tests("${EIGEN_CONTRIB_SECOND_HIPCC}" gfx942 64 ${other_eigen})
   add_code_object_tests("${EIGEN_CONTRIB_SECOND_HIPCC}" gfx1100 32 ${first_eigen})
+  # It has RCCL's header, but not the library.
+  add_test(NAME sharded_mean_builds_with_rccl COMMAND "${EIGEN_CONTRIB_SECOND_HIPCC}" ${hip_flags} ${first_eigen} -O1
+    --offload-arch=gfx942 -c -o sharded_mean.o "${PROJECT_SOURCE_DIR}/examples/sharded_mean.cu")
+  set_tests_properties(sharded_mean_builds_with_rccl PROPERTIES LABELS no_gpu)
   add_header_test(numbers_are_the_second_rocms "${EIGEN_CONTRIB_SECOND_HIPCC}" -DNEEDS_EVERY_HEADER)
 endif()

@@ -41,19 +41,25 @@ class RanksTest : public testing::Test, public Recorder {
   }
 
   // As separate processes would.
-  void reconnect(bool blocking) {
+  void reconnect([[maybe_unused]] bool blocking) {
     disconnect();
     ncclUniqueId id;
     ASSERT_EQ(ncclGetUniqueId(&id), ncclSuccess);
     inThreads([&](Rank& rank) {
+      EXPECT_EQ(gpuSetDevice(rank.number), gpuSuccess);
+#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 14, 0)
       ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
       config.blocking = blocking ? 1 : 0;
-      EXPECT_EQ(gpuSetDevice(rank.number), gpuSuccess);
-      EXPECT_THAT(ncclCommInitRankConfig(&rank.comm, size, id, rank.number, &config), succeeds());
+      EXPECT_PRED1(succeeds, ncclCommInitRankConfig(&rank.comm, size, id, rank.number, &config));
+#else
+      EXPECT_EQ(ncclCommInitRank(&rank.comm, size, id, rank.number), ncclSuccess);
+#endif
     });
   }
 
-  static testing::Matcher<ncclResult_t> succeeds() { return testing::AnyOf(ncclSuccess, ncclInProgress); }
+  static bool succeeds(ncclResult_t result) {
+    return result == ncclSuccess || Eigen::internal::gpu::meansInProgress(result);
+  }
 
   // Card 0 is current in each of the threads.
   void inThreads(const std::function<void(Rank&)>& work) {
@@ -67,7 +73,7 @@ class RanksTest : public testing::Test, public Recorder {
     std::vector<decltype(reduce(ranks[0]))> results(ranks.size());
     EXPECT_EQ(ncclGroupStart(), ncclSuccess);
     for (Rank& rank : ranks) results[rank.number] = reduce(rank);
-    EXPECT_THAT(ncclGroupEnd(), succeeds());
+    EXPECT_PRED1(succeeds, ncclGroupEnd());
     return results;
   }
 

@@ -16,19 +16,24 @@
 #error "<contrib/Eigen/Nccl> needs RCCL's own header. Install it (Debian: librccl-dev), and link EigenContrib::Nccl."
 #endif
 
-#if NCCL_VERSION_CODE < NCCL_VERSION(2, 14, 0)
-#error "<contrib/Eigen/Nccl> needs NCCL or RCCL 2.14 or later."
-#endif
-
 #define EIGEN_GPU_FORWARD_COLLECTIVE(name, ...) noteCollectiveStatus(name(__VA_ARGS__), #name " failed")
 
 namespace Eigen::internal::gpu {
 
 using gpuComm_t = ncclComm_t;
 
-// As noteStatus(). A communicator that does not block may go on with a call after it has returned.
+// A communicator that does not block may go on with a call after it has returned. Debian's RCCL is older than those.
+inline bool meansInProgress([[maybe_unused]] ncclResult_t status) {
+#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 14, 0)
+  return status == ncclInProgress;
+#else
+  return false;
+#endif
+}
+
+// As noteStatus().
 inline gpuError_t noteCollectiveStatus(ncclResult_t status, const char* what) {
-  if (status == ncclSuccess || status == ncclInProgress) return gpuSuccess;
+  if (status == ncclSuccess || meansInProgress(status)) return gpuSuccess;
   const auto tolerated = threadChecks().tolerated;
   if (tolerated != nullptr && tolerated(gpuErrorUnknown)) return noteStatus(gpuErrorUnknown, what);
   ErrorDetails details;
@@ -55,7 +60,7 @@ inline gpuError_t gpuCommSettle(gpuComm_t comm) {
   for (ncclResult_t state = ncclSuccess;; std::this_thread::yield()) {
     const gpuError_t asked = EIGEN_GPU_FORWARD_COLLECTIVE(ncclCommGetAsyncError, comm, &state);
     if (asked != gpuSuccess) return asked;
-    if (state != ncclInProgress) return noteCollectiveStatus(state, "the communicator has an asynchronous error");
+    if (!meansInProgress(state)) return noteCollectiveStatus(state, "the communicator has an asynchronous error");
   }
 }
 
