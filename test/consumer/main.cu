@@ -6,7 +6,7 @@
 void waitFromHostCode(const Eigen::GpuDevice& gpu);
 
 template <typename T, int Rank>
-using Map = Eigen::TensorMap<Eigen::Tensor<T, Rank>>;
+using Mapped = Eigen::TensorMap<Eigen::Tensor<T, Rank>>;
 
 __global__ void countUp(float* out) { out[threadIdx.x] = static_cast<float>(threadIdx.x); }
 
@@ -14,8 +14,8 @@ int main() {
   Eigen::GpuStreamDevice stream;
   Eigen::GpuDevice gpu(&stream);
   auto* memory = static_cast<float*>(gpu.allocate(68 * sizeof(float)));
-  const Map<float, 1> x(memory, 64);
-  Map<float, 1> y(memory + 64, 4);
+  const Mapped<float, 1> x(memory, 64);
+  Mapped<float, 1> y(memory + 64, 4);
 
   LAUNCH_GPU_KERNEL(countUp, 1, 64, 0, gpu, memory);
   y.chip<0>(0).device(gpu) = Eigen::contrib::checkFinite(x).sum();

@@ -15,6 +15,15 @@ if(eigen_contrib_backend STREQUAL "cuda")
   add_compiler_test(host_call_does_not_compile Refusals.cmake host_call.cu)
   add_compiler_test(dropped_store_is_found DroppedStore.cmake host_call.cu)
   add_compiler_test(assertions_compile_out Registers.cmake registers.cu)
+  function(add_library_switch_test name expected)
+    add_executable(${name} library_switch.cpp)
+    target_link_libraries(${name} PRIVATE eigen_contrib_program CUDA::cudart_static)
+    target_compile_definitions(${name} PRIVATE ${ARGN})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "^${expected}")
+  endfunction()
+  add_library_switch_test(libraries_are_opened "opened")
+  add_library_switch_test(libraries_compile_out "left alone" EIGEN_GPU_NO_LIBRARIES)
   list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
   set(consumer_options "-DNVCC=${CMAKE_CUDA_COMPILER}" "-DARCHITECTURE=${architecture}" "-DCAN_RUN=${eigen_contrib_has_card}")
 elseif(eigen_contrib_backend STREQUAL "hip")
@@ -31,14 +40,34 @@ else()
   target_link_libraries(source_rules PRIVATE eigen_contrib_flags GTest::gmock_main)
   add_test(NAME source_rules COMMAND source_rules)
 
-  # Never linked: it gives clang-tidy the files that only the scripts here compile, and the library's CUDA branch.
-  add_library(only_for_lint OBJECT EXCLUDE_FROM_ALL
-    host_call.cu registers.cu amd_faults.cu amd_kernels.cu hip_headers.cpp
-    ../consumer/main.cu ../consumer/host_part.cpp ../Runtime/WrongArchitectureTest.cu
-    ../Lowering/EveryFunctionTest.cu ../drop_in/arena.cpp ../drop_in/main.cpp ../drop_in/model.cu)
-  target_include_directories(only_for_lint PRIVATE "${PROJECT_SOURCE_DIR}/compat")
-  target_compile_options(only_for_lint PRIVATE "-include${PROJECT_SOURCE_DIR}/contrib/Eigen/src/Runtime/DeviceNames.h")
+  add_executable(public_names PublicNamesTest.cu)
+  target_link_libraries(public_names PRIVATE eigen_contrib_program GTest::gmock_main)
+  if(EIGEN_CONTRIB_DLPACK_DIR)
+    target_include_directories(public_names PRIVATE "${EIGEN_CONTRIB_DLPACK_DIR}")
+  endif()
+  add_test(NAME public_names COMMAND public_names)
+
+  function(add_switch_test macro expected)
+    string(TOLOWER ${macro} name)
+    add_executable(${name} switches.cu)
+    target_link_libraries(${name} PRIVATE eigen_contrib_program)
+    target_compile_definitions(${name} PRIVATE ${macro})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${expected}\n$")
+  endfunction()
+  add_switch_test(EIGEN_GPU_SYNC_LAUNCHES "1 at the launch, 0 at the wait, 1 for a call")
+  add_switch_test(EIGEN_GPU_NO_RUNTIME_CHECKS "0 at the launch, 0 at the wait, 0 for a call")
+
+  # Never linked: they give clang-tidy the files that only the scripts here compile.
+  add_library(only_for_lint OBJECT EXCLUDE_FROM_ALL host_call.cu registers.cu amd_faults.cu amd_kernels.cu
+    library_switch.cpp ../consumer/main.cu ../consumer/host_part.cpp ../Runtime/WrongArchitectureTest.cu
+    ../Lowering/EveryFunctionTest.cu)
   target_link_libraries(only_for_lint PRIVATE eigen_contrib_platform GTest::gmock)
+  add_library(alone_for_lint OBJECT EXCLUDE_FROM_ALL
+    hip_headers.cpp ../drop_in/arena.cpp ../drop_in/main.cpp ../drop_in/model.cu)
+  target_include_directories(alone_for_lint PRIVATE "${PROJECT_SOURCE_DIR}/compat")
+  target_compile_options(alone_for_lint PRIVATE "-include${PROJECT_SOURCE_DIR}/contrib/Eigen/src/Runtime/DeviceNames.h")
+  target_link_libraries(alone_for_lint PRIVATE eigen_contrib_platform)
   set_source_files_properties(hip_headers.cpp PROPERTIES COMPILE_DEFINITIONS EIGEN_USE_HIP)
   if(CUDAToolkit_FOUND)
     add_library(mapping_for_lint OBJECT EXCLUDE_FROM_ALL ../hip_on_cuda/Hipblas.cpp ../hip_on_cuda/Hipfft.cpp)
@@ -49,6 +78,8 @@ else()
     endif()
   endif()
 endif()
+
+include(Headers.cmake)
 
 function(add_outside_test name project eigen_dir)
   add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DPROJECT=${project}"

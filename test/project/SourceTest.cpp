@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 #include <regex>
+#include <set>
 #include <sstream>
 
 namespace {
@@ -119,6 +120,24 @@ TEST(Manual, EveryExampleIsPartOfAProgramThatIsBuilt) {
     }
   }
   EXPECT_GT(examples, 0);
+}
+
+// The other macros that the headers leave defined are their own business.
+TEST(Manual, EveryMacroAndSettingThatItNamesIsUsedByATest) {
+  std::string programs;
+  for (const fs::path& file : filesUnder("test")) {
+    if (file.filename() != "SourceTest.cpp") programs += textOf(file);
+  }
+  const std::regex macro(R"((EIGEN|LAUNCH)_GPU_\w+)");
+  const auto namesIn = [&](const std::string& text) {
+    return std::set<std::string>(std::sregex_token_iterator(text.begin(), text.end(), macro), {});
+  };
+  const std::set<std::string> used = namesIn(programs);
+  ASSERT_THAT(namesIn(textOf(kRoot / "doc/errors.md")), testing::Not(IsEmpty()));
+  for (const fs::path& page : filesUnder("doc")) {
+    if (page.extension() != ".md" || page.stem() == "architecture") continue;
+    for (const std::string& name : namesIn(textOf(page))) EXPECT_EQ(used.count(name), 1U) << name << " in " << page;
+  }
 }
 
 }  // namespace

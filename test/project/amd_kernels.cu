@@ -2,9 +2,10 @@
 #include <contrib/Eigen/Tensor>
 
 template <typename T, int Rank>
-using Map = Eigen::TensorMap<Eigen::Tensor<T, Rank>>;
+using Operand = Eigen::TensorMap<Eigen::Tensor<T, Rank>>;
 
-void assign(const Eigen::GpuDevice& gpu, Map<float, 2> x, Map<float, 1> y, Map<Eigen::half, 2> narrow, int axis) {
+void assign(const Eigen::GpuDevice& gpu, Operand<float, 2> x, Operand<float, 1> y, Operand<Eigen::half, 2> narrow,
+            int axis) {
   x.device(gpu) = x * x + 1.f;
   narrow.device(gpu) = narrow + narrow;
   y.device(gpu) = x.sum(Eigen::array<int, 1>{axis});
