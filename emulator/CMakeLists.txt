@@ -20,6 +20,10 @@ add_library(eigen_contrib_emulator SHARED EXCLUDE_FROM_ALL
   src/StreamCalls.cpp)
 add_library(EigenContrib::Emulator ALIAS eigen_contrib_emulator)
 set_target_properties(eigen_contrib_emulator PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+# As one unit it builds in half the time. clang-tidy's analyzer reads only files that are compiled on their own.
+if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  set_target_properties(eigen_contrib_emulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 target_include_directories(eigen_contrib_emulator PUBLIC include)
 target_link_libraries(eigen_contrib_emulator PUBLIC eigen_contrib_headers PRIVATE Boost::context)
 target_compile_definitions(eigen_contrib_emulator INTERFACE EIGEN_GPU_EMULATOR)

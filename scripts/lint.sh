@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-for tool in clang-format clang-tidy shellcheck ruff mypy; do
+for tool in clang-format clang-tidy clang-query shellcheck ruff mypy; do
   command -v $tool >/dev/null || { echo "lint: $tool is missing. Install it from Debian or conda-forge." >&2 && exit 1; }
 done
 
@@ -20,8 +20,12 @@ ruff check --no-cache --quiet bench examples
 ruff format --no-cache --quiet --diff bench examples
 mypy --no-error-summary
 
+echo "public names"
+scripts/public-names.sh "$1"
+
 echo "clang-tidy"
-# A test's release variant is the same text as its debug one.
-sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$1/compile_commands.json" | grep -v '_release\.cu' | sort -u |
+# The large units, whose names start with all_, come first, so that no core waits for one at the end.
+sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$1/compile_commands.json" | sort -u |
+  awk '{ print ($0 ~ /\/all_[a-z_]*\.cpp$/ ? 0 : 1) $0 }' | sort | cut -c 2- |
   xargs -d '\n' -n 1 -P "$2" clang-tidy --quiet -p "$1" --config-file=.clang-tidy --extra-arg=-std=c++17 2>&1 |
   { grep -v 'warnings\? generated\.$' || true; }
