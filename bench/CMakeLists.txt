@@ -25,6 +25,12 @@ if(EIGEN_CONTRIB_BENCH_STOCK)
   target_compile_definitions(eigen_contrib_bench PRIVATE BENCH_STOCK_EIGEN)
 endif()
 
+add_library(unchecked_assignments OBJECT EXCLUDE_FROM_ALL overhead/Assignments.cu)
+target_compile_definitions(unchecked_assignments PRIVATE EIGEN_GPU_NO_RUNTIME_CHECKS)
+target_link_libraries(unchecked_assignments PRIVATE eigen_contrib_program)
+add_executable(host_overhead EXCLUDE_FROM_ALL overhead/main.cpp overhead/Assignments.cu)
+target_link_libraries(host_overhead PRIVATE eigen_contrib_program unchecked_assignments)
+
 if(eigen_contrib_backend STREQUAL "cuda")
   add_executable(cub_bench EXCLUDE_FROM_ALL main.cu Table.cpp Cub.cu)
   target_compile_definitions(cub_bench PRIVATE BENCH_CUB)

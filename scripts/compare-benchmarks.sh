@@ -10,13 +10,11 @@ done | awk '
   NF == 7 && $3 + 0 > 0 {
     if (!($2 in seen)) { seen[$2]; names[++count] = $2 }
     if (!(($1, $2) in time) || $3 < time[$1, $2]) time[$1, $2] = $3
-    if (!(($1, $2) in host) || $6 < host[$1, $2]) host[$1, $2] = $6
   }
   END {
-    printf "%-24s %10s %10s %7s %10s %10s %7s\n", "times in us", "checked", "unchecked", "cost", "host", "unchecked", "cost"
+    printf "%-24s %10s %10s %7s\n", "GPU time in us", "checked", "unchecked", "cost"
     for (i = 1; i <= count; ++i) {
       n = names[i]
-      printf "%-24s %10.2f %10.2f %6.2f%% %10.2f %10.2f %7.2f\n", n, time[1, n], time[2, n],
-        100 * (time[1, n] / time[2, n] - 1), host[1, n], host[2, n], host[1, n] - host[2, n]
+      printf "%-24s %10.2f %10.2f %6.2f%%\n", n, time[1, n], time[2, n], 100 * (time[1, n] / time[2, n] - 1)
     }
   }'

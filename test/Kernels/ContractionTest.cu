@@ -1,4 +1,5 @@
 #include <test/support/RandomShapes.h>
+#include <test/support/RefusedProduct.h>
 
 #if !defined(EIGEN_GPU_EMULATOR) && !EIGEN_GPU_WITH_HIP
 #include <cublas_v2.h>
@@ -176,15 +177,9 @@ static_assert(ours::kBlasSumsInFullPrecision == CUBLAS_MATH_DISALLOW_REDUCED_PRE
 TEST_F(Contraction, TheLibrarysStatusIsInTheReport) {
   ASSERT_EQ(ours::blas().found(), std::getenv("EIGEN_GPU_LIBRARIES") == nullptr);
   if (!ours::blas().found()) return;
-  const OnGpu x(gpu, filled(list(4, 4), 1.f));
-  const ours::BlasMatrix too_narrow{x.data(), 1, false};
-  const ours::BlasProduct product{ours::BlasType::Float, 4, 4, 4, too_narrow, too_narrow, x.data(), nullptr, 0};
-  EXPECT_FALSE(ours::blas().multiply(*ours::cardAt(0), handle, product));
-  const GpuError report = takeReport();
-  EXPECT_EQ(report.kind(), GpuErrorKind::LibraryCall);
+  const GpuError report = reportOfRefusedProduct(*this);
   EXPECT_EQ(report.libraryStatus(), CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_THAT(report.what(), HasSubstr("cublasGemmEx_64 failed: CUBLAS_STATUS_INVALID_VALUE"));
-  expectDeviceWorks(gpu);
 }
 #endif
 

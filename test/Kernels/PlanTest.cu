@@ -29,7 +29,7 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     ASSERT_EQ(plan.chunks, shape.segments * plan.chunks_per_segment.divisor());
     ASSERT_EQ(plan.chunk_step, plan.splits * plan.lanes_across);
     ASSERT_TRUE(traits.merges || plan.lanes() * plan.splits == 1);
-    const Index partials = plan.splits == 1 ? 0 : plan.splits * given.outputs();
+    const Index partials = plan.partialsPerOutput() == 1 ? 0 : plan.partialsPerOutput() * given.outputs();
     ASSERT_LT(partials * traits.partial_bytes, mostTemporaryBytes(given.size() * bytes));
   }
 }
@@ -43,7 +43,8 @@ TEST(Plan, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
     const int arrays = 1 + static_cast<int>(random() % 3);
     SCOPED_TRACE(describe(extents) + " of " + std::to_string(arrays) + " x " + std::to_string(bytes) + " bytes");
     const RowShape shape{extents[0] * extents[2], extents[1], extents[2]};
-    RowTraits traits{16 / bytes, arrays * bytes, round % 2 == 0 ? 8 : 1, kLog2FusedThreads, true, true, kFusedPasses};
+    RowTraits traits{16 / bytes, arrays * bytes, 1 << round % 5, kLog2FusedThreads,
+                     true,       true,           kFusedPasses,   4 << round % 4};
     const RowPlan plan = planRowTiles(shape, traits, kCard);
     if (plan.tiles == 0) continue;
     ++fitted;

@@ -1,5 +1,5 @@
 // Reductions whose right value is known in closed form.
-#include <test/support/Tensors.h>
+#include <test/support/RandomShapes.h>
 
 #include <cstring>
 
@@ -165,6 +165,18 @@ TEST_F(Reduce, FusesItsOperandAndNestsAnywhere) {
   const OnGpu a(gpu, x);
   OnGpu<float, 1> distances(gpu, list(37));
   EXPECT_EQ(Graph(gpu, [&] { distances.device(gpu) = (a - a).square().sum(list(1)); }).nodes(), 1U);
+}
+
+TEST_F(Reduce, TallColumnsOfRaggedRowsKeepTheirPlaces) {
+  for (const auto& shape : {list(1, 1031, 131), list(2, 1028, 65), list(3, 515, 134), list(1, 2051, 259)}) {
+    const auto x = randomWhole<float>(shape, -500, 500, 1);
+    EXPECT_TRUE(matchesCpu(
+        gpu, 0, [](const auto& a) { return a.sum(list(1)); }, x))
+        << describe(shape);
+    EXPECT_TRUE(matchesCpu(
+        gpu, 1, [](const auto& a) { return a.argmax(1); }, x))
+        << describe(shape);
+  }
 }
 
 TEST_F(ArgMax, IndexBeyondTwoToThe31) {

@@ -102,6 +102,43 @@ TEST_F(Contract, PinnedManagedAndPooledMemoryAreAccepted) {
   EXPECT_EQ(cudaFree(managed), cudaSuccess);
 }
 
+#if defined(__CUDACC__)
+#define DRIVER(function) driverFunction<decltype(function)>(#function)
+
+template <typename Function>
+Function* driverFunction(const char* name) {
+  void* function = nullptr;
+  EXPECT_EQ(cudaGetDriverEntryPointByVersion(name, &function, 12000, 0), cudaSuccess);
+  return reinterpret_cast<Function*>(function);
+}
+
+// As the growing allocators of frameworks make it.
+TEST_F(Contract, VirtualMemoryInSeveralPiecesIsOneAllocation) {
+  constexpr std::size_t kPiece = 2 << 20;
+  CUmemAllocationProp kind{};
+  kind.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  kind.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
+  const CUmemAccessDesc access{kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  CUdeviceptr begin = 0;
+  ASSERT_EQ(DRIVER(cuMemAddressReserve)(&begin, 3 * kPiece, 0, 0, 0), CUDA_SUCCESS);
+  for (const std::size_t piece : {0, 1, 2}) {
+    CUmemGenericAllocationHandle memory{};
+    ASSERT_EQ(DRIVER(cuMemCreate)(&memory, kPiece, &kind, 0), CUDA_SUCCESS);
+    ASSERT_EQ(DRIVER(cuMemMap)(begin + piece * kPiece, kPiece, 0, memory, 0), CUDA_SUCCESS);
+    ASSERT_EQ(DRIVER(cuMemRelease)(memory), CUDA_SUCCESS);
+  }
+  ASSERT_EQ(DRIVER(cuMemSetAccess)(begin, 3 * kPiece, &access, 1), CUDA_SUCCESS);
+
+  Vector all(reinterpret_cast<float*>(begin), 3 * kPiece / sizeof(float));
+  all.device(gpu) = all.constant(1);
+  EXPECT_EQ(scalarOf(gpu, all.sum()), static_cast<float>(all.size()));
+  expectRefusedInY(Vector(all.data() + 1, Index{1} << 36).slice(list(0), list(3)), "runs past the end");
+  EXPECT_EQ(DRIVER(cuMemUnmap)(begin, 3 * kPiece), CUDA_SUCCESS);
+  EXPECT_EQ(DRIVER(cuMemAddressFree)(begin, 3 * kPiece), CUDA_SUCCESS);
+}
+#undef DRIVER
+#endif
+
 TEST_F(Contract, TensorThatOnlyLendsItsShapeIsNotChecked) {
   y.device(gpu) = Vector(nullptr, 3).constant(2.f);
   EXPECT_THAT(y.values(), testing::Each(2.f));

@@ -43,7 +43,7 @@ void compareFused(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 2>& sha
 std::vector<Eigen::array<Index, 2>> shapesToFuse() {
   std::vector<Eigen::array<Index, 2>> shapes{list(300, 1),  list(700, 3),  list(41, 37),  list(9, 515),
                                              list(5, 4096), list(1, 5003), list(2, 30011)};
-  if (!kEmulated) shapes.insert(shapes.end(), {list(140, 9001), list(35, 50257), list(2, 700001)});
+  if (!kEmulated) shapes.insert(shapes.end(), {list(140, 9001), list(35, 50257), list(9, 128257), list(2, 700001)});
   return shapes;
 }
 
@@ -109,6 +109,50 @@ TEST_F(Fusion, RandomShapesAtAnyAlignmentAndInPlace) {
     x.map().device(device) = centredOnMiddleAxis(x.map());
     ASSERT_TRUE(same(x.download(), expected));
   }
+}
+
+// Rows that no tile holds, and axes that are not adjacent, as in a batch norm.
+TEST_F(Fusion, PassesOverMemoryForAnyAxesAtAnyAlignmentAndInPlace) {
+  Random random(2);
+  const SmallCard small(gpu);
+  const Eigen::GpuDevice without_clusters(&Eigen::internal::gpu::interfaceOf(small.gpu), 7);
+  for (int round = 0; round < (kEmulated ? 60 : 200); ++round) {
+    const Eigen::GpuDevice& device = round % 3 == 0 ? gpu : without_clusters;
+    auto shape = randomShape<4>(random, round % 2 == 0 ? 100000 : 150);
+    const auto axes = randomAxes<2>(random, 4);
+    if (round % 2 == 1) shape[axes[0]] += 11000 / shape[axes[1]] / (round % 4 == 1 ? 1 : 8);
+    const auto build = [&](const auto& x) {
+      const auto c = x - Eigen::contrib::spread(x.maximum(axes));
+      return c * 2.f + Eigen::contrib::spread((c + x).minimum(axes) + 1.f);
+    };
+    const auto host = randomWhole<float>(shape, -99999, 99999, round + 1);
+    const auto expected = onCpu(build(mapOf(host)));
+    const OnGpu x(device, host, round % 5 / 3 * round % 4);
+    SCOPED_TRACE("round " + std::to_string(round) + ", " + describe(shape) + " over " + describe(axes));
+    ASSERT_TRUE(same(evaluate(device, build(x.map()), shape, round % 7 / 4 * round % 4), expected));
+    x.map().device(device) = build(x.map());
+    ASSERT_TRUE(same(x.download(), expected));
+  }
+}
+
+// Every pair of mantissas, and so every quotient that is a normal number; then zeros, infinities and NaN.
+template <typename T>
+void expectEveryQuotientOfASpreadDivisor(const Eigen::GpuDevice& gpu) {
+  using Limits = std::numeric_limits<float>;
+  const std::vector<float> special{0, -0.f, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()};
+  const Index mantissas = Index{1} << (std::numeric_limits<T>::digits - 1);
+  const Index count = mantissas + static_cast<Index>(special.size());
+  const auto valueAt = [&](Index i) { return i < mantissas ? float(mantissas + i) : special[i - mantissas]; };
+  const auto shape = list(count, count);
+  const OnGpu dividends(gpu, generate<T>(shape, [&](Index i) { return valueAt(i % count); }));
+  const OnGpu divisors(gpu, generate<T>(shape, [&](Index i) { return valueAt(i / count); }));
+  const auto quotients = evaluate(gpu, dividends / Eigen::contrib::spread(divisors.maximum(list(1))), shape);
+  EXPECT_TRUE(same(quotients, generate<T>(shape, [&](Index i) { return valueAt(i % count) / valueAt(i / count); })));
+}
+
+TEST_F(Fusion, DividesNarrowFloatsByASpreadValueAsTheHostDoes) {
+  expectEveryQuotientOfASpreadDivisor<Eigen::half>(gpu);
+  expectEveryQuotientOfASpreadDivisor<Eigen::bfloat16>(gpu);
 }
 
 TEST_F(Fusion, SeveralInputsAViewAndAResultOfAnotherType) {
@@ -225,21 +269,24 @@ TEST_F(Fusion, AnOutputThatOverlapsOtherRows) {
 }
 
 TEST_F(Fusion, AssertionsStillFire) {
-  auto host = filled(list(4, 100), 1.f);
-  host(2, 57) = std::numeric_limits<float>::infinity();
-  OnGpu x(gpu, host);
-  x.device(gpu) = x.map() - Eigen::contrib::spread(Eigen::contrib::checkFinite(x.map()).minimum(list(1)));
-  gpu.synchronize();
-  const GpuError report = takeReport();
-  EXPECT_THAT(report.kernel(), HasSubstr("fusedRows"));
-  EXPECT_EQ(valuesOf(report), "value = inf, coordinates = (2, 57)");
+  for (const Index length : {100, 200000}) {
+    auto host = filled(list(3, length), 1.f);
+    host(2, 57) = std::numeric_limits<float>::infinity();
+    OnGpu x(gpu, host);
+    x.device(gpu) = Eigen::contrib::checkFinite(x.map()) - Eigen::contrib::spread(x.minimum(list(1)));
+    gpu.synchronize();
+    const GpuError report = takeReport();
+    EXPECT_THAT(report.kernel(), HasSubstr(length == 100 ? "fusedRows" : "mapRows"));
+    EXPECT_EQ(valuesOf(report), "value = inf, coordinates = (2, 57)");
+  }
 }
 
 TEST_F(Fusion, RepeatsToTheBit) {
-  const auto shape = list(5, 4001);
-  expectSameBits(
-      *this, [](const auto& x) { return softmaxByHand(x, 1); }, onCpu(noise<Eigen::RowMajor>(shape).cast<float>()),
-      shape);
+  for (const auto& shape : {list(5, 4001), list(1, kEmulated ? 12001 : 200001)}) {
+    expectSameBits(
+        *this, [](const auto& x) { return softmaxByHand(x, 1); }, onCpu(noise<Eigen::RowMajor>(shape).cast<float>()),
+        shape);
+  }
 }
 
 }  // namespace

@@ -32,8 +32,7 @@ TEST_F(FloatDivisor, GivesTheQuotientsOfTheHost) {
   const auto actual = evaluate(gpu, OnGpu(gpu, a).binaryExpr(OnGpu(gpu, b), DivideThroughReciprocal()), shape);
   for (Index i = 0; i < a.size(); ++i) {
     const float expected = a(i) / b(i);
-    const bool may_be_a_neighbour = std::min(std::fabs(a(i)), std::fabs(expected)) < 0x1p-100f ||
-                                    b(i) / std::ldexp(1.f, std::ilogb(b(i))) == std::copysign(0x1.fffffep0f, b(i));
+    const bool may_be_a_neighbour = std::min(std::fabs(a(i)), std::fabs(expected)) < 0x1p-100f;
     const bool equal = actual(i) == expected && std::signbit(actual(i)) == std::signbit(expected);
     ASSERT_TRUE(std::isnan(expected)
                     ? std::isnan(actual(i))

@@ -161,6 +161,24 @@ TEST_F(ProcessDeathTest, NewDeviceWorksAfterAReset) {
               "^sum 6\n[^\n]*assertion.*value = 1.*sum 6\n[^\n]*assertion.*value = 2");
 }
 
+#if defined(__CUDACC__) && !EIGEN_GPU_WITH_HIP
+// CUDA frees no pool at a reset, so one that was forgotten there would keep its memory for good.
+TEST_F(ProcessDeathTest, TemporariesAfterAResetReuseThePool) {
+  const auto poolAfterUse = [] {
+    const OwnStream own;
+    own.gpu.deallocate_temp(own.gpu.allocate_temp(1 << 20));
+    own.gpu.synchronize();
+    return Eigen::internal::gpu::cardAt(0)->pool();
+  };
+  const auto compare = [&] {
+    const auto before = poolAfterUse();
+    cudaDeviceReset();
+    std::exit(poolAfterUse() == before ? 0 : 1);
+  };
+  EXPECT_EXIT(compare(), testing::ExitedWithCode(0), "^$");
+}
+#endif
+
 TEST_F(ProcessDeathTest, EnvironmentSilencesAssertionsButGatherStaysInBounds) {
   const auto silenced = [] {
     setenv("EIGEN_GPU_DEVICE_ASSERTS", "0", 1);

@@ -1,5 +1,5 @@
 // What only hipBLAS and hipFFT are asked. The tests of contractions and transforms check their results.
-#include <test/support/Tensors.h>
+#include <test/support/RefusedProduct.h>
 
 #if EIGEN_GPU_WITH_HIP
 namespace test {
@@ -17,14 +17,8 @@ TEST_F(HipLibraries, AreFoundUnlessSwitchedOff) {
 
 TEST_F(HipLibraries, StatusOfHipblasIsInTheReport) {
   if (!ours::blas().found()) GTEST_SKIP() << "there is no hipBLAS";
-  const OnGpu x(gpu, filled(list(4, 4), 1.f));
-  const ours::BlasMatrix too_narrow{x.data(), 1, false};
-  const ours::BlasProduct product{ours::BlasType::Float, 4, 4, 4, too_narrow, too_narrow, x.data(), nullptr, 0};
-  EXPECT_FALSE(ours::blas().multiply(*ours::cardAt(0), handle, product));
-  const GpuError report = takeReport();
-  EXPECT_EQ(report.kind(), GpuErrorKind::LibraryCall);
-  EXPECT_THAT(report.what(), testing::ContainsRegex("hipblasGemmEx(_v2)?_64 failed: HIPBLAS_STATUS_INVALID_VALUE"));
-  expectDeviceWorks(gpu);
+  EXPECT_THAT(reportOfRefusedProduct(*this).what(),
+              testing::ContainsRegex("hipblasGemmEx(_v2)?_64 failed: HIPBLAS_STATUS_INVALID_VALUE"));
 }
 
 TEST_F(HipLibraries, TransformLeavesItsInputAlone) {

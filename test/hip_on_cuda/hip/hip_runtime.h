@@ -35,10 +35,15 @@ inline hipError_t hipMemGetAddressRange(hipDeviceptr_t* begin, std::size_t* byte
   void* function = nullptr;
   const hipError_t status = cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &function, 12000, 0);
   if (status != hipSuccess) return status;
-  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-  void* values[] = {begin, bytes};
-  return static_cast<hipError_t>(reinterpret_cast<decltype(&cuPointerGetAttributes)>(function)(
-      2, attributes, values, reinterpret_cast<CUdeviceptr>(pointer)));
+  hipDeviceptr_t piece = nullptr;
+  std::size_t piece_bytes = 0;
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+                                      CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR, CU_POINTER_ATTRIBUTE_MAPPING_SIZE};
+  void* values[] = {begin, bytes, &piece, &piece_bytes};
+  const CUresult result = reinterpret_cast<decltype(&cuPointerGetAttributes)>(function)(
+      4, attributes, values, reinterpret_cast<CUdeviceptr>(pointer));
+  if (piece_bytes != 0 && piece_bytes < *bytes) *begin = piece, *bytes = piece_bytes;  // HIP knows only the piece
+  return static_cast<hipError_t>(result);
 }
 
 #if defined(__CUDACC__)

@@ -118,9 +118,8 @@ EIGEN_GPU_DEVICE Strip stripOf(int thread, const ConvolvePlan<Capacity>& plan, c
 template <typename Sum>
 constexpr int kStripLength = clampTo<int>(kConvolvedBytesPerThread / sizeof(Sum), 4, 16);
 
-// With the usual number of blocks, the assembler spills sums inside the loop over the taps.
 template <typename Sum, int N, int U, typename Input, typename T, int Capacity>
-__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks - 1)
+__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     convolveTiles(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, const T* weights, T* results,
                   EIGEN_GPU_IN_PLACE ConvolvePlan<Capacity> plan) {
   constexpr int kStrip = kStripLength<Sum>;
@@ -176,8 +175,9 @@ void queueConvolution(Queue& queue, const Input& input, const T* weights, T* res
                       const ConvolvePlan<Capacity>& axes) {
   static_assert(sizeof(Sum) <= 2 * kWideBytes, "A convolution on the GPU takes scalars of at most 32 bytes.");
   constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(Sum)));
-  constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
+  constexpr int kU = runsInFlight(kConvolutionLoadsInFlight, Input::kStreams);
   const ConvolvePlan<Capacity> plan = planConvolution(axes, kN, kConvolutionTileBytes / sizeof(Sum), kStripLength<Sum>);
+  queue.log("convolve", "axes", plan.count, "chunks", plan.chunks, "tiles", plan.tiles);
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(convolveTiles<Sum>, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, weights, results, plan);

@@ -48,6 +48,7 @@ void queueElementwise(Queue& queue, const Input& input, const Output& output, In
   queue.then([&] {
     const auto misaligned = reinterpret_cast<std::uintptr_t>(output.addressOf(0)) / sizeof(Scalar) % kN;
     const ElementwisePlan plan = planElementwise(size, static_cast<Index>(misaligned), kN, kU);
+    queue.log("elementwise", "elements", size, "run", kN, "tiles", plan.tiles);
     return LAUNCH_GPU_KERNEL(assignElementwise, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, output, plan);
   });

@@ -3,10 +3,12 @@
 
 #include <memory>
 
+#include "../Runtime/Cluster.h"
 #include "../Runtime/GpuRuntime.h"
 #include "../Runtime/Temporaries.h"
 #include "../Runtime/VendorLibrary.h"
 #include "Loaders/Equality.h"
+#include "PlanLog.h"
 #include "Tuning.h"
 
 namespace Eigen::internal::gpu {
@@ -14,12 +16,14 @@ namespace Eigen::internal::gpu {
 // Once a step has failed, and been reported, no later one runs.
 class Queue {
  public:
-  Queue(const GpuDevice& device, Card& state, const gpuDeviceProp_t& card)
+  // Plans are logged under the assignment's `name`, if there is one.
+  Queue(const GpuDevice& device, Card& state, const gpuDeviceProp_t& card, std::string name = {})
       : device_(device),
         card_(state),
         limits_{larger(card.multiProcessorCount, 1), larger(card.maxThreadsPerMultiProcessor, kBlockThreads)},
         max_blocks_(clampTo(device.maxBlocks(), 1, mostBlocks(card, kBlockThreads))),
-        temporaries_(device) {}
+        temporaries_(device),
+        name_(std::move(name)) {}
 
   // One that has stopped already, for learning what would be queued.
   Queue rehearsal() const { return Queue(*this, false); }
@@ -38,10 +42,24 @@ class Queue {
     return blocks <= max_blocks_ && card_.overlapsAndClusters(reinterpret_cast<const void*>(kernel));
   }
 
+  // The largest cluster that `kernel` may have, with blocks of at most this size.
+  template <typename Kernel>
+  int widestCluster(Kernel* kernel, int threads, std::size_t shared_bytes) const {
+    if (!hasClusters(kernel, kMostClusterBlocks)) return 1;
+    const bool wide = kWideClusterBlocks <= max_blocks_ &&
+                      card_.allowsWideClusters(reinterpret_cast<const void*>(kernel), threads, shared_bytes);
+    return wide ? kWideClusterBlocks : kMostClusterBlocks;
+  }
+
   // Whether `kernel` should run in clusters, with a block for each tile.
   template <typename Kernel>
   bool canCluster(Kernel* kernel, Index tiles) const {
     return tiles * kBlockThreads <= limits_.residentThreads() / kCardPartsForClusters && hasClusters(kernel, tiles);
+  }
+
+  template <typename... Figures>
+  void log(const char* strategy, Figures... figures) const {
+    if (ok_ && !name_.empty()) logPlan(name_, strategy, figures...);
   }
 
   // Runs `step`, which returns whether it succeeded.
@@ -86,6 +104,7 @@ class Queue {
   CardLimits limits_;
   int max_blocks_;
   Temporaries temporaries_;
+  std::string name_;
   Memo computed_;  // subexpressions that are in temporaries
   bool ok_ = true;
 };

@@ -157,6 +157,7 @@ void queuePermutation(Queue& queue, const Input& input, const Output& output, co
     const auto phase = reinterpret_cast<std::uintptr_t>(output.addressOf(0)) / sizeof(Scalar) % elementsPerSector(kN);
     const TransposePlan<Capacity> plan = planTranspose(map, size, kN, static_cast<int>(phase));
     if (plan.tiles > 0) {
+      queue.log("transpose", "tile in", plan.in.span, "tile out", plan.out.span, "run", kN, "tiles", plan.tiles);
       return queue.then([&] {
         return LAUNCH_GPU_KERNEL(transposeTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                                  BatchShape<kN, kU>(), input, output, plan);

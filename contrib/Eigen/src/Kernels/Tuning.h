@@ -81,6 +81,9 @@ constexpr int kFewestRunsPerLongSegment = 24;
 // A block that reduces columns spends most of its time on starting and ending, unless there are more rows than this.
 constexpr int kMostRowsOfThinColumns = 32;
 
+// Wide, ragged columns are read as aligned runs of several rows, if a thread then has so many of those to go down.
+constexpr int kFewestStepsOfRowsApart = 256;
+
 // With this many, short segments that lie side by side are read as columns, and folded afterwards.
 constexpr int kFewestSegmentsAsColumns = 3;
 
@@ -123,11 +126,18 @@ constexpr std::size_t kLargestFusedPartial = 32;
 // Elements of a strided row that a thread works on side by side.
 constexpr int kFusedElementsAtOnce = 4;
 
-// Up to this length, a row that one thread takes is read by the plainest loop.
-constexpr int kLongestThinRow = 7;
+// Short rows that a thread goes down side by side, if their values fit so many bytes of its registers.
+constexpr int kThinRowsAtOnce = 4;
+constexpr std::size_t kThinRowBytes = 32;
+
+// Rows with a narrower stride put several groups in one warp, whose banks no order of the rows keeps apart.
+constexpr int kFewestColumnsToReorder = 16;
 
 // A shorter ragged row has too much of itself outside its whole runs, and is read by elements.
 constexpr int kFewestRaggedRunsPerFusedRow = 16;
+
+// Runs that a thread writes after it has looked up the values that are spread over them.
+constexpr int kRunsPerPinnedThread = 16;
 
 // What a tile of rows is planned by. All but its size are rough counts of a thread's instructions.
 struct RowCosts {
@@ -173,6 +183,9 @@ constexpr int kFewestStepsPerProductSplit = 8;
 
 // Bytes of sums for each thread of a convolution, which share the load of each weight and the finding of their place.
 constexpr int kConvolvedBytesPerThread = 64;
+
+// With more, the assembler spills sums inside the loop over the taps.
+constexpr int kConvolutionLoadsInFlight = 2;
 
 // The shared memory for a convolution's input.
 constexpr int kConvolutionTileBytes = 32 << 10;

@@ -1,7 +1,9 @@
 // One assignment, from its checks to its last kernel.
 #pragma once
 
+#include "../Runtime/ProfilerRange.h"
 #include "AddedNodes.h"
+#include "AssignmentName.h"
 #include "CoefficientwiseNodes.h"
 #include "ContractionNode.h"
 #include "ConvolutionNode.h"
@@ -76,6 +78,9 @@ void assign(const Output& output, const Input& input, const GpuDevice& device) {
   }
   if (target.size() == 0) return;
 
+#if defined(EIGEN_GPU_NVTX)
+  const ProfilerRange range(nameOfAssignment<Input>(source.shape).c_str());
+#endif
   const StreamInterface& stream = interfaceOf(device);
   bindingOf(stream).use([&](Card& state, int card_index) {
     const FailureWatch watch;
@@ -87,7 +92,7 @@ void assign(const Output& output, const Input& input, const GpuDevice& device) {
     source.inspect(operands, {Access::InStep});
     if (!operands.ok()) return false;
 
-    Queue queue(device, state, card);
+    Queue queue(device, state, card, logsPlans() ? nameOfAssignment<Input>(source.shape) : std::string());
     queueAssignment(target, source, operands, queue);
     queue.finish();
     return queue.ok();

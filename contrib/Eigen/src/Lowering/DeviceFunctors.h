@@ -5,6 +5,7 @@
 #include "../Kernels/Loaders/Equality.h"
 #include "../Kernels/Rows/RowLoaders.h"
 #include "../Primitives/ComplexMath.h"
+#include "../Primitives/FloatDivisor.h"
 #include "../Primitives/WideAccess.h"
 #include "DeviceReducers.h"
 
@@ -112,9 +113,33 @@ struct OnDevice<scalar_exp_op<T>, std::enable_if_t<kIsNarrowFloat<T>>> : Statele
   EIGEN_GPU_DEVICE T operator()(const T& x) const { return narrowed<T>(quickExp(static_cast<float>(x))); }
 };
 
-// Lets a fused row work out the reciprocal of its divisor once.
 template <>
-inline constexpr bool kDividesFloats<scalar_quotient_op<float, float>> = true;
+struct KnownDivisor<scalar_quotient_op<float, float>> {
+  using Type = FloatDivisor;
+};
+
+// A float has the range for any half's reciprocal, and the bits to round each normal quotient rightly.
+template <>
+struct KnownDivisor<scalar_quotient_op<half, half>> {
+  struct Type {
+    Type() = default;
+    EIGEN_GPU_DEVICE explicit Type(const half& divisor) : reciprocal(quickReciprocal(static_cast<float>(divisor))) {}
+    EIGEN_GPU_DEVICE half operator()(const half& x) const { return half(static_cast<float>(x) * reciprocal); }
+    float reciprocal;
+  };
+};
+
+template <>
+struct KnownDivisor<OnDevice<scalar_quotient_op<bfloat16, bfloat16>>> {
+  struct Type {
+    Type() = default;
+    EIGEN_GPU_DEVICE explicit Type(const bfloat16& divisor) : wide(static_cast<float>(divisor)) {}
+    EIGEN_GPU_DEVICE bfloat16 operator()(const bfloat16& x) const {
+      return narrowed<bfloat16>(wide(static_cast<float>(x)));
+    }
+    FloatDivisor wide;
+  };
+};
 
 #define EIGEN_GPU_COMPLEX_FUNCTOR(functor, function)                                                       \
   template <typename T>                                                                                    \

@@ -6,8 +6,11 @@
 // run time.
 #pragma once
 
+#include "../Kernels/Elementwise.h"
 #include "../Kernels/Reduce/Epilogue.h"
 #include "../Kernels/Rows/FusedRows.h"
+#include "../Kernels/Rows/MapRows.h"
+#include "../Kernels/Rows/ReducedAxes.h"
 
 namespace Eigen::internal::gpu {
 
@@ -31,14 +34,15 @@ struct AfterReduction {
 struct RowFusion {
   explicit RowFusion(Queue& steps) : queue(steps) {}
 
-  // Every fused part must see the same rows.
-  void require(bool is_by_rows, const RowShape& part) {
-    if (shape.rows == 0) shape = part;
-    agrees = agrees && is_by_rows && sameState(part, shape) && shape.rows * shape.length > 0;
+  // Every fused part must see the same axes.
+  void require(bool can_fuse, const ReducedAxes& part) {
+    if (parts++ == 0) axes = part;
+    agrees = agrees && can_fuse && part.matches(axes);
   }
 
   Queue& queue;
-  RowShape shape;
+  ReducedAxes axes;
+  int parts = 0;
   bool agrees = true;
 };
 
@@ -49,8 +53,29 @@ struct InRows {
   RowFusion& fusion;
 };
 
-// Returns false, having queued nothing, if the node's reductions are not all over the same rows, or those do not fit.
-// `in_place` says that an input may be the output.
+// The same where shared memory cannot hold the rows: each reduction is a pass over memory, and its broadcasts are
+// steady.
+template <bool PerRow>
+struct InPasses {
+  operator Queue&() const { return queue; }
+  Queue& queue;
+};
+
+template <typename Context>
+constexpr bool kHasWholeRows = std::is_same_v<Context, InRows<false>> || std::is_same_v<Context, InPasses<false>>;
+
+template <bool PerRow, typename AnyNode>
+void queuePasses(const AnyNode& node, typename AnyNode::Scalar* output, const ReducedAxes& axes, Queue& queue) {
+  InPasses<PerRow> context{queue};
+  if constexpr (PerRow) {
+    queueElementwise(queue, node.loader(context), DenseStore<typename AnyNode::Scalar>{output}, node.size());
+  } else {
+    queueMapRows(queue, node.loader(context), output, axes.rowsAlongLongest());
+  }
+}
+
+// Returns false, having queued nothing, if the node's reductions are not all over the same axes. `in_place` says that
+// an input may be the output.
 template <bool PerRow, typename AnyNode>
 bool tryFusedRows(const AnyNode& node, typename AnyNode::Scalar* output, bool in_place, Queue& queue) {
   Queue idle = queue.rehearsal();
@@ -59,8 +84,12 @@ bool tryFusedRows(const AnyNode& node, typename AnyNode::Scalar* output, bool in
   using Fused = FusedRows<PerRow, decltype(node.loader(rehearsal)), typename AnyNode::Scalar>;
   const int most_arrays = Fused::heldArrays(node.loader(rehearsal));
   if (!rehearsed.agrees) return false;
-  const RowPlan plan = Fused::plan(queue, rehearsed.shape, most_arrays, in_place);
-  if (plan.tiles == 0) return false;
+  const RowShape shape = rehearsed.axes.rowsAlongLongest();
+  const RowPlan plan = rehearsed.axes.areAdjacent() ? Fused::plan(queue, shape, most_arrays, in_place) : RowPlan();
+  if (plan.tiles == 0) {
+    queuePasses<PerRow>(node, output, rehearsed.axes, queue);
+    return true;
+  }
 
   RowFusion fusion(queue);
   InRows<PerRow> context{fusion};
@@ -69,7 +98,7 @@ bool tryFusedRows(const AnyNode& node, typename AnyNode::Scalar* output, bool in
     // A rehearsal has no temporaries, so it cannot tell which of them are the same.
     const int arrays = Fused::heldArrays(loader);
     return Fused::launch(queue, loader, output,
-                         arrays < most_arrays ? Fused::plan(queue, fusion.shape, arrays, in_place) : plan);
+                         arrays < most_arrays ? Fused::plan(queue, shape, arrays, in_place) : plan);
   });
   return true;
 }

@@ -119,8 +119,17 @@ class OperandCheck {
       return refuse(operand, "is on GPU " + std::to_string(known_.device) + ", but the assignment runs on GPU " +
                                  std::to_string(card_index_));
     }
-    const std::size_t available = known_.begin + known_.bytes - operand.begin();
-    return known_.bytes == 0 || operand.bytes() <= available ||
+    if (known_.bytes == 0) return true;
+    std::size_t available = known_.begin + known_.bytes - operand.begin();
+    // Where the runtime knows only pieces, pages that follow without a gap may be more of the same memory.
+    constexpr std::size_t kPageBytes = 4096;
+    while (!kRangesSpanPieces && available < operand.bytes() && known_.bytes % kPageBytes == 0) {
+      const std::uintptr_t next = operand.begin() + available;
+      if (!locate(next)) return false;
+      if (known_.begin != next || known_.bytes == 0 || known_.bytes % kPageBytes != 0) break;
+      available += known_.bytes;
+    }
+    return operand.bytes() <= available ||
            refuse(operand, "runs past the end of its allocation: it needs " + std::to_string(operand.bytes()) +
                                " bytes, and " + std::to_string(available) + " are there");
   }

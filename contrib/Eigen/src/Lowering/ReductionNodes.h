@@ -31,6 +31,7 @@ struct ReductionNode : NodeBase<Expr> {
   static constexpr bool kWhole = kRankOf<Expr> == 0;
   static constexpr bool kWritesItself = true;
   static constexpr Forms kForms{1, false, NodeOf<Arg>::kForms.spreads};
+  static constexpr bool kFuses = Reducer::kMerges && sizeof(typename Reducer::Partial) <= kLargestFusedPartial;
 
   template <typename Axes>
   ReductionNode(const Reducer& fold, const Axes& axes, const Arg& arg, Verdict& verdict)
@@ -54,12 +55,15 @@ struct ReductionNode : NodeBase<Expr> {
   }
 
   DenseLoader<Scalar> loader(Queue& queue) const {
-    if (this->size() == 0) return {nullptr, 0};
-    const ReductionKey<decltype(operand.loader(queue)), Reducer, decltype(geometry())> key{operand.loader(queue),
-                                                                                           reducer, geometry()};
+    return this->size() == 0 ? DenseLoader<Scalar>{nullptr, 0} : inTemporary(operand.loader(queue), queue);
+  }
+
+  template <typename Input>
+  DenseLoader<Scalar> inTemporary(const Input& input, Queue& queue) const {
+    const ReductionKey<Input, Reducer, decltype(geometry())> key{input, reducer, geometry()};
     return queue.computed().recall(key, [&] {
       auto* output = queue.temporary<Scalar>(this->size());
-      queueReduction<kWhole>(queue, key.input, reducer, output, key.geometry);
+      queueReduction<kWhole>(queue, input, reducer, output, key.geometry);
       return DenseLoader<Scalar>{output, this->size()};
     });
   }
@@ -67,14 +71,27 @@ struct ReductionNode : NodeBase<Expr> {
   ResultLoader<Scalar> loader(AfterReduction& /*context*/) const { return {}; }
 
   auto loader(InRows<true>& context) const {
-    const ReduceShape shape = geometry().shape;
-    constexpr bool kFuses = Reducer::kMerges && sizeof(typename Reducer::Partial) <= kLargestFusedPartial;
-    context.fusion.require(kFuses && shape.segments == 1, RowShape{shape.outputs(), shape.rows, shape.columns});
+    const auto folded = geometry();
+    ReducedAxes axes(operand.size());
+    axes.add(folded.shape.rows, folded.shape.columns);
+    for (int i = 0; i < folded.segment_start.count; ++i) {
+      axes.add(folded.segment_start.axes[i].extent.divisor(), folded.segment_start.axes[i].stride);
+    }
+    context.fusion.require(kFuses, axes);
     if constexpr (kFuses) {
       InRows<false> whole_rows{context.fusion};
       return RowFoldLoader<decltype(operand.loader(whole_rows)), Reducer>{operand.loader(whole_rows), reducer};
     } else {
       return loader(context.fusion.queue);
+    }
+  }
+
+  DenseLoader<Scalar> loader(InPasses<true>& context) const {
+    if constexpr (kFuses && kForms.reduces_spreads) {
+      InPasses<false> whole_rows{context.queue};
+      return inTemporary(Pinnable<decltype(operand.loader(whole_rows))>{operand.loader(whole_rows)}, context.queue);
+    } else {
+      return loader(context.queue);
     }
   }
 

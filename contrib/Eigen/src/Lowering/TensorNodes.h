@@ -99,9 +99,8 @@ struct Node<TensorForcedEvalOp<Arg>> : InStepNode<TensorForcedEvalOp<Arg>, NodeO
   template <typename Context>
   auto loader(Context& context) const {
     constexpr Forms kForms = NodeOf<Arg>::kForms;
-    constexpr bool kFuses = std::is_same_v<Context, InRows<false>>
-                                ? kForms.spreads
-                                : !std::is_same_v<Context, Queue> && kForms.reductions > 0;
+    constexpr bool kFuses =
+        kHasWholeRows<Context> ? kForms.spreads : !std::is_same_v<Context, Queue> && kForms.reductions > 0;
     Queue& queue = context;
     if constexpr (kFuses || NodeOf<Arg>::kWritesItself) {
       return this->operand.loader(context);

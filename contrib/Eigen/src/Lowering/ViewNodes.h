@@ -67,17 +67,26 @@ struct Repeating : Mapped {
 
   auto loader(InRows<false>& context) const {
     if constexpr (kForms.spreads) {
-      // At most an axis that is kept, one that repeats, and another that is kept.
-      const auto& axes = this->map.axes;
-      const int repeated = axes[0].stride == 1 ? 1 : 0;
-      const Index stride = repeated == 1 ? axes[0].extent.divisor() : 1;
-      const bool by_rows = axes[repeated].stride == 0 && this->map.count <= repeated + 2 &&
-                           (this->map.count < repeated + 2 || axes[repeated + 1].stride == stride);
-      context.fusion.require(by_rows, RowShape{this->operand.size(), axes[repeated].extent.divisor(), stride});
+      ReducedAxes repeated(this->size());
+      Index stride = 1;
+      for (int i = 0; i < this->map.count; stride *= this->map.axes[i++].extent.divisor()) {
+        if (this->map.axes[i].stride == 0) repeated.add(this->map.axes[i].extent.divisor(), stride);
+      }
+      context.fusion.require(true, repeated);
       InRows<true> per_row{context.fusion};
       return SpreadLoader<decltype(this->operand.loader(per_row))>{this->operand.loader(per_row)};
     } else {
       return loader(context.fusion.queue);
+    }
+  }
+
+  auto loader(InPasses<false>& context) const {
+    if constexpr (kForms.spreads) {
+      InPasses<true> per_row{context.queue};
+      const auto view = viewed(this->operand.loader(per_row), this->map, this->size());
+      return SteadyLoader<std::decay_t<decltype(view)>>{view};
+    } else {
+      return loader(context.queue);
     }
   }
 };

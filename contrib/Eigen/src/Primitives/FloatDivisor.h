@@ -11,6 +11,8 @@ namespace Eigen::internal::gpu {
 
 class FloatDivisor {
  public:
+  FloatDivisor() = default;
+
   // The scale keeps the reciprocal among the normal numbers.
   EIGEN_GPU_HOST_DEVICE explicit FloatDivisor(float divisor)
       : scale_(std::fabs(divisor) > 0x1p100f    ? 0x1p-30f

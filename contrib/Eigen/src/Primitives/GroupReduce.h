@@ -5,12 +5,23 @@
 
 namespace Eigen::internal::gpu {
 
+template <typename T>
+constexpr int kWordsIn = (sizeof(T) + 3) / 4;
+
+template <typename T>
+using WordsFor = Pack<std::uint32_t, kWordsIn<T>>;
+
+template <typename T>
+EIGEN_GPU_DEVICE WordsFor<T> wordsOf(const T& value) {
+  WordsFor<T> words{};
+  memcpy(&words, static_cast<const void*>(&value), sizeof(T));
+  return words;
+}
+
 template <typename T, typename Shuffle>
 EIGEN_GPU_DEVICE T shuffleWords(const T& value, const Shuffle& shuffle) {
-  constexpr int kWords = (sizeof(T) + 3) / 4;
-  Pack<std::uint32_t, kWords> words{};
-  memcpy(&words, static_cast<const void*>(&value), sizeof(T));
-  forEachConstant<kWords>([&](int i) { words[i] = shuffle(words[i]); });
+  WordsFor<T> words = wordsOf(value);
+  forEachConstant<kWordsIn<T>>([&](int i) { words[i] = shuffle(words[i]); });
   T result = value;
   memcpy(static_cast<void*>(&result), &words, sizeof(T));
   return result;
@@ -67,49 +78,6 @@ EIGEN_GPU_DEVICE void mergeRows(typename Reducer::Partial* partials, int rows, i
     rows = kept;
     __syncthreads();
   }
-}
-
-struct ClusterValues;
-
-// Says that this block has started, so that others may write to its shared memory. Call it early.
-EIGEN_GPU_DEVICE void prepareClusterReduce() { arriveInCluster<false>(); }
-
-// Every thread of the cluster calls this, once. The first gets the values of each block's first thread, merged in
-// order.
-template <typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduce(const typename Reducer::Partial& value, int rank, int blocks,
-                                                         const Reducer& reducer) {
-  auto& values = blockShared<Pack<typename Reducer::Partial, kMostClusterBlocks>, ClusterValues>();
-  awaitCluster();
-  if (threadIdx.x == 0) sharedOfBlock(values, 0)[rank] = value;
-  static_cast<int>(threadIdx.x) < warpLanes() ? arriveInCluster<true>() : arriveInCluster<false>();
-  awaitCluster();
-  auto total = reducer.identity();
-  if (rank == 0 && threadIdx.x == 0) {
-    forEachConstant<kMostClusterBlocks>([&](int other) {
-      if (other < blocks) reducer.merge(total, values[other]);
-    });
-  }
-  return total;
-}
-
-// Every thread of the cluster calls this. One thread of each block `writes` its value to `slot`, in shared memory, and
-// those that name that slot get the total. Others may read the slot until the cluster's next barrier.
-template <typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduceForAll(const typename Reducer::Partial& value,
-                                                               typename Reducer::Partial& slot, bool writes, int blocks,
-                                                               const Reducer& reducer) {
-  if (writes) slot = value;
-  arriveInCluster<true>();
-  awaitCluster();
-  auto total = reducer.identity();
-  EIGEN_GPU_NO_UNROLL
-  for (int rank = 0; rank < blocks; rank += 2) {
-    const auto second = sharedOfBlock(slot, rank + 1);
-    reducer.merge(total, sharedOfBlock(slot, rank));
-    reducer.merge(total, second);
-  }
-  return total;
 }
 
 }  // namespace Eigen::internal::gpu

@@ -9,6 +9,7 @@
 
 #include "AssertRecord.h"
 #include "Check.h"
+#include "Environment.h"
 
 namespace Eigen::internal::gpu {
 
@@ -162,10 +163,7 @@ inline gpuError_t gpuHostAssertion(const AssertRecord& record) {
 }
 
 EIGEN_GPU_ONE_PER_PROCESS bool assertionsSilenced() {
-  static const bool silenced = [] {
-    const char* setting = std::getenv("EIGEN_GPU_DEVICE_ASSERTS");
-    return setting != nullptr && std::strcmp(setting, "0") == 0;
-  }();
+  static const bool silenced = !isSwitchedOn("EIGEN_GPU_DEVICE_ASSERTS", true);
   return silenced;
 }
 

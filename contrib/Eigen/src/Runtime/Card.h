@@ -51,14 +51,24 @@ class Card {
     return EIGEN_GPU_TRY(gpuGetKernelInfo(&info, kernel)) && (modern_kernels_[kernel] = info.overlaps_and_clusters);
   }
 
+  // The first answer for a kernel stands, so ask with its largest blocks. A refusal is an answer, not a failure.
+  bool allowsWideClusters(const void* kernel, int threads, std::size_t shared_bytes) {
+    const std::lock_guard lock(mutex);
+    const auto [known, first] = wide_kernels_.try_emplace(kernel, false);
+    bool& granted = known->second;
+    const Tolerate refusal(anyError);
+    if (first) EIGEN_GPU_TRY(gpuAskForWideClusters(&granted, kernel, threads, shared_bytes));
+    return granted;
+  }
+
   // Forgets all that we held on the card, if it has been reset. The card must be current.
   bool noticeReset() {
     const std::lock_guard lock(mutex);
     if (sentinel_.isPlanted()) {
       if (!sentinel_.inspect()) return false;
       if (sentinel_.isPlanted()) return true;
-      pool_ready_ = false;
-      pool_ = nullptr;
+      if (kResetDestroysPools) pool_ready_ = false, pool_ = nullptr;
+      wide_kernels_.clear();
       assertions.forgetContext();
       ++resets;
     }
@@ -80,6 +90,7 @@ class Card {
   gpuMemPool_t pool_ = nullptr;
   bool pool_ready_ = false;
   std::unordered_map<const void*, bool> modern_kernels_;
+  std::unordered_map<const void*, bool> wide_kernels_;
   ResetSentinel sentinel_;
 };
 

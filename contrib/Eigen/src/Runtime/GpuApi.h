@@ -98,6 +98,10 @@ inline gpuError_t gpuGetKernelInfo(KernelInfo* info, const void* kernel) {
   return EIGEN_GPU_FORWARD(queryKernel(info, kernel));
 }
 
+inline gpuError_t gpuAskForWideClusters(bool* granted, const void* kernel, int threads, std::size_t shared_bytes) {
+  return EIGEN_GPU_FORWARD(askForWideClusters(granted, kernel, threads, shared_bytes));
+}
+
 inline gpuError_t gpuGetPointerInfo(PointerInfo* info, const void* pointer) {
   return EIGEN_GPU_FORWARD(queryPointer(info, pointer));
 }

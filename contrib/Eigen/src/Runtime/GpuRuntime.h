@@ -1,8 +1,7 @@
 // LAUNCH_GPU_KERNEL: the one way in which kernels are launched, ours and the user's.
 #pragma once
 
-#include <cstring>
-
+#include "Environment.h"
 #include "KernelCall.h"
 #include "TensorDeviceGpu.h"
 
@@ -25,10 +24,7 @@ inline bool waitsAfterEachLaunch() {
 #if defined(EIGEN_GPU_SYNC_LAUNCHES)
   return true;
 #else
-  static const bool waits = [] {
-    const char* setting = std::getenv("EIGEN_GPU_SYNC_LAUNCHES");
-    return setting != nullptr && *setting != '\0' && std::strcmp(setting, "0") != 0;
-  }();
+  static const bool waits = isSwitchedOn("EIGEN_GPU_SYNC_LAUNCHES");
   return waits;
 #endif
 }

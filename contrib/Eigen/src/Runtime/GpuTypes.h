@@ -63,6 +63,9 @@ struct KernelInfo {
   bool overlaps_and_clusters = false;  // the build that this card runs can start early, and work in clusters
 };
 
+// Some cards allow clusters of so many blocks, to kernels that ask.
+constexpr int kWideClusterBlocks = 16;
+
 enum class MemoryKind { Unknown, Pinned, Managed, Device };
 
 struct PointerInfo {

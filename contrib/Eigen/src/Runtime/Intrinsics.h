@@ -95,35 +95,6 @@ EIGEN_GPU_DEVICE void awaitEarlierWork() {
 #endif
 }
 
-// A cluster is a few blocks that run at once and can reach each other's shared memory. Where kernels are built without
-// them, each block is a cluster of its own.
-constexpr int kMostClusterBlocks = 8;
-
-// A barrier in two halves. Ordering memory is most of its cost.
-template <bool OrdersMemory>
-EIGEN_GPU_DEVICE void arriveInCluster() {
-#if EIGEN_GPU_NVIDIA_ARCH >= 900
-  OrdersMemory ? __cluster_barrier_arrive() : __cluster_barrier_arrive_relaxed();
-#endif
-}
-
-EIGEN_GPU_DEVICE void awaitCluster() {
-#if EIGEN_GPU_NVIDIA_ARCH >= 900
-  __cluster_barrier_wait();
-#else
-  __syncthreads();
-#endif
-}
-
-template <typename T>
-EIGEN_GPU_DEVICE T& sharedOfBlock(T& variable, [[maybe_unused]] int rank) {
-#if EIGEN_GPU_NVIDIA_ARCH >= 900
-  return *static_cast<T*>(__cluster_map_shared_rank(&variable, static_cast<unsigned>(rank)));
-#else
-  return variable;
-#endif
-}
-
 // What the lane `distance` above holds. Every lane of the warp must call it.
 EIGEN_GPU_DEVICE std::uint32_t shuffleWordDown(std::uint32_t word, int distance) {
 #if EIGEN_GPU_WITH_HIP
@@ -196,6 +167,20 @@ struct WideWord<4> {
   using Type = unsigned;
 };
 
+// For stores. nvcc takes a vector apart into its members, and often fails to join their stores again.
+template <int Bytes>
+struct WholeWord : WideWord<Bytes> {};
+#if defined(__NVCC__)
+template <>
+struct WholeWord<8> {
+  using Type = unsigned long long;
+};
+template <>
+struct WholeWord<16> {
+  using Type = __uint128_t;
+};
+#endif
+
 // One access of sizeof(Words) bytes, at an address that is a multiple of that.
 template <typename Words>
 EIGEN_GPU_DEVICE Words loadAligned(const void* address) {
@@ -216,7 +201,7 @@ EIGEN_GPU_DEVICE void storeAligned(void* address, const Words& words) {
   requireAlignment(address, sizeof(Words));
   std::memcpy(address, &words, sizeof(Words));
 #else
-  typename WideWord<sizeof(Words)>::Type wide;
+  typename WholeWord<sizeof(Words)>::Type wide;
   memcpy(&wide, &words, sizeof(Words));
   *static_cast<decltype(wide)*>(address) = wide;
 #endif

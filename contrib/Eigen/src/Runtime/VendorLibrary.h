@@ -4,11 +4,10 @@
 
 #include <dlfcn.h>
 
-#include <cstdlib>
-#include <cstring>
 #include <string>
 
 #include "Check.h"
+#include "Environment.h"
 
 #if EIGEN_GPU_WITH_HIP
 #include "Hip/Libraries.h"
@@ -35,8 +34,7 @@ class VendorLibrary {
  public:
   VendorLibrary([[maybe_unused]] const std::string& file, StatusWords words) : words_(words) {
 #if !defined(EIGEN_GPU_EMULATOR) && !defined(EIGEN_GPU_NO_LIBRARIES)
-    const char* setting = std::getenv("EIGEN_GPU_LIBRARIES");
-    if (setting != nullptr && std::strcmp(setting, "0") == 0) return;
+    if (!isSwitchedOn("EIGEN_GPU_LIBRARIES", true)) return;
     handle_ = dlopen(file.c_str(), RTLD_LAZY);
 #if defined(EIGEN_GPU_LIBRARY_DIR)
     if (handle_ == nullptr) handle_ = dlopen((EIGEN_GPU_LIBRARY_DIR "/" + file).c_str(), RTLD_LAZY);

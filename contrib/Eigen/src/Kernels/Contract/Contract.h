@@ -50,6 +50,7 @@ void queueLibraryProduct(Queue& queue, BlasType type, const Factor<T>& a, const 
   const BlasMatrix left = a.stride == 1 ? BlasMatrix{a.data, a.extent, false} : BlasMatrix{a.data, depth, true};
   const BlasMatrix right = b.stride == 1 ? BlasMatrix{b.data, b.extent, true} : BlasMatrix{b.data, depth, false};
   const BlasProduct product{type, a.extent, b.extent, depth, left, right, aligned, workspace, bytes};
+  queue.log("multiply by library", "m", a.extent, "n", b.extent, "k", depth);
   queue.then([&] { return blas().multiply(queue.card(), queue.device().stream(), product); });
   if (aligned != results) queueElementwise(queue, DenseLoader<T>{aligned, outputs}, DenseStore<T>{results}, outputs);
 }

@@ -190,6 +190,7 @@ void queueTiledProduct(Queue& queue, const Factor<T>& a, const Factor<T>& b, Ind
   static_assert(sizeof(Sum) <= 2 * kWideBytes, "A contraction on the GPU takes scalars of at most 32 bytes.");
   using Tile = ProductTile<Sum>;
   const ProductPlan plan = planProduct(a.extent, b.extent, depth, Tile::kSide, Tile::kDepth, queue.limits());
+  queue.log("multiply tiles", "m", a.extent, "n", b.extent, "k", depth, "splits", plan.splits, "tiles", plan.tiles());
   const Index outputs = a.extent * b.extent;
   const ReduceOutput<Fold<Plus, Sum, T>> output{
       {}, {}, results, queue.temporary<Sum>(plan.splits > 1 ? outputs * plan.splits : 0), plan.splits, outputs};

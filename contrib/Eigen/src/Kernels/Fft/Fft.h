@@ -11,6 +11,8 @@ namespace Eigen::internal::gpu {
 template <typename Real>
 void queueFastestAxesFft(Queue& queue, const std::complex<Real>* from, std::complex<Real>* to, Index size,
                          const std::vector<Index>& lengths, int sign) {
+  queue.log(fftLibrary().found() ? "fft by library" : "fft", "elements", size, "axes",
+            static_cast<Index>(lengths.size()), "length", lengths[0]);
   if (!fftLibrary().found()) return queuePlainFft(queue, from, to, size / lengths[0], lengths[0], sign);
   const FftType type = sizeof(Real) == sizeof(float) ? FftType::ComplexFloat : FftType::ComplexDouble;
   FftBatch work{type, size, static_cast<int>(lengths.size()), {}, sign, from, to};

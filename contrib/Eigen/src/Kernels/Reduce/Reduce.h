@@ -85,6 +85,8 @@ void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Re
                          const SmallReducePlan& plan) {
   constexpr int kU = reduceTraits<Input, Reducer>().small_loads;
   const bool clustered = plan.splits() > 1 && queue.hasClusters(reduceSmall<kU, Input, Reducer>, plan.tiles);
+  queue.log("reduce small", "outputs", unsplit.outputs, "lanes", 1 << plan.log2_lanes, "splits", plan.splits(), "tiles",
+            plan.tiles);
   queueSplits(queue, unsplit, plan.splits(), clustered, [&](const ReduceOutput<Reducer>& output, StartsEarly start) {
     return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
                              BatchShape<1, kU>{start}, plan, input, output);
@@ -94,6 +96,7 @@ void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Re
 template <typename Input, typename Reducer>
 void queueTiledReduction(Queue& queue, const Input& input, ReduceOutput<Reducer> output, const RowPlan& plan) {
   output.fold.step = {};  // its positions count along the row
+  logRowPlan(queue, "reduce tiles", plan);
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(reduceTiles, queue.blocksFor(plan.tiles), kBlockThreads, plan.tile_bytes, queue.device(),
                              BatchShape<reduceTraits<Input, Reducer>().tile_run, 1>(), input, output, plan);
@@ -109,11 +112,13 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, ty
   constexpr ReduceTraits kTraits = reduceTraits<Input, Reducer>();
   const ReduceOutput<Reducer> unsplit{
       reducer, {shape.segments * shape.rows, FastDivisor(shape.columns)}, results, nullptr, 1, shape.outputs()};
-  const SmallReducePlan small = planSmallReduction(shape, kTraits, queue.limits());
-  if (small.tiles > 0) return queueSmallReduction(queue, input, unsplit, small);
-  if constexpr (!Whole) {
-    const RowPlan tiled = planTiledReduction(shape, kTraits, queue.limits());
-    if (tiled.tiles > 0) return queueTiledReduction(queue, input, unsplit, tiled);
+  if constexpr (!kIsPinnable<Input>) {  // such rows are long, or have several segments
+    const SmallReducePlan small = planSmallReduction(shape, kTraits, queue.limits());
+    if (small.tiles > 0) return queueSmallReduction(queue, input, unsplit, small);
+    if constexpr (!Whole) {
+      const RowPlan tiled = planTiledReduction(shape, kTraits, queue.limits());
+      if (tiled.tiles > 0) return queueTiledReduction(queue, input, unsplit, tiled);
+    }
   }
 
   constexpr int kU = kTraits.runs_in_flight;
@@ -121,16 +126,20 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, ty
   const bool clustered = plan.splits > 1 && plan.splits <= kMostClusterBlocks && splitsFillBlocks(plan) &&
                          queue.canCluster(reduceRows<kTraits.row_run, kU, Input, Reducer, Capacity>, plan.tiles);
   const unsigned blocks = queue.blocksFor(plan.tiles);
-  queueSplits(queue, unsplit, plan.splits, clustered, [&](const ReduceOutput<Reducer>& output, StartsEarly start) {
-    if constexpr (!Whole) {
-      if (plan.strategy == ReduceStrategy::Columns) {
-        return LAUNCH_GPU_KERNEL(reduceColumns, blocks, kBlockThreads, 0, queue.device(),
-                                 BatchShape<kTraits.column_run, kU>(), input, output, geometry, plan);
-      }
-    }
-    return LAUNCH_GPU_KERNEL(reduceRows, blocks, kBlockThreads, 0, queue.device(),
-                             BatchShape<kTraits.row_run, kU>{start}, input, output, geometry, plan);
-  });
+  queue.log(plan.strategy == ReduceStrategy::Rows ? "reduce rows" : "reduce columns", "groups", shape.groups,
+            "segments", shape.segments, "rows", shape.rows, "columns", shape.columns, "lanes", plan.lanes(), "splits",
+            plan.partialsPerOutput(), "tiles", plan.tiles);
+  queueSplits(queue, unsplit, plan.partialsPerOutput(), clustered,
+              [&](const ReduceOutput<Reducer>& output, StartsEarly start) {
+                if constexpr (!Whole) {
+                  if (plan.strategy == ReduceStrategy::Columns) {
+                    return LAUNCH_GPU_KERNEL(reduceColumns, blocks, kBlockThreads, 0, queue.device(),
+                                             BatchShape<kTraits.column_run, kU>(), input, output, geometry, plan);
+                  }
+                }
+                return LAUNCH_GPU_KERNEL(reduceRows, blocks, kBlockThreads, 0, queue.device(),
+                                         BatchShape<kTraits.row_run, kU>{start}, input, output, geometry, plan);
+              });
 }
 
 }  // namespace Eigen::internal::gpu

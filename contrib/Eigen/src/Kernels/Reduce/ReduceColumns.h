@@ -34,13 +34,13 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeo
       const auto add = [&](const typename Input::Scalar& value, int k, Index position) {
         output.reducer.add(totals[k], value, position);
       };
-      forEachElement<N, U>(input, geometry, plan, own, own_columns, add, [] {});
+      forEachElement<N, U, N>(input, geometry, plan, own, own_columns, add, [] {});
     } else {
       awaitEarlierWork();
     }
 
-    if (!Reducer::kMerges ||
-        plan.lanes() * plan.rows_per_step * folded_rows == 1) {  // each thread has its columns to itself
+    if (!Reducer::kMerges || plan.lanes() * plan.rows_per_step * plan.rows_apart * folded_rows ==
+                                 1) {  // each thread has its columns to itself
       in_range &= output.emitRun(group * columns + column, split, totals, own_columns);
     } else if constexpr (Reducer::kMerges) {
       auto& shared = blockShared<Pack<Pack<Partial, N>, kBlockThreads>>();
@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeo
       const int width = plan.rows_per_step > 1 ? static_cast<int>(columns) : plan.runs_across * N;
       shared[thread] = totals;
       mergeRows<kBlockThreads>(partials, plan.lanes() * plan.rows_per_step, width, output.reducer);
-      const auto held = static_cast<int>(smaller(tile_end, columns) - tile_column);
+      const auto held = static_cast<int>(smaller(tile_end, columns * plan.rows_apart) - tile_column);
       const auto kept = static_cast<int>(output.fold.step.divisor());
       const Index first = folded_rows > 1 ? plan.folded_rows.divide(group * columns + tile_column).quotient
                                           : group * columns + tile_column;
@@ -58,7 +58,9 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeo
         if (folded_rows > 1) parts += output.fold.step.divideAs(i).quotient * (folded_rows - 1) * kept;
         Partial total = parts[0];
         for (int row = 1; row < folded_rows; ++row) output.reducer.merge(total, parts[row * kept]);
-        in_range &= output.emit(first + i, split, total);
+        const FastDivisor::Result apart =
+            plan.rows_apart > 1 ? output.fold.step.divide(tile_column + i) : FastDivisor::Result{0, 0};
+        in_range &= output.emit(first + i - apart.quotient * columns, split * plan.rows_apart + apart.quotient, total);
       }
       __syncthreads();
     }

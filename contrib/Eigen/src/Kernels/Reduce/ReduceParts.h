@@ -1,6 +1,7 @@
 // The parts that the reduction kernels share: walking a split's elements, and handing on a result.
 #pragma once
 
+#include "../Rows/Pinned.h"
 #include "Epilogue.h"
 #include "ReducePlan.h"
 
@@ -72,16 +73,17 @@ struct Lane {
 
 // Calls `add(value, k, position)` for each element k of each run that the lane reads, in ascending order, and
 // `endBatch()` after each U runs. A run's elements from `width` on belong to others. U whole runs go to
-// `addBatch(values, positionOf)` instead, if there is one.
-template <int N, int U, typename Input, int Capacity, typename Add, typename EndBatch,
+// `addBatch(values, positionOf)` instead, if there is one. A run's elements go to `Outputs` outputs: N, or one.
+template <int N, int U, int Outputs, typename Input, int Capacity, typename Add, typename EndBatch,
           typename AddBatch = std::nullptr_t>
-EIGEN_GPU_DEVICE void forEachElement(const Input& input, const ReduceGeometry<Capacity>& geometry,
+EIGEN_GPU_DEVICE void forEachElement(const Input& loader, const ReduceGeometry<Capacity>& geometry,
                                      const ReducePlan& plan, const Lane& lane, int width, const Add& add,
                                      const EndBatch& endBatch, const AddBatch& addBatch = nullptr) {
   const Index group_start = geometry.group_start(lane.group);
   const Index own_offset = lane.along * plan.step + lane.column;
   const Index end = lane.isIn(plan) ? plan.chunks : 0;
   awaitEarlierWork();
+  const auto& input = pinned<Outputs>(loader, group_start + lane.column);
   EIGEN_GPU_NO_UNROLL
   for (Index chunk = lane.split * plan.lanes_across + lane.across; chunk < end; chunk += plan.chunk_step) {
     FastDivisor::Result place{0, chunk};

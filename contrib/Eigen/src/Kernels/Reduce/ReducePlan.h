@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "../../Runtime/Cluster.h"
 #include "../Rows/RowPlan.h"
 #include "ReduceGeometry.h"
 
@@ -49,9 +50,12 @@ struct ReducePlan {
 
   int runs_across = 1;  // Columns: threads side by side
   int rows_per_step = 1;
+  int rows_apart = 1;  // of a step, whose results stay apart until the splits are merged
   FastDivisor tiles_across;
   int tile_columns = 0;
   FastDivisor folded_rows;  // so many of the columns make one output
+
+  Index partialsPerOutput() const { return splits * rows_apart; }
 
   // The threads that share the elements of one output in one split.
   EIGEN_GPU_HOST_DEVICE int lanes() const { return lanes_along * lanes_across; }
@@ -63,6 +67,10 @@ inline bool splitsFillBlocks(const ReducePlan& plan) {
 }
 
 namespace reduce_plan {
+
+inline Index affordableSplits(const ReduceShape& shape, const ReduceTraits& traits) {
+  return affordableBytes(shape.size(), traits.element_bytes) / (shape.outputs() * traits.partial_bytes);
+}
 
 // Cuts the segments into chunks, and those into splits if the `threads` of one split are too few for the card.
 inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& shape, const ReduceTraits& traits,
@@ -79,8 +87,7 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
     const bool by_rows = plan.strategy == ReduceStrategy::Rows;
     const Index room = card.residentThreads() * (by_rows && shape.segments > 1 ? kWavesOfSplitRows : 1);
     const Index to_fill = (room + (threads * kHandfulOfSplits > room ? threads / 2 : 0)) / threads;
-    const Index affordable =
-        affordableBytes(shape.size(), traits.element_bytes) / (shape.outputs() * traits.partial_bytes);
+    const Index affordable = affordableSplits(shape, traits) / plan.rows_apart;
     const Index useful = splitsFillBlocks(plan) && batches <= Index{kMostClusterBlocks} * kBatchesWorthALaunch
                              ? smaller<Index>(batches, kMostClusterBlocks)
                              : batches;
@@ -125,14 +132,20 @@ inline ReducePlan planColumns(const ReduceShape& shape, Index unit, const Reduce
   const Index run = traits.column_run;
   ReducePlan plan;
   plan.strategy = ReduceStrategy::Columns;
-  // Narrow rows are read several at a time, as one row that is a whole number of runs.
+  // Rows are read several at a time, as one row that is a whole number of runs. Wide ones then need a second kernel, so
+  // there must be many, and every segment must start with a run.
   const Index whole_runs = std::lcm(shape.columns, run);
+  const auto rows_together = static_cast<int>(whole_runs / shape.columns);
+  const bool aligned = shape.groups * shape.segments == 1 || shape.segmentSize() % run == 0;
   if (traits.merges && whole_runs <= kRunsAcrossColumns * run) {
-    plan.rows_per_step = static_cast<int>(whole_runs / shape.columns);
+    plan.rows_per_step = rows_together;
+  } else if (traits.merges && unit == 1 && aligned && shape.rows >= Index{kFewestStepsOfRowsApart} * rows_together &&
+             affordableSplits(shape, traits) >= rows_together) {
+    plan.rows_apart = rows_together;
   }
-  plan.step = shape.columns * plan.rows_per_step;
+  plan.step = shape.columns * plan.rows_per_step * plan.rows_apart;
   const Index runs = divideUp(plan.step, run);
-  const Index steps = divideUp(shape.rows, plan.rows_per_step);
+  const Index steps = divideUp(shape.segmentSize(), plan.step);
 
   const Index wanted = usefulLanes(shape.segments * steps, shape.groups * runs, traits, card);
   const Index most_runs = larger<Index>(kBlockThreads / wanted, kRunsAcrossColumns);
@@ -167,7 +180,7 @@ inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, con
 inline RowPlan planTiledReduction(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
   if (!reduce_plan::suitsTiles(shape, traits, card)) return {};
   return planRowTiles({shape.outputs(), shape.rows, shape.columns},
-                      {traits.tile_run, traits.scalar_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass},
+                      {traits.tile_run, traits.scalar_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0},
                       card);
 }
 

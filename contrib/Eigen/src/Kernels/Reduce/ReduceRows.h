@@ -1,7 +1,7 @@
 // Reduces the fastest axis. A split of one output belongs to a thread, part of a warp, a warp or a block.
 #pragma once
 
-#include "../../Primitives/GroupReduce.h"
+#include "../../Primitives/ClusterReduce.h"
 #include "ReduceParts.h"
 
 namespace Eigen::internal::gpu {
@@ -23,12 +23,12 @@ EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Red
     }
   };
   if constexpr (kAddsAll<Reducer>) {
-    forEachElement<N, U>(input, geometry, plan, lane, N, add, endBatch,
-                         [&](const auto& values, const auto& positionOf) {
-                           addAll(reducer, Reducer::kRounds ? batch : total, values, positionOf);
-                         });
+    forEachElement<N, U, 1>(input, geometry, plan, lane, N, add, endBatch,
+                            [&](const auto& values, const auto& positionOf) {
+                              addAll(reducer, Reducer::kRounds ? batch : total, values, positionOf);
+                            });
   } else {
-    forEachElement<N, U>(input, geometry, plan, lane, N, add, endBatch);
+    forEachElement<N, U, 1>(input, geometry, plan, lane, N, add, endBatch);
   }
   return total;
 }
@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(sizeof(ty
   const int lane = thread & (lanes - 1);
   const bool clustered = batch.cluster_blocks > 1;  // then a block is a split, and a cluster is a group
   bool in_range = true;
-  if (clustered) prepareClusterReduce();
+  if (clustered) openInbox();
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
     const auto task = clustered
                           ? FastDivisor::Result{blockIdx.x % batch.cluster_blocks, blockIdx.x / batch.cluster_blocks}

@@ -2,7 +2,7 @@
 // many threads take a few single elements each, and do all that they can before the kernel ahead has ended.
 #pragma once
 
-#include "../../Primitives/GroupReduce.h"
+#include "../../Primitives/ClusterReduce.h"
 #include "ReduceParts.h"
 #include "SmallReducePlan.h"
 
@@ -16,7 +16,8 @@ __global__ void __launch_bounds__(kLargestBlock, 1)
   const bool clustered = batch.cluster_blocks > 1;
   const int lanes = 1 << plan.log2_lanes;
   const int columns = static_cast<int>(plan.columns.divisor());
-  if (clustered) prepareClusterReduce();
+  bool in_range = true;
+  if (clustered) openInbox();
   assertPlanCovers(Index{plan.tiles} * plan.threads, output.outputs * lanes);
   EIGEN_GPU_NO_UNROLL
   for (auto tile = static_cast<int>(blockIdx.x); tile < plan.tiles; tile += static_cast<int>(gridDim.x)) {
@@ -48,10 +49,11 @@ __global__ void __launch_bounds__(kLargestBlock, 1)
     if ((lane & (plan.threads - 1)) != 0 || end == 0) continue;
     if (output.partials == nullptr) {
       if (split == 0) output.finish(own, total);
-    } else if constexpr (Reducer::kMerges) {
-      output.partials[split * output.outputs + own] = total;
+    } else {
+      in_range &= output.emit(own, split, total);
     }
   }
+  output.assertSlots(in_range);
 }
 
 }  // namespace Eigen::internal::gpu

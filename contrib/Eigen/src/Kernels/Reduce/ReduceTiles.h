@@ -18,13 +18,13 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     awaitEarlierWork();
     stageTile<kBlockThreads, N>(static_cast<Scalar*>(dynamicShared()), input, plan.layout, tile.window);
     awaitCopiesToShared();
-    forEachRow<kBlockThreads, N>(plan, tile, [&](const auto& row) {
-      auto total = row.foldOwn(HeldLoader<DenseLoader<Scalar>>{0}, output.reducer);
-      if constexpr (Reducer::kMerges) {
-        if (row.lanes() > 1) total = groupReduce<kBlockThreads>(total, row.lanes(), output.reducer);
-      }
-      if (row.exists && row.lane == 0) output.finish(row.index, total);
-    });
+    forEachRow<kBlockThreads, N, larger(sizeof(Scalar), sizeof(typename Reducer::Partial))>(
+        plan, tile, [&](const auto& rows) {
+          const auto totals = rows.template fold<false>(HeldLoader<DenseLoader<Scalar>>{0}, output.reducer);
+          forEachConstant<decltype(totals)::kSize>([&](int u) {
+            if (rows.finishes(u)) output.finish(rows.indices[u], totals[u]);
+          });
+        });
     __syncthreads();
   }
   assertPlanCovers(plan.tiles * plan.groups_per_tile * plan.layout.width.divisor(), output.outputs);

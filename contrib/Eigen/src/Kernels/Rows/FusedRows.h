@@ -18,11 +18,15 @@ template <int N, bool PerRow, typename Input, typename Sources, typename T>
 __global__ void __launch_bounds__(kFusedThreads, kResidentFusedBlocks)
     fusedRows(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Sources sources, T* results,
               EIGEN_GPU_IN_PLACE RowPlan plan) {
+  using Folds = typename Leaves<Input, !PerRow>::Folds;
   admitLaterWork();
+  if (plan.log2_cluster > 0) openInbox();
+  int cluster_turn = 0;
   auto* arrays = static_cast<typename Sources::Source::Scalar*>(dynamicShared());
   auto* outputs = reinterpret_cast<T*>(arrays + (kOverwritesInput<Sources, T> ? 0 : sources.count * plan.places));
   for (Index number = blockIdx.x; number < plan.tiles; number += gridDim.x) {
     RowTile tile(plan, number);
+    tile.cluster_turn = cluster_turn;
     const Window& window = tile.window;
     awaitEarlierWork();
     EIGEN_GPU_NO_UNROLL
@@ -32,25 +36,27 @@ __global__ void __launch_bounds__(kFusedThreads, kResidentFusedBlocks)
         prefetch(sources[i], window.start + plan.prefetch_ahead, window.lines * window.width);
       }
     }
+    if (plan.log2_cluster > 0 && number == blockIdx.x) awaitOpenInboxes();
     awaitCopiesToShared();
 
-    forEachRow<kFusedThreads, N>(plan, tile, [&](auto share) {
-      FusedRow<decltype(share), typename Leaves<Input, !PerRow>::Folds> row{share};
+    forEachRow<kFusedThreads, N, larger(Folds::kLargestPartial, Input::kWidest)>(plan, tile, [&](auto share) {
+      FusedRow<decltype(share), Folds> row{share};
       const auto values = forRow(input, row);
       if constexpr (PerRow) {
-        if (row.exists && row.lane == 0 && tile.first_position == 0) results[row.index] = loadOne(values, row.index);
+        if (!row.finishes(0)) return;
+        const auto own = row.valuesOf(values);
+        forEachConstant<decltype(own)::kSize>([&](int u) { results[row.indices[u]] = own[u]; });
       } else {
         row.write(values, outputs);
       }
     });
-    if (plan.log2_cluster > 0) arriveInCluster<false>();
+    cluster_turn = tile.cluster_turn;
     __syncthreads();
 
     if constexpr (!PerRow) {
       if (window.lines > 0) unstageTile<kFusedThreads, N>(outputs, results, plan.layout, window);
       __syncthreads();
     }
-    if (plan.log2_cluster > 0) awaitCluster();  // others may still have been reading this block's totals
   }
 }
 
@@ -72,11 +78,19 @@ struct FusedRows {
     const bool apart = !PerRow && (!kOverwritesInput<Sources, T> || held_arrays == 0);
     const std::size_t held_bytes = held_arrays * sizeof(typename Sources::Source::Scalar);
     const int bytes = larger(static_cast<int>(held_bytes + (apart ? sizeof(T) : 0)), 1);
-    RowTraits traits{kRun, bytes, kMostClusterBlocks, kLog2FusedThreads, true, !PerRow && !in_place, kFusedPasses};
+    RowTraits traits{kRun,
+                     bytes,
+                     kWideClusterBlocks,
+                     kLog2FusedThreads,
+                     true,
+                     !PerRow && !in_place,
+                     kFusedPasses,
+                     static_cast<int>(Leaves<Loader, !PerRow>::Folds::kLargestPartial)};
     const RowPlan plan = planRowTiles(shape, traits, queue.limits());
-    const int blocks = 1 << plan.log2_cluster;
-    if (blocks == 1 || queue.hasClusters(fusedRows<kRun, PerRow, Input, Sources, T>, blocks)) return plan;
-    traits.most_blocks = 1;
+    if (plan.tiles == 0 || plan.log2_cluster == 0) return plan;
+    traits.most_blocks = queue.widestCluster(fusedRows<kRun, PerRow, Input, Sources, T>, kFusedThreads,
+                                             kLargestTileBytes + kAssertSlots);
+    if (1 << plan.log2_cluster <= traits.most_blocks) return plan;
     return planRowTiles(shape, traits, queue.limits());
   }
 
@@ -86,6 +100,7 @@ struct FusedRows {
     const Input input = holding<!PerRow>(loader, state);
     const StartsEarly start{1U << plan.log2_cluster};
     const unsigned blocks = queue.blocksFor(plan.tiles) / start.cluster_blocks * start.cluster_blocks;
+    logRowPlan(queue, "fused rows", plan);
     return LAUNCH_GPU_KERNEL((fusedRows<kRun, PerRow>), blocks, kFusedThreads, plan.sharedBytes(), queue.device(),
                              start, input, state.sources, results, plan);
   }

@@ -4,7 +4,8 @@
 // pass for each reduction, and its result takes its place.
 #pragma once
 
-#include "../../Primitives/FloatDivisor.h"
+#include <algorithm>
+
 #include "../Loaders/Equality.h"
 #include "../Reduce/Reducers.h"
 #include "RowShare.h"
@@ -17,6 +18,7 @@ struct RowFoldLoader {
   using Scalar = typename Reducer::Result;
   static constexpr std::size_t kWidest = Input::kWidest;
   static constexpr int kStreams = 0;
+  static constexpr std::size_t kPartialBytes = sizeof(WordsFor<typename Reducer::Partial>);
 
   Input input;
   Reducer reducer;
@@ -45,6 +47,8 @@ bool sameValues(const SpreadLoader<PerRow>& a, const SpreadLoader<PerRow>& b) {
 
 template <typename... Folds>
 struct FoldList {
+  static constexpr std::size_t kLargestPartial = (std::max)({std::size_t{1}, Folds::kPartialBytes...});
+
   template <typename... More>
   FoldList<Folds..., More...> operator+(FoldList<More...> /*more*/) const {
     return {};
@@ -70,13 +74,23 @@ struct PerFold<Slot, FoldList<First, Rest...>> {
   PerFold<Slot, FoldList<Rest...>> rest{};
 };
 
-template <typename Fold>
-using ResultOfFold = typename Fold::Scalar;
-
-// A thread's share of a row, with the latest result of each type of fold.
+// A thread's share of its rows, with the latest results of each type of fold.
 template <typename Share, typename Folds>
 struct FusedRow : Share {
-  PerFold<ResultOfFold, Folds> results{};
+  template <typename Fold>
+  using Results = Pack<typename Fold::Scalar, Share::kRows>;
+
+  // The elements of a loader that has one for each row.
+  template <typename PerRow>
+  EIGEN_GPU_DEVICE Results<PerRow> valuesOf(const PerRow& per_row) const {
+    Results<PerRow> values{};
+    if (!this->exists) return values;
+    const auto fetched = per_row.template fetch<1>(ScatteredRuns<Share::kRows>{this->indices, Share::kRows});
+    forEachConstant<Share::kRows>([&](int u) { values[u] = per_row.get(fetched, u, 0); });
+    return values;
+  }
+
+  PerFold<Results, Folds> results{};
 };
 
 // A loader that stays among the kernel's parameters: a copy of one with an index map would go to the stack.
@@ -98,8 +112,46 @@ struct LoaderRef {
   const Loader& loader;
 };
 
+// What is spread over N rows: one for each run, or else for each element of a run. A single one serves all.
+template <typename T, int N, bool ByRun>
+struct RowValues {
+  using Scalar = T;
+  static constexpr std::size_t kWidest = 1;
+  static constexpr int kStreams = 0;
+
+  template <int Length, typename Runs>
+  EIGEN_GPU_DEVICE bool fetch(const Runs& /*runs*/) const {
+    return true;
+  }
+  EIGEN_GPU_DEVICE T get(bool /*fetched*/, int u, int k) const { return values[N == 1 ? 0 : ByRun ? u : k]; }
+
+  Pack<T, N> values;
+};
+
+// A functor that divides may name a type that does so faster once it knows the divisor, as FloatDivisor does.
 template <typename Functor>
-inline constexpr bool kDividesFloats = false;
+struct KnownDivisor {};
+
+struct DivideByKnown {
+  template <typename T, typename Divisor>
+  EIGEN_GPU_DEVICE T operator()(const T& dividend, const Divisor& divisor) const {
+    return divisor(dividend);
+  }
+};
+
+template <typename Result, typename Functor, typename Left, typename Right>
+EIGEN_GPU_DEVICE BinaryLoader<Result, const Functor&, Left, Right> applied(const Functor& functor,
+                                                                           const Operands<Left, Right>& in) {
+  return {in, functor};
+}
+
+template <typename Result, typename Functor, typename Left, typename T, int N, bool ByRun,
+          typename Divisor = typename KnownDivisor<Functor>::Type>
+EIGEN_GPU_DEVICE auto applied(const Functor& /*functor*/, const Operands<Left, RowValues<T, N, ByRun>>& in) {
+  RowValues<Divisor, N, ByRun> divisors;
+  forEachConstant<N>([&](int k) { divisors.values[k] = Divisor(in.right.values[k]); });
+  return BinaryLoader<Result, DivideByKnown, Left, RowValues<Divisor, N, ByRun>>{{in.left, divisors}, {}};
+}
 
 // Every thread of the block, or of the cluster, calls these.
 
@@ -123,12 +175,7 @@ EIGEN_GPU_DEVICE auto forRow(const Operands<Left, Right>& loader, Row& row) {
 
 template <typename Result, typename Functor, typename Left, typename Right, typename Row>
 EIGEN_GPU_DEVICE auto forRow(const BinaryLoader<Result, Functor, Left, Right>& loader, Row& row) {
-  const auto in = forRow(static_cast<const Operands<Left, Right>&>(loader), row);
-  if constexpr (kDividesFloats<Functor> && std::is_same_v<decltype(in.right), FillLoader<float>>) {
-    return UnaryLoader<Result, FloatDivisor, decltype(in.left)>{FloatDivisor(in.right.value), in.left};
-  } else {
-    return BinaryLoader<Result, const Functor&, decltype(in.left), decltype(in.right)>{in, loader.functor};
-  }
+  return applied<Result>(loader.functor, forRow(static_cast<const Operands<Left, Right>&>(loader), row));
 }
 
 template <typename Result, typename Functor, typename A, typename B, typename C, typename Row>
@@ -145,21 +192,22 @@ EIGEN_GPU_DEVICE auto forRow(const SelectLoader<Result, If, Then, Else>& loader,
 }
 
 template <typename PerRow, typename Row>
-EIGEN_GPU_DEVICE FillLoader<typename PerRow::Scalar> forRow(const SpreadLoader<PerRow>& loader, Row& row) {
-  const auto per_row = forRow(loader.per_row, row);
-  FillLoader<typename PerRow::Scalar> spread{};
-  if (row.exists) spread.value = loadOne(per_row, row.index);
-  return spread;
+EIGEN_GPU_DEVICE RowValues<typename PerRow::Scalar, Row::kRows, true> forRow(const SpreadLoader<PerRow>& loader,
+                                                                             Row& row) {
+  return {row.valuesOf(forRow(loader.per_row, row))};
 }
 
 template <typename Input, typename Reducer, typename Row>
-EIGEN_GPU_DEVICE FillLoader<typename Reducer::Result> forRow(const RowFoldLoader<Input, Reducer>& loader, Row& row) {
-  auto& result = row.results.template of<RowFoldLoader<Input, Reducer>>();
+EIGEN_GPU_DEVICE RowValues<typename Reducer::Result, Row::kRows, true> forRow(
+    const RowFoldLoader<Input, Reducer>& loader, Row& row) {
+  auto& results = row.results.template of<RowFoldLoader<Input, Reducer>>();
   if (!loader.repeats) {
-    const auto total = row.fold(forRow(loader.input, row), loader.reducer);
-    if (row.exists) result = loader.reducer.finish(total, FoldShape{row.plan.shape.length, {}});
+    const auto totals = row.template fold<true>(forRow(loader.input, row), loader.reducer);
+    forEachConstant<Row::kRows>([&](int u) {
+      if (row.exists) results[u] = loader.reducer.finish(totals[u], FoldShape{row.plan.shape.length, {}});
+    });
   }
-  return {result};
+  return {results};
 }
 
 }  // namespace Eigen::internal::gpu

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "../../Primitives/WideAccess.h"
+#include "../../Runtime/Cluster.h"
 #include "../Staging/TileLayout.h"
 #include "../Tuning.h"
+#include "RowOrder.h"
 
 namespace Eigen::internal::gpu {
 
@@ -27,14 +29,17 @@ struct RowPlan {
   int log2_cluster = 0;
   int log2_lanes = 0;    // threads for each row, in each block
   bool by_runs = false;  // a thread takes runs of a contiguous row, not single elements
-  bool thin = false;     // see RowShare
-  int places = 0;        // of each array in the tile
+  bool thin = false;     // see ThinRows
+  RowOrder order;
+  int places = 0;  // of each array in the tile
   int tile_bytes = 0;
   Index prefetch_ahead = 0;  // in elements, or none
 
-  // After the tile, a cluster's blocks keep two partial results for each row.
-  int clusterBytesPerRow() const { return log2_cluster > 0 ? 2 * static_cast<int>(kLargestFusedPartial) : 0; }
-  int sharedBytes() const { return tile_bytes + layout.width.divisor() * clusterBytesPerRow(); }
+  // After the tile, a cluster's blocks keep two turns of partial results: one from each block for each row in a round.
+  int rows_at_once = 0;
+  int bytes_per_row_and_turn = 0;
+  EIGEN_GPU_HOST_DEVICE int bytesOfTurn() const { return rows_at_once * bytes_per_row_and_turn; }
+  int sharedBytes() const { return tile_bytes + 2 * bytesOfTurn(); }
 };
 
 struct RowTraits {
@@ -45,6 +50,7 @@ struct RowTraits {
   bool merges;       // otherwise a row has one lane
   bool may_overlap;  // see layOutTile
   RowCosts costs;
+  int partial_bytes;  // the largest that a cluster exchanges
 };
 
 namespace row_plan {
@@ -53,8 +59,8 @@ namespace row_plan {
 inline Index rowsFitting(const RowPlan& plan, const RowTraits& traits, int bytes) {
   const Index stride = plan.shape.stride;
   const int spare = (kWideBytes + 2 * traits.run) * traits.place_bytes;
-  const int room = (bytes - spare) / (plan.segment * traits.place_bytes + plan.clusterBytesPerRow());
-  const Index pitch = stride % traits.run == 0 && stride > 1 ? stride | traits.run : stride;
+  const int room = (bytes - spare) / (plan.segment * traits.place_bytes + 2 * plan.bytes_per_row_and_turn);
+  const Index pitch = stride > room ? stride : pitchOfTile(stride, static_cast<int>(stride), traits.run, stride > 1);
   if (pitch <= room) return room / pitch * stride;
   const int columns = room - traits.run - static_cast<int>(stride & (traits.run - 1));
   return larger(columns, 0) & -elementsPerSector(traits.run);
@@ -68,9 +74,12 @@ inline Index cutIntoSegments(RowPlan& plan, const RowTraits& traits) {
   for (;; ++plan.log2_cluster) {
     const Index segment = divideUp(shape.length, 1 << plan.log2_cluster);
     plan.segment = static_cast<int>(plan.log2_cluster > 0 ? roundUp(segment, traits.run) : segment);
+    plan.bytes_per_row_and_turn = plan.log2_cluster > 0 ? traits.partial_bytes << plan.log2_cluster : 0;
     const Index fitting = rowsFitting(plan, traits, kLargestTileBytes);
     if (fitting >= shape.stride) return shape.stride;
     if (fitting >= line) return line;
+    // A wide cluster exchanges more and waits longer for room, which somewhat wider lines do not make up for.
+    if (1 << plan.log2_cluster == kMostClusterBlocks && 4 * fitting >= (whole_sectors ? 2 : 3) * line) return fitting;
     if (2 << plan.log2_cluster > traits.most_blocks) {
       return whole_sectors || fitting >= Index{kFewestSectorsOfRaggedTile} * elementsPerSector(traits.run) ? fitting
                                                                                                            : 0;
@@ -117,6 +126,30 @@ inline int chooseLanes(RowPlan& plan, int fewest, int most, const RowTraits& tra
   return best_rows;
 }
 
+// The rows of a tile in which each thread takes several at once, in about full rounds; none if too few fit.
+inline int thinRows(const RowPlan& plan, int fewest, int liked, const RowTraits& traits) {
+  if (plan.log2_lanes > 0 || plan.log2_cluster > 0 || plan.by_runs) return 0;
+  const int round = kThinRowsAtOnce << traits.log2_threads;
+  const auto fitting = static_cast<int>(rowsFitting(plan, traits, kLargestTileBytes));
+  int rows = (liked + round / 2) & -round;
+  rows = larger(rows > fitting ? rows - round : rows, fewest);
+  if (rows >= plan.shape.stride) rows -= rows % static_cast<int>(plan.shape.stride);
+  return 4 * rows >= 3 * round ? rows : 0;
+}
+
+// Reorders the rows where that costs neither a round nor too much room.
+inline void orderRows(RowPlan& plan, int rows, const RowTraits& traits) {
+  const int per_round = 1 << (traits.log2_threads - plan.log2_lanes);
+  const RowOrder order = RowOrder::forPitch(plan.layout.pitch, plan.log2_lanes);
+  plan.rows_at_once = smaller(order.slotsFor(rows), per_round);
+  if (traits.run * 4 == kWideBytes && plan.shape.stride >= kFewestColumnsToReorder &&
+      order.slotsFor(rows) <= roundUp(rows, per_round) && plan.sharedBytes() <= kLargestTileBytes) {
+    plan.order = order;
+  } else {
+    plan.rows_at_once = smaller(rows, per_round);
+  }
+}
+
 }  // namespace row_plan
 
 inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, const CardLimits& card) {
@@ -131,9 +164,10 @@ inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, cons
   const Index liked =
       smaller(row_plan::rowsFitting(plan, traits, traits.costs.tile_bytes), divideUp(shape.rows, card.multiprocessors));
   const Index most = plan.log2_cluster > 0 ? fewest : larger(fewest, liked);
-  const int rows = row_plan::chooseLanes(plan, static_cast<int>(fewest), static_cast<int>(most), traits);
-
-  plan.thin = plan.log2_lanes == 0 && shape.length >= 2 && shape.length <= kLongestThinRow && !plan.by_runs;
+  int rows = row_plan::chooseLanes(plan, static_cast<int>(fewest), static_cast<int>(most), traits);
+  const int thin_rows = row_plan::thinRows(plan, static_cast<int>(fewest), static_cast<int>(most), traits);
+  plan.thin = thin_rows > 0;
+  if (plan.thin) rows = thin_rows;
 
   const auto width = static_cast<int>(smaller<Index>(rows, shape.stride));
   plan.groups_per_tile = rows / width;
@@ -144,8 +178,16 @@ inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, cons
   plan.tiles = divideUp(plan.groups, plan.groups_per_tile) * plan.tiles_across.divisor() << plan.log2_cluster;
   plan.places = static_cast<int>(roundUp(plan.layout.placesFor(lines, traits.run), kWideBytes));
   plan.tile_bytes = plan.places * traits.place_bytes;
+  row_plan::orderRows(plan, rows, traits);
   if (plan.layout.flat) plan.prefetch_ahead = Index{card.multiprocessors} * kPrefetchedBytes / traits.place_bytes;
   return plan;
+}
+
+template <typename Log>
+void logRowPlan(const Log& log, const char* strategy, const RowPlan& plan) {
+  log.log(strategy, "length", plan.shape.length, "stride", plan.shape.stride, "rows a tile",
+          plan.groups_per_tile * plan.layout.width.divisor(), "lanes", 1 << plan.log2_lanes, "cluster",
+          1 << plan.log2_cluster, "tiles", plan.tiles);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -5,7 +5,7 @@
 // order of merging is fixed, and so are the bits. No node waits for one of its own level, so there is no serial chain.
 #pragma once
 
-#include "../../Primitives/WideAccess.h"
+#include "../../Primitives/GroupReduce.h"
 #include "ScanPlan.h"
 
 namespace Eigen::internal::gpu {
@@ -14,16 +14,15 @@ namespace Eigen::internal::gpu {
 // zero.
 template <typename T>
 struct Published {
-  static constexpr int kWords = (sizeof(T) + 3) / 4;
+  static constexpr int kWords = kWordsIn<T>;
 
   EIGEN_GPU_DEVICE void publish(const T& value) {
-    Pack<std::uint32_t, kWords> words{};
-    memcpy(&words, static_cast<const void*>(&value), sizeof(T));
+    const WordsFor<T> words = wordsOf(value);
     forEachConstant<kWords>([&](int i) { flagged[i] = std::uint64_t{1} << 32 | words[i]; });
   }
 
   EIGEN_GPU_DEVICE void await(T& value) const {
-    Pack<std::uint32_t, kWords> words;
+    WordsFor<T> words;
     for (bool ready = false; !ready;) {
       ready = true;
       forEachConstant<kWords>([&](int i) {

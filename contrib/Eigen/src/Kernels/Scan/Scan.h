@@ -54,6 +54,8 @@ void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>&
   if (words != nullptr)
     chains = {words, reinterpret_cast<Node*>(words + kTicketWords), reinterpret_cast<Node*>(words + band_words)};
   while (nextBand(plan)) {
+    queue.log("scan tiles", "length", shape.length, "stride", shape.columns, "chain", plan.chain.divisor(), "tiles",
+              plan.tiles);
     queueForEachIndex(queue, ClearWords{words}, plan.first_course == 0 ? all_words : band_words);
     queue.then([&] {
       return LAUNCH_GPU_KERNEL(scanTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
@@ -75,6 +77,7 @@ void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& outp
     if (!suitsLineScan(shape, kN, kBytes, queue.limits())) return queueTiledScan<kN>(queue, input, output, shape);
   }
   const Index runs = divideUp(shape.columns, kN);
+  queue.log("scan lines", "length", shape.length, "stride", shape.columns, "threads", shape.groups * runs);
   queueForEachIndex(queue, ScanLines<kN, kU, Input, Reducer>{input, output, shape, FastDivisor(runs)},
                     shape.groups * runs);
 }

@@ -14,6 +14,10 @@ using DeviceProperties = cudaDeviceProp;
 constexpr bool kRefusesExcessSharedMemory = true;
 // A reset of a card unregisters the host memory that was registered there.
 constexpr bool kResetUnregistersHostMemory = true;
+// A memory pool belongs to the card, not to its context, and outlives a reset with all that it holds.
+constexpr bool kResetDestroysPools = false;
+// The range around a pointer into virtual memory is all that was reserved, however many pieces are mapped there.
+constexpr bool kRangesSpanPieces = true;
 // A fill of many short rows is one piece of work.
 constexpr bool kFillsRowsTogether = true;
 // Ends the hint for a launch of a bad shape.

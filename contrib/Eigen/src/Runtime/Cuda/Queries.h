@@ -21,6 +21,20 @@ inline gpuError_t queryKernel(KernelInfo* info, const void* kernel) {
   return status;
 }
 
+inline gpuError_t askForWideClusters(bool* granted, [[maybe_unused]] const void* kernel, [[maybe_unused]] int threads,
+                                     [[maybe_unused]] std::size_t shared_bytes) {
+  int blocks = 0;
+  gpuError_t status = cudaSuccess;
+#if !defined(EIGEN_GPU_EMULATOR)
+  const cudaLaunchConfig_t launch{
+      dim3(kWideClusterBlocks), dim3(static_cast<unsigned>(threads)), shared_bytes, nullptr, nullptr, 0};
+  status = cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+  if (status == cudaSuccess) status = cudaOccupancyMaxPotentialClusterSize(&blocks, kernel, &launch);
+#endif
+  *granted = blocks >= kWideClusterBlocks;
+  return status;
+}
+
 // Only the driver gives an allocation's extent. It is reached through the runtime, so that nothing links to it.
 inline gpuError_t queryPointer(PointerInfo* info, const void* pointer) {
   static std::atomic<void*> entry_point{nullptr};

@@ -17,6 +17,9 @@ using DeviceProperties = hipDeviceProp_t;
 constexpr bool kRefusesExcessSharedMemory = false;
 // Where there are several cards, registered memory belongs to none of them.
 constexpr bool kResetUnregistersHostMemory = false;
+constexpr bool kResetDestroysPools = true;
+// Each piece that hipMemMap has mapped is an allocation of its own.
+constexpr bool kRangesSpanPieces = false;
 // Rows with gaps between them are filled one at a time.
 constexpr bool kFillsRowsTogether = false;
 constexpr const char* kOtherLaunchLimits =

@@ -20,6 +20,12 @@ inline gpuError_t queryKernel(KernelInfo* info, const void* kernel) {
   return status;
 }
 
+inline gpuError_t askForWideClusters(bool* granted, const void* /*kernel*/, int /*threads*/,
+                                     std::size_t /*shared_bytes*/) {
+  *granted = false;
+  return hipSuccess;
+}
+
 inline gpuError_t queryPointer(PointerInfo* info, const void* pointer) {
   *info = {};
   hipPointerAttribute_t attributes{};

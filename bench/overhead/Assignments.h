@@ -1,0 +1,19 @@
+// Small assignments, built once with the checks and once without.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace overhead {
+
+struct Assignment {
+  std::string name;
+  std::function<void()> queue;
+  std::function<void()> wait;
+};
+
+std::vector<Assignment> withChecks();
+std::vector<Assignment> withoutChecks();
+
+}  // namespace overhead

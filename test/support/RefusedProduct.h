@@ -1,0 +1,20 @@
+// A product that the vendor's library refuses, for tests of how its status is reported.
+#pragma once
+
+#include "Tensors.h"
+
+namespace test {
+
+inline GpuError reportOfRefusedProduct(GpuTest& test) {
+  namespace ours = Eigen::internal::gpu;
+  const OnGpu x(test.gpu, filled(list(4, 4), 1.f));
+  const ours::BlasMatrix too_narrow{x.data(), 1, false};
+  const ours::BlasProduct product{ours::BlasType::Float, 4, 4, 4, too_narrow, too_narrow, x.data(), nullptr, 0};
+  EXPECT_FALSE(ours::blas().multiply(*ours::cardAt(0), test.handle, product));
+  GpuError report = test.takeReport();
+  EXPECT_EQ(report.kind(), GpuErrorKind::LibraryCall);
+  expectDeviceWorks(test.gpu);
+  return report;
+}
+
+}  // namespace test
