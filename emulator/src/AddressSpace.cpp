@@ -54,7 +54,7 @@ void* AddressSpace::allocate(std::size_t bytes, cudaMemoryType type, int device)
 
   char* mapping = static_cast<char*>(mapped);
   char* begin = mapping + mapping_bytes - pageBytes() - roundUp(bytes, kAlignment);
-  const Allocation allocation{begin, bytes, type, device, mapping, mapping_bytes};
+  const Allocation allocation{begin, bytes, type, device, mapping, mapping_bytes, ++last_id_};
   setAccess(allocation, true);
   std::memset(mapping + pageBytes(), kPoisonByte, mapping_bytes - 2 * pageBytes());
   forbidAccess(mapping + pageBytes(), mapping_bytes - 2 * pageBytes());
@@ -68,7 +68,8 @@ void* AddressSpace::allocate(std::size_t bytes, cudaMemoryType type, int device)
 }
 
 void AddressSpace::adopt(void* begin, std::size_t bytes, int device) {
-  allocations_.emplace(begin, Allocation{static_cast<char*>(begin), bytes, cudaMemoryTypeHost, device, nullptr, 0});
+  allocations_.emplace(
+      begin, Allocation{static_cast<char*>(begin), bytes, cudaMemoryTypeHost, device, nullptr, 0, ++last_id_});
 }
 
 void AddressSpace::release(const void* begin) {

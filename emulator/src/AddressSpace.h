@@ -17,6 +17,7 @@ struct Allocation {
   int device;
   char* mapping;  // null for the user's own memory, registered with us
   std::size_t mapping_bytes;
+  unsigned long long id;  // that no other has had
 
   bool isUsersOwn() const { return mapping == nullptr; }
   bool holds(const void* pointer, std::size_t length) const {
@@ -45,6 +46,7 @@ class AddressSpace {
   std::map<const void*, Allocation> allocations_;
   std::size_t live_bytes_ = 0;
   std::int64_t allocated_bytes_ = 0;
+  unsigned long long last_id_ = 0;
 };
 
 // Turns a kernel's bad access into a fault of its device, and explains the host's access to device memory.

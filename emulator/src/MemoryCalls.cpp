@@ -52,6 +52,9 @@ void describe(const Allocation& allocation, CUpointer_attribute attribute, void*
       *static_cast<unsigned*>(value) =
           allocation.type == cudaMemoryTypeManaged ? cudaMemoryTypeDevice : allocation.type;
       break;
+    case CU_POINTER_ATTRIBUTE_BUFFER_ID:
+      *static_cast<unsigned long long*>(value) = allocation.id;
+      break;
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
       *static_cast<unsigned*>(value) = allocation.type == cudaMemoryTypeManaged ? 1 : 0;
       break;
@@ -70,7 +73,7 @@ void describe(const Allocation& allocation, CUpointer_attribute attribute, void*
 Allocation allocationAt(const Runtime& runtime, const void* pointer) {
   constexpr int kNoDevice = -2;
   const Allocation* found = runtime.memory.find(pointer);
-  return found != nullptr ? *found : Allocation{nullptr, 0, cudaMemoryTypeUnregistered, kNoDevice, nullptr, 0};
+  return found != nullptr ? *found : Allocation{nullptr, 0, cudaMemoryTypeUnregistered, kNoDevice, nullptr, 0, 0};
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include <test/support/Tensors.h>
 
+#include <thread>
+
 namespace test {
 namespace {
 
@@ -79,8 +81,29 @@ TEST_F(Contract, BadPointersAreNamed) {
   expectRefusedInY(Vector(two.data(), 3), "past the end of its allocation: it needs 12 bytes, and 8 are there");
 }
 
+// A thread remembers the pointers that it has seen, and a new thread has seen none.
+TEST_F(Contract, AnAddressThatIsAllocatedAgainHasItsNewExtent) {
+  namespace ours = Eigen::internal::gpu;
+  const auto bytesAt = [](const void* memory) {
+    ours::PointerInfo info;
+    EXPECT_EQ(ours::gpuGetPointerInfo(&info, memory), cudaSuccess);
+    return info.bytes;
+  };
+  for (const bool pooled : {false, true}) {
+    for (const std::size_t bytes : {8192, 1024, 1 << 22, 1 << 21, 3000}) {
+      void* memory = pooled ? gpu.allocate_temp(bytes) : gpu.allocate(bytes);
+      std::size_t fresh = 0;
+      std::thread([&] { fresh = bytesAt(memory); }).join();
+      EXPECT_GE(fresh, bytes);
+      for (int round = 0; round < 2; ++round) EXPECT_EQ(bytesAt(memory), fresh) << pooled;
+      pooled ? gpu.deallocate_temp(memory) : gpu.deallocate(memory);
+    }
+  }
+}
+
 TEST_F(Contract, FreedMemoryIsNamed) {
   auto* memory = static_cast<float*>(gpu.allocate(64 << 20));
+  Vector(memory, 3).device(gpu) = y.map();
   gpu.deallocate(memory);
   y.device(gpu) = Vector(memory, 3);
   EXPECT_THAT(takeReport().what(), HasSubstr("may have been freed"));

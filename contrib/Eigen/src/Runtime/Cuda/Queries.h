@@ -4,6 +4,7 @@
 #include <cuda.h>
 
 #include <atomic>
+#include <cstdint>
 #include <iterator>
 
 #include "../GpuTypes.h"
@@ -36,7 +37,7 @@ inline gpuError_t askForWideClusters(bool* granted, [[maybe_unused]] const void*
 }
 
 // Only the driver gives an allocation's extent. It is reached through the runtime, so that nothing links to it.
-inline gpuError_t queryPointer(PointerInfo* info, const void* pointer) {
+inline gpuError_t queryAttributes(unsigned count, CUpointer_attribute* attributes, void** values, const void* pointer) {
   static std::atomic<void*> entry_point{nullptr};
   void* function = entry_point.load(std::memory_order_relaxed);
   if (function == nullptr) {
@@ -48,22 +49,45 @@ inline gpuError_t queryPointer(PointerInfo* info, const void* pointer) {
     if (function == nullptr) return status == cudaSuccess ? cudaErrorNotSupported : status;
     entry_point.store(function, std::memory_order_relaxed);
   }
+  // The driver and the runtime number their codes alike.
+  return static_cast<gpuError_t>(reinterpret_cast<decltype(&cuPointerGetAttributes)>(function)(
+      count, attributes, values, reinterpret_cast<CUdeviceptr>(pointer)));
+}
 
+// Each attribute costs time, and every operand is asked about. No two allocations of a process have the same ID, so for
+// a pointer that this thread has seen, that alone tells whether the rest still holds.
+inline gpuError_t queryPointer(PointerInfo* info, const void* pointer) {
+  struct Seen {
+    const void* pointer;
+    unsigned long long id;
+    PointerInfo info;
+  };
+  constexpr int kLog2Kept = 6;
+  thread_local Seen kept[1 << kLog2Kept]{};
+  Seen& seen = kept[reinterpret_cast<std::uintptr_t>(pointer) * std::uint64_t{0x9e3779b97f4a7c15} >> (64 - kLog2Kept)];
+
+  unsigned long long id = 0;
   unsigned type = 0;
   unsigned managed = 0;
   CUdeviceptr begin = 0;
-  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                                      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-                                      CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-  void* values[] = {&type, &managed, &info->device, &begin, &info->bytes};
-  const CUresult result = reinterpret_cast<decltype(&cuPointerGetAttributes)>(function)(
-      std::size(attributes), attributes, values, reinterpret_cast<CUdeviceptr>(pointer));
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_BUFFER_ID,        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                      CU_POINTER_ATTRIBUTE_IS_MANAGED,       CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  void* values[] = {&id, &type, &managed, &info->device, &begin, &info->bytes};
+  if (seen.pointer == pointer && seen.id != 0) {
+    const gpuError_t status = queryAttributes(1, attributes, values, pointer);
+    if (status != cudaSuccess) return status;
+    if (id == seen.id) return *info = seen.info, status;
+  }
+
+  const gpuError_t status = queryAttributes(std::size(attributes), attributes, values, pointer);
   info->begin = begin;
   info->kind = managed != 0                   ? MemoryKind::Managed
                : type == CU_MEMORYTYPE_DEVICE ? MemoryKind::Device
                : type == CU_MEMORYTYPE_HOST   ? MemoryKind::Pinned
                                               : MemoryKind::Unknown;
-  return static_cast<gpuError_t>(result);  // the driver and the runtime number their codes alike
+  seen = {pointer, status == cudaSuccess ? id : 0, *info};
+  return status;
 }
 
 }  // namespace Eigen::internal::gpu
