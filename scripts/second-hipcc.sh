@@ -24,8 +24,8 @@ unpack() {
   for archive in "$work"/*.deb; do dpkg-deb -x "$archive" "$folder/debian"; done
 }
 unpack forky libamdhip64-dev libhipblas-dev libhipblas-common-dev
-unpack trixie libhipfft-dev
-cp -r "$folder"/debian/usr/include/hip* "$folder/include"
+unpack trixie libhipfft-dev librccl-dev
+cp -r "$folder"/debian/usr/include/{hip*,rccl} "$folder/include"
 cp -r "$folder/debian/usr/share/hip" "$folder/share"
 
 cat >"$folder/bin/hipcc" <<'SCRIPT'
