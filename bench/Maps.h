@@ -182,7 +182,8 @@ Measurement timeCumsum(const Workload& w, Harness& harness) {
       [&](Index i) { return sums[i]; });
 }
 
-template <typename T>
+// With `Adds`, another tensor is added to the shuffled one.
+template <typename T, bool Adds = false>
 Measurement timeShuffle(const Workload& w, Harness& harness) {
   constexpr std::size_t kRank = 8;
   if (w.axes.size() != w.shape.size() || w.shape.size() > kRank) {
@@ -200,13 +201,43 @@ Measurement timeShuffle(const Workload& w, Harness& harness) {
     if (given) sources.add(w, w.axes[i]);
   }
   const MatrixMap<T> m(w, harness);
+  const Input<T> terms{2, Adds ? w.size() : 1};
+  const Buffer<T> b(harness.gpu(), terms);
   const auto call = [&] {
     atTimedRank<kRank>(w.shape.size(), [&](auto rank) {
-      m.out.as(firstOf<rank()>(shuffled)).device(harness.gpu()) =
-          m.in.as(firstOf<rank()>(shape)).shuffle(laidOut(axesOf(rank(), firstOf<rank()>(order))));
+      const auto x = m.in.as(firstOf<rank()>(shape));
+      const auto moved = x.shuffle(laidOut(axesOf(rank(), firstOf<rank()>(order))));
+      if constexpr (Adds) {
+        m.out.as(firstOf<rank()>(shuffled)).device(harness.gpu()) = moved + b.as(firstOf<rank()>(shuffled));
+      } else {
+        m.out.as(firstOf<rank()>(shuffled)).device(harness.gpu()) = moved;
+      }
     });
   };
-  return measure(harness, m.in.bytes(), m.out, call, [&](Index i) { return m.input[sources.offsetOf(i)]; });
+  return measure(harness, (Adds ? 2 : 1) * m.in.bytes(), m.out, call,
+                 [&](Index i) { return m.input[sources.offsetOf(i)] + (Adds ? terms[i] : 0); });
 }
+
+#if !defined(BENCH_STOCK_EIGEN)
+// Takes the mean over any axes off each element, as a batch norm starts.
+template <typename T>
+Measurement timeCentre(const Workload& w, Harness& harness) {
+  const Reduction r(w);
+  const MatrixMap<T> m(w, harness);
+  std::vector<double> means(static_cast<std::size_t>(w.size()));
+  inParallel(r.kept.count, [&](Index begin, Index end) {
+    for (Index output = begin; output < end; ++output) {
+      const double mean = sumOf(r, m.input, output) / static_cast<double>(r.reduced.count);
+      r.forEach(output, [&](Index i) { means[i] = mean; });
+    }
+  });
+  const auto assign = [&](const auto& shape, const auto& axes, const auto& /*result*/) {
+    const auto x = m.in.as(shape);
+    m.out.as(shape).device(harness.gpu()) = x - Eigen::contrib::spread(x.mean(axes));
+  };
+  return measure(
+      harness, m.in.bytes(), m.out, [&] { r.withShapes(assign); }, [&](Index i) { return m.input[i] - means[i]; }, 1);
+}
+#endif
 
 }  // namespace bench

@@ -75,6 +75,10 @@ Measurement run(const Workload& w, Harness& harness) {
   if constexpr (kRowMajor && kIsComplex<T>) {
     if (w.op == "fft") return timeFft<T>(w, harness);
   }
+  if constexpr (kRowMajor && std::is_same_v<T, f32_t>) {
+    if (w.op == "shuffleadd") return timeShuffle<T, true>(w, harness);
+    if (w.op == "centre") return timeCentre<T>(w, harness);
+  }
   if constexpr (kFloating) {
     if (w.op == "contribsoftmax") return timeContribSoftmax<T>(w, harness);
     if (w.op == "variance") return timeVariance<T>(w, harness);

@@ -77,13 +77,11 @@ TEST(Plan, OfAScanTakesLittleTemporaryMemoryAndFewBands) {
     ASSERT_LE(plan.rows * plan.layout.pitch, tile);
     const Index nodes = plan.leaves() + plan.innerNodes();
     const Index input_bytes = extents[0] * extents[1] * extents[2] * bytes;
-    // Siblings are in memory together, which in a chain of a few tiles is all of them.
-    if (plan.courses >= 4 << plan.log2_radix) {
-      ASSERT_LT(nodes * 2 * partial, mostTemporaryBytes(input_bytes));
-    }
+    ASSERT_LT(nodes * 2 * partial, mostTemporaryBytes(input_bytes));
+    Index tiles = 0;
     int bands = 0;
-    for (; nextBand(plan); ++bands) ASSERT_LE(plan.tiles, plan.band * plan.tiles_across.divisor());
-    ASSERT_EQ(plan.first_course, plan.courses);
+    for (; nextBand(plan); ++bands, tiles += plan.tiles) ASSERT_LE(plan.tiles, plan.band * plan.tiles_across.divisor());
+    ASSERT_EQ(tiles, plan.courses * plan.layout.tilesAcross());
     ASSERT_LE(bands, 16);
   }
 }

@@ -46,9 +46,10 @@ TEST_F(Scan, ChainsOfSeveralLevelsAndEachStrategy) {
 }
 
 // Their trees would be too large to hold at once.
-TEST_F(Scan, RaggedColumnsInSeveralBands) {
+TEST_F(Scan, RaggedColumnsInSeveralBandsAndStrips) {
   if (kEmulated) GTEST_SKIP() << "too large to emulate";
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(gpu, list(3, 20001, 1001), 1, 0);
+  compareCumsum<Eigen::half, float, Eigen::RowMajor>(gpu, list(1, 441, 50001), 1, 1);
 }
 
 TEST_F(Scan, Cumprod) {

@@ -53,6 +53,21 @@ TEST_F(Transpose, OfAnExpressionIntoASlice) {
   EXPECT_TRUE(same(y.download(), expected));
 }
 
+TEST_F(Transpose, InsideAnExpressionThatAlsoReadsTheOutput) {
+  Random random(3);
+  for (int round = 0; round < (kEmulated ? 24 : 100); ++round) {
+    const auto shape = round < 3 ? list(round + 1, 131 + round, 259 - 3 * round) : randomShape<3>(random, 100000);
+    const auto order = round < 3 ? list(0, 2, 1) : randomAxes<3>(random, 3);
+    SCOPED_TRACE(describe(shape) + " by " + describe(order));
+    const auto x = randomWhole<short>(shape, -999, 999, round + 1);
+    const auto moved = onCpu(onCpu(x.shuffle(order)).cast<float>());
+    const auto start = onCpu(moved.abs());
+    OnGpu y(gpu, start, round % 3);
+    y.device(gpu) = y.map() * 2.f + (-OnGpu(gpu, x, round % 2).map()).shuffle(order).cast<float>();
+    ASSERT_TRUE(same(y.download(), onCpu(start * 2.f - moved)));
+  }
+}
+
 TEST_F(Transpose, InPlace) {
   OnGpu x(gpu, generate<float>(list(200, 200), [](Index i) { return i; }));
   x.device(gpu) = x.shuffle(list(1, 0));

@@ -82,6 +82,12 @@ const Operation kOperations[] = {
        y.device(gpu) = (part + Eigen::contrib::spread(part.sum(list(1)))).maximum(list(1));
      },
      10},
+    {"PassesOverRows",
+     [](const auto& gpu, Matrix x, Vector y) {
+       const Eigen::TensorMap<Host<float, 3>> part(x.data(), 2, kRows, 5);
+       y.device(gpu) = (part + Eigen::contrib::spread(part.sum(list(0, 2)))).eval().maximum(list(0, 2));
+     },
+     11},
     {"Fill", [](const auto& gpu, Matrix, Vector y) { gpu.fill(y.data(), y.data() + kRows, 0.f); }, 0},
     {"Copy", [](const auto& gpu, Matrix x, Vector y) { gpu.memcpy(y.data(), x.data(), kRows * sizeof(float)); }, 1},
     {"Launch", [](const auto& gpu, Matrix, Vector) { LAUNCH_GPU_KERNEL(assertPositive, 1, 1, 0, gpu, 1.f); }, 0},

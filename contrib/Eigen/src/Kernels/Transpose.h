@@ -145,6 +145,23 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
   }
 }
 
+// For runs of N that are stored at `output`.
+template <int N, typename Output, int Capacity>
+TransposePlan<Capacity> planTransposeTo(const Output& output, const IndexMap<Capacity>& map, Index size) {
+  const auto first = reinterpret_cast<std::uintptr_t>(output.addressOf(0)) / sizeof(typename Output::Scalar);
+  return planTranspose(map, size, N, static_cast<int>(first % elementsPerSector(N)));
+}
+
+template <int N, typename Input, typename Output, int Capacity>
+void queueTranspose(Queue& queue, const Input& input, const Output& output, const TransposePlan<Capacity>& plan) {
+  constexpr int kU = runsInFlight(kTransposeRunsPerThread, Input::kStreams);
+  queue.log("transpose", "tile in", plan.in.span, "tile out", plan.out.span, "run", N, "tiles", plan.tiles);
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(transposeTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
+                             BatchShape<N, kU>(), input, output, plan);
+  });
+}
+
 // Element i of the output is element map(i) of the input, where `map` permutes axes.
 template <typename Input, typename Output, int Capacity>
 void queuePermutation(Queue& queue, const Input& input, const Output& output, const IndexMap<Capacity>& map,
@@ -152,17 +169,9 @@ void queuePermutation(Queue& queue, const Input& input, const Output& output, co
   using Scalar = typename Output::Scalar;
   if constexpr (sizeof(Scalar) <= kWideBytes) {
     constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(Scalar)));
-    constexpr int kU = runsInFlight(kTransposeRunsPerThread, Input::kStreams);
     if (!queue.ok() || size == 0) return;
-    const auto phase = reinterpret_cast<std::uintptr_t>(output.addressOf(0)) / sizeof(Scalar) % elementsPerSector(kN);
-    const TransposePlan<Capacity> plan = planTranspose(map, size, kN, static_cast<int>(phase));
-    if (plan.tiles > 0) {
-      queue.log("transpose", "tile in", plan.in.span, "tile out", plan.out.span, "run", kN, "tiles", plan.tiles);
-      return queue.then([&] {
-        return LAUNCH_GPU_KERNEL(transposeTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                                 BatchShape<kN, kU>(), input, output, plan);
-      });
-    }
+    const TransposePlan<Capacity> plan = planTransposeTo<kN>(output, map, size);
+    if (plan.tiles > 0) return queueTranspose<kN>(queue, input, output, plan);
   }
   queueElementwise(queue, viewed(input, map, size), output, size);
 }

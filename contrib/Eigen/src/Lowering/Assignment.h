@@ -22,6 +22,7 @@ namespace Eigen::internal::gpu {
 // A result that is in memory already.
 template <typename T>
 struct Materialized {
+  static constexpr Forms kForms{};
   static constexpr bool kPermutes = false;
   DenseLoader<T> loader(Queue& /*queue*/) const { return values; }
   Index size() const { return values.size; }

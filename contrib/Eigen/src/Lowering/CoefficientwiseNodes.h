@@ -92,6 +92,14 @@ struct NodePair {
     }
   }
 
+  const auto& shuffle() const {
+    if constexpr (Left::kForms.shuffles > 0) {
+      return left.shuffle();
+    } else {
+      return right.shuffle();
+    }
+  }
+
   void inspect(OperandCheck& check, const Access& access) const {
     left.inspect(check, access);
     right.inspect(check, access);

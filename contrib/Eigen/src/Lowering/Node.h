@@ -6,7 +6,7 @@
 //   store(queue)              for a destination: returns the store for kernels
 //   writeTo(pointer, queue)   where kWritesItself: computes it, if it is not empty, with kernels of its own
 //   permuteTo(store, queue)   where kPermutes: the same as an elementwise kernel would, but through tiles
-//   reduction()               where kForms has one: its node
+//   reduction(), shuffle()    where kForms has one: its node
 #pragma once
 
 #include "../Kernels/Elementwise.h"
@@ -39,6 +39,9 @@ void storeFused(const AnyNode& node, const Store& store, Queue& queue) {
   if constexpr (AnyNode::kPermutes) {
     node.permuteTo(store, queue);
   } else {
+    if constexpr (AnyNode::kForms.shuffles == 1) {
+      if (queue.ok() && tryAroundShuffle(node, store, queue)) return;
+    }
     queueElementwise(queue, node.loader(queue), store, node.size());
   }
 }
@@ -87,6 +90,7 @@ struct InStepNode : NodeBase<Expr> {
 
   void inspect(OperandCheck& check, const Access& access) const { operand.inspect(check, access); }
   const auto& reduction() const { return operand.reduction(); }
+  const auto& shuffle() const { return operand.shuffle(); }
 
   Operand operand;
 };

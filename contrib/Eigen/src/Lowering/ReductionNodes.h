@@ -68,7 +68,7 @@ struct ReductionNode : NodeBase<Expr> {
     });
   }
 
-  ResultLoader<Scalar> loader(AfterReduction& /*context*/) const { return {}; }
+  CarriedLoader<Scalar> loader(AfterReduction& /*context*/) const { return {}; }
 
   auto loader(InRows<true>& context) const {
     const auto folded = geometry();

@@ -88,6 +88,8 @@ struct Node<TensorLayoutSwapOp<Arg>> : RelabelledNode<TensorLayoutSwapOp<Arg>, A
 template <typename Arg>
 struct Node<TensorForcedEvalOp<Arg>> : InStepNode<TensorForcedEvalOp<Arg>, NodeOf<Arg>> {
   static constexpr bool kWritesItself = true;
+  static constexpr Forms kForms{NodeOf<Arg>::kForms.reductions, NodeOf<Arg>::kForms.spreads,
+                                NodeOf<Arg>::kForms.reduces_spreads};
 
   Node(const TensorForcedEvalOp<Arg>& expr, Verdict& verdict) : Node::InStepNode(expr.expression(), verdict) {
     this->shape = this->operand.shape;
@@ -98,13 +100,14 @@ struct Node<TensorForcedEvalOp<Arg>> : InStepNode<TensorForcedEvalOp<Arg>, NodeO
 
   template <typename Context>
   auto loader(Context& context) const {
-    constexpr Forms kForms = NodeOf<Arg>::kForms;
-    constexpr bool kFuses =
-        kHasWholeRows<Context> ? kForms.spreads : !std::is_same_v<Context, Queue> && kForms.reductions > 0;
+    constexpr bool kFuses = kHasWholeRows<Context> ? kForms.spreads
+                                                   : !std::is_same_v<Context, Queue> &&
+                                                         !std::is_same_v<Context, AfterShuffle> &&
+                                                         kForms.reductions > 0;
     Queue& queue = context;
     if constexpr (kFuses || NodeOf<Arg>::kWritesItself) {
       return this->operand.loader(context);
-    } else if constexpr (kForms.reductions > 0 || kForms.spreads || NodeOf<Arg>::kPermutes) {
+    } else if constexpr (kForms.reductions > 0 || kForms.spreads || NodeOf<Arg>::kForms.shuffles == 1) {
       return materialize(this->operand, queue);
     } else {
       const auto input = this->operand.loader(queue);

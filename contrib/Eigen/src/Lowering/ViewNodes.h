@@ -98,8 +98,13 @@ struct Node<TensorBroadcastingOp<Counts, Arg>> : Repeating<ViewNode<TensorBroadc
 
 template <typename Order, typename Arg>
 struct Node<TensorShufflingOp<Order, Arg>> : ViewNode<TensorShufflingOp<Order, Arg>, Arg> {
+  using Node::ViewNode::loader;
   using Node::ViewNode::ViewNode;
   static constexpr bool kPermutes = true;
+  static constexpr Forms kForms{0, false, false, 1};
+
+  const Node& shuffle() const { return *this; }
+  CarriedLoader<ScalarOf<Arg>> loader(AfterShuffle& /*context*/) const { return {}; }
 
   template <typename Store>
   void permuteTo(const Store& target, Queue& queue) const {

@@ -18,8 +18,8 @@ struct ScanShape {
 struct ScanPlan {
   ScanShape shape;
   Index tiles = 0;
-  FastDivisor tiles_across;
-  FastDivisor chain;  // tiles down a group
+  FastDivisor tiles_across;  // of a strip
+  FastDivisor chain;         // tiles down a group
   TileLayout layout;
   int rows = 0;              // of a tile
   int lanes = 0;             // threads down each column
@@ -28,10 +28,12 @@ struct ScanPlan {
   Index prefetch_ahead = 0;  // in elements, or none
   Index inner_nodes = 0;     // of that tree
 
-  // Tiles lie in courses, side by side. One kernel takes a band of courses, and only its leaves are in memory.
+  // Tiles lie in courses, side by side. One kernel takes a band of courses, in a strip of the columns, and only its
+  // leaves are in memory.
   Index courses = 0;
   Index band = 0;
   Index first_course = 0;
+  Index first_across = 0;
 
   EIGEN_GPU_HOST_DEVICE bool chained() const { return chain.divisor() > 1; }
   EIGEN_GPU_HOST_DEVICE int width() const { return layout.width.divisor(); }
@@ -55,16 +57,22 @@ constexpr int scanTileSize(int run, std::size_t element_bytes, std::size_t parti
   return kBlockThreads * run * smaller(kScanRunsPerThread, room / run);
 }
 
-// As many as keep the trees small beside the input.
-inline Index coursesAtOnce(const ScanPlan& plan, int element_bytes, int node_bytes) {
-  if (!plan.chained()) return plan.courses;
+// Bands and strips are as large as keeps the trees small beside the input.
+inline void cutIntoBands(ScanPlan& plan, int element_bytes, int node_bytes) {
   const ScanShape& shape = plan.shape;
+  const Index all_across = plan.layout.tilesAcross();
+  plan.tiles_across = FastDivisor(all_across);
+  plan.band = plan.courses;
+  if (!plan.chained()) return;
   const Index affordable =
-      affordableBytes(shape.groups * shape.length * shape.columns, element_bytes) / (plan.nodesAcross() * node_bytes);
+      affordableBytes(shape.groups * shape.length * shape.columns, element_bytes) / (plan.width() * Index{node_bytes});
   const Index siblings = smaller(Index{1} << plan.log2_radix, plan.chain.divisor());
-  const Index most = affordable - shape.groups * plan.inner_nodes;
-  if (most >= plan.courses) return plan.courses;
-  return divideUp(plan.courses, divideUp(plan.courses, larger<Index>(most - siblings, 1))) + siblings - 1;
+  const Index inner = shape.groups * plan.inner_nodes;
+  const Index widest = larger<Index>(affordable / (inner + smaller(plan.courses, 2 * siblings)), 1);
+  plan.tiles_across = FastDivisor(divideUp(all_across, divideUp(all_across, widest)));
+  const Index most = affordable / plan.tiles_across.divisor() - inner;
+  if (most >= plan.courses) return;
+  plan.band = divideUp(plan.courses, divideUp(plan.courses, larger<Index>(most - siblings, 1))) + siblings - 1;
 }
 
 // It is for no band until nextBand().
@@ -93,8 +101,7 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
       plan.inner_nodes += level;
   }
   plan.layout = layOutTile(shape.columns, plan.rows, width, pitch, run, kBlockThreads, true);
-  plan.tiles_across = FastDivisor(plan.layout.tilesAcross());
-  plan.band = coursesAtOnce(plan, element_bytes, node_bytes);
+  cutIntoBands(plan, element_bytes, node_bytes);
 
   // Lanes that start an odd number of words apart keep out of each other's banks.
   const int rows_per_word = larger(4 / (element_bytes * width), 1);
@@ -105,6 +112,12 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
 // Returns false after the last. A band never ends between siblings.
 inline bool nextBand(ScanPlan& plan) {
   plan.first_course += plan.tiles / plan.tiles_across.divisor();
+  const Index strip_end = plan.first_across + plan.tiles_across.divisor();
+  if (plan.first_course == plan.courses && strip_end < plan.layout.tilesAcross()) {
+    plan.first_course = 0;
+    plan.first_across = strip_end;
+    plan.tiles_across = FastDivisor(smaller(plan.tiles_across.divisor(), plan.layout.tilesAcross() - strip_end));
+  }
   Index end = smaller(plan.first_course + plan.band, plan.courses);
   end -= end % plan.chain.divisor() % (Index{1} << plan.log2_radix);
   plan.tiles = (end - plan.first_course) * plan.tiles_across.divisor();

@@ -79,8 +79,9 @@ __global__ void __launch_bounds__(
     const Index first_row =
         plan.chained() ? down.quotient * shape.length + down.remainder * plan.rows : down.quotient * plan.rows;
     const Index end_row = (plan.chained() ? down.quotient + 1 : shape.groups) * shape.length;
-    const Window window = plan.layout.windowAt(
-        first_row, static_cast<int>(smaller<Index>(plan.rows, end_row - first_row)), across.remainder);
+    const Window window =
+        plan.layout.windowAt(first_row, static_cast<int>(smaller<Index>(plan.rows, end_row - first_row)),
+                             plan.first_across + across.remainder);
     if (plan.prefetch_ahead > 0 && threadIdx.x == 0)
       prefetch(input, window.start + plan.prefetch_ahead, window.lines * window.width);
     stageTile<kBlockThreads, N>(tile, input, plan.layout, window);
