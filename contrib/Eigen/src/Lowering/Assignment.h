@@ -1,7 +1,9 @@
 // One assignment, from its checks to its last kernel.
 #pragma once
 
+#include "../Runtime/ProfilerRange.h"
 #include "AddedNodes.h"
+#include "AssignmentName.h"
 #include "CoefficientwiseNodes.h"
 #include "ContractionNode.h"
 #include "ConvolutionNode.h"
@@ -20,6 +22,7 @@ namespace Eigen::internal::gpu {
 // A result that is in memory already.
 template <typename T>
 struct Materialized {
+  static constexpr Forms kForms{};
   static constexpr bool kPermutes = false;
   DenseLoader<T> loader(Queue& /*queue*/) const { return values; }
   Index size() const { return values.size; }
@@ -76,6 +79,9 @@ void assign(const Output& output, const Input& input, const GpuDevice& device) {
   }
   if (target.size() == 0) return;
 
+#if defined(EIGEN_GPU_NVTX)
+  const ProfilerRange range(nameOfAssignment<Input>(source.shape).c_str());
+#endif
   const StreamInterface& stream = interfaceOf(device);
   bindingOf(stream).use([&](Card& state, int card_index) {
     const FailureWatch watch;
@@ -87,7 +93,7 @@ void assign(const Output& output, const Input& input, const GpuDevice& device) {
     source.inspect(operands, {Access::InStep});
     if (!operands.ok()) return false;
 
-    Queue queue(device, state, card);
+    Queue queue(device, state, card, logsPlans() ? nameOfAssignment<Input>(source.shape) : std::string());
     queueAssignment(target, source, operands, queue);
     queue.finish();
     return queue.ok();
