@@ -103,6 +103,7 @@ add_test_program(composed debug Lowering/ComposeTest.cu Lowering/GeneratedTest.c
 target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
 add_test_program(fusion debug Lowering/FusionTest.cu)
 add_test_program(statistics release Operations/StatisticsTest.cu)
+add_test_program(profiler debug Lowering/ProfilerTest.cu)
 add_test_program(functors debug Lowering/FunctorTest.cu)
 add_test_program(reduce_cases debug Kernels/ReduceCasesTest.cu Kernels/UserReducerTest.cu)
 add_test_program(reduce_ranks release Kernels/ReduceRanksTest.cu Kernels/ReduceComplexAndBoolTest.cu)
@@ -173,7 +174,7 @@ endfunction()
 
 if(NOT eigen_contrib_backend STREQUAL "emulator")
   spare_without_card(override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
-    second_eigen)
+    second_eigen profiler)
 
   add_test(NAME no_card_is_one_report COMMAND override_release --gtest_filter=NoCardDeathTest.*)
   set_tests_properties(no_card_is_one_report PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "PASSED  . 1 test")
