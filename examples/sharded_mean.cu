@@ -16,6 +16,12 @@ void require(ncclResult_t result) {
   std::exit(EXIT_FAILURE);
 }
 
+// Reached only if the error handler returns. The default one has ended the process by then.
+void giveUp(ncclComm_t comm) {
+  ncclCommAbort(comm);
+  std::_Exit(EXIT_FAILURE);
+}
+
 int rowsBefore(int card) { return card * (card + 7) / 2; }
 
 // Card k holds k + 4 rows. Row i of the whole table is (i, -i).
@@ -40,7 +46,7 @@ void describe(const Eigen::GpuDevice& gpu, ncclComm_t comm, const GpuTensor<floa
   const Eigen::contrib::Shard table(gpu, comm, rows, 0);  // the ranks' rows follow each other along axis 0
   const GpuTensor<float, 1> means(gpu, table.mean(Eigen::array<int, 1>{0}));
   const GpuTensor<Eigen::Index, 1> best(gpu, table.argmax(0));
-  if (!Eigen::contrib::synchronize(gpu, comm)) require(ncclCommAbort(comm));
+  if (!Eigen::contrib::synchronize(gpu, comm)) giveUp(comm);
   if (prints) std::cout << "mean " << means.toHost()(0) << ", largest in row " << best.toHost()(0) << "\n";
 }
 

@@ -24,6 +24,7 @@ if(EIGEN_CONTRIB_BUILD_EXAMPLES)
   add_executable(idx_reader IdxTest.cpp)
   target_include_directories(idx_reader PRIVATE "${PROJECT_SOURCE_DIR}")
   target_link_libraries(idx_reader PRIVATE eigen_contrib_idx ZLIB::ZLIB GTest::gmock_main)
+  set_target_properties(idx_reader PROPERTIES EXCLUDE_FROM_ALL ${EIGEN_CONTRIB_COMPILE_ONLY})
   add_test(NAME idx_reader COMMAND idx_reader)
 endif()
 
