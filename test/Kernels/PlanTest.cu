@@ -82,7 +82,7 @@ TEST(Plan, OfAScanTakesLittleTemporaryMemoryAndFewBands) {
     int bands = 0;
     for (; nextBand(plan); ++bands, tiles += plan.tiles) ASSERT_LE(plan.tiles, plan.band * plan.tiles_across.divisor());
     ASSERT_EQ(tiles, plan.courses * plan.layout.tilesAcross());
-    ASSERT_LE(bands, 16);
+    ASSERT_LE(bands, 16 + (input_bytes >> 26));  // beyond those, each moves enough to hide its launch
   }
 }
 

@@ -45,6 +45,12 @@ TEST_F(Scan, ChainsOfSeveralLevelsAndEachStrategy) {
   }
 }
 
+TEST_F(Scan, RaggedHalvesByColumnsAndInWideTiles) {
+  const SmallCard small(gpu);
+  compareCumsum<Eigen::half, float, Eigen::RowMajor>(small.gpu, list(2, 11, 2051), 1, 0);
+  compareCumsum<Eigen::half, float, Eigen::RowMajor>(small.gpu, list(1, 1400, 131), 1, 1);
+}
+
 // Their trees would be too large to hold at once.
 TEST_F(Scan, RaggedColumnsInSeveralBandsAndStrips) {
   if (kEmulated) GTEST_SKIP() << "too large to emulate";

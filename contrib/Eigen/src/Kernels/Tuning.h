@@ -157,6 +157,16 @@ constexpr int kScanSharedBytes = 44 << 10;  // with its partial results: five su
 // A scan's tile has few enough columns that it is tall and publishes little.
 constexpr int kScanTileColumns = 32;
 
+// Ragged tiles of 16-bit elements would overlap by half. Twice the width mends that, but makes a long chain look back
+// through too many levels.
+constexpr Index kLongestWideScan = Index{1} << 16;
+
+// A misaligned run is stored element by element. Longer ones are slower than tiles, or with too few rows to fill those,
+// than single columns.
+constexpr int kLongestMisalignedRunToStore = 4;
+constexpr Index kFewestRowsForRaggedScanTiles = 256;
+constexpr int kColumnLoadsInFlight = 8;
+
 // One thread scans each run of columns if such threads fill one part in this many of the card. Tiles are slower where
 // lines start inside sectors.
 constexpr int kCardPartsForLineScans = 2;

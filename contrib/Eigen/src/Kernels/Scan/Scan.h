@@ -64,6 +64,15 @@ void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>&
   }
 }
 
+template <int N, int Loads, typename Input, typename Reducer>
+void queueLineScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
+  constexpr int kU = runsInFlight(Loads, Input::kStreams);
+  const Index runs = divideUp(shape.columns, N);
+  queue.log("scan lines", "length", shape.length, "stride", shape.columns, "run", N, "threads", shape.groups * runs);
+  queueForEachIndex(queue, ScanLines<N, kU, Input, Reducer>{input, output, shape, FastDivisor(runs)},
+                    shape.groups * runs);
+}
+
 // The shape is not empty, and the output shares no memory with the input.
 template <typename Input, typename Reducer>
 void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
@@ -72,14 +81,14 @@ void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& outp
   constexpr std::size_t kLargestTiled = 32;  // larger scalars and partial results would leave too small a tile
   constexpr bool kTiled = Reducer::kMerges && kBytes <= kLargestTiled && sizeof(Partial) <= kLargestTiled;
   constexpr int kN = kTiled ? runLengthFor(larger(Input::kWidest, kBytes)) : 1;
-  constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
   if constexpr (kTiled) {
-    if (!suitsLineScan(shape, kN, kBytes, queue.limits())) return queueTiledScan<kN>(queue, input, output, shape);
+    const ScanStrategy strategy = chooseScan(shape, kN, kBytes, queue.limits());
+    if (strategy == ScanStrategy::Tiles) return queueTiledScan<kN>(queue, input, output, shape);
+    if constexpr (kN > kLongestMisalignedRunToStore) {
+      if (strategy == ScanStrategy::Columns) return queueLineScan<1, kColumnLoadsInFlight>(queue, input, output, shape);
+    }
   }
-  const Index runs = divideUp(shape.columns, kN);
-  queue.log("scan lines", "length", shape.length, "stride", shape.columns, "threads", shape.groups * runs);
-  queueForEachIndex(queue, ScanLines<kN, kU, Input, Reducer>{input, output, shape, FastDivisor(runs)},
-                    shape.groups * runs);
+  queueLineScan<kN, kElementwiseLoadsInFlight>(queue, input, output, shape);
 }
 
 }  // namespace Eigen::internal::gpu

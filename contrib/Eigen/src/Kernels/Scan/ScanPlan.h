@@ -42,13 +42,26 @@ struct ScanPlan {
   Index innerNodes() const { return shape.groups * inner_nodes * nodesAcross(); }
 };
 
-// Whether a thread for each run of columns would fill the card with loads of whole cache lines.
-inline bool suitsLineScan(const ScanShape& shape, int run, int element_bytes, const CardLimits& card) {
-  const bool whole_sectors = shape.columns * element_bytes % kSectorBytes == 0;
-  return shape.columns * element_bytes >= kTileLineBytes &&
-         shape.groups * divideUp(shape.columns, run) *
-                 (whole_sectors ? kCardPartsForLineScans : kCardPartsForRaggedLineScans) >=
-             card.residentThreads();
+inline bool hasWholeSectors(const ScanShape& shape, int element_bytes) {
+  return shape.columns * element_bytes % kSectorBytes == 0;
+}
+
+enum class ScanStrategy {
+  Tiles,
+  Runs,    // a thread goes down each run of columns
+  Columns  // or each column
+};
+
+// Threads can go down alone if they fill the card with loads of whole cache lines.
+inline ScanStrategy chooseScan(const ScanShape& shape, int run, int element_bytes, const CardLimits& card) {
+  const bool whole_sectors = hasWholeSectors(shape, element_bytes);
+  const Index threads = shape.groups * divideUp(shape.columns, run);
+  if (shape.columns * element_bytes < (whole_sectors ? kTileLineBytes : kBlockThreads * kWideBytes) ||
+      threads * (whole_sectors ? kCardPartsForLineScans : kCardPartsForRaggedLineScans) < card.residentThreads()) {
+    return ScanStrategy::Tiles;
+  }
+  if (run <= kLongestMisalignedRunToStore || shape.columns % run == 0) return ScanStrategy::Runs;
+  return shape.groups * shape.length < kFewestRowsForRaggedScanTiles ? ScanStrategy::Columns : ScanStrategy::Tiles;
 }
 
 // The elements of a tile, beside which each thread keeps two partial results.
@@ -68,7 +81,7 @@ inline void cutIntoBands(ScanPlan& plan, int element_bytes, int node_bytes) {
       affordableBytes(shape.groups * shape.length * shape.columns, element_bytes) / (plan.width() * Index{node_bytes});
   const Index siblings = smaller(Index{1} << plan.log2_radix, plan.chain.divisor());
   const Index inner = shape.groups * plan.inner_nodes;
-  const Index widest = larger<Index>(affordable / (inner + smaller(plan.courses, 2 * siblings)), 1);
+  const Index widest = larger<Index>(affordable / (inner + smaller(plan.courses, inner + 2 * siblings)), 1);
   plan.tiles_across = FastDivisor(divideUp(all_across, divideUp(all_across, widest)));
   const Index most = affordable / plan.tiles_across.divisor() - inner;
   if (most >= plan.courses) return;
@@ -80,7 +93,8 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
                          const CardLimits& card) {
   ScanPlan plan;
   plan.shape = shape;
-  const int widest = smaller(kScanTileColumns, 1 << floorLog2(kTileLineBytes / element_bytes));
+  const bool wide = element_bytes == 2 && !hasWholeSectors(shape, element_bytes) && shape.length <= kLongestWideScan;
+  const int widest = smaller((wide ? 2 : 1) * kScanTileColumns, 1 << floorLog2(kTileLineBytes / element_bytes));
   const auto width = static_cast<int>(smaller<Index>(shape.columns, widest));
   const int pitch = pitchOfTile(shape.columns, width, run, false);
   plan.lanes = kBlockThreads / width;
