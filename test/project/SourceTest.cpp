@@ -47,7 +47,7 @@ std::vector<std::string> waysRoundTheMacro(const std::string& file, const std::s
   if (file == "GpuTypes.h") code = without(code, R"(static_cast<void>\(takeLastError\()");
   // These hand each code to their caller, which is held to the rule in their place.
   if (file == "Queries.h") {
-    code = without(code, R"((status =|return) (cuda|hip)\w+\(|gpuError_t query\w+\(|<void>\(hipGetLastError\()");
+    code = without(code, R"((status =|return) (cuda|hip|query)\w+\(|gpuError_t query\w+\(|<void>\(hipGetLastError\()");
   }
   if (file == "Behaviour.h") code = without(code, R"((cuda|hip)(Get|PeekAt)LastError\(|Error_t takeLastError\()");
   if (file == "Collectives.h") {

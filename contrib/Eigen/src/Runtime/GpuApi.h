@@ -99,7 +99,7 @@ inline gpuError_t gpuGetKernelInfo(KernelInfo* info, const void* kernel) {
 }
 
 inline gpuError_t gpuAskForWideClusters(bool* granted, const void* kernel, int threads, std::size_t shared_bytes) {
-  return EIGEN_GPU_FORWARD(askForWideClusters(granted, kernel, threads, shared_bytes));
+  return EIGEN_GPU_FORWARD(queryWideClusters(granted, kernel, threads, shared_bytes));
 }
 
 inline gpuError_t gpuGetPointerInfo(PointerInfo* info, const void* pointer) {

@@ -22,8 +22,8 @@ inline gpuError_t queryKernel(KernelInfo* info, const void* kernel) {
   return status;
 }
 
-inline gpuError_t askForWideClusters(bool* granted, [[maybe_unused]] const void* kernel, [[maybe_unused]] int threads,
-                                     [[maybe_unused]] std::size_t shared_bytes) {
+inline gpuError_t queryWideClusters(bool* granted, [[maybe_unused]] const void* kernel, [[maybe_unused]] int threads,
+                                    [[maybe_unused]] std::size_t shared_bytes) {
   int blocks = 0;
   gpuError_t status = cudaSuccess;
 #if !defined(EIGEN_GPU_EMULATOR)

@@ -20,8 +20,8 @@ inline gpuError_t queryKernel(KernelInfo* info, const void* kernel) {
   return status;
 }
 
-inline gpuError_t askForWideClusters(bool* granted, const void* /*kernel*/, int /*threads*/,
-                                     std::size_t /*shared_bytes*/) {
+inline gpuError_t queryWideClusters(bool* granted, const void* /*kernel*/, int /*threads*/,
+                                    std::size_t /*shared_bytes*/) {
   *granted = false;
   return hipSuccess;
 }
