@@ -179,6 +179,18 @@ TEST_F(Reduce, TallColumnsOfRaggedRowsKeepTheirPlaces) {
   }
 }
 
+// As in pooling, with the channels first or last.
+TEST_F(Reduce, ManySmallGroupsOfSeveralSegments) {
+  const SmallCard small(gpu);
+  for (const auto& shape : {list(301, 2, 5, 2, 24), list(701, 7, 4, 3, 1), list(333, 3, 9, 3, 3),
+                            list(150, 2, 57, 2, 1), list(90, 2, 2, 2, 511)}) {
+    const auto x = randomWhole<float>(shape, -500, 500, 1);
+    EXPECT_TRUE(matchesCpu(
+        small.gpu, 1, [](const auto& a) { return a.sum(list(1, 3)); }, x))
+        << describe(shape);
+  }
+}
+
 TEST_F(ArgMax, IndexBeyondTwoToThe31) {
   if (kEmulated) GTEST_SKIP() << "needs a GPU";
   const Index size = (Index{1} << 31) + 5;

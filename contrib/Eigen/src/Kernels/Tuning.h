@@ -56,6 +56,9 @@ constexpr int kPartialsInFlight = 12;
 // Batches that a thread makes in the time that a second kernel takes. Shorter work is not split.
 constexpr int kBatchesWorthALaunch = 4;
 
+// The same for starting a block and merging its lanes.
+constexpr int kBatchesWorthABlock = 3;
+
 // Temporaries take at most one part in this many of the input's bytes, beyond kFreePartialBytes.
 constexpr Index kInputPartsPerPartial = 128;
 constexpr Index kFreePartialBytes = Index{1} << 19;
@@ -84,7 +87,8 @@ constexpr int kMostRowsOfThinColumns = 32;
 // Wide, ragged columns are read as aligned runs of several rows, if a thread then has so many of those to go down.
 constexpr int kFewestStepsOfRowsApart = 256;
 
-// With this many, short segments that lie side by side are read as columns, and folded afterwards.
+// With this many, short segments that lie side by side are read as columns, and folded afterwards. Two are enough where
+// a segment is less than a run.
 constexpr int kFewestSegmentsAsColumns = 3;
 
 // A reduction is small up to this many elements for each thread that the card holds. A thread takes one batch of them
@@ -157,8 +161,8 @@ constexpr int kScanSharedBytes = 44 << 10;  // with its partial results: five su
 // A scan's tile has few enough columns that it is tall and publishes little.
 constexpr int kScanTileColumns = 32;
 
-// Ragged tiles of 16-bit elements would overlap by half. Twice the width mends that, but makes a long chain look back
-// through too many levels.
+// Ragged tiles of 16-bit elements would overlap by half, and those of bytes could not at all. Twice the width mends
+// that, but makes a long chain look back through too many levels.
 constexpr Index kLongestWideScan = Index{1} << 16;
 
 // A misaligned run is stored element by element. Longer ones are slower than tiles, or with too few rows to fill those,

@@ -81,11 +81,11 @@ EIGEN_GPU_DEVICE void forEachElement(const Input& loader, const ReduceGeometry<C
                                      const EndBatch& endBatch, const AddBatch& addBatch = nullptr) {
   const Index group_start = geometry.group_start(lane.group);
   const Index own_offset = lane.along * plan.step + lane.column;
-  const Index end = lane.isIn(plan) ? plan.chunks : 0;
+  const Index first_chunk = lane.isIn(plan) ? lane.split * plan.lanes_across + lane.across : plan.chunks;
   awaitEarlierWork();
   const auto& input = pinned<Outputs>(loader, group_start + lane.column);
   EIGEN_GPU_NO_UNROLL
-  for (Index chunk = lane.split * plan.lanes_across + lane.across; chunk < end; chunk += plan.chunk_step) {
+  for (Index chunk = first_chunk; chunk < plan.chunks; chunk += plan.chunk_step) {
     FastDivisor::Result place{0, chunk};
     Index position = 0;
     if (geometry.shape.segments > 1) {

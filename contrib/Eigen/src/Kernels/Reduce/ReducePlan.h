@@ -50,7 +50,8 @@ struct ReducePlan {
 
   int runs_across = 1;  // Columns: threads side by side
   int rows_per_step = 1;
-  int rows_apart = 1;  // of a step, whose results stay apart until the splits are merged
+  int rows_apart = 1;       // of a step, whose results stay apart until the splits are merged
+  int groups_per_tile = 1;  // if more, each has one lane
   FastDivisor tiles_across;
   int tile_columns = 0;
   FastDivisor folded_rows;  // so many of the columns make one output
@@ -72,14 +73,17 @@ inline Index affordableSplits(const ReduceShape& shape, const ReduceTraits& trai
   return affordableBytes(shape.size(), traits.element_bytes) / (shape.outputs() * traits.partial_bytes);
 }
 
-// Cuts the segments into chunks, and those into splits if the `threads` of one split are too few for the card.
-inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& shape, const ReduceTraits& traits,
-                          const CardLimits& card) {
+inline void cutIntoChunks(ReducePlan& plan, const ReduceShape& shape, const ReduceTraits& traits) {
   plan.run_step = plan.step * plan.lanes_along;
   const Index per_segment = divideUp(shape.segmentSize(), plan.run_step * traits.runs_in_flight);
   plan.chunks_per_segment = FastDivisor(per_segment);
   plan.chunks = shape.segments * per_segment;
+}
 
+// Cuts the segments into chunks, and those into splits if the `threads` of one split are too few for the card.
+inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& shape, const ReduceTraits& traits,
+                          const CardLimits& card) {
+  cutIntoChunks(plan, shape, traits);
   const Index batches = divideUp(plan.chunks, plan.lanes_across);
   Index splits = 1;
   if (traits.merges && batches > kBatchesWorthALaunch) {
@@ -101,9 +105,12 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
 }
 
 // Enough lanes for each to make a few batches; more, down to one step each, while the card has threads to spare.
-inline Index usefulLanes(Index steps, Index owners, const ReduceTraits& traits, const CardLimits& card) {
+// `held_bytes` are a lane's partial results, each of which must be merged.
+inline Index usefulLanes(Index steps, Index owners, int held_bytes, const ReduceTraits& traits,
+                         const CardLimits& card) {
   if (!traits.merges) return 1;
-  const Index for_throughput = steps / (Index{traits.runs_in_flight} * kBatchesPerThread);
+  const Index batches = kBatchesPerThread * divideUp(held_bytes, kWideBytes);
+  const Index for_throughput = steps / (traits.runs_in_flight * batches);
   return larger<Index>(larger(for_throughput, smaller(steps, card.residentThreads() / owners)), 1);
 }
 
@@ -111,7 +118,7 @@ inline ReducePlan planRows(const ReduceShape& shape, const ReduceTraits& traits,
   ReducePlan plan;
   plan.step = traits.row_run;
   const Index steps = divideUp(shape.rows, plan.step);
-  Index wanted = usefulLanes(shape.segments * steps, shape.groups, traits, card);
+  Index wanted = usefulLanes(shape.segments * steps, shape.groups, 1, traits, card);
   if (traits.merges && steps >= 2) wanted = larger<Index>(wanted, kFewestLanesPerRow);
   // With short segments the next group lies nearer than the next segment, so lanes are better spent on groups.
   if (shape.segments > 1 && steps < kFewestRunsPerLongSegment) {
@@ -126,9 +133,31 @@ inline ReducePlan planRows(const ReduceShape& shape, const ReduceTraits& traits,
   return plan;
 }
 
+// Whether groups are so small that a block should take several. Time is counted in round trips to memory.
+inline bool suitsStackedColumns(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+  const Index runs = divideUp(shape.columns, traits.column_run);
+  if (2 * runs > kBlockThreads) return false;
+  const Index batches = shape.segments * divideUp(shape.rows, traits.runs_in_flight);
+  return !traits.merges || batches * divideUp(shape.groups * runs, card.residentThreads()) <
+                               kBatchesWorthABlock * (shape.groups * kBlockThreads / card.residentThreads());
+}
+
+inline ReducePlan planStackedColumns(const ReduceShape& shape, const ReduceTraits& traits) {
+  ReducePlan plan;
+  plan.strategy = ReduceStrategy::Columns;
+  plan.step = shape.columns;
+  plan.tile_columns = static_cast<int>(shape.columns);
+  plan.runs_across = static_cast<int>(divideUp(shape.columns, traits.column_run));
+  plan.groups_per_tile = kBlockThreads / plan.runs_across;
+  plan.tiles = divideUp(shape.groups, plan.groups_per_tile);
+  cutIntoChunks(plan, shape, traits);
+  return plan;
+}
+
 // A tile has a multiple of `unit` columns.
 inline ReducePlan planColumns(const ReduceShape& shape, Index unit, const ReduceTraits& traits,
                               const CardLimits& card) {
+  if (suitsStackedColumns(shape, traits, card)) return planStackedColumns(shape, traits);
   const Index run = traits.column_run;
   ReducePlan plan;
   plan.strategy = ReduceStrategy::Columns;
@@ -147,7 +176,8 @@ inline ReducePlan planColumns(const ReduceShape& shape, Index unit, const Reduce
   const Index runs = divideUp(plan.step, run);
   const Index steps = divideUp(shape.segmentSize(), plan.step);
 
-  const Index wanted = usefulLanes(shape.segments * steps, shape.groups * runs, traits, card);
+  const Index wanted =
+      usefulLanes(shape.segments * steps, shape.groups * runs, traits.column_run * traits.partial_bytes, traits, card);
   const Index most_runs = larger<Index>(kBlockThreads / wanted, kRunsAcrossColumns);
   if (std::lcm(unit, run) <= kBlockThreads * run) unit = std::lcm(unit, run);
   const Index units = divideUp(plan.step, unit);
@@ -189,7 +219,8 @@ template <int Capacity>
 ReducePlan planReduction(ReduceGeometry<Capacity>& geometry, const ReduceTraits& traits, const CardLimits& card) {
   const ReduceShape given = geometry.shape;
   const ReduceShape& shape = geometry.shape;
-  const bool as_columns = traits.merges && given.segments >= kFewestSegmentsAsColumns && given.rows > 1 &&
+  const int fewest_segments = given.segmentSize() < traits.column_run ? 2 : kFewestSegmentsAsColumns;
+  const bool as_columns = traits.merges && given.segments >= fewest_segments && given.rows > 1 &&
                           given.segmentSize() <= Index{kRunsAcrossColumns} * traits.column_run;
   if (as_columns) geometry = withSegmentsAsColumns(geometry);
   ReducePlan plan = shape.columns == 1

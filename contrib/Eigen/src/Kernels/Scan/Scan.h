@@ -35,6 +35,31 @@ struct ScanLines {
   FastDivisor runs_across;
 };
 
+// The same for N columns a warp apart, so that each access of a warp is to adjacent elements, at any alignment.
+template <int N, typename Input, typename Reducer>
+struct ScanColumns {
+  EIGEN_GPU_DEVICE void operator()(Index thread) const {
+    const FastDivisor::Result place = runs_across.divide(thread);
+    const Index column = (place.remainder & -kFewestLanes) * N + (place.remainder & (kFewestLanes - 1));
+    if (column >= shape.columns) return;
+    auto runs = runsWithin<N, Index>(place.quotient * shape.length * shape.columns + column, kFewestLanes,
+                                     shape.columns - column);
+    auto partials = identities(output.reducer, std::make_integer_sequence<int, N>());
+    EIGEN_GPU_NO_UNROLL
+    for (Index row = 0; row < shape.length; ++row, runs.first += shape.columns) {
+      const auto fetched = input.template fetch<1>(runs);
+      forEachConstant<N>([&](int u) {
+        if (isWanted(runs, u)) output.results[runs.at(u)] = output.advance(partials[u], input.get(fetched, u, 0));
+      });
+    }
+  }
+
+  Input input;
+  ScanOutput<Reducer> output;
+  ScanShape shape;
+  FastDivisor runs_across;
+};
+
 struct ClearWords {
   EIGEN_GPU_DEVICE void operator()(Index i) const { words[i] = 0; }
   unsigned long long* words;
@@ -64,13 +89,12 @@ void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>&
   }
 }
 
-template <int N, int Loads, typename Input, typename Reducer>
-void queueLineScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
-  constexpr int kU = runsInFlight(Loads, Input::kStreams);
-  const Index runs = divideUp(shape.columns, N);
-  queue.log("scan lines", "length", shape.length, "stride", shape.columns, "run", N, "threads", shape.groups * runs);
-  queueForEachIndex(queue, ScanLines<N, kU, Input, Reducer>{input, output, shape, FastDivisor(runs)},
-                    shape.groups * runs);
+// `Lines` is one of the two above, and has so many threads for each group.
+template <typename Lines, typename Input, typename Reducer>
+void queueLineScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape,
+                   Index threads) {
+  queue.log("scan lines", "length", shape.length, "stride", shape.columns, "threads", shape.groups * threads);
+  queueForEachIndex(queue, Lines{input, output, shape, FastDivisor(threads)}, shape.groups * threads);
 }
 
 // The shape is not empty, and the output shares no memory with the input.
@@ -85,10 +109,15 @@ void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& outp
     const ScanStrategy strategy = chooseScan(shape, kN, kBytes, queue.limits());
     if (strategy == ScanStrategy::Tiles) return queueTiledScan<kN>(queue, input, output, shape);
     if constexpr (kN > kLongestMisalignedRunToStore) {
-      if (strategy == ScanStrategy::Columns) return queueLineScan<1, kColumnLoadsInFlight>(queue, input, output, shape);
+      constexpr int kColumns = runsInFlight(kColumnLoadsInFlight, Input::kStreams);
+      if (strategy == ScanStrategy::Columns) {
+        return queueLineScan<ScanColumns<kColumns, Input, Reducer>>(
+            queue, input, output, shape, roundUp(divideUp(shape.columns, kColumns), kFewestLanes));
+      }
     }
   }
-  queueLineScan<kN, kElementwiseLoadsInFlight>(queue, input, output, shape);
+  constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
+  queueLineScan<ScanLines<kN, kU, Input, Reducer>>(queue, input, output, shape, divideUp(shape.columns, kN));
 }
 
 }  // namespace Eigen::internal::gpu

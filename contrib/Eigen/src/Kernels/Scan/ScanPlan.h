@@ -49,7 +49,7 @@ inline bool hasWholeSectors(const ScanShape& shape, int element_bytes) {
 enum class ScanStrategy {
   Tiles,
   Runs,    // a thread goes down each run of columns
-  Columns  // or each column
+  Columns  // or a few single columns
 };
 
 // Threads can go down alone if they fill the card with loads of whole cache lines.
@@ -93,7 +93,8 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
                          const CardLimits& card) {
   ScanPlan plan;
   plan.shape = shape;
-  const bool wide = element_bytes == 2 && !hasWholeSectors(shape, element_bytes) && shape.length <= kLongestWideScan;
+  const bool wide = !hasWholeSectors(shape, element_bytes) &&
+                    (element_bytes == 1 || (element_bytes == 2 && shape.length <= kLongestWideScan));
   const int widest = smaller((wide ? 2 : 1) * kScanTileColumns, 1 << floorLog2(kTileLineBytes / element_bytes));
   const auto width = static_cast<int>(smaller<Index>(shape.columns, widest));
   const int pitch = pitchOfTile(shape.columns, width, run, false);
