@@ -1,4 +1,4 @@
-// Finds the reductions and shuffles that can share a kernel with the expression around them.
+// Finds the reductions that can share a kernel with the expression around them.
 //
 // A coefficient-wise node's loader() hands whatever it is given on to its operands. Given one of the contexts here in
 // place of a Queue, reductions and their broadcasts answer with loaders that are fused. All other nodes take the
@@ -11,7 +11,6 @@
 #include "../Kernels/Rows/FusedRows.h"
 #include "../Kernels/Rows/MapRows.h"
 #include "../Kernels/Rows/ReducedAxes.h"
-#include "../Kernels/Transpose.h"
 
 namespace Eigen::internal::gpu {
 
@@ -33,32 +32,6 @@ struct AfterReduction {
   operator Queue&() const { return queue; }
   Queue& queue;
 };
-
-// For an expression around one shuffle, which is computed as that leaves its tiles.
-struct AfterShuffle {
-  operator Queue&() const { return queue; }
-  Queue& queue;
-};
-
-// Returns false, having queued nothing, where tiles would not help. The node is not empty.
-template <typename AnyNode, typename Store>
-bool tryAroundShuffle(const AnyNode& node, const Store& target, Queue& queue) {
-  const auto& shuffle = node.shuffle();
-  AfterShuffle context{queue};
-  using Input = decltype(shuffle.operand.loader(queue));
-  using Output = ComputingStore<typename Input::Scalar, decltype(node.loader(context)), Store>;
-  constexpr std::size_t kWidest = larger(larger(Input::kWidest, sizeof(typename Input::Scalar)),
-                                         larger(decltype(Output::expression)::kWidest, sizeof(typename Store::Scalar)));
-  if constexpr (kWidest <= kWideBytes) {
-    const auto plan = planTransposeTo<runLengthFor(kWidest)>(target, shuffle.map, node.size());
-    if (plan.tiles > 0) {
-      const Input input = shuffle.operand.loader(queue);
-      queueTranspose<runLengthFor(kWidest)>(queue, input, Output{node.loader(context), target}, plan);
-      return true;
-    }
-  }
-  return false;
-}
 
 struct RowFusion {
   explicit RowFusion(Queue& steps) : queue(steps) {}

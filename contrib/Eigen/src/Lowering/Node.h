@@ -10,6 +10,7 @@
 #pragma once
 
 #include "../Kernels/Elementwise.h"
+#include "AroundShuffle.h"
 #include "Fusion.h"
 #include "OperandCheck.h"
 

@@ -19,7 +19,7 @@ namespace Eigen {
 enum class GpuErrorKind {
   None,
   RuntimeCall,  // a call of the runtime failed
-  LibraryCall,  // a call of the vendor's BLAS or FFT library failed
+  LibraryCall,  // a call of the vendor's library for BLAS, FFT or collectives failed
   Launch,       // the runtime refused a kernel
   Earlier,      // other code left an error behind
   ContextLost,  // a fault has made the card unusable for this process
