@@ -24,7 +24,7 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     const ReducePlan plan = planReduction(geometry, traits, kCard);
     const ReduceShape& shape = geometry.shape;
     ASSERT_EQ(shape.size(), given.size());
-    ASSERT_LE(plan.lanes() * plan.runs_across, kBlockThreads);
+    ASSERT_LE(plan.lanes() * plan.runs_across * plan.groups_per_tile, kBlockThreads);
     ASSERT_GE(plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step, shape.segmentSize());
     ASSERT_EQ(plan.chunks, shape.segments * plan.chunks_per_segment.divisor());
     ASSERT_EQ(plan.chunk_step, plan.splits * plan.lanes_across);
@@ -82,7 +82,7 @@ TEST(Plan, OfAScanTakesLittleTemporaryMemoryAndFewBands) {
     int bands = 0;
     for (; nextBand(plan); ++bands, tiles += plan.tiles) ASSERT_LE(plan.tiles, plan.band * plan.tiles_across.divisor());
     ASSERT_EQ(tiles, plan.courses * plan.layout.tilesAcross());
-    ASSERT_LE(bands, 16);
+    ASSERT_LE(bands, 16 + (input_bytes >> 26));  // beyond those, each moves enough to hide its launch
   }
 }
 
