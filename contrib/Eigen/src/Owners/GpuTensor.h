@@ -102,7 +102,9 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   GpuTensor& setValues(const typename internal::Initializer<HostTensor, Rank>::InitList& values) {
     if (!fits<0>(values)) return *this;
     HostTensor host(dimensions_);
+#if !EIGEN_GPU_DEVICE_PASS  // where nvcc would warn of the host calls in Eigen's CPU code
     host.setZero().setValues(values);
+#endif
     return *this = host;
   }
 
@@ -153,7 +155,12 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   operator View() & { return view(); }
   operator ConstView() const& { return view(); }
 
-  friend std::ostream& operator<<(std::ostream& stream, const GpuTensor& tensor) { return stream << tensor.toHost(); }
+  friend std::ostream& operator<<(std::ostream& stream, [[maybe_unused]] const GpuTensor& tensor) {
+#if !EIGEN_GPU_DEVICE_PASS  // as in setValues
+    stream << tensor.toHost();
+#endif
+    return stream;
+  }
 
  private:
   using Shape = internal::gpu::Shape<Rank>;
