@@ -44,7 +44,6 @@ use_unpacked_libraries() {
 
 cmake_finds() {
   local folder status=0
-  mkdir -p "$deps"
   folder=$(mktemp -d)
   cmake -S "$root/scripts/probe" -B "$folder" "-DWANTED=$1" >"$deps/probe.log" 2>&1 || status=1
   rm -rf "$folder"
@@ -78,10 +77,13 @@ fetch() {
   use_unpacked_libraries
 }
 
-# provide NAME...: with the names of `packages`.
+# provide NAME...: with the names of `packages`. Commands that run side by side share build/deps, so they take turns.
 provide() {
-  local name wanted
+  local name wanted lock
   command -v "${CXX:-c++}" >/dev/null || fail "there is no C++ compiler. Install one (Debian: apt-get install g++)."
+  mkdir -p "$deps"
+  exec {lock}>"$deps/lock"
+  if command -v flock >/dev/null; then flock "$lock"; fi
   use_unpacked_libraries
   for name in cmake make "$@"; do
     if [[ $name != cmake && $name != make ]] && command -v ninja >/dev/null; then
@@ -93,4 +95,5 @@ provide() {
       fail "${wanted[*]} is missing and could not be fetched. Install it (Debian: apt-get install ${wanted[*]}). The logs are in build/deps."
     fi
   done
+  exec {lock}>&-
 }
