@@ -46,6 +46,8 @@ function(add_test_program name variant)
         --report-api-errors no $<TARGET_FILE:${name}> ${filter})
       set_tests_properties(${name}_${tool} PROPERTIES LABELS sanitizer)
     endforeach()
+    # That tool faults in any kernel that has an mbarrier in a cluster of sixteen blocks.
+    set_property(TEST ${name}_synccheck APPEND PROPERTY ENVIRONMENT EIGEN_GPU_WIDE_CLUSTERS=0)
   elseif(eigen_contrib_backend STREQUAL "hip")
     add_test(NAME ${name} COMMAND ${name})
   else()
@@ -197,8 +199,11 @@ if(eigen_contrib_backend STREQUAL "cuda")
     COMMAND compute-sanitizer --error-exitcode 1 --report-api-errors no $<TARGET_FILE:products>)
   set_tests_properties(products_without_libraries_memcheck PROPERTIES LABELS sanitizer)
   # Races and barriers are looked for in our own kernels.
-  set_tests_properties(products_without_libraries_memcheck products_racecheck products_synccheck
-    PROPERTIES ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
+  set_property(TEST products_without_libraries_memcheck products_racecheck products_synccheck
+    APPEND PROPERTY ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
+
+  add_test(NAME fusion_without_wide_clusters COMMAND fusion --gtest_filter=*SwitchedOff)
+  set_tests_properties(fusion_without_wide_clusters PROPERTIES ENVIRONMENT EIGEN_GPU_WIDE_CLUSTERS=0)
 
   add_test_program(wrong_architecture release Runtime/WrongArchitectureTest.cu)
   # Machine code alone, for a generation other than the card's.

@@ -203,6 +203,15 @@ TEST_F(Fusion, TakesOneKernelWithOrWithoutEvalAndInPlace) {
   EXPECT_THAT(x.values(), testing::Each(1.f));
 }
 
+TEST_F(Fusion, ARowForAWideClusterTakesPassesWhenThoseAreSwitchedOff) {
+  if (std::getenv("EIGEN_GPU_WIDE_CLUSTERS") == nullptr) GTEST_SKIP() << "EIGEN_GPU_WIDE_CLUSTERS is not set";
+  const auto shape = list(2, 131072);
+  const OnGpu x(gpu, filled(shape, 3.f));
+  auto map = x.map();
+  EXPECT_GT(kernelsOf(gpu, [&] { map.device(gpu) = softmaxByHand(map, 1); }), 1U);
+  EXPECT_THAT(x.values(), testing::Each(1.f / 131072));
+}
+
 TEST_F(Fusion, WorkAfterAReductionRunsInItsKernel) {
   for (const auto& shape : {list(700, 3), list(9, 516), list(3, 30011)}) {
     for (const Index axis : {0, 1}) {

@@ -8,6 +8,7 @@
 
 #include "AssertChannel.h"
 #include "Contract.h"
+#include "Environment.h"
 #include "LibraryState.h"
 #include "ResetSentinel.h"
 
@@ -53,6 +54,8 @@ class Card {
 
   // The first answer for a kernel stands, so ask with its largest blocks. A refusal is an answer, not a failure.
   bool allowsWideClusters(const void* kernel, int threads, std::size_t shared_bytes) {
+    static const bool wanted = isSwitchedOn("EIGEN_GPU_WIDE_CLUSTERS", true);
+    if (!wanted) return false;
     const std::lock_guard lock(mutex);
     const auto [known, first] = wide_kernels_.try_emplace(kernel, false);
     bool& granted = known->second;
