@@ -36,6 +36,15 @@ void compareShuffles(const Eigen::GpuDevice& gpu) {
     compareShuffle<T, Eigen::RowMajor>(gpu, shape, list(0, 1, 3, 2), 0);
   }
   compareShuffle<T, Eigen::RowMajor>(gpu, list(9, 10, 11, 24), list(3, 2, 1, 0), 0);
+
+  // A long axis between short ones: in one tile or several, in batches, and with two short axes on either side.
+  int offset = 0;
+  for (const auto& shape : {list(1, 13, 301, 11), list(3, 2, 3001, 3), list(2, 4, 1024, 4), list(5, 7, 70, 7),
+                            list(1, 33, 50, 31), list(2, 201, 45, 2), list(1, 50, 19, 27), list(3, 13, 90, 11)}) {
+    compareShuffle<T, Eigen::RowMajor>(gpu, shape, list(0, 3, 2, 1), offset++ % 4);
+  }
+  compareShuffle<T, Eigen::RowMajor>(gpu, list(3, 5, 999, 2), list(3, 2, 1, 0), 1);
+  compareShuffle<T, Eigen::RowMajor>(gpu, list(3, 999, 5, 2), list(3, 2, 1, 0), 2);
 }
 
 TEST_F(Transpose, OfOneByte) { compareShuffles<std::uint8_t>(gpu); }

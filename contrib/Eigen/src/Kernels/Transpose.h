@@ -54,14 +54,15 @@ EIGEN_GPU_DEVICE void readTile(const TransposeTile<typename Input::Scalar, N>& t
   }
 }
 
-// N elements of the output, from place `along` of its `line` on, and on into the next line if that is `adjacent`.
+// N elements of the output, from place `along` of its `line` on. With adjacent lines they go on `step` lines later.
 template <typename T, int N>
-EIGEN_GPU_DEVICE Pack<T, N> gatherRun(const TransposeTile<T, N>& tile, const TileLines& lines, int line, int along) {
+EIGEN_GPU_DEVICE Pack<T, N> gatherRun(const TransposeTile<T, N>& tile, const TileLines& lines, int line, int along,
+                                      int step = 1) {
   Pack<T, N> values;
   if (lines.adjacent) {
     forEachConstant<N>([&](int k) {
       values[k] = tile.at(along, line);
-      if (++along == lines.pitch.divisor()) ++line, along = 0;
+      if (++along == lines.pitch.divisor()) line += step, along = 0;
     });
   } else {
     const T* column = &tile.at(along, line);
@@ -91,22 +92,25 @@ EIGEN_GPU_DEVICE void writeRaggedTile(const TransposeTile<typename Output::Scala
                                       const TransposePlan<Capacity>& plan, const TileWindow& window, bool has_left) {
   const TransposeSide<Capacity>& side = plan.out;
   const bool adjacent = side.lines.adjacent;
-  const int width = adjacent ? window.lines * window.width : window.width;
-  const int slots = adjacent ? width / N + 2 : window.lines * plan.slots.divisor();
+  const int step = plan.interleaved.divisor();
+  const int width = adjacent ? plan.interleaved.divide(window.lines).quotient * window.width : window.width;
+  const int slots = (adjacent ? step : window.lines) * plan.slots.divisor();
   EIGEN_GPU_NO_UNROLL
   for (int i = static_cast<int>(threadIdx.x); i < slots; i += kBlockThreads) {
-    const SmallDivisor::Result slot = adjacent ? SmallDivisor::Result{0, i} : plan.slots.divide(i);
+    const SmallDivisor::Result slot = plan.slots.divide(i);
     const Index start = window.start + side.line_start(window.first_line + slot.quotient);
     const int lead = -static_cast<int>((start + plan.phase) & (plan.unit - 1)) & (plan.unit - 1);
     const int first = lead - plan.unit + slot.remainder * N;
     const int begin = larger(first, has_left && side.overlap > 0 ? lead : 0);
     const int end = smaller(first + N, width);
     const auto placeOf = [&](int along) {
-      return adjacent ? side.lines.pitch.divide(along) : SmallDivisor::Result{slot.quotient, along};
+      if (!adjacent) return SmallDivisor::Result{slot.quotient, along};
+      const SmallDivisor::Result at = side.lines.pitch.divide(along);
+      return SmallDivisor::Result{slot.quotient + at.quotient * step, at.remainder};
     };
     if (end - begin == N) {
       const SmallDivisor::Result at = placeOf(first);
-      output.store(start + first, gatherRun(tile, side.lines, at.quotient, at.remainder));
+      output.store(start + first, gatherRun(tile, side.lines, at.quotient, at.remainder, step));
       continue;
     }
     EIGEN_GPU_NO_UNROLL
@@ -123,7 +127,8 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
                    EIGEN_GPU_IN_PLACE TransposePlan<Capacity> plan) {
   using Tile = TransposeTile<typename Output::Scalar, N>;
   admitLaterWork();
-  const Tile tile{blockShared<Pack<typename Output::Scalar, Tile::kRuns * N * 3 / 2>>().items, plan.in.span};
+  const Tile tile{blockShared<Pack<typename Output::Scalar, Tile::kRuns * N * 3 / 2>>().items,
+                  plan.in.lines.pitch.divisor()};
   for (Index index = blockIdx.x; index < plan.tiles; index += gridDim.x) {
     const FastDivisor::Result along_out = plan.out.tiles.divide(index);
     const FastDivisor::Result along_in = plan.in.tiles.divide(along_out.quotient);

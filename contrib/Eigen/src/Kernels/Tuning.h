@@ -186,6 +186,9 @@ constexpr int kTransposeRunsPerThread = 4;
 // A transposition is tiled if it fills one part in this many of a tile. Otherwise the cache gathers it as well.
 constexpr int kPartsOfSmallestTranspose = 8;
 
+// A tile that holds fewer steps of an axis that both sides share has lines that are hardly longer for it.
+constexpr int kFewestStepsOfSharedAxis = 4;
+
 // Products of fewer terms end before a library has chosen its kernel.
 constexpr Index kFewestTermsForLibrary = Index{1} << 18;
 
