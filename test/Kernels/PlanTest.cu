@@ -24,7 +24,7 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     const ReducePlan plan = planReduction(geometry, traits, kCard);
     const ReduceShape& shape = geometry.shape;
     ASSERT_EQ(shape.size(), given.size());
-    ASSERT_LE(plan.lanes() * plan.runs_across * plan.groups_per_tile, kBlockThreads);
+    ASSERT_LE(plan.lanes() * plan.runs_across.divisor() * plan.groups_per_tile, kBlockThreads);
     ASSERT_GE(plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step, shape.segmentSize());
     ASSERT_EQ(plan.chunks, shape.segments * plan.chunks_per_segment.divisor());
     ASSERT_EQ(plan.chunk_step, plan.splits * plan.lanes_across);

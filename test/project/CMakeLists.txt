@@ -15,6 +15,9 @@ if(eigen_contrib_backend STREQUAL "cuda")
   add_compiler_test(host_call_does_not_compile Refusals.cmake host_call.cu)
   add_compiler_test(dropped_store_is_found DroppedStore.cmake host_call.cu)
   add_compiler_test(assertions_compile_out Registers.cmake registers.cu)
+  if(CMAKE_CUDA_COMPILER_VERSION MATCHES "^13\\.0")  # another version may allot registers in another way
+    add_compiler_test(plain_reductions_do_not_spill Spills.cmake plain_reductions.cu)
+  endif()
   add_test(NAME first_program_gets_no_warning COMMAND ${compile} --Werror=all-warnings --ptx -o first_program.ptx
     "${PROJECT_SOURCE_DIR}/examples/first_program.cu")
   set_tests_properties(first_program_gets_no_warning PROPERTIES LABELS no_gpu)
@@ -63,8 +66,8 @@ else()
 
   # Never linked: they give clang-tidy the files that only the scripts here compile.
   add_library(only_for_lint OBJECT EXCLUDE_FROM_ALL host_call.cu registers.cu amd_faults.cu amd_kernels.cu
-    library_switch.cpp ../consumer/main.cu ../consumer/host_part.cpp ../Runtime/WrongArchitectureTest.cu
-    ../Lowering/EveryFunctionTest.cu)
+    plain_reductions.cu library_switch.cpp ../consumer/main.cu ../consumer/host_part.cpp
+    ../Runtime/WrongArchitectureTest.cu ../Lowering/EveryFunctionTest.cu)
   target_link_libraries(only_for_lint PRIVATE eigen_contrib_platform GTest::gmock)
   add_library(alone_for_lint OBJECT EXCLUDE_FROM_ALL
     hip_headers.cpp ../drop_in/arena.cpp ../drop_in/main.cpp ../drop_in/model.cu)

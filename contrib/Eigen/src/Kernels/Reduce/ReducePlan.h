@@ -48,7 +48,7 @@ struct ReducePlan {
   Index chunk_step = 1;  // from one of a thread's chunks to its next
   FastDivisor chunks_per_segment;
 
-  int runs_across = 1;  // Columns: threads side by side
+  SmallDivisor runs_across;  // Columns: threads side by side
   int rows_per_step = 1;
   int rows_apart = 1;       // of a step, whose results stay apart until the splits are merged
   int groups_per_tile = 1;  // if more, each has one lane
@@ -147,8 +147,8 @@ inline ReducePlan planStackedColumns(const ReduceShape& shape, const ReduceTrait
   plan.strategy = ReduceStrategy::Columns;
   plan.step = shape.columns;
   plan.tile_columns = static_cast<int>(shape.columns);
-  plan.runs_across = static_cast<int>(divideUp(shape.columns, traits.column_run));
-  plan.groups_per_tile = kBlockThreads / plan.runs_across;
+  plan.runs_across = SmallDivisor(static_cast<int>(divideUp(shape.columns, traits.column_run)));
+  plan.groups_per_tile = kBlockThreads / plan.runs_across.divisor();
   plan.tiles = divideUp(shape.groups, plan.groups_per_tile);
   cutIntoChunks(plan, shape, traits);
   return plan;
@@ -184,8 +184,8 @@ inline ReducePlan planColumns(const ReduceShape& shape, Index unit, const Reduce
   const Index tiles_across = divideUp(units, larger<Index>(most_runs * run / unit, 1));
   plan.tiles_across = FastDivisor(tiles_across);
   plan.tile_columns = static_cast<int>(smaller(divideUp(units, tiles_across) * unit, plan.step));
-  plan.runs_across = static_cast<int>(divideUp(plan.tile_columns, run));
-  const Index lanes = traits.merges ? kBlockThreads / plan.runs_across : 1;
+  plan.runs_across = SmallDivisor(static_cast<int>(divideUp(plan.tile_columns, run)));
+  const Index lanes = traits.merges ? kBlockThreads / plan.runs_across.divisor() : 1;
   plan.lanes_along =
       static_cast<int>(smaller(lanes, shape.segments > 1 ? divideUp(steps, traits.runs_in_flight) : steps));
   plan.lanes_across = static_cast<int>(smaller(lanes / plan.lanes_along, shape.segments));

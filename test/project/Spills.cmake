@@ -1,0 +1,11 @@
+# No reduction kernel of SOURCE may spill a register: each thread would then write to a memory that it should only read.
+execute_process(COMMAND ${COMPILE} -cubin -o /dev/null -Xptxas=-v "${SOURCE}" ERROR_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "properties for _ZN5Eigen8internal3gpu[0-9]+reduce[^\n]*\n[^\n]* spill stores" kernels "${report}")
+if(NOT kernels)
+  message(FATAL_ERROR "no figures for a reduction in:\n${report}")
+endif()
+list(FILTER kernels EXCLUDE REGEX " 0 bytes spill stores$")
+if(kernels)
+  list(JOIN kernels "\n" kernels)
+  message(FATAL_ERROR "these spill:\n${kernels}")
+endif()
