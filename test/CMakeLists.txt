@@ -46,7 +46,7 @@ function(add_test_program name variant)
         --report-api-errors no $<TARGET_FILE:${name}> ${filter})
       set_tests_properties(${name}_${tool} PROPERTIES LABELS sanitizer)
     endforeach()
-    # That tool faults in any kernel that has an mbarrier in a cluster of sixteen blocks.
+    # That tool can fault in a kernel that has an mbarrier in clusters of sixteen blocks.
     set_property(TEST ${name}_synccheck APPEND PROPERTY ENVIRONMENT EIGEN_GPU_WIDE_CLUSTERS=0)
   elseif(eigen_contrib_backend STREQUAL "hip")
     add_test(NAME ${name} COMMAND ${name})
