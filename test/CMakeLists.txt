@@ -94,7 +94,7 @@ else()
   add_test_program(owners debug ${owner_tests})
 endif()
 add_test_program(views debug Lowering/ViewTest.cu)
-add_test_program(scans release Kernels/ScanTest.cu Kernels/TransposeTest.cu)
+add_test_program(scans release Kernels/ScanTest.cu Kernels/PermuteTest.cu)
 # Unoptimised, nvcc counts more shared memory for these kernels than a block may have.
 set_target_properties(scans PROPERTIES KEEP_OPTIMISED ON)
 add_test_program(spliced debug Lowering/SplicedTest.cu)

@@ -180,14 +180,20 @@ constexpr int kCardPartsForRaggedLineScans = 8;
 // elements for each thread that the card holds.
 constexpr int kElementsPerThreadToAlignRepeats = 16;
 
-// Runs that each thread moves through a transposition's tile, which makes that 64 x 64 floats.
-constexpr int kTransposeRunsPerThread = 4;
+// The most runs that each thread moves through the tile of a permutation, and the most lines of its output there.
+constexpr int kBoxRunsPerThread = 8;
+constexpr Index kMostBoxLines = 512;
 
-// A transposition is tiled if it fills one part in this many of a tile. Otherwise the cache gathers it as well.
-constexpr int kPartsOfSmallestTranspose = 8;
+// Boxes overlap only if what they both read is at most one part in this many of a line.
+constexpr Index kFewestOverlapsPerBoxLine = 6;
 
-// A tile that holds fewer steps of an axis that both sides share has lines that are hardly longer for it.
-constexpr int kFewestStepsOfSharedAxis = 4;
+// Up to so many boxes that share lines of the input run together, while the cache has the sectors that they both read.
+constexpr Index kMostBoxesToReadTogether = 32;
+
+// What a broadcast repeats stays in the cache from one repeat to the next up to this size. Beyond it, blocks go through
+// up to so many repeats together.
+constexpr Index kCachedRepeatBytes = Index{6} << 20;
+constexpr Index kMostRepeatsSideBySide = 64;
 
 // Products of fewer terms end before a library has chosen its kernel.
 constexpr Index kFewestTermsForLibrary = Index{1} << 18;

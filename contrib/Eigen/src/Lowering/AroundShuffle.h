@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../Kernels/Loaders/Carried.h"
-#include "../Kernels/Transpose.h"
+#include "../Kernels/Permute/Permute.h"
 
 namespace Eigen::internal::gpu {
 
@@ -21,10 +21,10 @@ bool tryAroundShuffle(const AnyNode& node, const Store& target, Queue& queue) {
   constexpr std::size_t kWidest = larger(larger(Input::kWidest, sizeof(typename Input::Scalar)),
                                          larger(decltype(Output::expression)::kWidest, sizeof(typename Store::Scalar)));
   if constexpr (kWidest <= kWideBytes) {
-    const auto plan = planTransposeTo<runLengthFor(kWidest)>(target, shuffle.map, node.size());
+    const auto plan = planBoxesTo<runLengthFor(kWidest)>(queue, target, shuffle.map, node.size());
     if (plan.tiles > 0) {
       const Input input = shuffle.operand.loader(queue);
-      queueTranspose<runLengthFor(kWidest)>(queue, input, Output{node.loader(context), target}, plan);
+      queueBoxes<runLengthFor(kWidest)>(queue, input, Output{node.loader(context), target}, plan);
       return true;
     }
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../Kernels/AlignedRepeats.h"
-#include "../Kernels/Transpose.h"
+#include "../Kernels/Permute/Permute.h"
 #include "Node.h"
 #include "Views.h"
 

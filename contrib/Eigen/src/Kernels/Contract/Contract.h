@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../../Runtime/Blas.h"
-#include "../Transpose.h"
+#include "../Permute/Permute.h"
 #include "MultiplyTiles.h"
 
 namespace Eigen::internal::gpu {

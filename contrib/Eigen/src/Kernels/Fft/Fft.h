@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../../Runtime/FftLibrary.h"
-#include "../Transpose.h"
+#include "../Permute/Permute.h"
 #include "PlainFft.h"
 
 namespace Eigen::internal::gpu {

@@ -3,31 +3,33 @@
 namespace test {
 namespace {
 
-using Transpose = GpuTest;
+using Permute = GpuTest;
 
-template <typename T, int Layout>
-void compareShuffle(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 4>& shape,
-                    const Eigen::array<Index, 4>& order, int offset) {
+template <typename T, int Layout, std::size_t Rank>
+void compareShuffle(const Eigen::GpuDevice& gpu, const Eigen::array<Index, Rank>& shape,
+                    const Eigen::array<Index, Rank>& order, int offset) {
   SCOPED_TRACE(describe(shape) + " by " + describe(order) + " at " + std::to_string(offset));
   const auto places = generate<int, Layout>(shape, [](Index i) { return i; });
   const auto shuffled = onCpu(places.shuffle(order));
-  const Eigen::array<Index, 4> new_shape = shuffled.dimensions();
+  const Eigen::array<Index, Rank> new_shape = shuffled.dimensions();
   const auto x = generate<T, Layout>(shape, [](Index i) { return i % 32749; });
   const auto y = generate<T, Layout>(new_shape, [&](Index i) { return shuffled.data()[i] % 32749; });
   EXPECT_TRUE(same(evaluate(gpu, OnGpu(gpu, x, offset).shuffle(order), new_shape, offset / 2), y));
 
-  const OnGpu<T, 4, Layout> back(gpu, shape, offset / 2);
+  const OnGpu<T, Rank, Layout> back(gpu, shape, offset / 2);
   back.map().shuffle(order).device(gpu) = OnGpu(gpu, y, offset).map();
   EXPECT_TRUE(same(back.download(), x));
 }
 
 template <typename T>
-void compareShuffles(const Eigen::GpuDevice& gpu) {
+void compareShuffles(const Eigen::GpuDevice& whole) {
+  const SmallCard small(whole);
+  const Eigen::GpuDevice& gpu = small.gpu;  // on which these sizes have boxes of every size
   Random random(sizeof(T));
   inBothLayouts([&](auto layout) {
-    for (int round = 0; round < (kEmulated ? 12 : 40); ++round) {
+    for (int round = 0; round < (kEmulated ? 12 : 200); ++round) {
       const auto shape = randomShape<4>(random, 100000);
-      compareShuffle<T, layout()>(gpu, shape, randomAxes<4>(random, 4), round % 3);
+      compareShuffle<T, layout()>(round % 2 == 0 ? gpu : whole, shape, randomAxes<4>(random, 4), round % 3);
     }
   });
   for (const auto& shape :
@@ -45,14 +47,31 @@ void compareShuffles(const Eigen::GpuDevice& gpu) {
   }
   compareShuffle<T, Eigen::RowMajor>(gpu, list(3, 5, 999, 2), list(3, 2, 1, 0), 1);
   compareShuffle<T, Eigen::RowMajor>(gpu, list(3, 999, 5, 2), list(3, 2, 1, 0), 2);
+
+  // Short axes that both sides have among their fastest: in another order, as pixels, and as small matrices.
+  compareShuffle<T, Eigen::RowMajor>(gpu, list(3, 4001, 6, 2), list(2, 1, 3, 0), 0);
+  compareShuffle<T, Eigen::RowMajor>(gpu, list(47, 5, 103, 6), list(2, 0, 3, 1), 1);
+  compareShuffle<T, Eigen::RowMajor>(gpu, list(1, 211, 209, 3), list(0, 2, 1, 3), 2);
+  compareShuffle<T, Eigen::RowMajor>(gpu, list(1, 15000, 3, 3), list(0, 1, 3, 2), 3);
 }
 
-TEST_F(Transpose, OfOneByte) { compareShuffles<std::uint8_t>(gpu); }
-TEST_F(Transpose, OfTwoBytes) { compareShuffles<short>(gpu); }
-TEST_F(Transpose, OfFourBytes) { compareShuffles<float>(gpu); }
-TEST_F(Transpose, OfSixteenBytes) { compareShuffles<std::complex<double>>(gpu); }
+TEST_F(Permute, OfOneByte) { compareShuffles<std::uint8_t>(gpu); }
+TEST_F(Permute, OfTwoBytes) { compareShuffles<short>(gpu); }
+TEST_F(Permute, OfFourBytes) { compareShuffles<float>(gpu); }
+TEST_F(Permute, OfSixteenBytes) { compareShuffles<std::complex<double>>(gpu); }
 
-TEST_F(Transpose, OfAnExpressionIntoASlice) {
+TEST_F(Permute, OfManyShortAxes) {
+  const SmallCard small(gpu);
+  Random random(7);
+  for (int round = 0; round < (kEmulated ? 20 : 200); ++round) {
+    Eigen::array<Index, 8> shape{};
+    for (std::size_t axis = 0; axis < 8; ++axis) shape[axis] = 1 + below(random, 6);
+    compareShuffle<short, Eigen::RowMajor>(round % 2 == 0 ? small.gpu : gpu, shape, randomAxes<8>(random, 8),
+                                           round % 3);
+  }
+}
+
+TEST_F(Permute, OfAnExpressionIntoASlice) {
   const auto x = generate<float>(list(70, 90), [](Index i) { return i; });
   auto expected = filled(list(95, 77), 0.f);
   const OnGpu y(gpu, expected);
@@ -62,7 +81,7 @@ TEST_F(Transpose, OfAnExpressionIntoASlice) {
   EXPECT_TRUE(same(y.download(), expected));
 }
 
-TEST_F(Transpose, InsideAnExpressionThatAlsoReadsTheOutput) {
+TEST_F(Permute, InsideAnExpressionThatAlsoReadsTheOutput) {
   Random random(3);
   for (int round = 0; round < (kEmulated ? 24 : 100); ++round) {
     const auto shape = round < 3 ? list(round + 1, 131 + round, 259 - 3 * round) : randomShape<3>(random, 100000);
@@ -77,7 +96,7 @@ TEST_F(Transpose, InsideAnExpressionThatAlsoReadsTheOutput) {
   }
 }
 
-TEST_F(Transpose, InPlace) {
+TEST_F(Permute, InPlace) {
   OnGpu x(gpu, generate<float>(list(200, 200), [](Index i) { return i; }));
   x.device(gpu) = x.shuffle(list(1, 0));
   x.shuffle(list(1, 0)).device(gpu) += x.constant(1);
