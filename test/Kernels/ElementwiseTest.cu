@@ -29,6 +29,13 @@ TEST_F(Elementwise, IsRightAtEveryAlignmentOfEveryWidth) {
   expectRightAtEveryAlignment<std::complex<double>>(gpu);
 }
 
+TEST_F(Elementwise, BroadcastsARowThatIsTooLongForTheCache) {
+  const Index columns = Eigen::internal::gpu::kCachedRepeatBytes / sizeof(double) + 1001;
+  const auto row = generate<double>(list(1, columns), [](Index i) { return i; });
+  EXPECT_TRUE(same(evaluate(gpu, -OnGpu(gpu, row).broadcast(list(3, 1)), list(3, columns), 1),
+                   generate<double>(list(3, columns), [&](Index i) { return -static_cast<double>(i % columns); })));
+}
+
 TEST_F(Elementwise, MixesTypesThroughCastAndSelect) {
   const auto bytes = randomWhole<std::int8_t>(list(3, 1001), -100, 100, 1);
   const auto reals = generate<double>(list(3, 1001), [](Index i) { return static_cast<double>(i) / 7; });

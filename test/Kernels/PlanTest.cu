@@ -86,5 +86,49 @@ TEST(Plan, OfAScanTakesLittleTemporaryMemoryAndFewBands) {
   }
 }
 
+TEST(Plan, OfAPermutationFitsItsTileAndHasLongLinesOnBothSides) {
+  Random random(6);
+  int large = 0;
+  for (int round = 0; round < 50000; ++round) {
+    const auto extents = randomShape<6>(random, Index{1} << 38);
+    const auto order = randomAxes<6>(random, 6);
+    const int run = 1 << (random() % 5);
+    SCOPED_TRACE(describe(extents) + " by " + describe(order) + " in runs of " + std::to_string(run));
+    std::array<Index, 7> strides{1};
+    for (std::size_t axis = 0; axis < 6; ++axis) strides[axis + 1] = strides[axis] * extents[axis];
+    IndexMap<8> map;
+    for (std::size_t axis = 0; axis < 6; ++axis) map.append(extents[order[axis]], strides[order[axis]]);
+    const BoxPlan<8> plan = planBoxes(map, strides[6], run, round % elementsPerSector(run), kCard);
+    if (plan.tiles == 0) continue;
+
+    const int lines_in = plan.in.lines_per_step * (plan.same_cut ? 1 : plan.out.span);
+    const int lines_out = plan.out.lines_per_step * (plan.same_cut ? 1 : plan.in.span);
+    ASSERT_LE(lines_in * plan.in.runs.divisor(), kBlockThreads * kBoxRunsPerThread);
+    ASSERT_LE(lines_out, kMostBoxLines);
+    ASSERT_EQ(lines_in * plan.in.whole * plan.in.span, lines_out * plan.out.whole * plan.out.span);
+    ASSERT_GE(plan.tiles * lines_out * plan.out.whole * plan.out.steps, strides[6]);
+    if (strides[6] / run < Index{1} << 22) continue;
+    ++large;
+    ASSERT_GE(std::min(plan.in.whole * plan.in.span, plan.out.whole * plan.out.steps), elementsPerSector(run));
+    ASSERT_GE(strides[6] / plan.tiles, kBlockThreads * run);
+  }
+  EXPECT_GT(large, 10000);
+}
+
+TEST(Plan, OfAnAssignmentWithFarRepeatsTakesEachTileOnce) {
+  Random random(7);
+  for (int round = 0; round < 50; ++round) {
+    const Index distance = kCachedRepeatBytes / kWideBytes + below(random, 9999);
+    const Index size = distance * (2 + below(random, 150));
+    const ElementwisePlan plan = planElementwise(size, 0, 1, 4, distance);
+    ASSERT_GT(plan.side_by_side.divisor(), 1);
+    std::vector<int> taken(divideUp(size, Index{4} * kBlockThreads));
+    for (Index turn = 0; turn < plan.body_turns; ++turn) {
+      if (plan.tileOf(turn) < static_cast<Index>(taken.size())) ++taken[plan.tileOf(turn)];
+    }
+    ASSERT_EQ(taken, std::vector<int>(taken.size(), 1)) << size << " by " << distance;
+  }
+}
+
 }  // namespace plans
 }  // namespace test

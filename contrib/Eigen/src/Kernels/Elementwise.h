@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ElementwisePlan.h"
-#include "Loaders/Coefficientwise.h"
+#include "Loaders/RepeatDistance.h"
 #include "Queue.h"
 #include "Stores.h"
 
@@ -16,14 +16,14 @@ __global__ void __launch_bounds__(kBlockThreads)
   admitLaterWork();
   const Index thread = threadIdx.x;
   awaitEarlierWork();
-  for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
-    if (tile == plan.body_tiles) {
+  for (Index turn = blockIdx.x; turn < plan.turns; turn += gridDim.x) {
+    if (turn == plan.body_turns) {
       const Index at = thread < plan.body_begin ? thread : plan.body_end + (thread - plan.body_begin);
       if (at < plan.size) output.store(at, Pack<Scalar, 1>{{loadOne(input, at)}});
       return;
     }
 
-    const Index first = plan.body_begin + (tile * U * kBlockThreads + thread) * N;
+    const Index first = plan.body_begin + (plan.tileOf(turn) * U * kBlockThreads + thread) * N;
     if (first >= plan.body_end) continue;
     constexpr int kStep = kBlockThreads * N;
     const auto runs = runsWithin<U>(first, kStep, static_cast<int>(smaller(plan.body_end - first, Index{U} * kStep)));
@@ -47,9 +47,9 @@ void queueElementwise(Queue& queue, const Input& input, const Output& output, In
   if (size == 0) return;
   queue.then([&] {
     const auto misaligned = reinterpret_cast<std::uintptr_t>(output.addressOf(0)) / sizeof(Scalar) % kN;
-    const ElementwisePlan plan = planElementwise(size, static_cast<Index>(misaligned), kN, kU);
-    queue.log("elementwise", "elements", size, "run", kN, "tiles", plan.tiles);
-    return LAUNCH_GPU_KERNEL(assignElementwise, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
+    const ElementwisePlan plan = planElementwise(size, static_cast<Index>(misaligned), kN, kU, repeatDistance(input));
+    queue.log("elementwise", "elements", size, "run", kN, "tiles", plan.turns);
+    return LAUNCH_GPU_KERNEL(assignElementwise, queue.blocksFor(plan.turns), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, output, plan);
   });
 }
