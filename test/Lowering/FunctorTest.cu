@@ -85,6 +85,13 @@ TEST_F(Functors, RoundToBfloat16LikeTheCpu) {
   EXPECT_TRUE(same(evaluate(gpu, OnGpu(gpu, x).cast<Eigen::bfloat16>(), list(1 << 17)), expected));
 }
 
+TEST_F(Functors, SquareEveryBfloat16LikeTheCpu) {
+  const auto x = generate<Eigen::bfloat16>(
+      list(1 << 16), [](Index i) { return Eigen::numext::bit_cast<float>(static_cast<std::uint32_t>(i) << 16); });
+  const auto expected = generate<Eigen::bfloat16>(list(1 << 16), [&](Index i) { return x(i) * x(i); });
+  EXPECT_TRUE(same(evaluate(gpu, OnGpu(gpu, x).square(), list(1 << 16)), expected));
+}
+
 TEST_F(Functors, OfThreeOperands) {
   const auto a = generate<float>(list(9), [](Index i) { return 0.1f * static_cast<float>(i + 1); });
   EXPECT_TRUE(matchesCpuWithin(

@@ -107,6 +107,14 @@ EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_product_op, *)
 EIGEN_GPU_BFLOAT16_FUNCTOR(scalar_quotient_op, /)
 #undef EIGEN_GPU_BFLOAT16_FUNCTOR
 
+template <>
+struct OnDevice<scalar_square_op<bfloat16>> {
+  static OnDevice from(const scalar_square_op<bfloat16>& /*square*/) { return {}; }
+  EIGEN_GPU_DEVICE bfloat16 operator()(const bfloat16& x) const {
+    return narrowed<bfloat16>(static_cast<float>(x) * static_cast<float>(x));
+  }
+};
+
 // The card's own exponential has bits to spare for these types.
 template <typename T>
 struct OnDevice<scalar_exp_op<T>, std::enable_if_t<kIsNarrowFloat<T>>> : Stateless<scalar_exp_op<T>> {

@@ -14,15 +14,13 @@ template <typename T>
 using Compared = std::conditional_t<kIsNarrowFloat<T>, float,
                                     std::conditional_t<std::is_integral_v<T> && sizeof(T) < sizeof(int), int, T>>;
 
-// Rounds a result to T. Eigen's own rounding to bfloat16 is slow on a GPU.
-template <typename T, typename Wide>
-EIGEN_GPU_HOST_DEVICE T narrowed(const Wide& value) {
-  if constexpr (std::is_same_v<T, bfloat16>) {
+// Eigen's own rounding to bfloat16 is slow on a GPU.
+template <>
+struct Narrowing<bfloat16> {
+  static EIGEN_GPU_HOST_DEVICE bfloat16 of(float value) {
     return bfloat16(bfloat16_impl::raw_uint16_to_bfloat16(roundToBfloat16(value)));
-  } else {
-    return static_cast<T>(value);
   }
-}
+};
 
 // What they are added and multiplied in. Unsigned, so that integers wrap.
 template <typename T, std::size_t IntegerBytes = sizeof(T)>

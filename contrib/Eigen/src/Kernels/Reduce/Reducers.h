@@ -26,6 +26,20 @@ struct FoldShape {
   FastDivisor step;
 };
 
+template <typename T>
+struct Narrowing {
+  template <typename Wide>
+  static EIGEN_GPU_HOST_DEVICE T of(const Wide& value) {
+    return static_cast<T>(value);
+  }
+};
+
+// Rounds a result to T.
+template <typename T, typename Wide>
+EIGEN_GPU_HOST_DEVICE T narrowed(const Wide& value) {
+  return Narrowing<T>::of(value);
+}
+
 // A user's reducer may have no default constructor, so its partials cannot be assigned in a loop.
 template <typename Reducer, int... K>
 EIGEN_GPU_HOST_DEVICE Pack<typename Reducer::Partial, sizeof...(K)> identities(
@@ -139,7 +153,7 @@ struct Fold {
     partial = Operation::apply(partial, other);
   }
   EIGEN_GPU_HOST_DEVICE Result finish(const Partial& partial, const FoldShape& /*shape*/) const {
-    return static_cast<Result>(partial);
+    return narrowed<Result>(partial);
   }
 };
 
@@ -154,7 +168,7 @@ struct Mean : Fold<Plus, Accumulator, Output> {
       const auto count = static_cast<typename Output::value_type>(shape.count);
       return {sum.real() / count, sum.imag() / count};
     } else {
-      return static_cast<Output>(sum / static_cast<Accumulator>(shape.count));
+      return narrowed<Output>(sum / static_cast<Accumulator>(shape.count));
     }
   }
 };

@@ -15,9 +15,10 @@ struct ScanOutput {
 
   // Takes in one element, and returns the result at its place.
   EIGEN_GPU_DEVICE Scalar advance(typename Reducer::Partial& partial, const Scalar& value) const {
-    const auto before = partial;
+    auto shown = partial;
     reducer.add(partial, value, 0);
-    return reducer.finish(exclusive ? before : partial, FoldShape{});
+    if (!exclusive) shown = partial;  // a choice between two objects would put both on the stack
+    return reducer.finish(shown, FoldShape{});
   }
 
   Reducer reducer;
