@@ -64,6 +64,7 @@ TEST_F(Checked, TakesAPredicateAndLeavesTheValue) {
   const GpuError error = takeReport();
   EXPECT_EQ(valuesOf(error), "value = 12, coordinates = 1");
   EXPECT_EQ(error.kernel(), "assignElementwise");
+  EXPECT_EQ(error.function(), "checked");
 }
 
 TEST_F(Checked, SeesOnlyTheElementsThatAreUsed) {

@@ -13,7 +13,7 @@ struct Position {
   EIGEN_GPU_HOST_DEVICE Shape<kRankOf<Expr>> coordinates() const {
     Shape<kRankOf<Expr>> result{};
     Index rest = index;
-    EIGEN_GPU_UNROLL
+    EIGEN_GPU_NO_UNROLL
     for (int n = 0; n < kRankOf<Expr>; ++n) {
       const int axis = nthFastestAxis<Expr>(n);
       result[axis] = n + 1 < kRankOf<Expr> ? rest % shape[axis] : rest;
@@ -22,7 +22,7 @@ struct Position {
     return result;
   }
 
-  const Shape<kRankOf<Expr>>& shape;
+  Shape<kRankOf<Expr>> shape;  // a reference that left the kernel could put all its parameters on the stack
   Index index;
 };
 

@@ -7,12 +7,24 @@
 namespace Eigen {
 namespace internal::gpu {
 
+#if defined(EIGEN_GPU_NO_DEVICE_ASSERTS)
+template <typename... Ignored>
+EIGEN_GPU_HOST_DEVICE void reportElement(const Ignored&... /*ignored*/) {}
+#else
+// Out of line, or an unrolled loop would work out the coordinates once for each of its elements. Each file has its own,
+// as it has its own sink for assertions.
+template <typename T, typename Where>
+static EIGEN_GPU_HOST_DEVICE_OUT_OF_LINE void reportElement(const char* text, const char* function, T value,
+                                                            Where where) {
+  assertHolds(text, __FILE__, function, __LINE__, false, value, where.coordinates());
+}
+#endif
+
 template <typename Predicate>
 struct CheckPredicate {
   template <typename T, typename Where>
   EIGEN_GPU_HOST_DEVICE T operator()(const T& value, const Where& where) const {
-    if (!predicate(value))
-      EIGEN_GPU_ASSERT_AS("predicate(value), value, coordinates", false, value, where.coordinates());
+    if (!predicate(value)) reportElement("predicate(value), value, coordinates", "checked", value, where);
     return value;
   }
   Predicate predicate;
@@ -33,7 +45,7 @@ EIGEN_GPU_HOST_DEVICE bool isFinite([[maybe_unused]] const T& value) {
 struct CheckFinite {
   template <typename T, typename Where>
   EIGEN_GPU_HOST_DEVICE T operator()(const T& value, const Where& where) const {
-    if (!isFinite(value)) EIGEN_GPU_ASSERT_AS("isfinite(value), value, coordinates", false, value, where.coordinates());
+    if (!isFinite(value)) reportElement("isfinite(value), value, coordinates", "checkFinite", value, where);
     return value;
   }
 };

@@ -115,6 +115,7 @@ EIGEN_GPU_HOST_DEVICE AssertedScalar describeScalar(const T& value) {
 template <typename T>
 EIGEN_GPU_HOST_DEVICE void appendValue(AssertedValues& values, const T& value) {
   if constexpr (IsSequence<T>::value) {
+    EIGEN_GPU_NO_UNROLL
     for (int i = 0; i < static_cast<int>(value.size()); ++i) appendValue(values, value[i]);
   } else if constexpr (HasImaginaryPart<T>::value) {
     appendValue(values, value.real());

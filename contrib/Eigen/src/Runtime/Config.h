@@ -67,6 +67,12 @@
 #define EIGEN_GPU_OUT_OF_LINE __noinline__
 #endif
 
+#if defined(__HIP__) || defined(__CUDACC__)
+#define EIGEN_GPU_HOST_DEVICE_OUT_OF_LINE __host__ __device__ EIGEN_GPU_OUT_OF_LINE
+#else
+#define EIGEN_GPU_HOST_DEVICE_OUT_OF_LINE
+#endif
+
 // Marks a kernel's parameter as read in place. Otherwise indexing into it may copy it to each thread's stack.
 #if defined(__CUDACC__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
 #define EIGEN_GPU_IN_PLACE const __grid_constant__

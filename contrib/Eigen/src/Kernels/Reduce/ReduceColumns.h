@@ -45,7 +45,7 @@ struct ColumnShare {
 };
 
 template <int N, int U, typename Input, typename Reducer, int Capacity>
-__global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(N * sizeof(typename Reducer::Partial), 16))
+__global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, Reducer, N>))
     reduceColumns(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                   EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry,
                   EIGEN_GPU_IN_PLACE ReducePlan plan) {

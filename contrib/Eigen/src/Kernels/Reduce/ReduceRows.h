@@ -34,7 +34,7 @@ EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Red
 }
 
 template <int N, int U, typename Input, typename Reducer, int Capacity>
-__global__ void __launch_bounds__(kBlockThreads, residentBlocksHolding(sizeof(typename Reducer::Partial), 16))
+__global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, Reducer, 1>))
     reduceRows(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output,
                EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE ReducePlan plan) {
   admitLaterWork();
