@@ -14,7 +14,7 @@ struct BoxTile {
 
   static EIGEN_GPU_DEVICE std::uint32_t scramble(std::uint32_t place) {
     constexpr std::uint32_t kGoldenRatio = 0x9e3779b9;  // its fraction, whose multiples are the most evenly spread
-    return multiplyHigh(place & -kRow, kGoldenRatio) & (kRow - kWord);
+    return multiplyHigh(place / kRow * kRow, kGoldenRatio) & (kRow - kWord);
   }
 
   EIGEN_GPU_DEVICE T& at(std::uint32_t place) const { return elements[place ^ scramble(place)]; }

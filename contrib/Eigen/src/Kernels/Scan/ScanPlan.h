@@ -102,7 +102,8 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
 
   const int most_rows = tile_size / pitch;
   if (shape.length <= most_rows) {
-    Index groups = smaller(most_rows / shape.length, divideUp(shape.groups, card.multiprocessors));
+    const Index fewest_courses = divideUp(card.multiprocessors, divideUp(shape.columns, width));
+    const Index groups = smaller(most_rows / shape.length, divideUp(shape.groups, fewest_courses));
     plan.rows = static_cast<int>(groups * shape.length);
     plan.courses = divideUp(shape.groups, groups);
   } else {
