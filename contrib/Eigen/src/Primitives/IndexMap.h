@@ -81,6 +81,28 @@ struct IndexMap {
     return places;
   }
 
+  // The distances from the origin of N indices from `first` on, in a narrow map. Each time that an axis wraps round
+  // they jump, which needs no remainders. Unsigned, because only the sum is sure to fit.
+  template <int N>
+  EIGEN_GPU_HOST_DEVICE Pack<std::uint32_t, N> distancesFrom(int first) const {
+    Pack<int, N> rest;
+    Pack<std::uint32_t, N> distances;
+    forEachConstant<N>([&](int k) {
+      rest[k] = first + k;
+      distances[k] = static_cast<std::uint32_t>(rest[k]) * static_cast<std::uint32_t>(axes[0].stride);
+    });
+    EIGEN_GPU_NO_UNROLL
+    for (int axis = 0; axis + 1 < smaller(count, Capacity); ++axis) {
+      const FastDivisor& extent = axes[axis].extent;
+      const auto jump = static_cast<std::uint32_t>(axes[axis + 1].stride - extent.divisor() * axes[axis].stride);
+      forEachConstant<N>([&](int k) {
+        rest[k] = extent.divideAs(rest[k]).quotient;
+        distances[k] += static_cast<std::uint32_t>(rest[k]) * jump;
+      });
+    }
+    return distances;
+  }
+
   EIGEN_GPU_HOST_DEVICE Index operator()(Index index) const {
     return locateAs<Index, 1>(Pack<Index, 1>{{index}}).offsets[0];
   }

@@ -22,16 +22,16 @@ EIGEN_GPU_DEVICE Pack<typename Loader::Scalar, N> readApart(const Loader& loader
   return run;
 }
 
-// Reads the runs that have a bit in `seamed`. Each thread takes its own next one, so a warp goes round only as often as
-// its busiest lane.
-template <typename Loader, typename Runs, typename T, int N, int U>
-EIGEN_GPU_DEVICE void readSeamed(const Loader& loader, Index size, const Runs& runs, unsigned seamed,
-                                 Pack<HeldRun<T, N>, U>& values) {
+// Gives `readFrom(start)` to the runs that have a bit in `seamed`. Each thread takes its own next one, so a warp goes
+// round only as often as its busiest lane.
+template <typename Runs, typename T, int N, int U, typename Read>
+EIGEN_GPU_DEVICE void readSeamed(const Runs& runs, unsigned seamed, Pack<HeldRun<T, N>, U>& values,
+                                 const Read& readFrom) {
   if constexpr (N > 1) {
     EIGEN_GPU_NO_UNROLL
     for (; seamed != 0; seamed &= seamed - 1) {
       const int own = lowestBit(seamed);
-      const auto run = HeldRun<T, N>::of(readApart<N>(loader, runs.pick(own), size));
+      const auto run = readFrom(runs.pick(own));
       constexpr int kParts = decltype(run.parts)::kSize;
       forEachConstant<U * kParts>([&](int i) {
         auto& part = values[i / kParts].parts[i % kParts];

@@ -33,7 +33,8 @@ struct SplicedLoader {
     readRuns(first, offsets, of_first, values);
     Pack<HeldRun<T, N>, kU> held;
     forEachConstant<kU>([&](int u) { held[u] = HeldRun<T, N>::of(values[u]); });
-    readSeamed(*this, map.size, runs, seamed, held);
+    readSeamed(runs, seamed, held,
+               [&](auto start) { return HeldRun<Scalar, N>::of(readApart<N>(*this, start, map.size)); });
     return held;
   }
 

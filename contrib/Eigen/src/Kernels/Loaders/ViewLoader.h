@@ -21,7 +21,7 @@ struct ViewLoader {
     const unsigned wanted = (1U << smaller(runs.count, kU)) - 1;
     Pack<HeldRun<Scalar, N>, kU> values{};
     unsigned seamed = wanted;
-    if (N == 1 || (stride >= -1 && stride <= 1)) {
+    if (N == 1 || (stride >= -1 && stride <= 1 && map.axes[0].extent.divisor() >= N)) {
       const auto places = map.template locate<N>(startsOf(runs));
       ScatteredRuns<kU> sources{places.offsets, runs.count};
       seamed &= places.crossing;
@@ -34,8 +34,26 @@ struct ViewLoader {
         if (stride < 0) forEachConstant<kU>([&](int u) { values[u] = reversed(values[u]); });
       }
     }
-    readSeamed(*this, size, runs, seamed, values);
+    readSeamed(runs, seamed, values, [&](auto start) { return readAcrossSeams<N>(start); });
     return values;
+  }
+
+  // With short axes every run is read this way, so it is kept cheap where no bounds or functors are in the way.
+  template <int N>
+  EIGEN_GPU_DEVICE HeldRun<Scalar, N> readAcrossSeams(Index start) const {
+    if constexpr (std::is_same_v<Operand, DenseLoader<Scalar>>) {
+      if (map.narrow && start + N <= size) {
+        constexpr int kAtOnce = smaller(N, 8);
+        const Scalar* origin = operand.data + map.origin;
+        Pack<Scalar, N> run;
+        forEachConstant<N / kAtOnce>([&](int group) {
+          const auto distances = map.template distancesFrom<kAtOnce>(static_cast<int>(start) + group * kAtOnce);
+          forEachConstant<kAtOnce>([&](int k) { run[group * kAtOnce + k] = origin[static_cast<int>(distances[k])]; });
+        });
+        return HeldRun<Scalar, N>::of(run);
+      }
+    }
+    return HeldRun<Scalar, N>::of(readApart<N>(*this, start, size));
   }
 
   template <typename Values>
