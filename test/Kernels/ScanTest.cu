@@ -45,6 +45,15 @@ TEST_F(Scan, ChainsOfSeveralLevelsAndEachStrategy) {
   }
 }
 
+TEST_F(Scan, LinesThatATileTakesWholeAndShortGroupsOfLongOnes) {
+  int round = 0;
+  for (const auto& shape :
+       {list(2, 1700, 61), list(1, 3000, 64), list(41, 9, 101), list(7, 70, 128), list(30, 2, 1001)}) {
+    compareCumsum<float, double, Eigen::RowMajor>(gpu, shape, 1, round++);
+    compareCumsum<std::int8_t, int, Eigen::RowMajor>(gpu, shape, 1, round++);
+  }
+}
+
 TEST_F(Scan, RaggedHalvesByColumnsAndInWideTiles) {
   const SmallCard small(gpu);
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(small.gpu, list(2, 11, 2051), 1, 0);

@@ -31,8 +31,10 @@ constexpr int kReduceLoadsInFlight = 4;
 // The same for an elementwise kernel, whose stores add to the traffic in flight.
 constexpr int kElementwiseLoadsInFlight = 4;
 
-// Batches of loads that a thread should make, so that merging its partial result is a small part of its work.
-constexpr int kBatchesPerThread = 2;
+// Batches of loads that a thread should make, so that merging its partial result is a small part of its work. The
+// second is enough along a row whose runs are a power of two, since none of its batches is half empty.
+constexpr int kBatchesPerThread = 6;
+constexpr int kWholeBatchesPerThread = 2;
 
 // Times that split rows in segments fill the card, so that the last blocks leave little of it idle. Others fill it
 // once.
@@ -70,19 +72,18 @@ constexpr Index affordableBytes(Index elements, Index element_bytes) {
 // Runs side by side in a block that reduces columns: a warp's worth. Wider tiles need more splits.
 constexpr int kRunsAcrossColumns = 32;
 
-// Two lanes read a whole 32-byte sector of memory between them.
-constexpr int kFewestLanesPerRow = 2;
-
 // Rows of fewer runs than this have too few for each lane, and go through shared memory instead. The second is for
 // partial results of several words, which cost more to merge.
-constexpr int kFewestRunsPerRow = 96;
-constexpr int kFewestRunsPerHeavyRow = 256;
+constexpr int kFewestRunsPerRow = 384;
+constexpr int kFewestRunsPerHeavyRow = 2048;
 
 // Shorter segments waste too much of each page that they touch, unless the next group's is read with them.
 constexpr int kFewestRunsPerLongSegment = 24;
 
 // A block that reduces columns spends most of its time on starting and ending, unless there are more rows than this.
+// The second is for a long run of partial results of several words.
 constexpr int kMostRowsOfThinColumns = 32;
+constexpr int kMostRowsOfThinHeavyColumns = 256;
 
 // Wide, ragged columns are read as aligned runs of several rows, if a thread then has so many of those to go down.
 constexpr int kFewestStepsOfRowsApart = 256;
@@ -113,7 +114,7 @@ constexpr int kRaggedTileLineBytes = 256;
 // A sector that two tiles each write a part of costs as much as eight whole ones. So such tiles overlap by a sector,
 // unless they are wider than this. Narrower ones than the second are slower than a pass over memory for each step.
 constexpr int kMostSectorsToOverlap = 64;
-constexpr int kFewestSectorsOfRaggedTile = 3;
+constexpr int kFewestSectorsOfRaggedTile = 5;
 
 // How far ahead blocks prefetch, for each multiprocessor: enough to cover the memory's latency, and little of the
 // cache.
@@ -141,7 +142,7 @@ constexpr int kFewestColumnsToReorder = 16;
 constexpr int kFewestRaggedRunsPerFusedRow = 16;
 
 // Runs that a thread writes after it has looked up the values that are spread over them.
-constexpr int kRunsPerPinnedThread = 16;
+constexpr int kRunsPerPinnedThread = 8;
 
 // What a tile of rows is planned by. All but its size are rough counts of a thread's instructions.
 struct RowCosts {
@@ -161,20 +162,23 @@ constexpr int kScanSharedBytes = 44 << 10;  // with its partial results: five su
 // A scan's tile has few enough columns that it is tall and publishes little.
 constexpr int kScanTileColumns = 32;
 
+// Lines of up to this many, and no more bytes than a ragged tile's, are not cut at all. The second is for tiles that
+// need no chain.
+constexpr int kLongestWholeScanLine = 64;
+constexpr int kLongestWholeUnchainedLine = 128;
+
 // Ragged tiles of 16-bit elements would overlap by half, and those of bytes could not at all. Twice the width mends
 // that, but makes a long chain look back through too many levels.
 constexpr Index kLongestWideScan = Index{1} << 16;
 
-// A misaligned run is stored element by element. Longer ones are slower than tiles, or with too few rows to fill those,
-// than single columns.
+// A misaligned run is stored element by element. Longer ones are slower than single columns.
 constexpr int kLongestMisalignedRunToStore = 4;
-constexpr Index kFewestRowsForRaggedScanTiles = 256;
 constexpr int kColumnLoadsInFlight = 8;
 
 // One thread scans each run of columns if such threads fill one part in this many of the card. Tiles are slower where
 // lines start inside sectors.
-constexpr int kCardPartsForLineScans = 2;
-constexpr int kCardPartsForRaggedLineScans = 8;
+constexpr int kCardPartsForLineScans = 6;
+constexpr int kCardPartsForRaggedLineScans = 16;
 
 // A repeated stretch that is not whole runs is first laid end to end until it is, where the result has this many
 // elements for each thread that the card holds.

@@ -104,12 +104,9 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
   plan.chunk_step = plan.splits * plan.lanes_across;
 }
 
-// Enough lanes for each to make a few batches; more, down to one step each, while the card has threads to spare.
-// `held_bytes` are a lane's partial results, each of which must be merged.
-inline Index usefulLanes(Index steps, Index owners, int held_bytes, const ReduceTraits& traits,
-                         const CardLimits& card) {
+// Enough lanes for each to make so many `batches`; more, down to one step each, while the card has threads to spare.
+inline Index usefulLanes(Index steps, Index owners, Index batches, const ReduceTraits& traits, const CardLimits& card) {
   if (!traits.merges) return 1;
-  const Index batches = kBatchesPerThread * divideUp(held_bytes, kWideBytes);
   const Index for_throughput = steps / (traits.runs_in_flight * batches);
   return larger<Index>(larger(for_throughput, smaller(steps, card.residentThreads() / owners)), 1);
 }
@@ -118,8 +115,9 @@ inline ReducePlan planRows(const ReduceShape& shape, const ReduceTraits& traits,
   ReducePlan plan;
   plan.step = traits.row_run;
   const Index steps = divideUp(shape.rows, plan.step);
-  Index wanted = usefulLanes(shape.segments * steps, shape.groups, 1, traits, card);
-  if (traits.merges && steps >= 2) wanted = larger<Index>(wanted, kFewestLanesPerRow);
+  const bool whole = (steps & (steps - 1)) == 0;
+  Index wanted = usefulLanes(shape.segments * steps, shape.groups, whole ? kWholeBatchesPerThread : kBatchesPerThread,
+                             traits, card);
   // With short segments the next group lies nearer than the next segment, so lanes are better spent on groups.
   if (shape.segments > 1 && steps < kFewestRunsPerLongSegment) {
     wanted = smaller(wanted, larger(steps, kBlockThreads / shape.groups));
@@ -176,8 +174,9 @@ inline ReducePlan planColumns(const ReduceShape& shape, Index unit, const Reduce
   const Index runs = divideUp(plan.step, run);
   const Index steps = divideUp(shape.segmentSize(), plan.step);
 
+  const Index held_runs = divideUp(run * traits.partial_bytes, kWideBytes);  // of partial results, each to be merged
   const Index wanted =
-      usefulLanes(shape.segments * steps, shape.groups * runs, traits.column_run * traits.partial_bytes, traits, card);
+      usefulLanes(shape.segments * steps, shape.groups * runs, kBatchesPerThread * held_runs, traits, card);
   const Index most_runs = larger<Index>(kBlockThreads / wanted, kRunsAcrossColumns);
   if (std::lcm(unit, run) <= kBlockThreads * run) unit = std::lcm(unit, run);
   const Index units = divideUp(plan.step, unit);
@@ -200,7 +199,8 @@ inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, con
     const int fewest = traits.partial_bytes > 8 ? kFewestRunsPerHeavyRow : kFewestRunsPerRow;
     return shape.groups > 1 && shape.rows < Index{fewest} * traits.row_run;
   }
-  return shape.rows <= kMostRowsOfThinColumns ||
+  const bool heavy = traits.partial_bytes > 8 && traits.scalar_bytes < 4;
+  return shape.rows <= (heavy ? kMostRowsOfThinHeavyColumns : kMostRowsOfThinColumns) ||
          (shape.segmentSize() * traits.scalar_bytes <= kLargestTileBytes && shape.groups >= card.multiprocessors);
 }
 

@@ -60,8 +60,7 @@ inline ScanStrategy chooseScan(const ScanShape& shape, int run, int element_byte
       threads * (whole_sectors ? kCardPartsForLineScans : kCardPartsForRaggedLineScans) < card.residentThreads()) {
     return ScanStrategy::Tiles;
   }
-  if (run <= kLongestMisalignedRunToStore || shape.columns % run == 0) return ScanStrategy::Runs;
-  return shape.groups * shape.length < kFewestRowsForRaggedScanTiles ? ScanStrategy::Columns : ScanStrategy::Tiles;
+  return run <= kLongestMisalignedRunToStore || shape.columns % run == 0 ? ScanStrategy::Runs : ScanStrategy::Columns;
 }
 
 // The elements of a tile, beside which each thread keeps two partial results.
@@ -96,7 +95,11 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
   const bool wide = !hasWholeSectors(shape, element_bytes) &&
                     (element_bytes == 1 || (element_bytes == 2 && shape.length <= kLongestWideScan));
   const int widest = smaller((wide ? 2 : 1) * kScanTileColumns, 1 << floorLog2(kTileLineBytes / element_bytes));
-  const auto width = static_cast<int>(smaller<Index>(shape.columns, widest));
+  const bool unchained = shape.length * shape.columns <= tile_size;
+  const bool whole =
+      shape.columns <=
+      (unchained ? kLongestWholeUnchainedLine : smaller(kLongestWholeScanLine, kRaggedTileLineBytes / element_bytes));
+  const auto width = static_cast<int>(whole ? shape.columns : widest);
   const int pitch = pitchOfTile(shape.columns, width, run, false);
   plan.lanes = kBlockThreads / width;
 
