@@ -9,11 +9,12 @@ namespace Eigen::internal::gpu {
 
 // Whether a loader hands functors the index of each element, as the assertions on data do.
 template <typename Loader>
-constexpr bool kUsesIndices = std::is_same_v<Loader, IndexLoader>;
+inline constexpr bool kUsesIndices = std::is_same_v<Loader, IndexLoader>;
 template <typename Result, typename Functor, typename Operand>
-constexpr bool kUsesIndices<UnaryLoader<Result, Functor, Operand>> = kUsesIndices<Operand>;
+inline constexpr bool kUsesIndices<UnaryLoader<Result, Functor, Operand>> = kUsesIndices<Operand>;
 template <typename Result, typename Functor, typename Left, typename Right>
-constexpr bool kUsesIndices<BinaryLoader<Result, Functor, Left, Right>> = kUsesIndices<Left> || kUsesIndices<Right>;
+inline constexpr bool kUsesIndices<BinaryLoader<Result, Functor, Left, Right>> =
+    kUsesIndices<Left> || kUsesIndices<Right>;
 
 // For a thread that keeps `Partials` partial results. Indices take as much room as a run of those.
 template <typename Input, typename Reducer, int Partials>
