@@ -4,7 +4,7 @@
 # the stores to the stack through which a failed assertion passes its values: a kernel never loads those.
 cmake_minimum_required(VERSION 3.24)
 
-set(must_load_wide assignElementwise reduceRows reduceColumns reduceTiles scanTiles)
+set(must_load_wide assignElementwise reduceRows reduceColumns reduceTiles scanTiles permuteBoxes)
 
 string(MD5 name "${COMPILE}${ARCH}")
 set(file "${CMAKE_CURRENT_BINARY_DIR}/${ARCH}_${name}.s")

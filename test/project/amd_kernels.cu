@@ -10,6 +10,7 @@ void assign(const Eigen::GpuDevice& gpu, Operand<float, 2> x, Operand<float, 1> 
   narrow.device(gpu) = narrow + narrow;
   y.device(gpu) = x.sum(Eigen::array<int, 1>{axis});
   x.device(gpu) = x.cumsum(axis);
+  x.device(gpu) = x.shuffle(Eigen::array<int, 2>{1, 0});
 }
 
 // The compiler must keep the way to the mailbox, and the mailbox's fences.
