@@ -34,6 +34,17 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
   }
 }
 
+TEST(Plan, OfAReductionOfManyRowsHasNoHalfEmptyTiles) {
+  int tiled = 0;
+  for (Index length = 64; length < 9000; ++length) {
+    const RowPlan plan = planTiledReduction({100000, 1, length, 1}, {4, 4, 4, 4, 8, 4, 4, 16, true}, kCard);
+    if (plan.tiles == 0) continue;
+    ++tiled;
+    ASSERT_TRUE(plan.groups_per_tile > 1 || 2 * plan.tile_bytes > kOnePass.tile_bytes + 2048) << length;
+  }
+  EXPECT_GT(tiled, 5000);
+}
+
 TEST(Plan, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
   Random random(4);
   int fitted = 0;

@@ -73,9 +73,14 @@ constexpr Index affordableBytes(Index elements, Index element_bytes) {
 constexpr int kRunsAcrossColumns = 32;
 
 // Rows of fewer runs than this have too few for each lane, and go through shared memory instead. The second is for
-// partial results of several words, which cost more to merge.
+// partial results of several words, which cost more to merge. The third is for rows that one thread must fold, of which
+// a tile needs many.
 constexpr int kFewestRunsPerRow = 384;
 constexpr int kFewestRunsPerHeavyRow = 2048;
+constexpr int kFewestRunsPerUnsharedRow = 96;
+
+// A row that is alone in a smaller tile leaves each thread too little to do.
+constexpr int kFewestBytesOfLoneRow = 20 << 10;
 
 // Shorter segments waste too much of each page that they touch, unless the next group's is read with them.
 constexpr int kFewestRunsPerLongSegment = 24;

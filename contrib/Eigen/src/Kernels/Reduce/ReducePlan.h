@@ -196,7 +196,8 @@ inline ReducePlan planColumns(const ReduceShape& shape, Index unit, const Reduce
 inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
   if (shape.segments != 1) return false;
   if (shape.columns == 1) {
-    const int fewest = traits.partial_bytes > 8 ? kFewestRunsPerHeavyRow : kFewestRunsPerRow;
+    const int shared = traits.partial_bytes > 8 ? kFewestRunsPerHeavyRow : kFewestRunsPerRow;
+    const int fewest = traits.merges ? shared : kFewestRunsPerUnsharedRow;
     return shape.groups > 1 && shape.rows < Index{fewest} * traits.row_run;
   }
   const bool heavy = traits.partial_bytes > 8 && traits.scalar_bytes < 4;
@@ -209,9 +210,11 @@ inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, con
 // It has no tiles unless the rows are short. The shape has at least one output, here and below.
 inline RowPlan planTiledReduction(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
   if (!reduce_plan::suitsTiles(shape, traits, card)) return {};
-  return planRowTiles({shape.outputs(), shape.rows, shape.columns},
-                      {traits.tile_run, traits.scalar_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0},
-                      card);
+  const RowPlan plan = planRowTiles(
+      {shape.outputs(), shape.rows, shape.columns},
+      {traits.tile_run, traits.scalar_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0}, card);
+  const bool lone_row = shape.columns == 1 && plan.groups_per_tile == 1;
+  return lone_row && plan.tile_bytes < kFewestBytesOfLoneRow ? RowPlan() : plan;
 }
 
 // It may rearrange `geometry`, to read short segments as columns.
