@@ -102,6 +102,19 @@ TEST_F(Scan, OfAUsersReducerKeepsTheOrder) {
   });
 }
 
+struct WeightedSum {
+  __host__ __device__ int initialize() const { return 0; }
+  __host__ __device__ void reduce(int value, int* sum) const { *sum += weight * value; }
+  __host__ __device__ int finalize(int sum) const { return sum; }
+  const int weight;
+};
+
+TEST_F(Scan, OfAUsersReducerThatCannotBeAssigned) {
+  const OnGpu x(gpu, vectorOf<int>({1, 2, 3}));
+  EXPECT_TRUE(same(evaluate(gpu, x.scan(0, WeightedSum{2}), list(3)), vectorOf<int>({2, 6, 12})));
+  EXPECT_TRUE(same(evaluate(gpu, x.scan(0, WeightedSum{2}, true), list(3)), vectorOf<int>({0, 2, 6})));
+}
+
 TEST_F(Scan, RepeatsToTheBit) {
   const auto shape = list(kEmulated ? 50021 : 1000003, 3);
   const auto x = generate<float>(shape, [](Index i) { return std::sin(static_cast<double>(i)); });

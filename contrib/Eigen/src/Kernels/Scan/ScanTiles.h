@@ -17,8 +17,13 @@ struct ScanOutput {
   EIGEN_GPU_DEVICE Scalar advance(typename Reducer::Partial& partial, const Scalar& value) const {
     auto shown = partial;
     reducer.add(partial, value, 0);
-    if (!exclusive) shown = partial;  // a choice between two objects would put both on the stack
-    return reducer.finish(shown, FoldShape{});
+    // A choice between two objects can put both on the stack, but a user's reducer may not be assignable.
+    if constexpr (std::is_copy_assignable_v<typename Reducer::Partial>) {
+      if (!exclusive) shown = partial;
+      return reducer.finish(shown, FoldShape{});
+    } else {
+      return reducer.finish(exclusive ? shown : partial, FoldShape{});
+    }
   }
 
   Reducer reducer;
