@@ -102,10 +102,11 @@ Box<Capacity> chooseBox(const IndexMap<Capacity>& map, Index size, int run, int 
   const int runs = 1 << floorLog2(2 * size / round / (Index{kResidentBlocks} * card.multiprocessors));
   const int tile = round * smaller(runs, kBoxRunsPerThread / 2);
   const Box<Capacity> box(map, tile, run, phase);
+  if (runs < kBoxRunsPerThread) return box;
   const int sector = elementsPerSector(run);
   const bool tidy = run < kWideBytes && box.hasWhole(sector, box.in, 0) && box.hasWhole(sector, box.out, phase) &&
                     8 * size >= 7 * countBoxes(box) * tile;
-  return runs < kBoxRunsPerThread || tidy ? box : Box<Capacity>(map, 2 * tile, run, phase);
+  return tidy ? box : Box<Capacity>(map, 2 * tile, run, phase);
 }
 
 }  // namespace box_plan
