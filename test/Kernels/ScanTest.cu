@@ -1,5 +1,6 @@
 #include <test/support/RandomShapes.h>
 
+#include <cstring>
 #include <thread>
 
 namespace test {
@@ -57,14 +58,31 @@ TEST_F(Scan, LinesThatATileTakesWholeAndShortGroupsOfLongOnes) {
 TEST_F(Scan, RaggedHalvesByColumnsAndInWideTiles) {
   const SmallCard small(gpu);
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(small.gpu, list(2, 11, 2051), 1, 0);
+  compareCumsum<Eigen::half, float, Eigen::RowMajor>(small.gpu, list(2, 61, 517), 1, 2);
+  compareCumsum<Eigen::half, float, Eigen::RowMajor>(small.gpu, list(1, 1400, 171), 1, 3);
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(small.gpu, list(1, 1400, 131), 1, 1);
 }
 
 // Their trees would be too large to hold at once.
 TEST_F(Scan, RaggedColumnsInSeveralBandsAndStrips) {
   if (kEmulated) GTEST_SKIP() << "too large to emulate";
+  compareCumsum<Eigen::half, float, Eigen::RowMajor>(gpu, list(3, 20001, 159), 1, 2);
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(gpu, list(3, 20001, 1001), 1, 0);
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(gpu, list(1, 441, 50001), 1, 1);
+}
+
+// These sums have the bits that would stand for "not yet known" between tiles, if the hardware keeps a NaN's.
+TEST_F(Scan, GoesOnPastANanOfAllOnes) {
+  const auto check = [&](auto zero) {
+    using T = decltype(zero);
+    T nan;
+    std::memset(&nan, 0xff, sizeof nan);
+    const OnGpu x(gpu, generate<T>(list(50000), [&](Index i) { return i == 15000 ? nan : 1; }));
+    EXPECT_TRUE(same(evaluate(gpu, x.cumsum(0), list(50000)),
+                     generate<T>(list(50000), [&](Index i) { return i < 15000 ? static_cast<T>(i + 1) : nan; })));
+  };
+  check(0.f);
+  check(0.);
 }
 
 TEST_F(Scan, Cumprod) {
@@ -92,7 +110,7 @@ struct CombinedLastNonzero : LastNonzero {
 TEST_F(Scan, OfAUsersReducerKeepsTheOrder) {
   Random random(2);
   inBothLayouts([&](auto layout) {
-    for (const auto& shape : {list(40000, 1), list(3000, 33), list(7, 300)}) {
+    for (const auto& shape : {list(40000, 1), list(3000, 33), list(7, 300), list(45000, 61)}) {
       const auto x = generate<int, layout()>(shape, [&](Index i) { return below(random, shape[0] / 3) == 0 ? i : 0; });
       EXPECT_TRUE(matchesCpu(
           gpu, 1, [](const auto& t) { return t.scan(0, LastNonzero(), true); }, x));

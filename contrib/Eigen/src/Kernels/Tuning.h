@@ -164,26 +164,34 @@ constexpr RowCosts kOnePass{32 << 10, 4, 50, 8, 3};
 constexpr int kScanRunsPerThread = 10;
 constexpr int kScanSharedBytes = 44 << 10;  // with its partial results: five such blocks share a multiprocessor
 
-// A scan's tile has few enough columns that it is tall and publishes little.
+// A scan's tile has few enough columns that it is tall and publishes little. It has twice as many, up to the second,
+// where the third such tiles still lie side by side, so that few of a chain's are in flight at once.
 constexpr int kScanTileColumns = 32;
+constexpr int kMostChainedScanColumns = 128;
+constexpr int kScanTilesAcrossToWiden = 64;
 
-// Lines of up to this many, and no more bytes than a ragged tile's, are not cut at all. The second is for tiles that
-// need no chain.
+// One that holds whole groups publishes nothing, and has lines of up to this many bytes.
+constexpr int kWidestScanLineBytes = 512;
+
+// Lines of up to this many columns, and no more bytes than a ragged tile's, are not cut at all. Nor are ragged lines of
+// up to so many bytes, whose tiles would overlap.
 constexpr int kLongestWholeScanLine = 64;
-constexpr int kLongestWholeUnchainedLine = 128;
+constexpr int kWholeRaggedScanLineBytes = 320;
 
-// Ragged tiles of 16-bit elements would overlap by half, and those of bytes could not at all. Twice the width mends
-// that, but makes a long chain look back through too many levels.
-constexpr Index kLongestWideScan = Index{1} << 16;
+// A narrower tree has so many levels that tiles wait for the higher ones.
+constexpr int kLog2SmallestScanRadix = 4;
+
+// The most nodes of that tree that make up the prefix of a tile.
+constexpr int kMostEarlierNodes = 320;
 
 // A misaligned run is stored element by element. Longer ones are slower than single columns.
 constexpr int kLongestMisalignedRunToStore = 4;
 constexpr int kColumnLoadsInFlight = 8;
 
-// One thread scans each run of columns if such threads fill one part in this many of the card. Tiles are slower where
-// lines start inside sectors.
+// One thread scans each run of columns if they are no longer than this, and such threads fill one part in so many of
+// the card.
+constexpr Index kLongestLineScan = 40;
 constexpr int kCardPartsForLineScans = 6;
-constexpr int kCardPartsForRaggedLineScans = 16;
 
 // A repeated stretch that is not whole runs is first laid end to end until it is, where the result has this many
 // elements for each thread that the card holds.

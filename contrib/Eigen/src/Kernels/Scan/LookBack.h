@@ -5,37 +5,10 @@
 // order of merging is fixed, and so are the bits. No node waits for one of its own level, so there is no serial chain.
 #pragma once
 
-#include "../../Primitives/GroupReduce.h"
+#include "Published.h"
 #include "ScanPlan.h"
 
 namespace Eigen::internal::gpu {
-
-// A value for another block. Each word travels with its own flag, so that neither side needs a fence. It starts as
-// zero.
-template <typename T>
-struct Published {
-  static constexpr int kWords = kWordsIn<T>;
-
-  EIGEN_GPU_DEVICE void publish(const T& value) {
-    const WordsFor<T> words = wordsOf(value);
-    forEachConstant<kWords>([&](int i) { flagged[i] = std::uint64_t{1} << 32 | words[i]; });
-  }
-
-  EIGEN_GPU_DEVICE void await(T& value) const {
-    WordsFor<T> words;
-    for (bool ready = false; !ready;) {
-      ready = true;
-      forEachConstant<kWords>([&](int i) {
-        const std::uint64_t both = flagged[i];
-        words[i] = static_cast<std::uint32_t>(both);
-        ready &= both >> 32 != 0;
-      });
-    }
-    memcpy(static_cast<void*>(&value), &words, sizeof(T));
-  }
-
-  volatile std::uint64_t flagged[kWords];
-};
 
 // A thread's place in a tile: threads side by side have adjacent columns.
 struct ScanLane {
@@ -67,37 +40,110 @@ EIGEN_GPU_DEVICE const typename Reducer::Partial* scanLanes(typename Reducer::Pa
   }
 }
 
-// Every thread of the block calls this, with the `total` of its column in tile `index` of the chain. `node` is
-// its leaf, which follows its siblings.
+// A tile's place in the tree of its chain. Nodes are numbered by their rows in memory, which hold a value for each
+// column.
+struct TreePlace {
+  EIGEN_GPU_DEVICE TreePlace(int first_inner_node, int leaf, Index own_index, const ScanPlan& plan)
+      : node(leaf),
+        level_above(first_inner_node),
+        index(static_cast<int>(own_index)),
+        later(static_cast<int>(plan.chain.divisor() - 1 - own_index)),
+        log2_radix(plan.log2_radix) {}
+
+  // Those before it, which are also just before it in memory.
+  EIGEN_GPU_DEVICE int siblings() const { return index & ((1 << log2_radix) - 1); }
+
+  // Whether it is the last child of a node that some later tile needs.
+  EIGEN_GPU_DEVICE bool completesParent() const { return later > 0 && siblings() + 1 == 1 << log2_radix; }
+
+  EIGEN_GPU_DEVICE void climb() {
+    const int last = (index + later) >> log2_radix;
+    index >>= log2_radix;
+    later = last - index;
+    node = level_above + index;
+    level_above += last + 1;
+  }
+
+  int node;
+  int level_above;  // its first node
+  int index;        // within its level
+  int later;        // nodes there
+  int log2_radix;
+};
+
+// The nodes that make up a tile's prefix, from the nearest on.
+struct EarlierNodes {
+  // Every thread of the block calls this. The list is whole after the next barrier.
+  static EIGEN_GPU_DEVICE void list(TreePlace place) {
+    EarlierNodes& earlier = blockShared<EarlierNodes>();
+    const int thread = static_cast<int>(threadIdx.x);
+    int count = 0;
+    EIGEN_GPU_NO_UNROLL
+    for (; place.index > 0; place.climb()) {
+      if (thread < place.siblings()) earlier.nodes[count + thread] = place.node - 1 - thread;
+      count += place.siblings();
+    }
+    if (thread == 0) earlier.count = count;
+  }
+
+  int count;
+  int nodes[kMostEarlierNodes];
+};
+
+// Every thread of the block calls this, and gets the total of its column in the listed nodes from `begin` to `end`. The
+// lanes share them out, so that all are awaited at once.
 template <typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial lookBack(Published<typename Reducer::Partial>* node,
-                                                    Published<typename Reducer::Partial>* level_above, Index index,
+EIGEN_GPU_DEVICE typename Reducer::Partial awaitNodes(const Published<typename Reducer::Partial>* column, int begin,
+                                                      int end, const ScanLane& own, const ScanPlan& plan,
+                                                      const Reducer& reducer) {
+  using Node = Published<typename Reducer::Partial>;
+  constexpr int kU = larger<int>(kWideBytes / sizeof(Node), 1);
+  const int* nodes = blockShared<EarlierNodes>().nodes;
+  const int lanes = smaller(end - begin, 1 << plan.log2_lanes);
+  const int each = ((end - begin - 1) >> plan.log2_lanes) + 1;
+  const int farthest = end - 1 - own.lane * each;
+  const int nearest = larger(farthest + 1 - each, begin);
+  auto total = reducer.identity();
+  EIGEN_GPU_NO_UNROLL
+  for (int i = farthest; i >= nearest; i -= kU) {
+    Pack<typename Node::Words, kU> seen{};
+    for (bool ready = false; !ready;) {
+      ready = true;
+      forEachConstant<kU>([&](int u) {
+        if (u == 0 || i - u >= nearest) ready &= column[Index{nodes[i - u]} * plan.node_pitch].peek(seen[u]);
+      });
+    }
+    forEachConstant<kU>([&](int u) {
+      auto value = total;
+      Node::decode(seen[u], value);
+      if (i - u >= nearest) reducer.merge(total, value);
+    });
+  }
+  __syncthreads();
+  return scanLanes(total, own, 0, lanes, reducer)[(lanes - 1) * own.width + own.column];
+}
+
+// Every thread of the block calls this, with the `total` of its column in the tile, once its nodes are listed. A tile
+// publishes the nodes that it completes before it waits for any of a higher level.
+template <typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Partial lookBack(Published<typename Reducer::Partial>* nodes, TreePlace place,
                                                     typename Reducer::Partial total, const ScanLane& own,
                                                     const ScanPlan& plan, const Reducer& reducer) {
-  const int last_digit = (1 << plan.log2_radix) - 1;
+  const int count = blockShared<EarlierNodes>().count;
   auto prefix = reducer.identity();
-  Index nodes = plan.chain.divisor();
   EIGEN_GPU_NO_UNROLL
-  for (bool ends_node = true; index > 0 || ends_node; index >>= plan.log2_radix) {
-    if (ends_node && own.lane == 0 && index + 1 < nodes) node[own.column].publish(total);
-    const int siblings = static_cast<int>(index) & last_digit;
-    if (siblings > 0) {
-      auto sibling = reducer.identity();
-      if (own.lane < siblings) node[(own.lane - siblings) * own.width + own.column].await(sibling);
-      __syncthreads();
-      auto earlier = scanLanes(sibling, own, 0, siblings, reducer)[(siblings - 1) * own.width + own.column];
-      auto through_own = earlier;
-      reducer.merge(through_own, total);
-      total = through_own;
-      reducer.merge(earlier, prefix);
-      prefix = earlier;
-    }
-    ends_node &= siblings == last_digit;
-    nodes = (nodes + last_digit) >> plan.log2_radix;
-    node = level_above + (index >> plan.log2_radix) * own.width;
-    level_above += nodes * own.width;
+  for (int begin = 0;; begin += place.siblings(), place.climb()) {
+    if (own.lane == 0 && place.later > 0) nodes[Index{place.node} * plan.node_pitch + own.column].publish(total);
+    if (begin == count) return prefix;
+    const int end = place.completesParent() ? begin + place.siblings() : count;
+    auto earlier = awaitNodes(nodes + own.column, begin, end, own, plan, reducer);
+    auto through_own = earlier;
+    reducer.merge(through_own, total);
+    total = through_own;
+    reducer.merge(earlier, prefix);
+    prefix = earlier;
+    if (!place.completesParent()) return prefix;
   }
-  return prefix;
 }
 
 }  // namespace Eigen::internal::gpu

@@ -62,22 +62,23 @@ struct ScanColumns {
 
 struct ClearWords {
   EIGEN_GPU_DEVICE void operator()(Index i) const { words[i] = 0; }
-  unsigned long long* words;
+  std::uint32_t* words;
 };
 
 template <int N, typename Input, typename Reducer>
 void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
   using Node = Published<typename Reducer::Partial>;
   constexpr int kBytes = sizeof(typename Input::Scalar);
-  constexpr Index kTicketWords = 16;  // a cache line to itself
+  constexpr Index kTicketWords = 32;  // a cache line to itself
+  constexpr Index kNodeWords = kWordsIn<Node>;
   constexpr int kTile = scanTileSize(N, kBytes, sizeof(typename Reducer::Partial));
   ScanPlan plan = planScan(shape, N, kBytes, sizeof(Node), kTile, queue.limits());
-  const Index band_words = kTicketWords + plan.leaves() * Node::kWords;
-  const Index all_words = plan.chained() ? band_words + plan.innerNodes() * Node::kWords : 0;
-  auto* words = queue.temporary<unsigned long long>(all_words);
+  const Index band_words = kTicketWords + plan.leaves() * kNodeWords;
+  const Index all_words = plan.chained() ? band_words + plan.innerNodes() * kNodeWords : 0;
+  auto* words = queue.temporary<std::uint32_t>(all_words);
   ScanChains<typename Reducer::Partial> chains{};
   if (words != nullptr)
-    chains = {words, reinterpret_cast<Node*>(words + kTicketWords), reinterpret_cast<Node*>(words + band_words)};
+    chains = {reinterpret_cast<unsigned long long*>(words), reinterpret_cast<Node*>(words + kTicketWords)};
   while (nextBand(plan)) {
     queue.log("scan tiles", "length", shape.length, "stride", shape.columns, "chain", plan.chain.divisor(), "tiles",
               plan.tiles);

@@ -23,21 +23,24 @@ struct ScanPlan {
   TileLayout layout;
   int rows = 0;              // of a tile
   int lanes = 0;             // threads down each column
+  int log2_lanes = 0;        // rounded down
   int rows_per_lane = 0;     // adjacent ones
   int log2_radix = 0;        // of the tree through which a chain looks back
   Index prefetch_ahead = 0;  // in elements, or none
+  int node_pitch = 0;        // nodes in a row of that tree, which has a sector at least: those that share one are slow
   Index inner_nodes = 0;     // of that tree
 
   // Tiles lie in courses, side by side. One kernel takes a band of courses, in a strip of the columns, and only its
   // leaves are in memory.
   Index courses = 0;
   Index band = 0;
+  Index widest_strip = 0;  // in tiles
   Index first_course = 0;
   Index first_across = 0;
 
   EIGEN_GPU_HOST_DEVICE bool chained() const { return chain.divisor() > 1; }
   EIGEN_GPU_HOST_DEVICE int width() const { return layout.width.divisor(); }
-  Index nodesAcross() const { return tiles_across.divisor() * width(); }
+  Index nodesAcross() const { return widest_strip * node_pitch; }
   Index leaves() const { return chained() ? band * nodesAcross() : 0; }
   Index innerNodes() const { return shape.groups * inner_nodes * nodesAcross(); }
 };
@@ -54,10 +57,10 @@ enum class ScanStrategy {
 
 // Threads can go down alone if they fill the card with loads of whole cache lines.
 inline ScanStrategy chooseScan(const ScanShape& shape, int run, int element_bytes, const CardLimits& card) {
-  const bool whole_sectors = hasWholeSectors(shape, element_bytes);
   const Index threads = shape.groups * divideUp(shape.columns, run);
-  if (shape.columns * element_bytes < (whole_sectors ? kTileLineBytes : kBlockThreads * kWideBytes) ||
-      threads * (whole_sectors ? kCardPartsForLineScans : kCardPartsForRaggedLineScans) < card.residentThreads()) {
+  if (shape.columns * element_bytes <
+          (hasWholeSectors(shape, element_bytes) ? kTileLineBytes : kBlockThreads * kWideBytes) ||
+      shape.length > kLongestLineScan || threads * kCardPartsForLineScans < card.residentThreads()) {
     return ScanStrategy::Tiles;
   }
   return run <= kLongestMisalignedRunToStore || shape.columns % run == 0 ? ScanStrategy::Runs : ScanStrategy::Columns;
@@ -76,15 +79,49 @@ inline void cutIntoBands(ScanPlan& plan, int element_bytes, int node_bytes) {
   plan.tiles_across = FastDivisor(all_across);
   plan.band = plan.courses;
   if (!plan.chained()) return;
-  const Index affordable =
-      affordableBytes(shape.groups * shape.length * shape.columns, element_bytes) / (plan.width() * Index{node_bytes});
+  const Index affordable = affordableBytes(shape.groups * shape.length * shape.columns, element_bytes) /
+                           (plan.node_pitch * Index{node_bytes});
   const Index siblings = smaller(Index{1} << plan.log2_radix, plan.chain.divisor());
   const Index inner = shape.groups * plan.inner_nodes;
   const Index widest = larger<Index>(affordable / (inner + smaller(plan.courses, inner + 2 * siblings)), 1);
   plan.tiles_across = FastDivisor(divideUp(all_across, divideUp(all_across, widest)));
-  const Index most = affordable / plan.tiles_across.divisor() - inner;
+  plan.widest_strip = plan.tiles_across.divisor();
+  const Index most = affordable / plan.widest_strip - inner;
   if (most >= plan.courses) return;
   plan.band = divideUp(plan.courses, divideUp(plan.courses, larger<Index>(most - siblings, 1))) + siblings - 1;
+}
+
+// The columns of a tile: all of them, or whole sectors.
+inline int scanTileWidth(const ScanShape& shape, int run, int element_bytes, int tile_size) {
+  const bool ragged = !hasWholeSectors(shape, element_bytes);
+  const auto columnsIn = [&](int bytes) { return 1 << floorLog2(bytes / element_bytes); };
+  const auto holdsGroup = [&](int width) {
+    return shape.length * pitchOfTile(shape.columns, width, run, false) <= tile_size;
+  };
+  const int most = smaller(columnsIn(kWidestScanLineBytes), kBlockThreads);
+  const int whole = shape.length * shape.columns <= tile_size ? most
+                    : ragged ? smaller(kWholeRaggedScanLineBytes / element_bytes, kBlockThreads)
+                             : smaller(kLongestWholeScanLine, kRaggedTileLineBytes / element_bytes);
+  if (shape.columns <= whole) return static_cast<int>(shape.columns);
+
+  int width = ragged ? columnsIn(kTileLineBytes) : smaller(kScanTileColumns, columnsIn(kTileLineBytes));
+  if (holdsGroup(width)) {
+    while (width < most && holdsGroup(2 * width)) width *= 2;
+  } else if (width < kMostChainedScanColumns && shape.columns >= Index{kScanTilesAcrossToWiden} * width) {
+    width *= 2;
+  }
+  // As narrow as needs no more tiles.
+  const int sector = elementsPerSector(run);
+  const int overlap = ragged ? sector : 0;
+  const Index across = divideUp(shape.columns - overlap, width - overlap);
+  return static_cast<int>(smaller(roundUp(divideUp(shape.columns - overlap, across) + overlap, sector), shape.columns));
+}
+
+// The most nodes that make up the prefix of a tile in a chain of this length.
+inline Index mostEarlierNodes(Index chain, int log2_radix) {
+  Index nodes = 0;
+  for (Index last = chain - 1; last > 0; last >>= log2_radix) nodes += smaller(last, (Index{1} << log2_radix) - 1);
+  return nodes;
 }
 
 // It is for no band until nextBand().
@@ -92,16 +129,11 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
                          const CardLimits& card) {
   ScanPlan plan;
   plan.shape = shape;
-  const bool wide = !hasWholeSectors(shape, element_bytes) &&
-                    (element_bytes == 1 || (element_bytes == 2 && shape.length <= kLongestWideScan));
-  const int widest = smaller((wide ? 2 : 1) * kScanTileColumns, 1 << floorLog2(kTileLineBytes / element_bytes));
-  const bool unchained = shape.length * shape.columns <= tile_size;
-  const bool whole =
-      shape.columns <=
-      (unchained ? kLongestWholeUnchainedLine : smaller(kLongestWholeScanLine, kRaggedTileLineBytes / element_bytes));
-  const auto width = static_cast<int>(whole ? shape.columns : widest);
+  const int width = scanTileWidth(shape, run, element_bytes, tile_size);
+  plan.node_pitch = larger(width, kSectorBytes / node_bytes);
   const int pitch = pitchOfTile(shape.columns, width, run, false);
   plan.lanes = kBlockThreads / width;
+  plan.log2_lanes = floorLog2(plan.lanes);
 
   const int most_rows = tile_size / pitch;
   if (shape.length <= most_rows) {
@@ -115,7 +147,8 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
     plan.chain = FastDivisor(divideUp(shape.length, plan.rows));
     plan.courses = shape.groups * plan.chain.divisor();
     if (width == shape.columns) plan.prefetch_ahead = Index{card.multiprocessors} * kPrefetchedBytes / element_bytes;
-    plan.log2_radix = floorLog2(plan.lanes);
+    plan.log2_radix = larger(plan.log2_lanes, kLog2SmallestScanRadix);
+    while (mostEarlierNodes(plan.chain.divisor(), plan.log2_radix) > kMostEarlierNodes) --plan.log2_radix;
     for (Index level = plan.chain.divisor(); (level = divideUp(level, 1 << plan.log2_radix)) > 1;)
       plan.inner_nodes += level;
   }

@@ -35,15 +35,15 @@ struct ScanOutput {
 template <typename Partial>
 struct ScanChains {
   unsigned long long* next_tile;
-  Published<Partial>* leaves;
-  Published<Partial>* inner_nodes;
+  Published<Partial>* nodes;  // the leaves of a band, and then the inner nodes of all its strip
 };
 
-// Calls `visit(element)` down `count` rows of a column, and `restart()` ahead of each row that starts a group.
+// Calls `visit(element)` down `count` rows of a column, and `restart()` ahead of each row that starts a group. Whether
+// there are `several_groups` is the same for all the block: a warp that took both loops would hold it up.
 template <typename T, typename Restart, typename Visit>
-EIGEN_GPU_DEVICE void walkColumn(T* element, int pitch, int count, int rows_to_start, int period,
+EIGEN_GPU_DEVICE void walkColumn(T* element, int pitch, int count, bool several_groups, int rows_to_start, int period,
                                  const Restart& restart, const Visit& visit) {
-  if (rows_to_start >= count) {
+  if (!several_groups) {
     EIGEN_GPU_UNROLL_BY_8
     for (int row = 0; row < count; ++row) visit(element[row * pitch]);
     return;
@@ -67,8 +67,9 @@ EIGEN_GPU_DEVICE Index drawTicket(unsigned long long* next) {
 }
 
 template <int N, typename Input, typename Reducer>
-__global__ void __launch_bounds__(
-    kBlockThreads, kResidentBlocks + (Input::kStreams <= 1 && N == 4 && sizeof(typename Reducer::Partial) <= 4 ? 1 : 0))
+__global__ void __launch_bounds__(kBlockThreads,
+                                  kResidentBlocks +
+                                      (Input::kStreams <= 1 && sizeof(typename Reducer::Partial) <= 4 ? 1 : 0))
     scanTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ScanOutput<Reducer> output,
               EIGEN_GPU_IN_PLACE ScanChains<typename Reducer::Partial> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
   using Scalar = typename Input::Scalar;
@@ -91,6 +92,12 @@ __global__ void __launch_bounds__(
     if (plan.prefetch_ahead > 0 && threadIdx.x == 0)
       prefetch(input, window.start + plan.prefetch_ahead, window.lines * window.width);
     stageTile<kBlockThreads, N>(tile, input, plan.layout, window);
+    const auto leaf = [&] {
+      const Index chain = down.quotient * plan.tiles_across.divisor() + across.remainder;
+      return TreePlace(static_cast<int>(plan.band * plan.widest_strip + chain * plan.inner_nodes),
+                       static_cast<int>(across.remainder * plan.band + across.quotient), down.remainder, plan);
+    };
+    if (plan.chained()) EarlierNodes::list(leaf());
     awaitCopiesToShared();
 
     const SmallDivisor::Result place = plan.layout.width.divide(static_cast<int>(threadIdx.x));
@@ -105,17 +112,15 @@ __global__ void __launch_bounds__(
     const auto walk = [&](const auto& visit) {
       walkColumn(
           tile + window.shift<N>() + begin * plan.layout.pitch + own.column, plan.layout.pitch, count,
-          period - into_group, period, [&] { partial = reducer.identity(); }, visit);
+          plan.rows > period, period - into_group, period, [&] { partial = reducer.identity(); }, visit);
     };
     walk([&](const Scalar& value) { reducer.add(partial, value, 0); });
 
     const auto* above = scanLanes(partial, own, (last - last % period) / plan.rows_per_lane, plan.lanes, reducer);
     partial = into_group > 0 ? above[threadIdx.x - own.width] : reducer.identity();
     if (plan.chained()) {
-      const Index chain = down.quotient * plan.tiles_across.divisor() + across.remainder;
-      auto* leaf = chains.leaves + (across.remainder * plan.band + across.quotient) * own.width;
-      auto prefix = lookBack(leaf, chains.inner_nodes + chain * plan.inner_nodes * own.width, down.remainder,
-                             above[(plan.lanes - 1) * own.width + own.column], own, plan, reducer);
+      auto prefix =
+          lookBack(chains.nodes, leaf(), above[(plan.lanes - 1) * own.width + own.column], own, plan, reducer);
       reducer.merge(prefix, partial);
       partial = prefix;
     }
