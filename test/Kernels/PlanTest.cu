@@ -61,6 +61,12 @@ TEST(Plan, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
     ++fitted;
     ASSERT_LE(plan.sharedBytes(), kLargestTileBytes);
     ASSERT_LE(1 << plan.log2_cluster, traits.most_blocks);
+    if (plan.log2_cluster > 0) {
+      const Index values = plan.in_two_steps ? roundUp(plan.rows_at_once, 1 << plan.log2_cluster)
+                                             : plan.rows_at_once << plan.log2_cluster;
+      ASSERT_GE(plan.bytes_of_turn, values * traits.partial_bytes);
+      ASSERT_EQ(plan.groups_per_tile, 1);
+    }
     ASSERT_GE(Index{plan.segment} << plan.log2_cluster, shape.length);
     ASSERT_GE((plan.tiles >> plan.log2_cluster) / plan.tiles_across.divisor() * plan.groups_per_tile, extents[0]);
     ASSERT_FALSE(plan.layout.windowAt(0, 1, plan.tiles_across.divisor() - 1).has_right);
@@ -86,6 +92,8 @@ TEST(Plan, OfAScanTakesLittleTemporaryMemoryAndFewBands) {
     const int tile = scanTileSize(16 / bytes, bytes, partial);
     ScanPlan plan = planScan({extents[0], extents[1], extents[2]}, 16 / bytes, bytes, 2 * partial, tile, kCard);
     ASSERT_LE(plan.rows * plan.layout.pitch, tile);
+    ASSERT_LE(plan.lanes * plan.width(), kBlockThreads);
+    ASSERT_LE(mostEarlierNodes(plan.chain.divisor(), plan.log2_radix), kMostEarlierNodes);
     const Index nodes = plan.leaves() + plan.innerNodes();
     const Index input_bytes = extents[0] * extents[1] * extents[2] * bytes;
     ASSERT_LT(nodes * 2 * partial, mostTemporaryBytes(input_bytes));

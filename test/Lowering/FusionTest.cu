@@ -95,6 +95,23 @@ TEST_F(Fusion, AlongAMiddleAxis) {
   }
 }
 
+// Each block merges some of the rows, of which there may be fewer than blocks. With few blocks, each takes many tiles.
+TEST_F(Fusion, StridedRowsInClustersOfEachSize) {
+  if (kEmulated) GTEST_SKIP() << "the emulator has no clusters";
+  const Eigen::GpuDevice few_blocks(&stream, 32);
+  int round = 0;
+  for (const Index length : {300, 701, 1499, 2900}) {
+    for (const Index stride : {11, 13, 40, 45, 129, 301}) {
+      const Eigen::GpuDevice& device = ++round % 5 < 2 ? gpu : few_blocks;
+      const auto shape = list(3, length, stride);
+      const auto host = randomWhole<float>(shape, -99999, 99999, round);
+      const OnGpu x(device, host, round % 3);
+      EXPECT_TRUE(same(evaluate(device, centredOnMiddleAxis(x.map()), shape), onCpu(centredOnMiddleAxis(mapOf(host)))))
+          << describe(shape);
+    }
+  }
+}
+
 TEST_F(Fusion, RandomShapesAtAnyAlignmentAndInPlace) {
   Random random(1);
   const SmallCard small(gpu);

@@ -119,16 +119,22 @@ constexpr int kRaggedTileLineBytes = 256;
 // A sector that two tiles each write a part of costs as much as eight whole ones. So such tiles overlap by a sector,
 // unless they are wider than this. Narrower ones than the second are slower than a pass over memory for each step.
 constexpr int kMostSectorsToOverlap = 64;
-constexpr int kFewestSectorsOfRaggedTile = 5;
+constexpr int kFewestSectorsOfRaggedTile = 4;
 
 // How far ahead blocks prefetch, for each multiprocessor: enough to cover the memory's latency, and little of the
 // cache.
 constexpr int kPrefetchedBytes = 20000;
 
+// Strided tiles do so too, if those that lie side by side span at most so many times that distance.
+constexpr int kMostPrefetchDistancesAcross = 2;
+
 // Few threads for a fused tile, so that each has many elements to set against the cost of starting a pass.
 constexpr int kLog2FusedThreads = 7;
 constexpr int kFusedThreads = 1 << kLog2FusedThreads;
 constexpr int kResidentFusedBlocks = 6;
+
+// An expression that reads only its tile, in narrow types, needs fewer registers than the assembler would take.
+constexpr int kResidentLightFusedBlocks = 8;
 
 // The largest partial result of a fused reduction.
 constexpr std::size_t kLargestFusedPartial = 32;
@@ -149,6 +155,10 @@ constexpr int kFewestRaggedRunsPerFusedRow = 16;
 // Runs that a thread writes after it has looked up the values that are spread over them.
 constexpr int kRunsPerPinnedThread = 8;
 
+// A cluster merges its rows in two steps from this many blocks and rows on.
+constexpr int kFewestBlocksForTwoSteps = 4;
+constexpr int kFewestRowsForTwoSteps = 12;
+
 // What a tile of rows is planned by. All but its size are rough counts of a thread's instructions.
 struct RowCosts {
   int tile_bytes;  // that are aimed at
@@ -159,6 +169,10 @@ struct RowCosts {
 };
 constexpr RowCosts kFusedPasses{24 << 10, 32, 150, 16, 12};
 constexpr RowCosts kOnePass{32 << 10, 4, 50, 8, 3};
+
+// In the same units: starting a line that is cut from a longer one, and each doubling of a cluster.
+constexpr int kCostOfCutLine = 4;
+constexpr int kCostOfClusterLevel = 128;
 
 // Runs that each thread copies to a scan's tile. A tile waits for those before it, so it must be large to pay for that.
 constexpr int kScanRunsPerThread = 10;

@@ -12,13 +12,18 @@ EIGEN_GPU_DEVICE void sendValue(const T& value, std::uint32_t* place, int rank, 
   forEachConstant<kWordsIn<T>>([&](int i) { sendWord(words[i], place + i, rank, turn); });
 }
 
+template <typename T>
+EIGEN_GPU_DEVICE void readReceived(T& value, const std::uint32_t* place) {
+  WordsFor<T> words;
+  forEachConstant<kWordsIn<T>>([&](int i) { words[i] = place[i]; });
+  memcpy(static_cast<void*>(&value), &words, sizeof value);
+}
+
 template <typename Reducer>
 EIGEN_GPU_DEVICE void mergeReceived(typename Reducer::Partial& total, const std::uint32_t* place,
                                     const Reducer& reducer) {
   auto value = total;
-  WordsFor<decltype(value)> words;
-  forEachConstant<decltype(words)::kSize>([&](int i) { words[i] = place[i]; });
-  memcpy(static_cast<void*>(&value), &words, sizeof value);
+  readReceived(value, place);
   reducer.merge(total, value);
 }
 
@@ -43,30 +48,63 @@ EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduce(const typename Reducer:
 
 // Where groups of lanes exchange their values with the same groups of the other blocks.
 struct ClusterExchange {
-  std::uint32_t* words;  // room for a value from each group of each block, which the next turn must not use
-  int blocks;
+  EIGEN_GPU_DEVICE std::uint32_t* wordsOfTurn() const { return words + (turn & 1) * words_per_turn; }
+
+  std::uint32_t* words;  // room for two turns
+  int words_per_turn;
+  // The same for every reducer, because one group's next total may arrive before another has read its last.
+  int words_per_total;
+  int log2_blocks;
   int groups;
-  int turn;
+  bool in_two_steps;
+  int& turn;
 };
 
-// All the `lanes` of each group call this with the same value, and all get the total.
+// All the `lanes` of each group call this with the same value, and all get the total. Every block may merge each
+// group's values, which takes one turn. In two steps, each merges those of a few groups and sends the totals round,
+// which is far less work where there are many.
 template <typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduceForAll(const typename Reducer::Partial& value, int group,
                                                                int lane, int lanes, const ClusterExchange& exchange,
                                                                const Reducer& reducer) {
   constexpr int kWords = kWordsIn<typename Reducer::Partial>;
-  std::uint32_t* const first = exchange.words + group * kWords;
-  const int step = exchange.groups * kWords;
-  const int own_rank = static_cast<int>(blockIdx.x) & (exchange.blocks - 1);
-  EIGEN_GPU_NO_UNROLL
-  for (int rank = lane; rank < exchange.blocks; rank += lanes)
-    sendValue(value, first + own_rank * step, rank, exchange.turn);
-  awaitWords(exchange.blocks * step, exchange.turn);
-  auto total = reducer.identity();
-  EIGEN_GPU_NO_UNROLL
-  for (int rank = 0; rank < exchange.blocks; rank += 2) {
-    forEachConstant<2>([&](int i) { mergeReceived(total, first + (rank + i) * step, reducer); });
+  const int blocks = 1 << exchange.log2_blocks;
+  const int own_rank = rankInCluster(blocks);
+  const int log2_mergers = exchange.in_two_steps ? exchange.log2_blocks : 0;
+  const int step = (((exchange.groups - 1) >> log2_mergers) + 1) * kWords;
+  std::uint32_t* words = exchange.wordsOfTurn();
+
+  int slot = group >> log2_mergers;
+  int merged = exchange.groups;  // by this block
+  int rank = lane;
+  int end_rank = blocks;
+  if (exchange.in_two_steps) {
+    merged = (exchange.groups + blocks - 1 - own_rank) >> log2_mergers;
+    rank += group & (blocks - 1);
+    end_rank = (group & (blocks - 1)) + 1;
   }
+  EIGEN_GPU_NO_UNROLL
+  for (; rank < end_rank; rank += lanes) sendValue(value, words + own_rank * step + slot * kWords, rank, exchange.turn);
+
+  if (exchange.in_two_steps) slot = group * lanes + lane;
+  auto total = reducer.identity();
+  if (slot < merged || slot == 0) {
+    awaitWords(blocks * merged * kWords, exchange.turn);
+    EIGEN_GPU_NO_UNROLL
+    for (rank = 0; rank < blocks && slot < merged; rank += 2) {
+      forEachConstant<2>([&](int i) { mergeReceived(total, words + (rank + i) * step + slot * kWords, reducer); });
+    }
+  }
+  ++exchange.turn;
+  if (!exchange.in_two_steps) return total;
+
+  words = exchange.wordsOfTurn();
+  EIGEN_GPU_NO_UNROLL
+  for (rank = 0; rank < blocks && slot < merged; ++rank) {
+    sendValue(total, words + (slot * blocks + own_rank) * exchange.words_per_total, rank, exchange.turn);
+  }
+  awaitWords(exchange.groups * kWords, exchange.turn++);
+  readReceived(total, words + group * exchange.words_per_total);
   return total;
 }
 

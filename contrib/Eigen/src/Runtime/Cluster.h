@@ -25,6 +25,13 @@ EIGEN_GPU_DEVICE unsigned sharedAddress(const void* place) {
   return static_cast<unsigned>(__cvta_generic_to_shared(place));
 }
 
+// In a cluster of `blocks`, a power of two. As with threadOfTile(), the compiler cannot work ahead from it.
+EIGEN_GPU_DEVICE int rankInCluster(int blocks) {
+  int block;
+  asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(block));
+  return block & (blocks - 1);
+}
+
 EIGEN_GPU_DEVICE unsigned counterOf(int turn) { return sharedAddress(&blockShared<ClusterInbox>().counters[turn & 1]); }
 
 // Every thread of the cluster calls these two once, in this order, and as far apart as it can. Then it may send.
@@ -68,6 +75,7 @@ EIGEN_GPU_DEVICE void awaitWords(int words, int turn) {
 
 #else
 
+EIGEN_GPU_DEVICE int rankInCluster(int /*blocks*/) { return 0; }
 EIGEN_GPU_DEVICE void openInbox() {}
 EIGEN_GPU_DEVICE void awaitOpenInboxes() {}
 EIGEN_GPU_DEVICE void sendWord(std::uint32_t /*word*/, std::uint32_t* /*place*/, int /*rank*/, int /*turn*/) {}

@@ -54,6 +54,16 @@ EIGEN_GPU_DEVICE void* dynamicShared() {
 }
 #endif
 
+// The second of a kernel's __launch_bounds__, so that `blocks` of `threads` fit a multiprocessor. AMD's compiler counts
+// the wavefronts on each of its four SIMD units instead, which is the same number for blocks of 256.
+constexpr int residencyBound(int blocks, [[maybe_unused]] int threads) {
+#if defined(__HIP__)
+  return blocks * threads / 256;
+#else
+  return blocks;
+#endif
+}
+
 // threadIdx.x, for use inside a loop over tiles. Such a loop seldom goes round twice, but the compiler would work out
 // all that follows from the index ahead of it, and run out of registers to keep that in.
 EIGEN_GPU_DEVICE int threadOfTile() {

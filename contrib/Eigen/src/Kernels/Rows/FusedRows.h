@@ -13,9 +13,16 @@ namespace Eigen::internal::gpu {
 template <typename Sources, typename T>
 constexpr bool kOverwritesInput = std::is_same_v<typename Sources::Source::Scalar, T>;
 
+template <bool PerRow, typename Input>
+constexpr int fusedResidency() {
+  const bool light =
+      !PerRow && Input::kStreams == 0 && Input::kWidest <= 4 && Leaves<Input, !PerRow>::Folds::kLargestPartial <= 8;
+  return residencyBound(light ? kResidentLightFusedBlocks : kResidentFusedBlocks, kFusedThreads);
+}
+
 // With `PerRow` the expression has one element for each row, and otherwise whole rows.
 template <int N, bool PerRow, typename Input, typename Sources, typename T>
-__global__ void __launch_bounds__(kFusedThreads, kResidentFusedBlocks)
+__global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>()))
     fusedRows(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Sources sources, T* results,
               EIGEN_GPU_IN_PLACE RowPlan plan) {
   using Folds = typename Leaves<Input, !PerRow>::Folds;
@@ -33,7 +40,7 @@ __global__ void __launch_bounds__(kFusedThreads, kResidentFusedBlocks)
     for (int i = 0; i < sources.count && window.lines > 0; ++i) {
       stageTile<kFusedThreads, N>(arrays + i * plan.places, sources[i], plan.layout, window);
       if (plan.prefetch_ahead > 0 && threadIdx.x == 0) {
-        prefetch(sources[i], window.start + plan.prefetch_ahead, window.lines * window.width);
+        prefetch(sources[i], tile.ahead, plan.prefetch_share);
       }
     }
     if (plan.log2_cluster > 0 && number == blockIdx.x) awaitOpenInboxes();

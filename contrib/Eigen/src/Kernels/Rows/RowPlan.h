@@ -33,13 +33,17 @@ struct RowPlan {
   RowOrder order;
   int places = 0;  // of each array in the tile
   int tile_bytes = 0;
-  Index prefetch_ahead = 0;  // in elements, or none
 
-  // After the tile, a cluster's blocks keep two turns of partial results: one from each block for each row in a round.
+  // The tiles of some groups together ask for a stretch of memory this far ahead of those, each for its share.
+  Index prefetch_ahead = 0;  // in elements, or none
+  int prefetch_share = 0;
+
+  // After the tile, a cluster's blocks keep two turns of partial results for the rows in a round: see ClusterExchange.
   int rows_at_once = 0;
-  int bytes_per_row_and_turn = 0;
-  EIGEN_GPU_HOST_DEVICE int bytesOfTurn() const { return rows_at_once * bytes_per_row_and_turn; }
-  int sharedBytes() const { return tile_bytes + 2 * bytesOfTurn(); }
+  bool in_two_steps = false;
+  int partial_bytes = 0;
+  int bytes_of_turn = 0;
+  int sharedBytes() const { return tile_bytes + 2 * bytes_of_turn; }
 };
 
 struct RowTraits {
@@ -55,36 +59,29 @@ struct RowTraits {
 
 namespace row_plan {
 
+// What a block receives in one turn of an exchange for so many rows.
+inline int bytesOfTurn(const RowPlan& plan, int rows, const RowTraits& traits) {
+  const int blocks = 1 << plan.log2_cluster;
+  return blocks == 1 ? 0 : traits.partial_bytes * (plan.in_two_steps ? rows + blocks : rows * blocks);
+}
+
 // The rows whose segments fit `bytes`: whole groups, or else whole sectors of columns.
 inline Index rowsFitting(const RowPlan& plan, const RowTraits& traits, int bytes) {
   const Index stride = plan.shape.stride;
-  const int spare = (kWideBytes + 2 * traits.run) * traits.place_bytes;
-  const int room = (bytes - spare) / (plan.segment * traits.place_bytes + 2 * plan.bytes_per_row_and_turn);
+  const int spare = (kWideBytes + 2 * traits.run) * traits.place_bytes + 2 * bytesOfTurn(plan, 0, traits);
+  const int exchanged = bytesOfTurn(plan, 1, traits) - bytesOfTurn(plan, 0, traits);
+  const int room = (bytes - spare) / (plan.segment * traits.place_bytes + 2 * exchanged);
   const Index pitch = stride > room ? stride : pitchOfTile(stride, static_cast<int>(stride), traits.run, stride > 1);
   if (pitch <= room) return room / pitch * stride;
   const int columns = room - traits.run - static_cast<int>(stride & (traits.run - 1));
   return larger(columns, 0) & -elementsPerSector(traits.run);
 }
 
-// Returns the fewest rows that a tile should have, or zero if none fit.
-inline Index cutIntoSegments(RowPlan& plan, const RowTraits& traits) {
-  const RowShape& shape = plan.shape;
-  const bool whole_sectors = shape.stride % elementsPerSector(traits.run) == 0;
-  const int line = (whole_sectors ? kTileLineBytes : kRaggedTileLineBytes) / kWideBytes * traits.run;
-  for (;; ++plan.log2_cluster) {
-    const Index segment = divideUp(shape.length, 1 << plan.log2_cluster);
-    plan.segment = static_cast<int>(plan.log2_cluster > 0 ? roundUp(segment, traits.run) : segment);
-    plan.bytes_per_row_and_turn = plan.log2_cluster > 0 ? traits.partial_bytes << plan.log2_cluster : 0;
-    const Index fitting = rowsFitting(plan, traits, kLargestTileBytes);
-    if (fitting >= shape.stride) return shape.stride;
-    if (fitting >= line) return line;
-    // A wide cluster exchanges more and waits longer for room, which somewhat wider lines do not make up for.
-    if (1 << plan.log2_cluster == kMostClusterBlocks && 4 * fitting >= (whole_sectors ? 2 : 3) * line) return fitting;
-    if (2 << plan.log2_cluster > traits.most_blocks) {
-      return whole_sectors || fitting >= Index{kFewestSectorsOfRaggedTile} * elementsPerSector(traits.run) ? fitting
-                                                                                                           : 0;
-    }
-  }
+inline void cutIntoSegments(RowPlan& plan, int log2_cluster, const RowTraits& traits) {
+  const Index segment = divideUp(plan.shape.length, 1 << log2_cluster);
+  plan.log2_cluster = log2_cluster;
+  plan.segment = static_cast<int>(log2_cluster > 0 ? roundUp(segment, traits.run) : segment);
+  plan.in_two_steps = 1 << log2_cluster >= kFewestBlocksForTwoSteps && plan.shape.stride >= kFewestRowsForTwoSteps;
 }
 
 // About the instructions of each thread, for one row.
@@ -103,6 +100,54 @@ inline int costOfRow(const RowPlan& plan, int log2_lanes, const RowTraits& trait
   const int elements = (((plan.segment - 1) / at_once >> log2_lanes) + 1) * at_once;
   const int edges = plan.by_runs && plan.shape.length % run != 0 ? 2 * (((run - 2) >> log2_lanes) + 1) : 0;
   return (elements + edges) * element + costs.row + (log2_lanes + (log2_lanes > 5 ? 5 : 0)) * costs.merge;
+}
+
+// As many as let a block take these rows in one round, since each costs a cluster an exchange.
+inline int log2LanesForOneRound(Index rows, const RowTraits& traits) {
+  return larger(traits.log2_threads - ceilLog2(rows), 0);
+}
+
+// Of all the tiles of one group, if each has so many rows.
+inline Index costOfGroup(const RowPlan& plan, Index rows, const RowTraits& traits) {
+  const Index stride = plan.shape.stride;
+  const int sector = elementsPerSector(traits.run);
+  const int overlap = rows < stride && stride % sector != 0 ? sector : 0;
+  const Index rounds = ((rows - 1) >> traits.log2_threads) + 1;
+  const Index passes =
+      costOfRow(plan, log2LanesForOneRound(rows, traits), traits) + plan.log2_cluster * kCostOfClusterLevel;
+  const Index moving = plan.segment * (rows * traits.place_bytes / kWideBytes + (rows < stride ? kCostOfCutLine : 0));
+  return divideUp(stride - overlap, rows - overlap) * (rounds * passes + moving) << plan.log2_cluster;
+}
+
+// Cuts the rows into segments, and returns the fewest that a tile should have, or zero if none fit. Where one block
+// cannot hold lines of a good length, a wider cluster is weighed against shorter lines.
+inline Index chooseCluster(RowPlan& plan, const RowTraits& traits) {
+  const Index stride = plan.shape.stride;
+  const int sector = elementsPerSector(traits.run);
+  const bool ragged = stride % sector != 0;
+  const Index line = smaller<Index>(stride, (ragged ? kRaggedTileLineBytes : kTileLineBytes) / kWideBytes * traits.run);
+  struct {
+    Index rows = 0;
+    Index cost = 0;
+    int log2_cluster = 0;
+  } best;
+  const auto weigh = [&](Index rows) {
+    const Index cost = costOfGroup(plan, rows, traits);
+    if (best.rows == 0 || cost < best.cost) best = {rows, cost, plan.log2_cluster};
+  };
+  for (int log2_cluster = 0; 1 << log2_cluster <= traits.most_blocks && best.rows < stride; ++log2_cluster) {
+    cutIntoSegments(plan, log2_cluster, traits);
+    const Index fitting = rowsFitting(plan, traits, kLargestTileBytes);
+    if (log2_cluster == 0 && fitting >= line) return fitting >= stride ? stride : line;
+    if (fitting >= stride) weigh(stride);
+    const Index widest = smaller(smaller(fitting, stride - 1), Index{1} << traits.log2_threads) & -sector;
+    const Index power = Index{1} << floorLog2(widest);
+    for (const Index rows : {widest, power, power / 2}) {
+      if (rows >= Index{ragged ? kFewestSectorsOfRaggedTile : 1} * sector) weigh(rows);
+    }
+  }
+  cutIntoSegments(plan, best.log2_cluster, traits);
+  return best.rows;
 }
 
 // Picks the lanes that cost least for each row, and returns the rows for a tile: up to `most`, in full rounds.
@@ -128,7 +173,7 @@ inline int chooseLanes(RowPlan& plan, int fewest, int most, const RowTraits& tra
 
 // The rows of a tile in which each thread takes several at once, in about full rounds; none if too few fit.
 inline int thinRows(const RowPlan& plan, int fewest, int liked, const RowTraits& traits) {
-  if (plan.log2_lanes > 0 || plan.log2_cluster > 0 || plan.by_runs) return 0;
+  if (plan.log2_lanes > 0 || plan.by_runs) return 0;
   const int round = kThinRowsAtOnce << traits.log2_threads;
   const auto fitting = static_cast<int>(rowsFitting(plan, traits, kLargestTileBytes));
   int rows = (liked + round / 2) & -round;
@@ -141,12 +186,16 @@ inline int thinRows(const RowPlan& plan, int fewest, int liked, const RowTraits&
 inline void orderRows(RowPlan& plan, int rows, const RowTraits& traits) {
   const int per_round = 1 << (traits.log2_threads - plan.log2_lanes);
   const RowOrder order = RowOrder::forPitch(plan.layout.pitch, plan.log2_lanes);
-  plan.rows_at_once = smaller(order.slotsFor(rows), per_round);
+  const auto takeAtOnce = [&](int slots) {
+    plan.rows_at_once = smaller(slots, per_round);
+    plan.bytes_of_turn = bytesOfTurn(plan, plan.rows_at_once, traits);
+  };
+  takeAtOnce(order.slotsFor(rows));
   if (traits.run * 4 == kWideBytes && plan.shape.stride >= kFewestColumnsToReorder &&
       order.slotsFor(rows) <= roundUp(rows, per_round) && plan.sharedBytes() <= kLargestTileBytes) {
     plan.order = order;
   } else {
-    plan.rows_at_once = smaller(rows, per_round);
+    takeAtOnce(rows);
   }
 }
 
@@ -156,18 +205,23 @@ inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, cons
   if (shape.length > Index{kLargestTileBytes} * traits.most_blocks) return {};
   RowPlan plan;
   plan.shape = shape;
+  plan.partial_bytes = traits.partial_bytes;
   plan.groups = shape.rows / shape.stride;
   plan.by_runs = shape.stride == 1 && traits.run > 1 &&
                  (shape.length % traits.run == 0 || shape.length >= Index{kFewestRaggedRunsPerFusedRow} * traits.run);
-  const Index fewest = row_plan::cutIntoSegments(plan, traits);
-  if (fewest == 0) return {};
-  const Index liked =
-      smaller(row_plan::rowsFitting(plan, traits, traits.costs.tile_bytes), divideUp(shape.rows, card.multiprocessors));
-  const Index most = plan.log2_cluster > 0 ? fewest : larger(fewest, liked);
-  int rows = row_plan::chooseLanes(plan, static_cast<int>(fewest), static_cast<int>(most), traits);
-  const int thin_rows = row_plan::thinRows(plan, static_cast<int>(fewest), static_cast<int>(most), traits);
-  plan.thin = thin_rows > 0;
-  if (plan.thin) rows = thin_rows;
+  auto rows = static_cast<int>(row_plan::chooseCluster(plan, traits));
+  if (rows == 0) return {};
+  if (plan.log2_cluster > 0) {
+    plan.log2_lanes = row_plan::log2LanesForOneRound(rows, traits);
+  } else {
+    const Index liked = smaller(row_plan::rowsFitting(plan, traits, traits.costs.tile_bytes),
+                                divideUp(shape.rows, card.multiprocessors));
+    const int most = larger(rows, static_cast<int>(liked));
+    const int best_rows = row_plan::chooseLanes(plan, rows, most, traits);
+    const int thin_rows = row_plan::thinRows(plan, rows, most, traits);
+    plan.thin = thin_rows > 0;
+    rows = plan.thin ? thin_rows : best_rows;
+  }
 
   const auto width = static_cast<int>(smaller<Index>(rows, shape.stride));
   plan.groups_per_tile = rows / width;
@@ -179,7 +233,12 @@ inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, cons
   plan.places = static_cast<int>(roundUp(plan.layout.placesFor(lines, traits.run), kWideBytes));
   plan.tile_bytes = plan.places * traits.place_bytes;
   row_plan::orderRows(plan, rows, traits);
-  if (plan.layout.flat) plan.prefetch_ahead = Index{card.multiprocessors} * kPrefetchedBytes / traits.place_bytes;
+  const Index distance = Index{card.multiprocessors} * kPrefetchedBytes / traits.place_bytes;
+  const Index together = plan.groups_per_tile * shape.length * shape.stride;
+  if (plan.layout.flat || together <= kMostPrefetchDistancesAcross * distance) {
+    plan.prefetch_ahead = distance + (plan.layout.flat ? 0 : together);
+    plan.prefetch_share = static_cast<int>(divideUp(together, plan.tiles_across.divisor() << plan.log2_cluster));
+  }
   return plan;
 }
 

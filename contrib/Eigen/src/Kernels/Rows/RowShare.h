@@ -92,12 +92,16 @@ struct RowShare {
   template <typename Reducer>
   EIGEN_GPU_DEVICE typename Reducer::Partial mergeInCluster(const typename Reducer::Partial& total,
                                                             const Reducer& reducer) const {
-    const int turn = tile.cluster_turn++;
     const int group = threadOfTile() >> plan.log2_lanes;
     if (group >= plan.rows_at_once) return total;
-    char* room = static_cast<char*>(dynamicShared()) + plan.tile_bytes + (turn & 1) * plan.bytesOfTurn();
-    const ClusterExchange exchange{reinterpret_cast<std::uint32_t*>(room), 1 << plan.log2_cluster, plan.rows_at_once,
-                                   turn};
+    auto* room = static_cast<std::uint32_t*>(dynamicShared()) + plan.tile_bytes / 4;
+    const ClusterExchange exchange{room,
+                                   plan.bytes_of_turn / 4,
+                                   plan.partial_bytes / 4,
+                                   plan.log2_cluster,
+                                   plan.rows_at_once,
+                                   plan.in_two_steps,
+                                   tile.cluster_turn};
     return clusterReduceForAll(total, group, lane, lanes(), exchange, reducer);
   }
 

@@ -18,11 +18,14 @@ struct RowTile {
     const FastDivisor::Result across = plan.tiles_across.divide(tile >> plan.log2_cluster);
     const Index first_group = across.quotient * plan.groups_per_tile;
     const auto groups = static_cast<int>(smaller<Index>(plan.groups - first_group, plan.groups_per_tile));
-    first_position = (static_cast<int>(tile) & ((1 << plan.log2_cluster) - 1)) * plan.segment;
+    const int rank = static_cast<int>(tile) & ((1 << plan.log2_cluster) - 1);
+    first_position = rank * plan.segment;
     length = clampTo(static_cast<int>(shape.length) - first_position, 0, plan.segment);
     window = plan.layout.windowAt(first_group * shape.length + first_position, groups * length, across.remainder);
     first_row = first_group * shape.stride + plan.layout.columnOf(across.remainder);
     rows = groups * window.width;
+    ahead = first_group * shape.length * shape.stride + plan.prefetch_ahead +
+            ((across.remainder << plan.log2_cluster) + rank) * plan.prefetch_share;
   }
 
   // `row` counts within the tile.
@@ -35,6 +38,7 @@ struct RowTile {
   }
 
   Window window;
+  Index ahead;  // where its share of the prefetching starts
   Index first_row;
   int rows;
   int first_position;  // of its segment, along the rows
