@@ -9,13 +9,18 @@ namespace {
 
 namespace gpu_internal = Eigen::internal::gpu;
 
+template <typename T = int>
 std::string kindOfPlan(const Eigen::GpuDevice& gpu, const std::vector<Index>& extents, const bool* reduced) {
   using namespace gpu_internal;
   auto geometry = mergeReducedAxes<4>(extents.data(), reduced, static_cast<int>(extents.size()));
   const ReduceShape shape = geometry.shape;
-  constexpr ReduceTraits kTraits = reduceTraits<DenseLoader<int>, Fold<Plus, unsigned, int>>();
+  using Sum = Fold<Plus, unsigned, T>;
+  constexpr ReduceTraits kTraits = reduceTraits<DenseLoader<T>, Sum>();
+  constexpr ReduceTraits kFolded = reduceTraits<FoldedSegments<DenseLoader<T>, Sum, 4>, Sum>();
   const CardLimits card{gpu.getNumGpuMultiProcessors(), gpu.maxGpuThreadsPerMultiProcessor()};
   if (planSmallReduction(shape, kTraits, card).tiles > 0) return shape.columns == 1 ? "small rows" : "small columns";
+  if (suitsPatches(shape, kTraits)) return "patches";
+  if (planFoldedSegments(geometry, kTraits, kFolded, card).tiles > 0) return "folded segments";
   if (const RowPlan tiled = planTiledReduction(shape, kTraits, card); tiled.tiles > 0) {
     return tiled.thin          ? "thin tiles"
            : tiled.by_runs     ? "tiles by runs"
@@ -44,7 +49,7 @@ void compareSums(const Eigen::GpuDevice& gpu, Random& random, std::set<std::stri
     for (int axis = 0; axis < Rank; ++axis) extents[place(axis)] = shape[axis];
     for (int i = 0; i < Count; ++i) reduced[place(axes[i])] = true;
     const std::string kind = kindOfPlan(gpu, extents, reduced);
-    if (++runs[kind] > 2) continue;
+    if (++runs[kind] > (kEmulated ? 1 : 2)) continue;
 
     const auto x = randomWhole<int, Layout>(shape, -500, 500, random());
     const int offset = static_cast<int>(random() % 4);
@@ -67,10 +72,67 @@ TEST_F(ReduceLikeCpu, RandomRanksAndAxesReachEveryStrategy) {
   compareSums<1, 1, Eigen::RowMajor>(card.gpu, random, kinds);
   compareSums<1, 1, Eigen::ColMajor>(card.gpu, random, kinds);
   EXPECT_THAT(kinds, testing::UnorderedElementsAre(
-                         "small rows", "small columns", "thin tiles", "tiles by runs", "flat tiles", "tiles of lines",
-                         "segments as columns", "segments as columns, split", "rows within a warp", "rows by warps",
-                         "rows, split", "rows in segments", "rows in segments, split", "narrow columns", "wide columns",
-                         "columns, split", "columns in segments", "columns in segments, split"));
+                         "small rows", "small columns", "patches", "folded segments", "thin tiles", "tiles by runs",
+                         "flat tiles", "tiles of lines", "segments as columns", "segments as columns, split",
+                         "rows within a warp", "rows by warps", "rows, split", "rows in segments",
+                         "rows in segments, split", "narrow columns", "wide columns", "columns, split",
+                         "columns in segments", "columns in segments, split"));
+}
+
+// Keeps the last digits of its elements in their order, and cannot be shared among threads.
+struct Digits {
+  __host__ __device__ int initialize() const { return 0; }
+  __host__ __device__ void reduce(int digit, int* number) const { *number = *number % 100000000 * 10 + digit; }
+  __host__ __device__ int finalize(int number) const { return number; }
+};
+
+TEST_F(ReduceLikeCpu, PoolingOfEachWidthAndInOrder) {
+  int offset = 0;
+  for (const auto& shape : {list(9, 2, 57, 2, 1), list(1, 3, 1001, 3, 3), list(5, 16, 7, 4, 17), list(1, 2, 2, 2, 1)}) {
+    SCOPED_TRACE(describe(shape));
+    const auto axes = list(1, 3);
+    const auto largest = [&](const auto& t) { return t.maximum(axes); };
+    EXPECT_TRUE(matchesCpu(gpu, offset++, largest, randomWhole<std::int8_t>(shape, -99, 99, 1)));
+    EXPECT_TRUE(matchesCpu(gpu, offset++, largest, randomWhole<std::int16_t>(shape, -999, 999, 2)));
+
+    // The CPU goes in storage order only where the first axis is the fastest.
+    const auto digits =
+        randomWhole<int, Eigen::ColMajor>(list(shape[4], shape[3], shape[2], shape[1], shape[0]), 0, 9, 3);
+    EXPECT_TRUE(matchesCpu(
+        gpu, offset++, [&](const auto& t) { return t.reduce(axes, Digits()); }, digits));
+  }
+}
+
+constexpr auto kSumOfOddAxes = [](const auto& t) { return t.sum(list(1, 3)); };
+
+// Column-major, with the segments along the fourth axis.
+template <typename T, typename Build>
+void compareFoldedSegments(const Eigen::GpuDevice& gpu, const Build& build) {
+  const bool reduced[] = {false, true, false, true, false};
+  int offset = 0;
+  // Runs cross from one group to the next in all, and past the end of the adjacent groups in the last two.
+  for (const auto& shape :
+       {list(1, 50, 1400, 3, 1), list(3, 191, 129, 2, 1), list(1, 61, 3, 5, 401), list(2, 85, 7, 7, 59)}) {
+    ASSERT_EQ(kindOfPlan<T>(gpu, {&shape[0], &shape[0] + 5}, reduced), "folded segments") << describe(shape);
+    const auto x = randomWhole<T, Eigen::ColMajor>(shape, -99, 99, offset);
+    EXPECT_TRUE(matchesCpu(gpu, offset++, build, x)) << describe(shape);
+  }
+}
+
+TEST_F(ReduceLikeCpu, AFewSegmentsThatAreFoldedOntoEachOther) {
+  const SmallCard card(gpu);
+  compareFoldedSegments<std::int8_t>(card.gpu, [](const auto& t) { return t.maximum(list(1, 3)); });
+  compareFoldedSegments<std::int16_t>(card.gpu, kSumOfOddAxes);
+  compareFoldedSegments<int>(card.gpu, [](const auto& t) { return (t * t).mean(list(1, 3)) + 1; });
+}
+
+TEST_F(ReduceLikeCpu, TwoSegmentsWhoseColumnsFillLittleOfARun) {
+  const SmallCard card(gpu);
+  const bool reduced[] = {false, true, false, true, false};
+  const auto shape = list(3, 50, 701, 2, 1);
+  ASSERT_EQ(kindOfPlan<std::int16_t>(card.gpu, {&shape[0], &shape[0] + 5}, reduced), "folded segments");
+  const auto x = randomWhole<std::int16_t, Eigen::ColMajor>(shape, -99, 99, 0);
+  EXPECT_TRUE(matchesCpu(card.gpu, 1, kSumOfOddAxes, x));
 }
 
 // Several arrays leave each thread fewer loads, so even a small card splits these.

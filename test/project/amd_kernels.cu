@@ -13,5 +13,9 @@ void assign(const Eigen::GpuDevice& gpu, Operand<float, 2> x, Operand<float, 1> 
   x.device(gpu) = x.shuffle(Eigen::array<int, 2>{1, 0});
 }
 
+void pool(const Eigen::GpuDevice& gpu, Operand<float, 4> x, Operand<float, 2> y) {
+  y.device(gpu) = x.sum(Eigen::array<int, 2>{0, 2});
+}
+
 // The compiler must keep the way to the mailbox, and the mailbox's fences.
 __global__ void asserting(int value) { EIGEN_GPU_ASSERT(value == 0, value); }

@@ -97,6 +97,21 @@ constexpr int kFewestStepsOfRowsApart = 256;
 // a segment is less than a run.
 constexpr int kFewestSegmentsAsColumns = 3;
 
+// A thread folds an output by itself if that has at most so many elements, along axes that lie apart. It has a few
+// loads of single elements in flight. With longer stretches than these, a warp's loads would touch too many cache
+// lines.
+constexpr int kLargestPatch = 64;
+constexpr int kPatchLoadsInFlight = 8;
+constexpr int kLongestPatchRowBytes = 32;
+
+// A few segments are first folded onto each other, two at a time, and then reduced as a tile. That suits short ones
+// whose rows have this many bytes for each segment, and so would take long to fold after being read as columns. It also
+// suits longer ones of ragged columns, up to so many runs wide, if a group has too few runs to occupy a block.
+constexpr int kSegmentsAtOnce = 2;
+constexpr int kFewestRowBytesPerFoldedSegment = 12;
+constexpr int kMostRunsAcrossFoldedSegments = 4;
+constexpr int kMostRunsOfFoldedGroup = 2048;
+
 // A reduction is small up to this many elements for each thread that the card holds. A thread takes one batch of them
 // where it can, and at most a few.
 constexpr int kSmallElementsPerThread = 4;

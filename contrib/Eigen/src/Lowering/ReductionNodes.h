@@ -28,7 +28,7 @@ bool sameValues(const ReductionKey<Input, Reducer, Geometry>& a, const Reduction
 template <typename Expr, typename Reducer, typename Arg>
 struct ReductionNode : NodeBase<Expr> {
   using Scalar = ScalarOf<Expr>;
-  static constexpr bool kWhole = kRankOf<Expr> == 0;
+  static constexpr ReducedKind kReduced = reducedBetween(kRankOf<Arg>, kRankOf<Expr>);
   static constexpr bool kWritesItself = true;
   static constexpr Forms kForms{1, false, NodeOf<Arg>::kForms.spreads};
   static constexpr bool kFuses = Reducer::kMerges && sizeof(typename Reducer::Partial) <= kLargestFusedPartial;
@@ -44,14 +44,14 @@ struct ReductionNode : NodeBase<Expr> {
   auto geometry() const { return result.geometry(operand.shape); }
 
   void writeTo(Scalar* output, Queue& queue) const {
-    queueReduction<kWhole>(queue, operand.loader(queue), reducer, output, geometry());
+    queueReduction<kReduced>(queue, operand.loader(queue), reducer, output, geometry());
   }
 
   // `epilogue` is an expression's loader for AfterReduction.
   template <typename Epilogue>
   void writeThrough(const Epilogue& epilogue, typename Epilogue::Scalar* output, Queue& queue) const {
-    queueReduction<kWhole>(queue, operand.loader(queue), Followed<Reducer, Epilogue>{reducer, epilogue}, output,
-                           geometry());
+    queueReduction<kReduced>(queue, operand.loader(queue), Followed<Reducer, Epilogue>{reducer, epilogue}, output,
+                             geometry());
   }
 
   DenseLoader<Scalar> loader(Queue& queue) const {
@@ -63,7 +63,7 @@ struct ReductionNode : NodeBase<Expr> {
     const ReductionKey<Input, Reducer, decltype(geometry())> key{input, reducer, geometry()};
     return queue.computed().recall(key, [&] {
       auto* output = queue.temporary<Scalar>(this->size());
-      queueReduction<kWhole>(queue, input, reducer, output, key.geometry);
+      queueReduction<kReduced>(queue, input, reducer, output, key.geometry);
       return DenseLoader<Scalar>{output, this->size()};
     });
   }
@@ -146,9 +146,10 @@ struct Node<TensorTraceOp<Axes, Arg>> : ComputedNode<TensorTraceOp<Axes, Arg>> {
   void writeTo(ScalarOf<Arg>* output, Queue& queue) const {
     const Index extents[] = {this->size(), length};
     const bool reduced[] = {false, true};
-    queueReduction<Node::kRank == 0>(queue, viewed(operand.loader(queue), map, this->size() * length),
-                                     lowerReducer<ScalarOf<Arg>>(SumReducer<ScalarOf<Arg>>()), output,
-                                     mergeReducedAxes<mapCapacity(1)>(extents, reduced, 2));
+    queueReduction<reducedBetween(Node::kRank + 1, Node::kRank)>(
+        queue, viewed(operand.loader(queue), map, this->size() * length),
+        lowerReducer<ScalarOf<Arg>>(SumReducer<ScalarOf<Arg>>()), output,
+        mergeReducedAxes<mapCapacity(1)>(extents, reduced, 2));
   }
 
   NodeOf<Arg> operand;

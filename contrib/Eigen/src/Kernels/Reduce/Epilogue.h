@@ -13,6 +13,16 @@ struct Followed : Reducer {
 };
 
 template <typename Reducer>
+const Reducer& withoutEpilogue(const Reducer& reducer) {
+  return reducer;
+}
+
+template <typename Reducer, typename Epilogue>
+const Reducer& withoutEpilogue(const Followed<Reducer, Epilogue>& reducer) {
+  return reducer;
+}
+
+template <typename Reducer>
 EIGEN_GPU_DEVICE auto finishAt(Index /*output*/, const Reducer& reducer, const typename Reducer::Partial& total,
                                const FoldShape& fold) {
   return reducer.finish(total, fold);

@@ -3,6 +3,7 @@
 
 #include "../Queue.h"
 #include "ReduceColumns.h"
+#include "ReducePatches.h"
 #include "ReduceRows.h"
 #include "ReduceSmall.h"
 #include "ReduceTiles.h"
@@ -103,8 +104,16 @@ void queueTiledReduction(Queue& queue, const Input& input, ReduceOutput<Reducer>
   });
 }
 
-// `Whole` says that every axis is reduced, which needs fewer of the kernels.
-template <bool Whole, typename Input, typename Reducer, int Capacity>
+// What the ranks show of the reduced axes, which decides the kernels that are compiled.
+enum class ReducedKind { Everything, AdjacentAxes, AnyAxes };
+
+constexpr ReducedKind reducedBetween(int operand_rank, int result_rank) {
+  return result_rank == 0                 ? ReducedKind::Everything
+         : operand_rank - result_rank < 2 ? ReducedKind::AdjacentAxes
+                                          : ReducedKind::AnyAxes;
+}
+
+template <ReducedKind Axes, typename Input, typename Reducer, int Capacity>
 void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, typename Reducer::Result* results,
                     ReduceGeometry<Capacity> geometry) {
   const ReduceShape shape = geometry.shape;
@@ -115,7 +124,15 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, ty
   if constexpr (!kIsPinnable<Input>) {  // such rows are long, or have several segments
     const SmallReducePlan small = planSmallReduction(shape, kTraits, queue.limits());
     if (small.tiles > 0) return queueSmallReduction(queue, input, unsplit, small);
-    if constexpr (!Whole) {
+    if constexpr (Axes == ReducedKind::AnyAxes) {
+      if (suitsPatches(shape, kTraits)) return queuePatchReduction(queue, input, unsplit, geometry);
+      if constexpr (kFoldsSegments<Reducer>) {
+        using Folded = FoldedSegments<Input, std::decay_t<decltype(withoutEpilogue(reducer))>, Capacity>;
+        const RowPlan folded = planFoldedSegments(geometry, kTraits, reduceTraits<Folded, Reducer>(), queue.limits());
+        if (folded.tiles > 0) return queueTiledReduction(queue, Folded(input, reducer, geometry), unsplit, folded);
+      }
+    }
+    if constexpr (Axes != ReducedKind::Everything) {
       const RowPlan tiled = planTiledReduction(shape, kTraits, queue.limits());
       if (tiled.tiles > 0) return queueTiledReduction(queue, input, unsplit, tiled);
     }
@@ -131,7 +148,7 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, ty
             plan.partialsPerOutput(), "tiles", plan.tiles);
   queueSplits(queue, unsplit, plan.partialsPerOutput(), clustered,
               [&](const ReduceOutput<Reducer>& output, StartsEarly start) {
-                if constexpr (!Whole) {
+                if constexpr (Axes != ReducedKind::Everything) {
                   if (plan.strategy == ReduceStrategy::Columns) {
                     return LAUNCH_GPU_KERNEL(reduceColumns, blocks, kBlockThreads, 0, queue.device(),
                                              BatchShape<kTraits.column_run, kU>(), input, output, geometry, plan);

@@ -89,7 +89,10 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
   if (traits.merges && batches > kBatchesWorthALaunch) {
     // A block more than fits would start another wave alone.
     const bool by_rows = plan.strategy == ReduceStrategy::Rows;
-    const Index room = card.residentThreads() * (by_rows && shape.segments > 1 ? kWavesOfSplitRows : 1);
+    Index room = card.residentThreads() * (by_rows && shape.segments > 1 ? kWavesOfSplitRows : 1);
+    if (!by_rows)
+      room =
+          room * residentBlocksHolding(Index{traits.column_run} * traits.partial_bytes, kWideBytes) / kResidentBlocks;
     const Index to_fill = (room + (threads * kHandfulOfSplits > room ? threads / 2 : 0)) / threads;
     const Index affordable = affordableSplits(shape, traits) / plan.rows_apart;
     const Index useful = splitsFillBlocks(plan) && batches <= Index{kMostClusterBlocks} * kBatchesWorthALaunch
@@ -205,16 +208,49 @@ inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, con
          (shape.segmentSize() * traits.scalar_bytes <= kLargestTileBytes && shape.groups >= card.multiprocessors);
 }
 
+inline bool suitsFoldedSegments(const ReduceShape& shape, const ReduceTraits& traits) {
+  const Index run = traits.column_run;
+  if (shape.segmentSize() <= kRunsAcrossColumns * run) {
+    const bool wastes_runs = shape.columns > 1 && 2 * shape.columns < run;
+    return (shape.segments >= kFewestSegmentsAsColumns || wastes_runs) &&
+           shape.rows * traits.element_bytes >= shape.segments * kFewestRowBytesPerFoldedSegment;
+  }
+  return shape.columns > 1 && shape.columns % run != 0 && shape.columns <= kMostRunsAcrossFoldedSegments * run &&
+         shape.segments * shape.segmentSize() <= kMostRunsOfFoldedGroup * run;
+}
+
+inline RowPlan planTiles(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+  return planRowTiles({shape.outputs(), shape.rows, shape.columns},
+                      {traits.tile_run, traits.scalar_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0},
+                      card);
+}
+
 }  // namespace reduce_plan
 
 // It has no tiles unless the rows are short. The shape has at least one output, here and below.
 inline RowPlan planTiledReduction(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
   if (!reduce_plan::suitsTiles(shape, traits, card)) return {};
-  const RowPlan plan = planRowTiles(
-      {shape.outputs(), shape.rows, shape.columns},
-      {traits.tile_run, traits.scalar_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0}, card);
+  const RowPlan plan = reduce_plan::planTiles(shape, traits, card);
   const bool lone_row = shape.columns == 1 && plan.groups_per_tile == 1;
   return lone_row && plan.tile_bytes < kFewestBytesOfLoneRow ? RowPlan() : plan;
+}
+
+// For what is left once the segments are folded onto each other, whose traits are `folded`. It has no tiles unless that
+// is the better way, and they fill the card.
+template <int Capacity>
+RowPlan planFoldedSegments(const ReduceGeometry<Capacity>& geometry, const ReduceTraits& traits,
+                           const ReduceTraits& folded, const CardLimits& card) {
+  if (geometry.segment_start.count != 1 || !reduce_plan::suitsFoldedSegments(geometry.shape, traits)) return {};
+  const RowPlan plan = reduce_plan::planTiles(geometry.shape, folded, card);
+  return plan.tiles < Index{kResidentBlocks} * card.multiprocessors ? RowPlan() : plan;
+}
+
+// Whether a thread should fold each output by itself. Rows of many whole runs are better read as runs.
+inline bool suitsPatches(const ReduceShape& shape, const ReduceTraits& traits) {
+  if (shape.segments < 2 || shape.segments * shape.rows > kLargestPatch) return false;
+  if (shape.columns == 1) return shape.rows * traits.element_bytes <= kLongestPatchRowBytes;
+  return shape.columns % traits.column_run != 0 || shape.rows < traits.runs_in_flight ||
+         shape.segmentSize() <= Index{kRunsAcrossColumns} * traits.column_run;
 }
 
 // It may rearrange `geometry`, to read short segments as columns.

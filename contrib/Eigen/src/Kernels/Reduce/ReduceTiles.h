@@ -3,12 +3,13 @@
 
 #include "../Rows/RowShare.h"
 #include "../Staging/Staging.h"
+#include "FoldedSegments.h"
 #include "ReduceParts.h"
 
 namespace Eigen::internal::gpu {
 
 template <int N, typename Input, typename Reducer>
-__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
+__global__ void __launch_bounds__(kBlockThreads, kResidentTileBlocks<Input>)
     reduceTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                 EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE RowPlan plan) {
   using Scalar = typename Input::Scalar;
@@ -20,7 +21,8 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     awaitCopiesToShared();
     forEachRow<kBlockThreads, N, larger(sizeof(Scalar), sizeof(typename Reducer::Partial))>(
         plan, tile, [&](const auto& rows) {
-          const auto totals = rows.template fold<false>(HeldLoader<DenseLoader<Scalar>>{0}, output.reducer);
+          const auto totals =
+              rows.template fold<false>(HeldLoader<DenseLoader<Scalar>>{0}, reducerFor(input, output.reducer));
           forEachConstant<decltype(totals)::kSize>([&](int u) {
             if (rows.finishes(u)) output.finish(rows.indices[u], totals[u]);
           });

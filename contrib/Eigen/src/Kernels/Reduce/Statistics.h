@@ -60,9 +60,9 @@ struct Moments {
     const Real variance = p.squares / larger(static_cast<Real>(shape.count) - correction, Real(0));
     if constexpr (Kind == Moment::MeanAndVariance) {
       const Real mean = shape.count == 0 ? std::numeric_limits<Real>::quiet_NaN() : p.origin + p.mean;
-      return {static_cast<T>(mean), static_cast<T>(variance)};
+      return {narrowed<T>(mean), narrowed<T>(variance)};
     } else {
-      return static_cast<T>(Kind == Moment::Deviation ? std::sqrt(variance) : variance);
+      return narrowed<T>(Kind == Moment::Deviation ? std::sqrt(variance) : variance);
     }
   }
 
@@ -108,9 +108,9 @@ struct EuclideanNorm {
   }
 
   EIGEN_GPU_HOST_DEVICE Result finish(const Partial& p, const FoldShape& /*shape*/) const {
-    if (p.large > 0) return static_cast<Result>(std::sqrt(p.large + p.medium / kScale / kScale) * kScale);
-    if (p.medium == 0) return static_cast<Result>(std::sqrt(p.small) / kScale);
-    return static_cast<Result>(std::sqrt(p.medium + p.small / kScale / kScale));
+    if (p.large > 0) return narrowed<Result>(std::sqrt(p.large + p.medium / kScale / kScale) * kScale);
+    if (p.medium == 0) return narrowed<Result>(std::sqrt(p.small) / kScale);
+    return narrowed<Result>(std::sqrt(p.medium + p.small / kScale / kScale));
   }
 };
 
@@ -161,7 +161,7 @@ struct SumOfExponentials {
 
   EIGEN_GPU_HOST_DEVICE Result finish(const Partial& p, const FoldShape& /*shape*/) const {
     if constexpr (Kind == Exponentials::LogOfSum) {
-      return static_cast<T>(p.largest + std::log(p.sum));
+      return narrowed<T>(p.largest + std::log(p.sum));
     } else {
       return {p.largest, Kind == Exponentials::ForSoftmax ? 1 / p.sum : std::log(p.sum)};
     }
@@ -199,7 +199,7 @@ struct ExtremeWithIndex : ArgExtreme<Largest, Value, Place> {
   using Result = contrib::Pair<T, Place>;
 
   EIGEN_GPU_HOST_DEVICE Result finish(const typename Base::Partial& p, const FoldShape& shape) const {
-    return {static_cast<T>(p.value), Base::finish(p, shape)};
+    return {narrowed<T>(p.value), Base::finish(p, shape)};
   }
 };
 
