@@ -39,10 +39,22 @@ TEST_F(GpuTensors, CopyToAndFromTheHost) {
   host.setZero();
   EXPECT_THAT(elementsOf(x), ElementsAre(1, 3, 2, 4));
   EXPECT_EQ(x.toHost()(0, 1), 2);
+}
 
+template <typename Printable>
+std::string printed(const Printable& value) {
   std::ostringstream text;
-  text << x;
-  EXPECT_EQ(text.str(), "1 2\n3 4");
+  text << value;
+  return text.str();
+}
+
+TEST_F(GpuTensors, PrintAsOnTheHost) {
+  Eigen::Tensor<int, 2> host(2, 2);
+  host.setValues({{1, 2}, {3, 4}});
+  const GpuTensor<int, 2> x(gpu, host);
+  EXPECT_EQ(printed(x), "1 2\n3 4");
+  EXPECT_THAT(printed(GpuTensor<int, 1>(gpu, x.sum(list(1)))), testing::AnyOf("3\n7", "3 7"));  // Eigen 3.4, or 5
+  EXPECT_EQ(printed(GpuTensor<int, 0>(gpu, x.sum())), "10");
 }
 
 TEST_F(GpuTensors, TakeTheShapeOfAnExpression) {

@@ -157,7 +157,9 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
 
   friend std::ostream& operator<<(std::ostream& stream, [[maybe_unused]] const GpuTensor& tensor) {
 #if !EIGEN_GPU_DEVICE_PASS  // as in setValues
-    stream << tensor.toHost();
+    HostTensor host = tensor.toHost();
+    // A vector reads the same in either order. Eigen 5 shuffles a column-major one, and g++ -O3 warns about that.
+    stream << TensorMap<Tensor<T, Rank, Rank == 1 ? RowMajor : Order>>(host.data(), host.dimensions());
 #endif
     return stream;
   }
