@@ -4,9 +4,10 @@ import argparse
 import math
 import random
 
-BYTES = {"f16": 2, "f32": 4}
+BYTES = {"u8": 1, "f16": 2, "bf16": 2, "f32": 4, "i32": 4, "f64": 8, "i64": 8}
 REDUCTIONS = ["sum", "sum", "max", "argmax"]
-MAPS = ["cumsum", "shuffle", "softmax", "layernorm", "biasrelu"]
+MAPS = ["cumsum", "shuffle"]
+FLOATING_MAPS = ["softmax", "layernorm", "biasrelu"]
 
 
 def random_shape(generator: random.Random, rank: int, elements: int) -> list[int]:
@@ -24,10 +25,11 @@ def random_shape(generator: random.Random, rank: int, elements: int) -> list[int
     return shape
 
 
-def random_row(generator: random.Random) -> list[str]:
-    op = generator.choice(REDUCTIONS + MAPS)
-    # A long sum of halves leaves their range, and then the check of the result says little.
-    kind = "f32" if op in ("sum", "cumsum") else generator.choice(["f32", "f32", "f16"])
+def random_row(generator: random.Random, kind: str | None) -> list[str]:
+    op = generator.choice(REDUCTIONS + MAPS + (FLOATING_MAPS if kind is None or "f" in kind else []))
+    if kind is None:
+        # A long sum of halves leaves their range, and then the check of the result says little.
+        kind = "f32" if op in ("sum", "cumsum") else generator.choice(["f32", "f32", "f16"])
     rank = generator.randint(2, 4 if op in ("sum", "max", "shuffle") else 3)
     shape = random_shape(generator, rank, (1 << 29) // BYTES[kind] // (1 if op in REDUCTIONS else 2))
     axes = generator.sample(range(rank), rank)
@@ -43,11 +45,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int, nargs="?", default=100)
     parser.add_argument("seed", type=int, nargs="?", default=1)
+    parser.add_argument("type", choices=BYTES, nargs="?", help="of every row; by default floats and halves are mixed")
     arguments = parser.parse_args()
     generator = random.Random(arguments.seed)
     print("name\top\ttype\tshape\taxes")
     for _ in range(arguments.count):
-        print(*random_row(generator), sep="\t")
+        print(*random_row(generator, arguments.type), sep="\t")
 
 
 if __name__ == "__main__":
