@@ -5,6 +5,7 @@
 #include "Movement.h"
 #include "Products.h"
 #include "Reductions.h"
+#include "ViewReductions.h"
 
 namespace bench {
 
@@ -78,6 +79,10 @@ Measurement run(const Workload& w, Harness& harness) {
   if constexpr (kRowMajor && std::is_same_v<T, f32_t>) {
     if (w.op == "shuffleadd") return timeShuffle<T, true>(w, harness);
     if (w.op == "centre") return timeCentre<T>(w, harness);
+  }
+  if constexpr (kRowMajor && (std::is_same_v<T, f32_t> || std::is_same_v<T, f16_t> || std::is_same_v<T, u8_t>)) {
+    if (w.op == "weightedsum") return timeWeightedSum<T>(w, harness);
+    if (w.op == "slicesum") return timeSumOfSlice<T>(w, harness);
   }
   if constexpr (kFloating) {
     if (w.op == "contribsoftmax") return timeContribSoftmax<T>(w, harness);
