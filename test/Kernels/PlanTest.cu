@@ -20,7 +20,8 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     const ReduceShape given = geometry.shape;
     const int bytes = 1 << (random() % 4);
     const int run = 16 / bytes;
-    const ReduceTraits traits{run, std::min(run, 8), run, 1 << (random() % 3), 8, bytes, bytes, 16, random() % 4 != 0};
+    ReduceTraits traits{run, std::min(run, 8), run, 1 << (random() % 3), 8, bytes, bytes, 16, random() % 4 != 0};
+    traits.most_blocks -= round % 3;
     const ReducePlan plan = planReduction(geometry, traits, kCard);
     const ReduceShape& shape = geometry.shape;
     ASSERT_EQ(shape.size(), given.size());
@@ -31,6 +32,20 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     ASSERT_TRUE(traits.merges || plan.lanes() * plan.splits == 1);
     const Index partials = plan.partialsPerOutput() == 1 ? 0 : plan.partialsPerOutput() * given.outputs();
     ASSERT_LT(partials * traits.partial_bytes, mostTemporaryBytes(given.size() * bytes));
+  }
+}
+
+// A wave of blocks that is mostly empty would take as long as a full one.
+TEST(Plan, OfASplitReductionFillsWholeWavesOfTheBlocksThatFit) {
+  const bool reduced[] = {false, true};
+  for (const int blocks : {2, 3, 4}) {
+    for (const Index columns : {1, 64, 1024}) {
+      const Index extents[] = {columns, (Index{1} << 28) / columns};
+      auto geometry = mergeReducedAxes<4>(extents, reduced, 2);
+      const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true, blocks}, kCard);
+      const Index wave = Index{blocks} * kCard.multiprocessors;
+      EXPECT_LT(roundUp(plan.tiles, wave) - plan.tiles, wave / 10) << blocks << " blocks, " << columns << " columns";
+    }
   }
 }
 

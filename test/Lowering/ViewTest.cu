@@ -81,6 +81,17 @@ TEST_F(Views, ComposeUnderAReduction) {
   }
 }
 
+TEST_F(Views, OfWidenedBytesUnderASplitReduction) {
+  const SmallCard card(gpu);
+  const Index rows = 3001, columns = 53;
+  const auto x = randomWhole<std::uint8_t>(list(rows, columns), 0, 255, 1);
+  const auto weights = randomWhole<std::uint8_t>(list(rows, 1), 0, 255, 2);
+  const auto build = [&](const auto& t, const auto& w) {
+    return (t.template cast<int>() * w.template cast<int>().broadcast(list(1, columns))).sum(list(0));
+  };
+  for (const int offset : {0, 1}) EXPECT_TRUE(matchesCpu(card.gpu, offset, build, x, weights));
+}
+
 TEST_F(Views, OfNothingAreEmpty) {
   const OnGpu x(gpu, filled(list(4, 5), 1.f));
   EXPECT_EQ(scalarOf(gpu, x.slice(list(4, 0), list(0, 5)).sum()), 0);

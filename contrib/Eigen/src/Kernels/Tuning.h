@@ -25,6 +25,13 @@ constexpr int residentBlocksHolding(std::size_t held, std::size_t most) {
   return kResidentBlocks - (held > most ? 1 : 0);
 }
 
+// One fewer for a thread that maps the indices of its runs, whose elements have `mapped_bytes`. Two fewer if those are
+// bytes, or were widened first: a run then takes more registers than its load.
+constexpr int residentBlocksMapping(int run, std::size_t mapped_bytes) {
+  if (mapped_bytes == 0) return kResidentBlocks;
+  return kResidentBlocks - (run * larger<std::size_t>(mapped_bytes, 2) > kWideBytes ? 2 : 1);
+}
+
 // Wide loads that a thread of a reduction has in flight: with 1024 resident threads, twice what saturates the memory.
 constexpr int kReduceLoadsInFlight = 4;
 

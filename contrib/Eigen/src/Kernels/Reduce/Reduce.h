@@ -66,7 +66,8 @@ constexpr ReduceTraits reduceTraits() {
           static_cast<int>(Input::kWidest),
           static_cast<int>(kElement),
           static_cast<int>(kPartial),
-          Reducer::kMerges};
+          Reducer::kMerges,
+          kBlocksReading<Input>};
 }
 
 // `launch(output, cluster_blocks)` queues the first kernel.

@@ -1,6 +1,7 @@
 // The parts that the reduction kernels share: walking a split's elements, and handing on a result.
 #pragma once
 
+#include "../Loaders/MappedBytes.h"
 #include "../Rows/Pinned.h"
 #include "Epilogue.h"
 #include "ReducePlan.h"
@@ -16,11 +17,18 @@ template <typename Result, typename Functor, typename Left, typename Right>
 inline constexpr bool kUsesIndices<BinaryLoader<Result, Functor, Left, Right>> =
     kUsesIndices<Left> || kUsesIndices<Right>;
 
+// The blocks of Rows or Columns that a loader leaves room for on a multiprocessor.
+template <typename Input>
+inline constexpr int kBlocksReading = residentBlocksMapping(runLengthFor(Input::kWidest), kMappedBytes<Input>);
+template <typename Input>
+inline constexpr int kBlocksReading<Pinnable<Input>> = kBlocksReading<Input>;
+
 // For a thread that keeps `Partials` partial results. Indices take as much room as a run of those.
 template <typename Input, typename Reducer, int Partials>
-constexpr int kResidentReduceBlocks = residentBlocksHolding(Partials * sizeof(typename Reducer::Partial) +
-                                                                (kUsesIndices<Input> ? kWideBytes : 0),
-                                                            kWideBytes);
+constexpr int kResidentReduceBlocks = smaller(kBlocksReading<Input>,
+                                              residentBlocksHolding(Partials * sizeof(typename Reducer::Partial) +
+                                                                        (kUsesIndices<Input> ? kWideBytes : 0),
+                                                                    kWideBytes));
 
 // Takes each split's result: the output itself where there is one split, or else a place among the partials.
 template <typename Reducer>

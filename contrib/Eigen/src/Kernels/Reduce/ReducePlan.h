@@ -20,7 +20,8 @@ struct ReduceTraits {
   int element_bytes;  // the widest that is read
   int scalar_bytes;
   int partial_bytes;
-  bool merges;  // otherwise one thread must fold each output, in order
+  bool merges;                        // otherwise one thread must fold each output, in order
+  int most_blocks = kResidentBlocks;  // on a multiprocessor
 };
 
 enum class ReduceStrategy {
@@ -89,10 +90,10 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
   if (traits.merges && batches > kBatchesWorthALaunch) {
     // A block more than fits would start another wave alone.
     const bool by_rows = plan.strategy == ReduceStrategy::Rows;
-    Index room = card.residentThreads() * (by_rows && shape.segments > 1 ? kWavesOfSplitRows : 1);
-    if (!by_rows)
-      room =
-          room * residentBlocksHolding(Index{traits.column_run} * traits.partial_bytes, kWideBytes) / kResidentBlocks;
+    const Index held = by_rows ? 0 : Index{traits.column_run} * traits.partial_bytes;
+    const int blocks = smaller(traits.most_blocks, residentBlocksHolding(held, kWideBytes));
+    const int waves = by_rows && shape.segments > 1 ? kWavesOfSplitRows : 1;
+    const Index room = card.residentThreads() * waves * blocks / kResidentBlocks;
     const Index to_fill = (room + (threads * kHandfulOfSplits > room ? threads / 2 : 0)) / threads;
     const Index affordable = affordableSplits(shape, traits) / plan.rows_apart;
     const Index useful = splitsFillBlocks(plan) && batches <= Index{kMostClusterBlocks} * kBatchesWorthALaunch
