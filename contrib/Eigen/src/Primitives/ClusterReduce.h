@@ -16,7 +16,7 @@ template <typename T>
 EIGEN_GPU_DEVICE void readReceived(T& value, const std::uint32_t* place) {
   WordsFor<T> words;
   forEachConstant<kWordsIn<T>>([&](int i) { words[i] = place[i]; });
-  memcpy(static_cast<void*>(&value), &words, sizeof value);
+  setFromWords(value, words);
 }
 
 template <typename Reducer>

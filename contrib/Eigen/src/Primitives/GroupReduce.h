@@ -18,12 +18,18 @@ EIGEN_GPU_DEVICE WordsFor<T> wordsOf(const T& value) {
   return words;
 }
 
+// It overwrites a value, since T need not be assignable or have a default.
+template <typename T>
+EIGEN_GPU_DEVICE void setFromWords(T& value, const WordsFor<T>& words) {
+  memcpy(static_cast<void*>(&value), &words, sizeof(T));
+}
+
 template <typename T, typename Shuffle>
 EIGEN_GPU_DEVICE T shuffleWords(const T& value, const Shuffle& shuffle) {
   WordsFor<T> words = wordsOf(value);
   forEachConstant<kWordsIn<T>>([&](int i) { words[i] = shuffle(words[i]); });
   T result = value;
-  memcpy(static_cast<void*>(&result), &words, sizeof(T));
+  setFromWords(result, words);
   return result;
 }
 

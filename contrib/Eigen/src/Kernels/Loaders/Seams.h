@@ -41,6 +41,13 @@ EIGEN_GPU_DEVICE void readSeamed(const Runs& runs, unsigned seamed, Pack<HeldRun
   }
 }
 
+// The same for a loader that has no quicker way than readApart().
+template <typename Loader, typename Runs, typename T, int N, int U>
+EIGEN_GPU_DEVICE void readSeamedApart(const Loader& loader, const Index& size, const Runs& runs, unsigned seamed,
+                                      Pack<HeldRun<T, N>, U>& values) {
+  readSeamed(runs, seamed, values, [&](auto start) { return HeldRun<T, N>::of(readApart<N>(loader, start, size)); });
+}
+
 template <typename Runs>
 EIGEN_GPU_DEVICE Pack<Index, Runs::kCount> startsOf(const Runs& runs) {
   Pack<Index, Runs::kCount> starts;

@@ -33,8 +33,7 @@ struct SplicedLoader {
     readRuns(first, offsets, of_first, values);
     Pack<HeldRun<T, N>, kU> held;
     forEachConstant<kU>([&](int u) { held[u] = HeldRun<T, N>::of(values[u]); });
-    readSeamed(runs, seamed, held,
-               [&](auto start) { return HeldRun<Scalar, N>::of(readApart<N>(*this, start, map.size)); });
+    readSeamedApart(*this, map.size, runs, seamed, held);
     return held;
   }
 

@@ -71,8 +71,7 @@ struct FoldedSegments {
       forEachConstant<N>([&](int k) { run[k] = totals[u * N + k]; });
       values[u] = HeldRun<Scalar, N>::of(run);
     });
-    readSeamed(runs, wanted & ~whole, values,
-               [&](auto start) { return HeldRun<Scalar, N>::of(readApart<N>(*this, start, size)); });
+    readSeamedApart(*this, size, runs, wanted & ~whole, values);
     return values;
   }
 

@@ -29,7 +29,7 @@ struct Published {
   static EIGEN_GPU_DEVICE void decode(const Words& seen, T& value) {
     WordsFor<T> halves;
     forEachConstant<Words::kSize>([&](int i) { halves[i] = static_cast<std::uint32_t>(seen[i]); });
-    memcpy(static_cast<void*>(&value), &halves, sizeof(T));
+    setFromWords(value, halves);
   }
 
   volatile std::uint64_t words[Words::kSize];
