@@ -93,7 +93,7 @@ else()
   message(STATUS "Eigen-contrib: DLPack is not tested without its header (Debian: libdlpack-dev)")
   add_test_program(owners debug ${owner_tests})
 endif()
-add_test_program(views debug Lowering/ViewTest.cu)
+add_test_program(views debug Lowering/ViewTest.cu Lowering/ReducedViewTest.cu)
 add_test_program(scans release Kernels/ScanTest.cu Kernels/PermuteTest.cu)
 # Unoptimised, nvcc counts more shared memory for these kernels than a block may have.
 set_target_properties(scans PROPERTIES KEEP_OPTIMISED ON)

@@ -81,15 +81,18 @@ TEST_F(Views, ComposeUnderAReduction) {
   }
 }
 
-TEST_F(Views, OfWidenedBytesUnderASplitReduction) {
-  const SmallCard card(gpu);
-  const Index rows = 3001, columns = 53;
-  const auto x = randomWhole<std::uint8_t>(list(rows, columns), 0, 255, 1);
-  const auto weights = randomWhole<std::uint8_t>(list(rows, 1), 0, 255, 2);
-  const auto build = [&](const auto& t, const auto& w) {
-    return (t.template cast<int>() * w.template cast<int>().broadcast(list(1, columns))).sum(list(0));
-  };
-  for (const int offset : {0, 1}) EXPECT_TRUE(matchesCpu(card.gpu, offset, build, x, weights));
+TEST_F(Views, OfUnaryFunctorsGoBeneathThem) {
+  Random random(6);
+  for (int round = 0; round < 25; ++round) {
+    const auto shape = randomShape<3>(random, 3000);
+    const ViewArguments v(random, shape);
+    const auto build = [&](const auto& t) {
+      const auto thirds = (t.template cast<int>() * 7 - 300) / 3;
+      const auto part = thirds.reverse(v.reversed).abs().slice(v.offsets, v.extents);
+      return part.template cast<double>().broadcast(v.counts);
+    };
+    ASSERT_TRUE(matchesCpu(gpu, round % 3, build, randomWhole<std::uint8_t>(shape, 0, 255, 1))) << "round " << round;
+  }
 }
 
 TEST_F(Views, OfNothingAreEmpty) {
@@ -149,7 +152,10 @@ TEST_F(Views, ALargeBroadcastOfRaggedStretches) {
        {std::pair(list(1, 1, 129), list(1, 1031, 1)), std::pair(list(7, 1, 6), list(1, 2048, 1)),
         std::pair(list(7, 1, 6), list(1, 2047, 1)), std::pair(list(3, 1, 5), list(2, 4096, 1))}) {
     const auto build = [&repeats = counts](const auto& x) { return x.broadcast(repeats); };
-    EXPECT_TRUE(matchesCpu(card.gpu, 1, build, generate<short>(kept, [](Index i) { return i; }))) << describe(counts);
+    const auto widened = [&](const auto& x) { return build(x.template cast<int>()); };
+    const auto x = generate<short>(kept, [](Index i) { return i; });
+    EXPECT_TRUE(matchesCpu(card.gpu, 1, build, x)) << describe(counts);
+    EXPECT_TRUE(matchesCpu(card.gpu, 1, widened, x)) << describe(counts);
   }
 }
 

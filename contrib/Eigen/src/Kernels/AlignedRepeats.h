@@ -41,4 +41,9 @@ auto withAlignedRepeats(const ViewLoader<DenseLoader<T>, Capacity>& view, Queue&
   return aligned;
 }
 
+template <typename Result, typename Functor, typename Operand>
+auto withAlignedRepeats(const UnaryLoader<Result, Functor, Operand>& unary, Queue& queue) {
+  return UnaryLoader<Result, Functor, Operand>{unary.functor, withAlignedRepeats(unary.operand, queue)};
+}
+
 }  // namespace Eigen::internal::gpu

@@ -24,10 +24,8 @@ struct ReducedShape {
     }
   }
 
-  // Kept and reduced axes alternate once they are merged.
-  auto geometry(const Shape<kRankOf<Arg>>& operand) const {
-    return mergeReducedAxes<mapCapacity((kRankOf<Arg> + 1) / 2)>(fastestFirst<Arg>(operand).data(),
-                                                                 fastestFirst<Arg>(reduced).data(), kRankOf<Arg>);
+  AxesToReduce<kRankOf<Arg>> axesOf(const Shape<kRankOf<Arg>>& operand) const {
+    return {fastestFirst<Arg>(operand), fastestFirst<Arg>(reduced)};
   }
 
   std::array<bool, kRankOf<Arg>> reduced;
@@ -72,7 +70,7 @@ struct TensorEvaluator<const internal::gpu::FoldOp<Reducer, Axes, Arg>, Device>
     const auto operand = gpu::toShape<gpu::kRankOf<Arg>>(this->operand_.dimensions());
     const gpu::ReducedShape<Arg, Axes> result(operand, op.dims(), verdict);
     this->setShape(result.kept);
-    geometry_ = result.geometry(verdict.ok() ? operand : decltype(operand){});
+    geometry_ = result.axesOf(verdict.ok() ? operand : decltype(operand){}).merged();
     if (!verdict.ok()) gpu::reportViolation(verdict.cause());
   }
 
@@ -111,7 +109,7 @@ struct TensorEvaluator<const internal::gpu::FoldOp<Reducer, Axes, Arg>, Device>
   }
 
   Reducer reducer_;
-  decltype(std::declval<internal::gpu::ReducedShape<Arg, Axes>>().geometry({})) geometry_;
+  decltype(internal::gpu::AxesToReduce<internal::gpu::kRankOf<Arg>>().merged()) geometry_;
 };
 
 }  // namespace Eigen

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../Kernels/Loaders/ViewLoader.h"
+#include "../Kernels/Reduce/ReadingOrder.h"
 #include "../Kernels/Reduce/Reduce.h"
 #include "DeviceReducers.h"
 #include "FoldOp.h"
@@ -41,17 +42,21 @@ struct ReductionNode : NodeBase<Expr> {
 
   void inspect(OperandCheck& check, const Access& /*access*/) const { operand.inspect(check, {Access::Earlier}); }
   const ReductionNode& reduction() const { return *this; }
-  auto geometry() const { return result.geometry(operand.shape); }
+  auto geometry() const { return result.axesOf(operand.shape).merged(); }
 
-  void writeTo(Scalar* output, Queue& queue) const {
-    queueReduction<kReduced>(queue, operand.loader(queue), reducer, output, geometry());
+  template <typename Input, typename Fold>
+  void reduce(Input input, const Fold& fold, typename Fold::Result* output, Queue& queue) const {
+    auto axes = result.axesOf(operand.shape);
+    readInMemoryOrder(input, axes, kCommutes<Reducer>);
+    queueReduction<kReduced>(queue, input, fold, output, axes.merged());
   }
+
+  void writeTo(Scalar* output, Queue& queue) const { reduce(operand.loader(queue), reducer, output, queue); }
 
   // `epilogue` is an expression's loader for AfterReduction.
   template <typename Epilogue>
   void writeThrough(const Epilogue& epilogue, typename Epilogue::Scalar* output, Queue& queue) const {
-    queueReduction<kReduced>(queue, operand.loader(queue), Followed<Reducer, Epilogue>{reducer, epilogue}, output,
-                             geometry());
+    reduce(operand.loader(queue), Followed<Reducer, Epilogue>{reducer, epilogue}, output, queue);
   }
 
   DenseLoader<Scalar> loader(Queue& queue) const {
@@ -63,7 +68,7 @@ struct ReductionNode : NodeBase<Expr> {
     const ReductionKey<Input, Reducer, decltype(geometry())> key{input, reducer, geometry()};
     return queue.computed().recall(key, [&] {
       auto* output = queue.temporary<Scalar>(this->size());
-      queueReduction<kReduced>(queue, input, reducer, output, key.geometry);
+      reduce(input, reducer, output, queue);
       return DenseLoader<Scalar>{output, this->size()};
     });
   }

@@ -5,6 +5,7 @@
 #include "../Kernels/Permute/Permute.h"
 #include "Node.h"
 #include "Views.h"
+#include "ViewsOfLeaves.h"
 
 namespace Eigen::internal::gpu {
 
@@ -26,7 +27,7 @@ struct MappedNode : NodeBase<Expr> {
     operand.inspect(check, {access.kind, &chain});
   }
 
-  auto loader(Queue& queue) const { return viewed(operand.loader(queue), map, this->size()); }
+  auto loader(Queue& queue) const { return viewedAtLeaf<false>(operand.loader(queue), map, this->size()); }
   auto store(Queue& queue) const {
     return ViewStore<decltype(operand.store(queue)), kCapacity>{operand.store(queue), map};
   }
@@ -63,7 +64,9 @@ struct Repeating : Mapped {
   using Mapped::Mapped;
   static constexpr Forms kForms{0, Mapped::Operand::kForms.reductions > 0};
 
-  auto loader(Queue& queue) const { return withAlignedRepeats(Mapped::loader(queue), queue); }
+  auto loader(Queue& queue) const {
+    return withAlignedRepeats(viewedAtLeaf<true>(this->operand.loader(queue), this->map, this->size()), queue);
+  }
 
   auto loader(InRows<false>& context) const {
     if constexpr (kForms.spreads) {

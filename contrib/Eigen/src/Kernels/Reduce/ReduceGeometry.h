@@ -1,6 +1,8 @@
 // Which elements of its input each output of a reduction takes.
 #pragma once
 
+#include <array>
+
 #include "../../Primitives/IndexMap.h"
 
 namespace Eigen::internal::gpu {
@@ -49,6 +51,16 @@ ReduceGeometry<Capacity> mergeReducedAxes(const Index* extents, const bool* redu
   if (stride == 0) return {{shape.outputs(), 0, 0, 1}, {}, {}};  // nothing is read
   return geometry;
 }
+
+// The axes of a reduction's input, fastest first.
+template <std::size_t Rank>
+struct AxesToReduce {
+  // Kept and reduced axes alternate once they are merged.
+  auto merged() const { return mergeReducedAxes<mapCapacity((Rank + 1) / 2)>(extents.data(), reduced.data(), Rank); }
+
+  std::array<Index, Rank> extents;
+  std::array<bool, Rank> reduced;
+};
 
 // With several segments, those of adjacent groups lie side by side. This keeps all their elements apart, as columns.
 template <int Capacity>

@@ -52,6 +52,12 @@ inline constexpr bool kAddsAll = false;
 template <typename Reducer>
 inline constexpr bool kAddsAll<Reducer, std::enable_if_t<Reducer::kAddsAll>> = true;
 
+// Whether the elements may come in any order, and at any positions.
+template <typename Reducer, typename = void>
+inline constexpr bool kCommutes = Reducer::kMerges;
+template <typename Reducer>
+inline constexpr bool kCommutes<Reducer, std::enable_if_t<Reducer::kKeepsPositions>> = false;
+
 // Adds several elements, at the ascending positions `positionOf(i)`, as cheaply as the reducer can.
 template <typename Reducer, typename T, int Count, typename PositionOf>
 EIGEN_GPU_DEVICE void addAll(const Reducer& reducer, typename Reducer::Partial& partial, const Pack<T, Count>& elements,
@@ -184,6 +190,7 @@ struct ArgExtreme {
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = false;
   static constexpr bool kAddsAll = true;
+  static constexpr bool kKeepsPositions = true;
   static constexpr bool kHasNan = std::numeric_limits<Value>::has_quiet_NaN;
 
   // NaN stands for "none yet", so that an infinity can win. Among integers, if the worst value wins then it is first.

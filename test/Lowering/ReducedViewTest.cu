@@ -1,0 +1,90 @@
+#include <test/support/RandomShapes.h>
+
+namespace test {
+namespace {
+
+using ReducedViews = GpuTest;
+
+TEST_F(ReducedViews, OfWidenedBytesAreSplit) {
+  const SmallCard card(gpu);
+  const Index rows = 3001, columns = 53;
+  const auto x = randomWhole<std::uint8_t>(list(rows, columns), 0, 255, 1);
+  const auto weights = randomWhole<std::uint8_t>(list(rows, 1), 0, 255, 2);
+  const auto build = [&](const auto& t, const auto& w) {
+    return (t.template cast<int>() * w.template cast<int>().broadcast(list(1, columns))).sum(list(0));
+  };
+  for (const int offset : {0, 1}) EXPECT_TRUE(matchesCpu(card.gpu, offset, build, x, weights));
+}
+
+// Its result tells the order of its elements.
+struct PolynomialHash {
+  EIGEN_DEVICE_FUNC unsigned initialize() const { return 1; }
+  EIGEN_DEVICE_FUNC void reduce(unsigned value, unsigned* hash) const { *hash = *hash * 31 + value; }
+  EIGEN_DEVICE_FUNC unsigned finalize(unsigned hash) const { return hash; }
+};
+
+// Calls `matches(device, offset, x, order, axes)` with random ones, and few enough values that they tie.
+template <typename T, int Layout, typename Matches>
+void forRandomShuffles(const Eigen::GpuDevice& gpu, const Matches& matches) {
+  const SmallCard card(gpu);
+  Random random(Layout);
+  for (int round = 0; round < (kEmulated ? 40 : 400); ++round) {
+    const auto shape = randomShape<4>(random, kEmulated ? 30000 : 300000);
+    const auto order = randomAxes<4>(random, 4);
+    const auto axes = randomAxes<2>(random, 4);
+    ASSERT_TRUE(matches(card.gpu, round % 3, randomWhole<T, Layout>(shape, 0, 9, 1), order, axes))
+        << describe(shape) << " shuffled by " << describe(order) << ", axes " << describe(axes);
+  }
+}
+
+TEST_F(ReducedViews, SumsOfShufflesLandWhereTheCpusDo) {
+  const auto matches = [](const auto& device, int offset, const auto& x, const auto& order, const auto& axes) {
+    const auto build = [&](const auto& t) { return t.shuffle(order).template cast<int>().square().sum(axes) + 1; };
+    return matchesCpu(device, offset, build, x);
+  };
+  forRandomShuffles<short, Eigen::RowMajor>(gpu, matches);
+  forRandomShuffles<short, Eigen::ColMajor>(gpu, matches);
+}
+
+TEST_F(ReducedViews, AReshapeMayCutAcrossTheShuffledAxes) {
+  const auto x = randomWhole<short>(list(4, 6, 10), 0, 99, 1);
+  for (const auto& shape : {list(2, 5, 24, 1), list(10, 3, 8, 1), list(5, 2, 12, 2), list(4, 15, 2, 2)}) {
+    for (const auto& axes : {list(0, 1), list(1, 3), list(2, 3)}) {
+      const auto build = [&](const auto& t) {
+        return t.shuffle(list(2, 0, 1)).reshape(shape).template cast<int>().square().sum(axes) + 1;
+      };
+      EXPECT_TRUE(matchesCpu(gpu, 0, build, x)) << describe(shape) << ", axes " << describe(axes);
+    }
+  }
+}
+
+TEST_F(ReducedViews, ArgmaxOfAShuffleCountsInItsOrder) {
+  forRandomShuffles<float, Eigen::RowMajor>(
+      gpu, [](const auto& device, int offset, const auto& x, const auto& order, const auto& axes) {
+        const Host<float, 4> shuffled = x.shuffle(order);
+        const Index first = std::max_element(shuffled.data(), shuffled.data() + x.size()) - shuffled.data();
+        const Index found = scalarOf(device, OnGpu(device, x, offset).map().shuffle(order).argmax());
+        if (found != first) return testing::AssertionFailure() << "the first maximum is " << first << ", not " << found;
+        const auto build = [&](const auto& t) { return t.shuffle(order).argmax(axes[0]); };
+        return matchesCpu(device, offset, build, x);
+      });
+}
+
+// Column-major, where the CPU goes through the reduced axes in storage order too.
+TEST_F(ReducedViews, AReducerWithoutCombineSeesAShuffleInItsOrder) {
+  forRandomShuffles<unsigned, Eigen::ColMajor>(
+      gpu, [](const auto& device, int offset, const auto& x, const auto& order, const auto& axes) {
+        const auto build = [&](const auto& t) { return t.shuffle(order).reduce(axes, PolynomialHash()); };
+        return matchesCpu(device, offset, build, x);
+      });
+}
+
+// Sums in another order would differ in their last bits.
+TEST_F(ReducedViews, ATransposeIsReadInTheOrderOfMemory) {
+  const OnGpu x(gpu, generate<float>(list(300, 40), [](Index i) { return 1 / static_cast<float>(1 + i % 997); }));
+  EXPECT_TRUE(
+      same(evaluate(gpu, x.shuffle(list(1, 0)).sum(list(1)), list(40)), evaluate(gpu, x.sum(list(0)), list(40))));
+}
+
+}  // namespace
+}  // namespace test
