@@ -1,3 +1,4 @@
+#include <test/support/SmallCard.h>
 #include <test/support/Tensors.h>
 
 #include <future>
@@ -23,6 +24,29 @@ TEST_F(Gather, IndexOutOfRangeIsReportedWithTheExtent) {
       EXPECT_EQ(error.failures(), 1U);
     }
     expectDeviceWorks(gpu);
+  }
+}
+
+// Slices of every width, so that the bad one lies in whole runs, in runs with a seam, and beside good ones in a batch.
+TEST_F(Gather, ReportsEachElementOfABadSliceThatIsUsed) {
+  const SmallCard card(gpu);
+  auto picks = randomWhole<int>(list(700), 0, 8, 1);
+  picks(345) = 9;
+  const OnGpu indices(gpu, picks);
+  for (const Index width : {1, 3, 8, 19, 64}) {
+    SCOPED_TRACE(width);
+    const auto source = randomWhole<short>(list(9, width), 1, 9, 2);
+    const auto expected = generate<short>(
+        list(700, width), [&](Index i) { return i / width == 345 ? 0 : source(picks(i / width), i % width); });
+    const OnGpu x(gpu, source);
+    const auto gathered = gather(x, indices, 0);
+    EXPECT_TRUE(same(evaluate(card.gpu, gathered, list(700, width)), expected));
+    EXPECT_EQ(takeReport().failures(), static_cast<std::uint64_t>(width));
+    EXPECT_TRUE(same(evaluate(card.gpu, gathered.sum(list(0)), list(width)), onCpu(expected.sum(list(0)))));
+    EXPECT_EQ(takeReport().failures(), static_cast<std::uint64_t>(width));
+
+    const OnGpu wanted(gpu, onCpu(expected > short{0}));
+    EXPECT_TRUE(same(evaluate(card.gpu, wanted.select(gathered, gathered.constant(0)), list(700, width)), expected));
   }
 }
 

@@ -91,7 +91,7 @@ struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices>, Device>
   }
 
   typename Base::Scalar coeff(typename Base::Index at) const {
-    const auto place = geometry_.placeOf(at);
+    const auto place = geometry_.placeOf(static_cast<Eigen::Index>(at));
     const auto index = indices_.coeff(static_cast<typename Indices::Index>(place.pick));
     if (!geometry_.checkIndex(index)) return typename Base::Scalar();
     return source_.coeff(static_cast<typename Base::Index>(geometry_.sourceOf(place, index)));

@@ -19,9 +19,10 @@ struct GatherGeometry {
     Index along;
   };
 
-  EIGEN_GPU_HOST_DEVICE Place placeOf(Index result_index) const {
-    const FastDivisor::Result slice = inner.divide(result_index);
-    const FastDivisor::Result line = picks.divide(slice.quotient);
+  template <typename Integer>
+  EIGEN_GPU_HOST_DEVICE Place placeOf(Integer result_index) const {
+    const auto slice = inner.divideAs(result_index);
+    const auto line = picks.divideAs(slice.quotient);
     return {line.quotient, line.remainder, slice.remainder};
   }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "GatherGeometry.h"
-#include "Loader.h"
+#include "Seams.h"
 
 namespace Eigen::internal::gpu {
 
@@ -10,55 +10,77 @@ template <typename Source, typename Indices>
 struct GatherLoader {
   using Scalar = typename Source::Scalar;
   static constexpr std::size_t kWidest = Source::kWidest;
-  static constexpr int kStreams = Source::kStreams + Indices::kStreams;
-
-  template <int N>
-  struct Run {
-    Pack<Scalar, N> values;
-    Index at;
-    unsigned out_of_range;  // a bit for each element
-  };
+  static constexpr int kStreams = larger(Source::kStreams, Indices::kStreams);  // they are read in turn
 
   template <int N, typename Runs>
-  EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
-    Pack<Run<N>, Runs::kCount> fetched{};
-    EIGEN_GPU_UNROLL
-    for (int u = 0; u < Runs::kCount; ++u) {
-      if (!isWanted(runs, u)) continue;
-      Run<N>& run = fetched[u];
-      run.at = runs.at(u);
-      if (geometry.placeOf(run.at).along + N <= geometry.inner.divisor()) {
-        read<N>(run, 0);
+  struct Fetched {
+    Pack<HeldRun<Scalar, N>, Runs::kCount> values;
+    Runs runs;
+    bool in_range;  // every index that they took
+  };
+
+  // Reads single elements for readApart(), and notes whether their indices were in range.
+  struct Elements {
+    using Scalar = typename Source::Scalar;
+
+    template <int N, typename Runs>
+    EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
+      const auto fetched = gather.template fetch<N>(runs);
+      in_range &= fetched.in_range;
+      return fetched.values;
+    }
+
+    const GatherLoader& gather;
+    bool& in_range;
+  };
+
+  // All the indices are loaded together, and then all the runs that lie within one slice.
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE Fetched<N, Runs> fetch(const Runs& runs) const {
+    constexpr int kU = Runs::kCount;
+    Pack<GatherGeometry::Place, kU> places;
+    ScatteredRuns<kU> picks{{}, runs.count};
+    if (geometry.size <= kLargestNarrowIndex) {
+      forEachConstant<kU>([&](int u) { places[u] = geometry.placeOf(static_cast<int>(wantedPosition(runs, u))); });
+    } else {
+      forEachConstant<kU>([&](int u) { places[u] = geometry.placeOf(wantedPosition(runs, u)); });
+    }
+    forEachConstant<kU>([&](int u) { picks.positions[u] = places[u].pick; });
+    const auto picked = indices.template fetch<1>(picks);
+
+    Pack<Index, kU> starts{};
+    Pack<int, kU> lengths{};
+    unsigned seamed = 0;
+    bool in_range = true;
+    forEachConstant<kU>([&](int u) {
+      if (!isWanted(runs, u)) return;
+      if (N > 1 && places[u].along + N > geometry.inner.divisor()) {
+        seamed |= 1U << u;
+      } else if (const auto index = indices.get(picked, u, 0); geometry.inRange(index)) {
+        starts[u] = geometry.sourceOf(places[u], index);
+        lengths[u] = N;
       } else {
-        EIGEN_GPU_UNROLL
-        for (int k = 0; k < N; ++k) {
-          if (run.at + k < geometry.size) read<1>(run, k);
-        }
+        in_range = false;
       }
-    }
-    return fetched;
+    });
+
+    Pack<Pack<Scalar, N>, kU> values{};
+    readRuns(source, starts, lengths, values);
+    Pack<HeldRun<Scalar, N>, kU> held;
+    forEachConstant<kU>([&](int u) { held[u] = HeldRun<Scalar, N>::of(values[u]); });
+    if constexpr (N > 1) readSeamedApart(Elements{*this, in_range}, geometry.size, runs, seamed, held);
+    return {held, runs, in_range};
   }
 
-  template <typename Fetched>
-  EIGEN_GPU_DEVICE Scalar get(const Fetched& fetched, int u, int k) const {
-    if ((fetched[u].out_of_range >> k & 1) != 0) {
-      geometry.checkIndex(loadOne(indices, geometry.placeOf(fetched[u].at + k).pick));
-    }
-    return fetched[u].values[k];
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE Scalar get(const Fetched<N, Runs>& fetched, int u, int k) const {
+    if (!fetched.in_range) checkIndexOf(fetched.runs.at(u) + k);
+    return fetched.values[u][k];
   }
 
-  // Fills `Count` elements from `first` on, which all lie in one slice.
-  template <int Count, int N>
-  EIGEN_GPU_DEVICE void read(Run<N>& run, int first) const {
-    const GatherGeometry::Place place = geometry.placeOf(run.at + first);
-    const auto index = loadOne(indices, place.pick);
-    if (!geometry.inRange(index)) {
-      run.out_of_range |= ((1U << Count) - 1) << first;
-      return;
-    }
-    const auto fetched = source.template fetch<Count>(oneRun(geometry.sourceOf(place, index)));
-    EIGEN_GPU_UNROLL
-    for (int k = 0; k < Count; ++k) run.values[first + k] = source.get(fetched, 0, k);
+  // A copy of this for each element of a batch would crowd the loop out of the instruction cache.
+  __device__ EIGEN_GPU_OUT_OF_LINE void checkIndexOf(Index element) const {
+    geometry.checkIndex(loadOne(indices, geometry.placeOf(element).pick));
   }
 
   Source source;
