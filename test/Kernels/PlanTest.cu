@@ -21,7 +21,7 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     const int bytes = 1 << (random() % 4);
     const int run = 16 / bytes;
     ReduceTraits traits{run, std::min(run, 8), run, 1 << (random() % 3), 8, bytes, bytes, 16, random() % 4 != 0};
-    traits.most_blocks -= round % 3;
+    traits.maps_indices = round % 3 == 0;
     const ReducePlan plan = planReduction(geometry, traits, kCard);
     const ReduceShape& shape = geometry.shape;
     ASSERT_EQ(shape.size(), given.size());
@@ -38,11 +38,12 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
 // A wave of blocks that is mostly empty would take as long as a full one.
 TEST(Plan, OfASplitReductionFillsWholeWavesOfTheBlocksThatFit) {
   const bool reduced[] = {false, true};
-  for (const int blocks : {2, 3, 4}) {
+  for (const bool mapped : {false, true}) {
+    const int blocks = mapped ? kResidentMappingBlocks : kResidentBlocks;
     for (const Index columns : {1, 64, 1024}) {
       const Index extents[] = {columns, (Index{1} << 28) / columns};
       auto geometry = mergeReducedAxes<4>(extents, reduced, 2);
-      const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true, blocks}, kCard);
+      const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true, mapped}, kCard);
       const Index wave = Index{blocks} * kCard.multiprocessors;
       EXPECT_LT(roundUp(plan.tiles, wave) - plan.tiles, wave / 10) << blocks << " blocks, " << columns << " columns";
     }

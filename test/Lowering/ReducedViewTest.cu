@@ -16,6 +16,39 @@ TEST_F(ReducedViews, OfWidenedBytesAreSplit) {
   for (const int offset : {0, 1}) EXPECT_TRUE(matchesCpu(card.gpu, offset, build, x, weights));
 }
 
+// Short ones go through a tile, which holds the bytes. The longest have several batches for each of their lanes.
+TEST_F(ReducedViews, RowsAndColumnsOfWidenedBytesHaveEveryLength) {
+  const SmallCard card(gpu);
+  for (const Index length : {3, 16, 50, 64, 255, 256, 1001, 20000}) {
+    const Index rows = 60000 / length;
+    const auto x = randomWhole<std::uint8_t>(list(rows + 1, length + 1), 0, 255, 1);
+    for (const Index axis : {0, 1}) {
+      const auto sliced = [&](const auto& t) {
+        return t.template cast<int>().square().slice(list(1, 1), list(rows, length)).sum(list(axis));
+      };
+      const auto whole = [&](const auto& t) { return t.template cast<int>().square().sum(list(axis)); };
+      EXPECT_TRUE(matchesCpu(card.gpu, 1, sliced, x)) << length << ", axis " << axis;
+      EXPECT_TRUE(matchesCpu(card.gpu, 0, whole, x)) << length << ", axis " << axis;
+    }
+  }
+}
+
+struct AssertsPositive {
+  __host__ __device__ int operator()(int value) const {
+    EIGEN_GPU_ASSERT(value > 0, value);
+    return value;
+  }
+};
+
+TEST_F(ReducedViews, AFunctorRunsOnceForEachElementOfATile) {
+  const SmallCard card(gpu);
+  for (const auto& shape : {list(7001, 3, 1), list(301, 3, 23), list(301, 70, 1)}) {
+    const OnGpu x(gpu, filled(shape, 0));
+    evaluate(card.gpu, x.unaryExpr(AssertsPositive()).sum(list(1)), list(shape[0], shape[2]));
+    EXPECT_EQ(takeReport().failures(), static_cast<std::uint64_t>(x.size())) << describe(shape);
+  }
+}
+
 // Its result tells the order of its elements.
 struct PolynomialHash {
   EIGEN_DEVICE_FUNC unsigned initialize() const { return 1; }

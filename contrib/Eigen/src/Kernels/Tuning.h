@@ -25,15 +25,13 @@ constexpr int residentBlocksHolding(std::size_t held, std::size_t most) {
   return kResidentBlocks - (held > most ? 1 : 0);
 }
 
-// One fewer for a thread that maps the indices of its runs, whose elements have `mapped_bytes`. Two fewer if those are
-// bytes, or were widened first: a run then takes more registers than its load.
-constexpr int residentBlocksMapping(int run, std::size_t mapped_bytes) {
-  if (mapped_bytes == 0) return kResidentBlocks;
-  return kResidentBlocks - (run * larger<std::size_t>(mapped_bytes, 2) > kWideBytes ? 2 : 1);
-}
-
 // Wide loads that a thread of a reduction has in flight: with 1024 resident threads, twice what saturates the memory.
 constexpr int kReduceLoadsInFlight = 4;
+
+// A reduction that maps its indices has half the blocks, with twice the registers and twice the loads for each thread.
+// That halves the cost of starting a batch, and nothing spills.
+constexpr int kResidentMappingBlocks = kResidentBlocks / 2;
+constexpr int kMappedLoadsInFlight = 2 * kReduceLoadsInFlight;
 
 // The same for an elementwise kernel, whose stores add to the traffic in flight.
 constexpr int kElementwiseLoadsInFlight = 4;
@@ -43,9 +41,16 @@ constexpr int kElementwiseLoadsInFlight = 4;
 constexpr int kBatchesPerThread = 6;
 constexpr int kWholeBatchesPerThread = 2;
 
+// With few resident blocks nothing hides their starts and ends, so a row has more batches, down to so many lanes.
+constexpr int kBatchesPerMappingThread = 8;
+constexpr int kFewestMappingLanes = 16;
+
 // Times that split rows in segments fill the card, so that the last blocks leave little of it idle. Others fill it
 // once.
 constexpr int kWavesOfSplitRows = 2;
+
+// The same for ragged columns of a view. A block whose runs cross a seam takes twice as long as the others.
+constexpr int kWavesOfSeamedColumns = 4;
 
 // A row that holds a handful of such splits has up to this many, so that the resident blocks read few rows at a time.
 // Reads are slower when they range over more than about 512 MB at once.
@@ -85,6 +90,12 @@ constexpr int kRunsAcrossColumns = 32;
 constexpr int kFewestRunsPerRow = 384;
 constexpr int kFewestRunsPerHeavyRow = 2048;
 constexpr int kFewestRunsPerUnsharedRow = 96;
+
+// A tile is slower to fill through a view. Narrow elements gain even less from one if they come through a view, are
+// widened first, or go into a variance. The third is for those last two, where a row is whole runs.
+constexpr int kFewestRunsPerMappedRow = 128;
+constexpr int kFewestRunsPerNarrowRow = 16;
+constexpr int kFewestRunsPerWholeNarrowRow = 4;
 
 // A row that is alone in a smaller tile leaves each thread too little to do.
 constexpr int kFewestBytesOfLoneRow = 20 << 10;

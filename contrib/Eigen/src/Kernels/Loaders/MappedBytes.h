@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "GatherLoader.h"
 #include "SplicedLoader.h"
 #include "ViewLoader.h"
 
@@ -23,6 +24,10 @@ inline constexpr std::size_t kMappedBytes<ViewLoader<Operand, Capacity>> = large
 template <typename T, typename First, typename Second, typename Map>
 inline constexpr std::size_t kMappedBytes<SplicedLoader<T, First, Second, Map>> =
     larger(sizeof(T), kMappedBytesOfAny<First, Second>);
+
+template <typename Source, typename Indices>
+inline constexpr std::size_t kMappedBytes<GatherLoader<Source, Indices>> = larger(sizeof(typename Source::Scalar),
+                                                                                  kMappedBytes<Source>);
 
 template <typename Result, typename Functor, typename Operand>
 inline constexpr std::size_t kMappedBytes<UnaryLoader<Result, Functor, Operand>> = kMappedBytes<Operand>;

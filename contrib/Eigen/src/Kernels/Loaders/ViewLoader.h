@@ -11,6 +11,7 @@ struct ViewLoader {
   using Scalar = typename Operand::Scalar;
   static constexpr std::size_t kWidest = Operand::kWidest;
   static constexpr int kStreams = Operand::kStreams;
+  static constexpr bool kIsDense = std::is_same_v<Operand, DenseLoader<Scalar>>;
 
   // A run that stays within the fastest axis is one run of the operand where that axis is contiguous, either way, and
   // one element where it is broadcast.
@@ -41,7 +42,7 @@ struct ViewLoader {
   // With short axes every run is read this way, so it is kept cheap where no bounds or functors are in the way.
   template <int N>
   EIGEN_GPU_DEVICE HeldRun<Scalar, N> readAcrossSeams(Index start) const {
-    if constexpr (std::is_same_v<Operand, DenseLoader<Scalar>>) {
+    if constexpr (kIsDense) {
       if (map.narrow && start + N <= size) {
         constexpr int kAtOnce = smaller(N, 8);
         const Scalar* origin = operand.data + map.origin;
@@ -61,17 +62,21 @@ struct ViewLoader {
     return values[u][k];
   }
 
-  // Reads `Count` elements of each run that has a bit in `whole`: all N, or the one that fills it.
+  // Reads `Count` elements of each run that has a bit in `whole`: all N, or the one that fills it. From memory it
+  // takes the other runs too, since choosing among them would wait for the loads.
   template <int Count, int N, int U>
   EIGEN_GPU_DEVICE void read(const ScatteredRuns<U>& sources, unsigned whole,
                              Pack<HeldRun<Scalar, N>, U>& values) const {
     if (N > 1 && whole == 0) return;
     const auto fetched = operand.template fetch<Count>(sources);
     forEachConstant<U>([&](int u) {
-      if ((whole >> u & 1) == 0) return;
-      Pack<Scalar, N> run;
-      forEachConstant<N>([&](int k) { run[k] = k < Count ? operand.get(fetched, u, k) : run[0]; });
-      values[u] = HeldRun<Scalar, N>::of(run);
+      if constexpr (kIsDense && Count == N && sizeof(Scalar) < 4 && kMovesAsWords<Scalar, N>) {
+        values[u].parts = fetched.runs[u];
+      } else if (kIsDense || (whole >> u & 1) != 0) {
+        Pack<Scalar, N> run;
+        forEachConstant<N>([&](int k) { run[k] = k < Count ? operand.get(fetched, u, k) : run[0]; });
+        values[u] = HeldRun<Scalar, N>::of(run);
+      }
     });
   }
 

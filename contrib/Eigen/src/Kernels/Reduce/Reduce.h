@@ -53,21 +53,23 @@ template <typename Input, typename Reducer>
 constexpr ReduceTraits reduceTraits() {
   // What a thread may hold of partials, or of staged elements, within the shared memory of a block.
   constexpr Index kSharedBytesPerThread = 128;
-  constexpr auto kElement = static_cast<Index>(sizeof(typename Input::Scalar));
+  constexpr auto kStaged = static_cast<Index>(sizeof(typename StagedInput<Input>::Scalar));
   constexpr auto kPartial = static_cast<Index>(sizeof(typename Reducer::Partial));
-  static_assert(kElement <= kSharedBytesPerThread && (kPartial <= kSharedBytesPerThread || !Reducer::kMerges),
+  static_assert(sizeof(typename Input::Scalar) <= kSharedBytesPerThread &&
+                    (kPartial <= kSharedBytesPerThread || !Reducer::kMerges),
                 "A reduction on the GPU takes scalars and accumulators of at most 128 bytes.");
   constexpr int kRun = runLengthFor(Input::kWidest);
   return {kRun,
           smaller(kRun, 1 << floorLog2(kSharedBytesPerThread / kPartial)),
-          smaller(kRun, runLengthFor(kElement)),
-          runsInFlight(kReduceLoadsInFlight, Input::kStreams),
+          smaller(kRun, runLengthFor(kStaged)),
+          runsInFlight(kLoadsReading<Input>, Input::kStreams),
           runsInFlight(kSmallLoadsInFlight, Input::kStreams),
           static_cast<int>(Input::kWidest),
-          static_cast<int>(kElement),
+          static_cast<int>(kStaged),
           static_cast<int>(kPartial),
           Reducer::kMerges,
-          kBlocksReading<Input>};
+          (kMappedBytes<Input> > 0),
+          Reducer::kRounds};
 }
 
 // `launch(output, cluster_blocks)` queues the first kernel.

@@ -17,18 +17,21 @@ template <typename Result, typename Functor, typename Left, typename Right>
 inline constexpr bool kUsesIndices<BinaryLoader<Result, Functor, Left, Right>> =
     kUsesIndices<Left> || kUsesIndices<Right>;
 
-// The blocks of Rows or Columns that a loader leaves room for on a multiprocessor.
 template <typename Input>
-inline constexpr int kBlocksReading = residentBlocksMapping(runLengthFor(Input::kWidest), kMappedBytes<Input>);
+inline constexpr std::size_t kMappedBytes<Pinnable<Input>> = kMappedBytes<Input>;
+
+// The loads that a thread of Rows or Columns has in flight. Runs that are held widened take up the room for more.
 template <typename Input>
-inline constexpr int kBlocksReading<Pinnable<Input>> = kBlocksReading<Input>;
+inline constexpr int kLoadsReading =
+    kMappedBytes<Input> > 0 && kMappedBytes<Input> <= Input::kWidest ? kMappedLoadsInFlight : kReduceLoadsInFlight;
 
 // For a thread that keeps `Partials` partial results. Indices take as much room as a run of those.
 template <typename Input, typename Reducer, int Partials>
-constexpr int kResidentReduceBlocks = smaller(kBlocksReading<Input>,
-                                              residentBlocksHolding(Partials * sizeof(typename Reducer::Partial) +
-                                                                        (kUsesIndices<Input> ? kWideBytes : 0),
-                                                                    kWideBytes));
+constexpr int kResidentReduceBlocks = kMappedBytes<Input> > 0
+                                          ? kResidentMappingBlocks
+                                          : residentBlocksHolding(Partials * sizeof(typename Reducer::Partial) +
+                                                                      (kUsesIndices<Input> ? kWideBytes : 0),
+                                                                  kWideBytes);
 
 // Takes each split's result: the output itself where there is one split, or else a place among the partials.
 template <typename Reducer>

@@ -18,10 +18,11 @@ struct ReduceTraits {
   int runs_in_flight;
   int small_loads;
   int element_bytes;  // the widest that is read
-  int scalar_bytes;
+  int staged_bytes;   // of an element in a tile
   int partial_bytes;
-  bool merges;                        // otherwise one thread must fold each output, in order
-  int most_blocks = kResidentBlocks;  // on a multiprocessor
+  bool merges;  // otherwise one thread must fold each output, in order
+  bool maps_indices = false;
+  bool rounds = false;
 };
 
 enum class ReduceStrategy {
@@ -91,8 +92,9 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
     // A block more than fits would start another wave alone.
     const bool by_rows = plan.strategy == ReduceStrategy::Rows;
     const Index held = by_rows ? 0 : Index{traits.column_run} * traits.partial_bytes;
-    const int blocks = smaller(traits.most_blocks, residentBlocksHolding(held, kWideBytes));
-    const int waves = by_rows && shape.segments > 1 ? kWavesOfSplitRows : 1;
+    const int blocks = traits.maps_indices ? kResidentMappingBlocks : residentBlocksHolding(held, kWideBytes);
+    const bool seamed = traits.maps_indices && !by_rows && shape.columns % traits.column_run != 0;
+    const int waves = seamed ? kWavesOfSeamedColumns : by_rows && shape.segments > 1 ? kWavesOfSplitRows : 1;
     const Index room = card.residentThreads() * waves * blocks / kResidentBlocks;
     const Index to_fill = (room + (threads * kHandfulOfSplits > room ? threads / 2 : 0)) / threads;
     const Index affordable = affordableSplits(shape, traits) / plan.rows_apart;
@@ -122,6 +124,10 @@ inline ReducePlan planRows(const ReduceShape& shape, const ReduceTraits& traits,
   const bool whole = (steps & (steps - 1)) == 0;
   Index wanted = usefulLanes(shape.segments * steps, shape.groups, whole ? kWholeBatchesPerThread : kBatchesPerThread,
                              traits, card);
+  if (traits.maps_indices) {
+    const Index busy = usefulLanes(shape.segments * steps, shape.groups, kBatchesPerMappingThread, traits, card);
+    wanted = smaller(wanted, larger<Index>(busy, kFewestMappingLanes));
+  }
   // With short segments the next group lies nearer than the next segment, so lanes are better spent on groups.
   if (shape.segments > 1 && steps < kFewestRunsPerLongSegment) {
     wanted = smaller(wanted, larger(steps, kBlockThreads / shape.groups));
@@ -197,16 +203,25 @@ inline ReducePlan planColumns(const ReduceShape& shape, Index unit, const Reduce
   return plan;
 }
 
+// Of a row that is read without a tile.
+inline int fewestRunsPerRow(Index length, const ReduceTraits& traits) {
+  if (!traits.merges) return kFewestRunsPerUnsharedRow;
+  const bool narrow = traits.element_bytes < 4;
+  const bool heavy = traits.partial_bytes > 8;
+  if (traits.tile_run < traits.row_run || (narrow && heavy && traits.rounds)) {
+    return length % traits.row_run == 0 ? kFewestRunsPerWholeNarrowRow : kFewestRunsPerNarrowRow;
+  }
+  if (traits.maps_indices) return narrow ? kFewestRunsPerNarrowRow : kFewestRunsPerMappedRow;
+  return heavy ? kFewestRunsPerHeavyRow : kFewestRunsPerRow;
+}
+
 inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
   if (shape.segments != 1) return false;
-  if (shape.columns == 1) {
-    const int shared = traits.partial_bytes > 8 ? kFewestRunsPerHeavyRow : kFewestRunsPerRow;
-    const int fewest = traits.merges ? shared : kFewestRunsPerUnsharedRow;
-    return shape.groups > 1 && shape.rows < Index{fewest} * traits.row_run;
-  }
-  const bool heavy = traits.partial_bytes > 8 && traits.scalar_bytes < 4;
+  if (shape.columns == 1)
+    return shape.groups > 1 && shape.rows < Index{fewestRunsPerRow(shape.rows, traits)} * traits.row_run;
+  const bool heavy = traits.partial_bytes > 8 && traits.staged_bytes < 4;
   return shape.rows <= (heavy ? kMostRowsOfThinHeavyColumns : kMostRowsOfThinColumns) ||
-         (shape.segmentSize() * traits.scalar_bytes <= kLargestTileBytes && shape.groups >= card.multiprocessors);
+         (shape.segmentSize() * traits.staged_bytes <= kLargestTileBytes && shape.groups >= card.multiprocessors);
 }
 
 inline bool suitsFoldedSegments(const ReduceShape& shape, const ReduceTraits& traits) {
@@ -222,7 +237,7 @@ inline bool suitsFoldedSegments(const ReduceShape& shape, const ReduceTraits& tr
 
 inline RowPlan planTiles(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
   return planRowTiles({shape.outputs(), shape.rows, shape.columns},
-                      {traits.tile_run, traits.scalar_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0},
+                      {traits.tile_run, traits.staged_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0},
                       card);
 }
 

@@ -5,6 +5,7 @@
 #include "../Staging/Staging.h"
 #include "FoldedSegments.h"
 #include "ReduceParts.h"
+#include "StagedInput.h"
 
 namespace Eigen::internal::gpu {
 
@@ -12,17 +13,18 @@ template <int N, typename Input, typename Reducer>
 __global__ void __launch_bounds__(kBlockThreads, kResidentTileBlocks<Input>)
     reduceTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                 EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE RowPlan plan) {
+  using Staged = StagedInput<Input>;
   using Scalar = typename Input::Scalar;
   admitLaterWork();
   for (Index number = blockIdx.x; number < plan.tiles; number += gridDim.x) {
     RowTile tile(plan, number);
     awaitEarlierWork();
-    stageTile<kBlockThreads, N>(static_cast<Scalar*>(dynamicShared()), input, plan.layout, tile.window);
+    stageTile<kBlockThreads, N>(static_cast<typename Staged::Scalar*>(dynamicShared()), Staged::source(input),
+                                plan.layout, tile.window);
     awaitCopiesToShared();
     forEachRow<kBlockThreads, N, larger(sizeof(Scalar), sizeof(typename Reducer::Partial))>(
         plan, tile, [&](const auto& rows) {
-          const auto totals =
-              rows.template fold<false>(HeldLoader<DenseLoader<Scalar>>{0}, reducerFor(input, output.reducer));
+          const auto totals = rows.template fold<false>(Staged::fromTile(input), reducerFor(input, output.reducer));
           forEachConstant<decltype(totals)::kSize>([&](int u) {
             if (rows.finishes(u)) output.finish(rows.indices[u], totals[u]);
           });

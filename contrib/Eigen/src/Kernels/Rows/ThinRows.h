@@ -25,8 +25,9 @@ struct ThinRows {
 
   EIGEN_GPU_DEVICE bool finishes(int u) const { return u == 0 || u * Threads < left; }
 
-  // Calls `use(an element of each row, their runs, their position)`, in ascending order.
-  template <typename Input, typename Use>
+  // Calls `use(an element of each row, their runs, their position)`, in ascending order. Without `Repeats`, rows past
+  // the end compute nothing, so that an assertion counts each element once.
+  template <bool Repeats = true, typename Input, typename Use>
   EIGEN_GPU_DEVICE void visit(const Input& input, const Use& use) const {
     EIGEN_GPU_NO_UNROLL
     for (int position = 0; position < plan.segment; ++position) {
@@ -39,7 +40,7 @@ struct ThinRows {
       });
       const auto fetched = input.template fetch<1>(runs);
       Pack<typename Input::Scalar, Rows> values;
-      forEachConstant<Rows>([&](int u) { values[u] = input.get(fetched, u, 0); });
+      forEachConstant<Rows>([&](int u) { values[u] = Repeats || finishes(u) ? input.get(fetched, u, 0) : values[0]; });
       use(values, runs, position);
     }
   }
@@ -54,7 +55,7 @@ struct ThinRows {
   template <bool ForAllLanes, typename Input, typename Reducer>
   EIGEN_GPU_DEVICE Pack<typename Reducer::Partial, Rows> fold(const Input& input, const Reducer& reducer) const {
     auto totals = identities(reducer, std::make_integer_sequence<int, Rows>());
-    visit(input, [&](const auto& values, const auto& /*runs*/, int position) {
+    visit<ForAllLanes>(input, [&](const auto& values, const auto& /*runs*/, int position) {
       forEachConstant<Rows>([&](int u) { reducer.add(totals[u], values[u], position); });
     });
     return totals;
