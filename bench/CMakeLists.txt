@@ -10,6 +10,11 @@ foreach(type IN LISTS EIGEN_CONTRIB_BENCH_TYPES)
   target_sources(eigen_contrib_bench PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${type}.cu")
 endforeach()
 
+if(EIGEN_CONTRIB_COMPILE_ONLY)
+  # The tests and the demo have such kernels too.
+  target_compile_definitions(eigen_contrib_bench PRIVATE BENCH_WITHOUT_VIEWS)
+endif()
+
 option(EIGEN_CONTRIB_BENCH_UNCHECKED "Build the benchmark with the checks compiled out, to measure their cost" OFF)
 if(EIGEN_CONTRIB_BENCH_UNCHECKED)
   target_compile_definitions(eigen_contrib_bench PRIVATE EIGEN_GPU_NO_RUNTIME_CHECKS)

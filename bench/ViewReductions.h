@@ -1,4 +1,4 @@
-// The workloads that reduce one axis of a matrix through a view. Their elements are converted to float beneath it.
+// The workloads that convert a matrix to float and reduce one axis, most of them through a view.
 #pragma once
 
 #include "Reductions.h"
@@ -17,6 +17,26 @@ struct ReducedMatrix : Reduction {
   // Of a flat index, along the reduced axis.
   Index placeOf(Index i) const { return i / reduced.strides[0] % reduced.count; }
 };
+
+// With `Transposed` it is transposed first, and the axis is still counted as before that.
+template <typename T, bool Transposed>
+Measurement timeSumAsFloats(const Workload& w, Harness& harness) {
+  const ReducedMatrix m(w);
+  const Input<T> input{1, w.size()};
+  const Buffer<T> x(harness.gpu(), input);
+  const Buffer<float> y(harness.gpu(), m.kept.count);
+  const auto call = [&] {
+    const auto matrix = x.as(firstOf<2>(m.shape));
+    if constexpr (Transposed) {
+      y.flat().device(harness.gpu()) =
+          matrix.template cast<float>().shuffle(Pair{1, 0}).sum(Eigen::array<Index, 1>{1 - m.axes[0]});
+    } else {
+      y.flat().device(harness.gpu()) = matrix.template cast<float>().sum(firstOf<1>(m.axes));
+    }
+  };
+  return measure(harness, x.bytes(), y, call,
+                 [&](Index line) { return m.sum(line, [&](Index i) { return input[i]; }); });
+}
 
 // Each line is multiplied by one vector, which is broadcast.
 template <typename T>

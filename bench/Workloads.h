@@ -6,6 +6,9 @@
 #include "Products.h"
 #include "Reductions.h"
 #include "ViewReductions.h"
+#if !defined(BENCH_STOCK_EIGEN)
+#include "Gather.h"
+#endif
 
 namespace bench {
 
@@ -29,6 +32,12 @@ constexpr bool kHas = (std::is_same_v<T, Named> || ...);
 #else
 template <typename T, typename... Named>
 constexpr bool kHas = true;
+#endif
+
+#if defined(BENCH_WITHOUT_VIEWS)
+constexpr bool kHasViews = false;
+#else
+constexpr bool kHasViews = true;
 #endif
 
 template <typename T>
@@ -80,7 +89,11 @@ Measurement run(const Workload& w, Harness& harness) {
     if (w.op == "shuffleadd") return timeShuffle<T, true>(w, harness);
     if (w.op == "centre") return timeCentre<T>(w, harness);
   }
-  if constexpr (kRowMajor && (std::is_same_v<T, f32_t> || std::is_same_v<T, f16_t> || std::is_same_v<T, u8_t>)) {
+  constexpr bool kViewed = std::is_same_v<T, f32_t> || std::is_same_v<T, f16_t> || std::is_same_v<T, u8_t>;
+  if constexpr (kRowMajor && kViewed && kHasViews) {
+    if (w.op == "floatsum") return timeSumAsFloats<T, false>(w, harness);
+    if (w.op == "transposedsum") return timeSumAsFloats<T, true>(w, harness);
+    if (w.op == "gather") return timeGather<T>(w, harness);
     if (w.op == "weightedsum") return timeWeightedSum<T>(w, harness);
     if (w.op == "slicesum") return timeSumOfSlice<T>(w, harness);
   }
