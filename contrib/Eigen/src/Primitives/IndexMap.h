@@ -17,7 +17,10 @@ struct IndexMap {
 
   Index origin = 0;
   int count = 0;
-  bool narrow = true;   // every index, and every distance from the origin, fits an int
+  bool narrow = true;  // every index, and every distance from the origin, fits an int
+  // Odd unless the map is narrow and its fastest axis contiguous. If it is a multiple of N, a run that starts at one
+  // has no seam, and lies at one from the origin.
+  std::uint8_t grain = 1;
   Axis axes[Capacity];  // fastest first; with none, the first is one of extent 1
 
   // Adds a slower axis. One that continues the last is merged with it, and one of extent 1 is dropped.
@@ -35,6 +38,8 @@ struct IndexMap {
       reach += (axes[i].extent.divisor() - 1) * larger(axes[i].stride, -axes[i].stride);
     }
     narrow = larger(size, reach) <= kLargestNarrowIndex;
+    grain = narrow && axes[0].stride == 1 ? static_cast<std::uint8_t>(axes[0].extent.divisor()) : 1;
+    for (int i = 1; i < count; ++i) grain |= static_cast<std::uint8_t>(axes[i].stride);
   }
 
   // Adds the axes of a slower map, from its `first` on.
@@ -81,25 +86,25 @@ struct IndexMap {
     return places;
   }
 
-  // The distances from the origin of N indices from `first` on, in a narrow map. Each time that an axis wraps round
-  // they jump, which needs no remainders. Unsigned, because only the sum is sure to fit.
+  // The distances from the origin of N indices, in a narrow map. Each time that an axis wraps round they jump, which
+  // needs no remainders. Unsigned, because only the sum is sure to fit.
   template <int N>
-  EIGEN_GPU_HOST_DEVICE Pack<std::uint32_t, N> distancesFrom(int first) const {
-    Pack<int, N> rest;
+  EIGEN_GPU_HOST_DEVICE Pack<std::uint32_t, N> distancesOf(Pack<int, N> rest) const {
     Pack<std::uint32_t, N> distances;
     forEachConstant<N>([&](int k) {
-      rest[k] = first + k;
       distances[k] = static_cast<std::uint32_t>(rest[k]) * static_cast<std::uint32_t>(axes[0].stride);
     });
-    EIGEN_GPU_NO_UNROLL
-    for (int axis = 0; axis + 1 < smaller(count, Capacity); ++axis) {
+    const auto wrap = [&](int axis) {
       const FastDivisor& extent = axes[axis].extent;
       const auto jump = static_cast<std::uint32_t>(axes[axis + 1].stride - extent.divisor() * axes[axis].stride);
       forEachConstant<N>([&](int k) {
         rest[k] = extent.divideAs(rest[k]).quotient;
         distances[k] += static_cast<std::uint32_t>(rest[k]) * jump;
       });
-    }
+    };
+    wrap(0);  // the last axis never does
+    EIGEN_GPU_NO_UNROLL
+    for (int axis = 1; axis + 1 < smaller(count, Capacity); ++axis) wrap(axis);
     return distances;
   }
 

@@ -13,10 +13,35 @@ struct ViewLoader {
   static constexpr int kStreams = Operand::kStreams;
   static constexpr bool kIsDense = std::is_same_v<Operand, DenseLoader<Scalar>>;
 
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE Pack<HeldRun<Scalar, N>, Runs::kCount> fetch(const Runs& runs) const {
+    if constexpr (kIsDense && N > 1 && kMovesAsWords<Scalar, N>) {
+      const Scalar* origin = operand.data + map.origin;
+      const unsigned bits = map.grain | static_cast<unsigned>(runs.at(0)) | runs.distanceBits();
+      if ((bits % N | misalignment(origin, N * sizeof(Scalar))) == 0) return fetchAligned<N>(origin, runs);
+    }
+    return fetchAny<N>(runs);
+  }
+
+  // The usual case, such as a scale for each column, needs no test of seams or bounds.
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE auto fetchAligned(const Scalar* origin, const Runs& runs) const {
+    constexpr int kU = Runs::kCount;
+    Pack<int, kU> starts;
+    forEachConstant<kU>([&](int u) { starts[u] = static_cast<int>(wantedPosition(runs, u)); });
+    const auto distances = map.distancesOf(starts);
+    Pack<HeldRun<Scalar, N>, kU> values;
+    forEachConstant<kU>([&](int u) {
+      values[u] =
+          copyBits<HeldRun<Scalar, N>>(loadAligned<Words<N * sizeof(Scalar)>>(origin + static_cast<int>(distances[u])));
+    });
+    return values;
+  }
+
   // A run that stays within the fastest axis is one run of the operand where that axis is contiguous, either way, and
   // one element where it is broadcast.
   template <int N, typename Runs>
-  EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
+  EIGEN_GPU_DEVICE auto fetchAny(const Runs& runs) const {
     constexpr int kU = Runs::kCount;
     const Index stride = map.axes[0].stride;
     const unsigned wanted = (1U << smaller(runs.count, kU)) - 1;
@@ -48,7 +73,9 @@ struct ViewLoader {
         const Scalar* origin = operand.data + map.origin;
         Pack<Scalar, N> run;
         forEachConstant<N / kAtOnce>([&](int group) {
-          const auto distances = map.template distancesFrom<kAtOnce>(static_cast<int>(start) + group * kAtOnce);
+          Pack<int, kAtOnce> indices;
+          forEachConstant<kAtOnce>([&](int k) { indices[k] = static_cast<int>(start) + group * kAtOnce + k; });
+          const auto distances = map.distancesOf(indices);
           forEachConstant<kAtOnce>([&](int k) { run[group * kAtOnce + k] = origin[static_cast<int>(distances[k])]; });
         });
         return HeldRun<Scalar, N>::of(run);
