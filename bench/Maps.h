@@ -1,6 +1,8 @@
 // The workloads whose output is as large as their input.
 #pragma once
 
+#include <optional>
+
 #include "Reductions.h"
 
 namespace bench {
@@ -115,15 +117,26 @@ Measurement timeContribSoftmax(const Workload& w, Harness& harness) {
 }
 #endif
 
-template <typename T>
+// With `Affine`, each place along a line has a scale and a shift.
+template <typename T, bool Affine = false>
 Measurement timeLayerNorm(const Workload& w, Harness& harness) {
   constexpr float kEpsilon = 1e-5f;
   const Lines lines(w);
   const MatrixMap<T> m(w, harness);
+  const Input<T> scales{2, lines.shape[1]}, shifts{3, lines.shape[1]};
+  std::optional<Buffer<T>> scale, shift;
+  if (Affine) scale.emplace(harness.gpu(), scales), shift.emplace(harness.gpu(), shifts);
   const auto assign = [&](const auto& shape, const auto& spread) {
     const auto x = m.in.as(shape);
     const auto c = x - spread(x.mean(lines.axis).eval());
-    m.out.as(shape).device(harness.gpu()) = c * spread((c.square().mean(lines.axis) + T(kEpsilon)).rsqrt().eval());
+    const auto normal = c * spread((c.square().mean(lines.axis) + T(kEpsilon)).rsqrt().eval());
+    if constexpr (Affine) {
+      const Eigen::array<Index, 3> line{1, shape[1], 1}, counts{shape[0], 1, shape[2]};
+      m.out.as(shape).device(harness.gpu()) =
+          normal * scale->as(line).broadcast(counts) + shift->as(line).broadcast(counts);
+    } else {
+      m.out.as(shape).device(harness.gpu()) = normal;
+    }
   };
   const auto call = [&] { lines.withShape(assign); };
   // The expression rounds each mean to T.
@@ -132,7 +145,9 @@ Measurement timeLayerNorm(const Workload& w, Harness& harness) {
   const std::vector<double> variances =
       lines.means([&](Index i, Index line) { return std::pow(m.input[i] - means[line], 2); });
   const auto expected = [&](Index i) {
-    return (m.input[i] - means[lines.lineOf(i)]) / std::sqrt(variances[lines.lineOf(i)] + kEpsilon);
+    const double normal = (m.input[i] - means[lines.lineOf(i)]) / std::sqrt(variances[lines.lineOf(i)] + kEpsilon);
+    const Index place = i / lines.shape[2] % lines.shape[1];
+    return Affine ? normal * scales[place] + shifts[place] : normal;
   };
   // In a short line the deviation can be tiny, and it magnifies the rounding of the mean.
   return measure(harness, m.in.bytes(), m.out, call, expected, 1 + 64 / static_cast<double>(lines.shape[1]));
