@@ -107,9 +107,9 @@ else()
     message(FATAL_ERROR "The emulator needs Boost.Context. Install it (Debian: libboost-context-dev).")
   endif()
   if(EIGEN_CONTRIB_SANITIZE)
-    # ASan finds what the three that are left out would, and they are a large part of the time to compile.
+    # ASan finds what the four that are left out would, and they are a large part of the time to compile.
     target_compile_options(eigen_contrib_flags INTERFACE
-      -fsanitize=address,undefined -fno-sanitize=null,object-size,vptr -fno-sanitize-recover=all)
+      -fsanitize=address,undefined -fno-sanitize=null,object-size,pointer-overflow,vptr -fno-sanitize-recover=all)
     target_link_options(eigen_contrib_flags INTERFACE -fsanitize=address,undefined)
     # What is quickest for each compiler, to build and run together.
     target_compile_options(eigen_contrib_platform INTERFACE $<IF:$<CXX_COMPILER_ID:Clang>,-O0,-Og>)

@@ -110,8 +110,13 @@ add_test_program(functors debug Lowering/FunctorTest.cu)
 add_test_program(reduce_cases debug Kernels/ReduceCasesTest.cu Kernels/UserReducerTest.cu)
 add_test_program(reduce_ranks release Kernels/ReduceRanksTest.cu Kernels/ReduceComplexAndBoolTest.cu)
 add_test_program(reduce_floats release Kernels/ReduceFloatsTest.cu)
-add_test_program(reduce_signed release Kernels/ReduceSignedTest.cu)
-add_test_program(reduce_unsigned release Kernels/ReduceUnsignedTest.cu)
+
+# Integers of one size go through warps alike, whatever their sign.
+function(add_integer_test name warp_widths file)
+  add_test_program(${name} release ${file})
+endfunction()
+add_integer_test(reduce_signed 32 Kernels/ReduceSignedTest.cu)
+add_integer_test(reduce_unsigned 64 Kernels/ReduceUnsignedTest.cu)
 
 function(add_sharded_test)
   set(emulated_cards 4)
