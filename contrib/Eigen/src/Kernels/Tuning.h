@@ -29,7 +29,7 @@ constexpr int residentBlocksHolding(std::size_t held, std::size_t most) {
 constexpr int kReduceLoadsInFlight = 4;
 
 // A reduction that maps its indices has half the blocks, with twice the registers and twice the loads for each thread.
-// That halves the cost of starting a batch, and nothing spills.
+// That halves the cost of starting a batch, and few such kernels spill.
 constexpr int kResidentMappingBlocks = kResidentBlocks / 2;
 constexpr int kMappedLoadsInFlight = 2 * kReduceLoadsInFlight;
 
