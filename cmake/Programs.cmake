@@ -110,6 +110,10 @@ else()
     # ASan finds what the four that are left out would, and they are a large part of the time to compile.
     target_compile_options(eigen_contrib_flags INTERFACE
       -fsanitize=address,undefined -fno-sanitize=null,object-size,pointer-overflow,vptr -fno-sanitize-recover=all)
+    # The emulator checks wide accesses itself. Checking the alignment of all others slows a program by a sixth, so it is
+    # for those that lay out shared memory for several types.
+    target_compile_options(eigen_contrib_flags INTERFACE
+      $<$<NOT:$<BOOL:$<TARGET_PROPERTY:CHECK_ALIGNMENT>>>:-fno-sanitize=alignment>)
     target_link_options(eigen_contrib_flags INTERFACE -fsanitize=address,undefined)
     # What is quickest for each compiler, to build and run together.
     target_compile_options(eigen_contrib_platform INTERFACE $<IF:$<CXX_COMPILER_ID:Clang>,-O0,-Og>)

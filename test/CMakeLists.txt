@@ -110,6 +110,7 @@ add_test_program(functors debug Lowering/FunctorTest.cu)
 add_test_program(reduce_cases debug Kernels/ReduceCasesTest.cu Kernels/UserReducerTest.cu)
 add_test_program(reduce_ranks release Kernels/ReduceRanksTest.cu Kernels/ReduceComplexAndBoolTest.cu)
 add_test_program(reduce_floats release Kernels/ReduceFloatsTest.cu)
+set_target_properties(fusion statistics PROPERTIES CHECK_ALIGNMENT ON)
 
 # Integers of one size go through warps alike, whatever their sign.
 function(add_integer_test name warp_widths file)

@@ -26,7 +26,7 @@ using Matrix = Eigen::TensorMap<Host<float, 2>>;
 using Vector = Eigen::TensorMap<Host<float, 1>>;
 
 constexpr Index kRows = 2;
-constexpr Index kColumns = 25001;  // long enough to be split
+constexpr Index kColumns = 16501;  // long enough to be split
 
 __global__ void assertPositive(float value) { EIGEN_GPU_ASSERT(value > 0, value); }
 

@@ -44,6 +44,7 @@ else()
   add_executable(source_rules SourceTest.cpp)
   target_compile_definitions(source_rules PRIVATE "EIGEN_CONTRIB_ROOT=\"${PROJECT_SOURCE_DIR}\"")
   target_link_libraries(source_rules PRIVATE eigen_contrib_flags GTest::gmock_main)
+  set_source_files_properties(SourceTest.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)  # std::regex would crawl
   add_test(NAME source_rules COMMAND source_rules)
 
   add_executable(public_names PublicNamesTest.cu)
