@@ -103,6 +103,10 @@ constexpr int kFewestBytesOfLoneRow = 20 << 10;
 // Shorter segments waste too much of each page that they touch, unless the next group's is read with them.
 constexpr int kFewestRunsPerLongSegment = 24;
 
+// The lanes along a segment are halved, down to the first, until they are busy for the second's share of its chunks.
+constexpr int kFewestLanesAlongSegment = 32;
+constexpr int kFullestPercent = 80;
+
 // A block that reduces columns spends most of its time on starting and ending, unless there are more rows than this.
 // The second is for a long run of partial results of several words.
 constexpr int kMostRowsOfThinColumns = 32;

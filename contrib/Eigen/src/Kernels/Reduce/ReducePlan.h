@@ -117,6 +117,14 @@ inline Index usefulLanes(Index steps, Index owners, Index batches, const ReduceT
   return larger<Index>(larger(for_throughput, smaller(steps, card.residentThreads() / owners)), 1);
 }
 
+// Of `lanes`, those that share a chunk of a segment with so many `batches`. They are fewer where its last chunk would
+// leave many of them idle.
+inline int lanesAlongSegment(Index batches, int lanes) {
+  int along = smaller(lanes, 1 << smaller(ceilLog2(batches), kLog2BlockThreads));
+  while (along > kFewestLanesAlongSegment && 100 * batches < kFullestPercent * roundUp(batches, along)) along /= 2;
+  return along;
+}
+
 inline ReducePlan planRows(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
   ReducePlan plan;
   plan.step = traits.row_run;
@@ -133,8 +141,7 @@ inline ReducePlan planRows(const ReduceShape& shape, const ReduceTraits& traits,
     wanted = smaller(wanted, larger(steps, kBlockThreads / shape.groups));
   }
   const int lanes = 1 << smaller(floorLog2(wanted), kLog2BlockThreads);
-  const int log2_for_segment = smaller(ceilLog2(divideUp(steps, traits.runs_in_flight)), kLog2BlockThreads);
-  plan.lanes_along = shape.segments > 1 ? smaller(lanes, 1 << log2_for_segment) : lanes;
+  plan.lanes_along = shape.segments > 1 ? lanesAlongSegment(divideUp(steps, traits.runs_in_flight), lanes) : lanes;
   plan.lanes_across = lanes / plan.lanes_along;
   cutIntoSplits(plan, shape.groups * lanes, shape, traits, card);
   plan.tiles = divideUp(shape.groups * plan.splits, kBlockThreads / lanes);
