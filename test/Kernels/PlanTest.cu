@@ -75,7 +75,7 @@ TEST(Plan, OfAReductionOfManyRowsHasNoHalfEmptyTiles) {
 
 TEST(Plan, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
   Random random(4);
-  int fitted = 0;
+  int fitted = 0, large = 0;
   for (int round = 0; round < 50000; ++round) {
     const auto extents = randomShape<3>(random, Index{1} << 34);
     const int bytes = 1 << (random() % 5);
@@ -84,10 +84,13 @@ TEST(Plan, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
     const RowShape shape{extents[0] * extents[2], extents[1], extents[2]};
     RowTraits traits{16 / bytes, arrays * bytes, 1 << round % 5, kLog2FusedThreads,
                      true,       true,           kFusedPasses,   4 << round % 4};
+    const bool fits_usual_tile = planRowTiles(shape, traits, kCard).tiles > 0;
+    traits.large_tile_bytes = round % 3 == 0 ? 0 : 111 << 10;
     const RowPlan plan = planRowTiles(shape, traits, kCard);
     if (plan.tiles == 0) continue;
     ++fitted;
-    ASSERT_LE(plan.sharedBytes(), kLargestTileBytes);
+    large += plan.isLarge() ? 1 : 0;
+    ASSERT_LE(plan.sharedBytes(), fits_usual_tile ? kLargestTileBytes : traits.large_tile_bytes);
     ASSERT_LE(1 << plan.log2_cluster, traits.most_blocks);
     if (plan.log2_cluster > 0) {
       const Index values = plan.in_two_steps ? roundUp(plan.rows_at_once, 1 << plan.log2_cluster)
@@ -108,6 +111,7 @@ TEST(Plan, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
     ASSERT_GT(planRowTiles(shape, traits, kCard).tiles, 0);
   }
   EXPECT_GT(fitted, 25000);
+  EXPECT_GT(large, 100);
 }
 
 TEST(Plan, OfAScanTakesLittleTemporaryMemoryAndFewBands) {

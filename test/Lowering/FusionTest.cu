@@ -39,11 +39,13 @@ void compareFused(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 2>& sha
                    generate<T, Layout>(result, [&](Index i) { return expected.data()[i]; }), tolerance));
 }
 
-// Rows for a thread, part of a warp, a block and a cluster, and too long for any.
+// Rows for a thread, part of a warp, a block, a cluster and a cluster of large tiles, and too long for any.
 std::vector<Eigen::array<Index, 2>> shapesToFuse() {
   std::vector<Eigen::array<Index, 2>> shapes{list(300, 1),  list(700, 3),  list(41, 37),  list(9, 515),
                                              list(5, 4096), list(1, 5003), list(2, 30011)};
-  if (!kEmulated) shapes.insert(shapes.end(), {list(140, 9001), list(35, 50257), list(9, 128257), list(2, 700001)});
+  if (!kEmulated) {
+    shapes.insert(shapes.end(), {list(140, 9001), list(35, 50257), list(9, 128257), list(3, 400001), list(2, 1000001)});
+  }
   return shapes;
 }
 
@@ -137,7 +139,7 @@ TEST_F(Fusion, PassesOverMemoryForAnyAxesAtAnyAlignmentAndInPlace) {
     const Eigen::GpuDevice& device = round % 3 == 0 ? gpu : without_clusters;
     auto shape = randomShape<4>(random, round % 2 == 0 ? 100000 : 150);
     const auto axes = randomAxes<2>(random, 4);
-    if (round % 2 == 1) shape[axes[0]] += 11000 / shape[axes[1]] / (round % 4 == 1 ? 1 : 8);
+    if (round % 2 == 1) shape[axes[0]] += (kEmulated ? 11000 : 30000) / shape[axes[1]] / (round % 4 == 1 ? 1 : 8);
     const auto build = [&](const auto& x) {
       const auto c = x - Eigen::contrib::spread(x.maximum(axes));
       return c * 2.f + Eigen::contrib::spread((c + x).minimum(axes) + 1.f);
@@ -222,11 +224,36 @@ TEST_F(Fusion, TakesOneKernelWithOrWithoutEvalAndInPlace) {
 
 TEST_F(Fusion, ARowForAWideClusterTakesPassesWhenThoseAreSwitchedOff) {
   if (std::getenv("EIGEN_GPU_WIDE_CLUSTERS") == nullptr) GTEST_SKIP() << "EIGEN_GPU_WIDE_CLUSTERS is not set";
-  const auto shape = list(2, 131072);
+  const auto shape = list(2, 262144);
   const OnGpu x(gpu, filled(shape, 3.f));
   auto map = x.map();
   EXPECT_GT(kernelsOf(gpu, [&] { map.device(gpu) = softmaxByHand(map, 1); }), 1U);
-  EXPECT_THAT(x.values(), testing::Each(1.f / 131072));
+  EXPECT_THAT(x.values(), testing::Each(1.f / 262144));
+}
+
+bool hasLargeTiles(const Eigen::GpuStreamDevice& stream) {
+  return Eigen::internal::gpu::sharedBytesOnRequest(stream.deviceProperties()) >= 128 << 10;
+}
+
+// In single blocks and in clusters, of which some devices have too few for all the rows at once.
+TEST_F(Fusion, RowsInLargeTilesAtAnyAlignmentAndInPlace) {
+  if (!hasLargeTiles(stream)) GTEST_SKIP() << "a block cannot ask for more shared memory";
+  int round = 0;
+  for (const int blocks : {3, 8, 32}) {
+    const Eigen::GpuDevice device(&stream, blocks);
+    const Index elements = 14000 * (blocks == 3 ? 1 : std::min(blocks, 16));
+    for (const Index stride : {1, 2, 3, 7, 13, 25}) {
+      const auto shape = list(5, elements / stride + ++round, stride);
+      SCOPED_TRACE(describe(shape));
+      const auto host = randomWhole<float>(shape, -999999, 999999, round);
+      const auto expected = onCpu(centredOnMiddleAxis(mapOf(host)));
+      const OnGpu x(device, host, round % 3);
+      EXPECT_TRUE(same(evaluate(device, centredOnMiddleAxis(x.map()), shape, round % 2), expected));
+      const std::size_t kernels = kernelsOf(device, [&] { x.map().device(device) = centredOnMiddleAxis(x.map()); });
+      EXPECT_TRUE(same(x.download(), expected));
+      EXPECT_TRUE(kernels == 1 || blocks > 3) << "every such card has room for these without clusters";
+    }
+  }
 }
 
 TEST_F(Fusion, WorkAfterAReductionRunsInItsKernel) {
@@ -295,7 +322,7 @@ TEST_F(Fusion, AnOutputThatOverlapsOtherRows) {
 }
 
 TEST_F(Fusion, AssertionsStillFire) {
-  for (const Index length : {100, 200000}) {
+  for (const Index length : {100, 500000}) {
     auto host = filled(list(3, length), 1.f);
     host(2, 57) = std::numeric_limits<float>::infinity();
     OnGpu x(gpu, host);
@@ -307,8 +334,28 @@ TEST_F(Fusion, AssertionsStillFire) {
   }
 }
 
+TEST_F(Fusion, AnAssertionInALargeTileGoesToItsOwnDevice) {
+  if (!hasLargeTiles(stream)) GTEST_SKIP() << "a block cannot ask for more shared memory";
+  const OwnStream other;
+  const Eigen::GpuDevice sound(&other.stream, 3), failing(&stream, 3);
+  auto host = filled(list(3, 14000), 1.f);
+  OnGpu finite(sound, host);
+  host(2, 57) = std::numeric_limits<float>::infinity();
+  OnGpu infinite(failing, host);
+  const auto check = [](auto& x, const Eigen::GpuDevice& device) {
+    x.device(device) = Eigen::contrib::checkFinite(x.map()) - Eigen::contrib::spread(x.minimum(list(1)));
+  };
+  check(finite, sound);
+  check(infinite, failing);
+  ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  sound.synchronize();
+  EXPECT_TRUE(takeReports().empty());
+  failing.synchronize();
+  EXPECT_THAT(takeReport().kernel(), HasSubstr("fusedRows"));
+}
+
 TEST_F(Fusion, RepeatsToTheBit) {
-  for (const auto& shape : {list(5, 4001), list(1, kEmulated ? 12001 : 200001)}) {
+  for (const auto& shape : {list(5, 4001), list(1, kEmulated ? 12001 : 500001)}) {
     expectSameBits(
         *this, [](const auto& x) { return softmaxByHand(x, 1); }, onCpu(noise<Eigen::RowMajor>(shape).cast<float>()),
         shape);

@@ -20,7 +20,8 @@ class Queue {
   Queue(const GpuDevice& device, Card& state, const gpuDeviceProp_t& card, std::string name = {})
       : device_(device),
         card_(state),
-        limits_{larger(card.multiProcessorCount, 1), larger(card.maxThreadsPerMultiProcessor, kBlockThreads)},
+        limits_{larger(card.multiProcessorCount, 1), larger(card.maxThreadsPerMultiProcessor, kBlockThreads),
+                static_cast<int>(sharedBytesOnRequest(card))},
         max_blocks_(clampTo(device.maxBlocks(), 1, mostBlocks(card, kBlockThreads))),
         temporaries_(device),
         name_(std::move(name)) {}
@@ -49,6 +50,13 @@ class Queue {
     const bool wide = kWideClusterBlocks <= max_blocks_ &&
                       card_.allowsWideClusters(reinterpret_cast<const void*>(kernel), threads, shared_bytes);
     return wide ? kWideClusterBlocks : kMostClusterBlocks;
+  }
+
+  // Whether its blocks may have so much shared memory, in a cluster that it may have with smaller ones.
+  template <typename Kernel>
+  bool allowsLargeBlocks(Kernel* kernel, int threads, int shared_bytes, int cluster_blocks) const {
+    return card_.allowsLargeBlocks(reinterpret_cast<const void*>(kernel), shared_bytes) &&
+           (cluster_blocks == 1 || cluster_blocks <= widestCluster(kernel, threads, shared_bytes));
   }
 
   // Whether `kernel` should run in clusters, with a block for each tile.

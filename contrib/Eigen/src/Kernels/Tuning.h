@@ -8,6 +8,7 @@ namespace Eigen::internal::gpu {
 struct CardLimits {
   int multiprocessors;
   int threads_per_multiprocessor;
+  int shared_bytes_on_request = 0;  // of a multiprocessor, or none where a block cannot ask for more than is usual
 
   Index residentThreads() const { return Index{multiprocessors} * threads_per_multiprocessor; }
 };
@@ -146,6 +147,15 @@ constexpr int kLog2MostLanesDownSmallColumns = 2;
 
 // The largest tile in shared memory, of which five share a multiprocessor.
 constexpr int kLargestTileBytes = 43 << 10;
+
+// Fused rows that need more have large tiles, if two of those and a few bytes beside each share a multiprocessor. With
+// one, nothing hides its phases. Windows on wider lines gain too little from them.
+constexpr int kResidentLargeTiles = 2;
+constexpr int kBytesBesideLargeTile = 3 << 10;
+
+constexpr int largeTileBytes(const CardLimits& card) {
+  return larger(card.shared_bytes_on_request / kResidentLargeTiles - kBytesBesideLargeTile, 0);
+}
 
 // A tile that is a window on wider lines takes a cache line of each if it can, and more where they start inside
 // sectors.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
@@ -52,16 +53,25 @@ class Card {
     return EIGEN_GPU_TRY(gpuGetKernelInfo(&info, kernel)) && (modern_kernels_[kernel] = info.overlaps_and_clusters);
   }
 
-  // The first answer for a kernel stands, so ask with its largest blocks. A refusal is an answer, not a failure.
+  // Each answer is kept, so ask with few sizes. A refusal is an answer, not a failure.
   bool allowsWideClusters(const void* kernel, int threads, std::size_t shared_bytes) {
     static const bool wanted = isSwitchedOn("EIGEN_GPU_WIDE_CLUSTERS", true);
     if (!wanted) return false;
     const std::lock_guard lock(mutex);
-    const auto [known, first] = wide_kernels_.try_emplace(kernel, false);
+    const auto [known, first] = wide_kernels_.try_emplace({kernel, shared_bytes}, false);
     bool& granted = known->second;
     const Tolerate refusal(anyError);
     if (first) EIGEN_GPU_TRY(gpuAskForWideClusters(&granted, kernel, threads, shared_bytes));
     return granted;
+  }
+
+  // Raises the kernel's limit on dynamic shared memory. The first answer for a kernel stands.
+  bool allowsLargeBlocks(const void* kernel, int shared_bytes) {
+    const std::lock_guard lock(mutex);
+    const auto [known, first] = large_kernels_.try_emplace(kernel, false);
+    const Tolerate refusal(anyError);
+    if (first) known->second = static_cast<bool>(EIGEN_GPU_TRY(gpuAskForLargeBlocks(kernel, shared_bytes)));
+    return known->second;
   }
 
   // Forgets all that we held on the card, if it has been reset. The card must be current.
@@ -72,6 +82,7 @@ class Card {
       if (sentinel_.isPlanted()) return true;
       if (kResetDestroysPools) pool_ready_ = false, pool_ = nullptr;
       wide_kernels_.clear();
+      large_kernels_.clear();
       assertions.forgetContext();
       ++resets;
     }
@@ -93,7 +104,8 @@ class Card {
   gpuMemPool_t pool_ = nullptr;
   bool pool_ready_ = false;
   std::unordered_map<const void*, bool> modern_kernels_;
-  std::unordered_map<const void*, bool> wide_kernels_;
+  std::map<std::pair<const void*, std::size_t>, bool> wide_kernels_;
+  std::unordered_map<const void*, bool> large_kernels_;
   ResetSentinel sentinel_;
 };
 

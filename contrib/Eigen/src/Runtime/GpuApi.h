@@ -102,6 +102,10 @@ inline gpuError_t gpuAskForWideClusters(bool* granted, const void* kernel, int t
   return EIGEN_GPU_FORWARD(queryWideClusters(granted, kernel, threads, shared_bytes));
 }
 
+inline gpuError_t gpuAskForLargeBlocks(const void* kernel, int shared_bytes) {
+  return EIGEN_GPU_FORWARD(queryLargeBlocks(kernel, shared_bytes));
+}
+
 inline gpuError_t gpuGetPointerInfo(PointerInfo* info, const void* pointer) {
   return EIGEN_GPU_FORWARD(queryPointer(info, pointer));
 }

@@ -69,15 +69,17 @@ class Launch final : CallContext {
     if (!assertions.arm()) return false;
     const bool armed = assertions.isArmed();
     std::size_t padding = 0;
-    if (armed && shape_.shared_bytes <= properties_->sharedMemPerBlock - kAssertSlots) {
+    const bool large = shape_.shared_bytes > properties_->sharedMemPerBlock - kAssertSlots;
+    if (armed && (!large || kernel_ != nullptr)) {
       padding = (assertions.slotFor(binding().id(), device_.stream(), site_) - shape_.shared_bytes) % kAssertSlots;
     }
     lock.unlock();
 
     // The kernel's static shared memory may leave no room for the padding. Trying is the cheap way to find out. The
-    // runtime is asked where it would not refuse, and in a capture, which a refused launch spoils.
+    // runtime is asked where it would not refuse, in a capture, which a refused launch spoils, and for a large block,
+    // whose limit is often just what it takes.
     bool asks = padding != 0 && kernel_ != nullptr;
-    if (asks && kRefusesExcessSharedMemory && !EIGEN_GPU_TRY(gpuStreamIsCapturing(device_.stream(), &asks))) {
+    if (asks && !large && kRefusesExcessSharedMemory && !EIGEN_GPU_TRY(gpuStreamIsCapturing(device_.stream(), &asks))) {
       return false;
     }
     if (asks) {

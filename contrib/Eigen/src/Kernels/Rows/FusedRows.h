@@ -92,13 +92,19 @@ struct FusedRows {
                      true,
                      !PerRow && !in_place,
                      kFusedPasses,
-                     static_cast<int>(Leaves<Loader, !PerRow>::Folds::kLargestPartial)};
-    const RowPlan plan = planRowTiles(shape, traits, queue.limits());
-    if (plan.tiles == 0 || plan.log2_cluster == 0) return plan;
-    traits.most_blocks = queue.widestCluster(fusedRows<kRun, PerRow, Input, Sources, T>, kFusedThreads,
-                                             kLargestTileBytes + kAssertSlots);
-    if (1 << plan.log2_cluster <= traits.most_blocks) return plan;
-    return planRowTiles(shape, traits, queue.limits());
+                     static_cast<int>(Leaves<Loader, !PerRow>::Folds::kLargestPartial),
+                     largeTileBytes(queue.limits())};
+    RowPlan plan = planRowTiles(shape, traits, queue.limits());
+    if (plan.tiles == 0) return plan;
+    auto* const kernel = fusedRows<kRun, PerRow, Input, Sources, T>;
+    if (plan.log2_cluster > 0) {
+      traits.most_blocks = queue.widestCluster(kernel, kFusedThreads, kLargestTileBytes + kAssertSlots);
+      if (1 << plan.log2_cluster > traits.most_blocks) plan = planRowTiles(shape, traits, queue.limits());
+    }
+    const bool refused =
+        plan.isLarge() && !queue.allowsLargeBlocks(kernel, kFusedThreads, traits.large_tile_bytes + int{kAssertSlots},
+                                                   1 << plan.log2_cluster);
+    return refused ? RowPlan() : plan;
   }
 
   static bool launch(const Queue& queue, const Loader& loader, T* results, const RowPlan& plan) {
@@ -108,6 +114,11 @@ struct FusedRows {
     const StartsEarly start{1U << plan.log2_cluster};
     const unsigned blocks = queue.blocksFor(plan.tiles) / start.cluster_blocks * start.cluster_blocks;
     logRowPlan(queue, "fused rows", plan);
+    // Large blocks are padded for assertions only if the launcher can ask about their kernel, which costs time.
+    if (plan.isLarge()) {
+      return LAUNCH_GPU_KERNEL((fusedRows<kRun, PerRow, Input, Sources, T>), blocks, kFusedThreads, plan.sharedBytes(),
+                               queue.device(), start, input, state.sources, results, plan);
+    }
     return LAUNCH_GPU_KERNEL((fusedRows<kRun, PerRow>), blocks, kFusedThreads, plan.sharedBytes(), queue.device(),
                              start, input, state.sources, results, plan);
   }

@@ -44,6 +44,7 @@ struct RowPlan {
   int partial_bytes = 0;
   int bytes_of_turn = 0;
   int sharedBytes() const { return tile_bytes + 2 * bytes_of_turn; }
+  bool isLarge() const { return sharedBytes() > kLargestTileBytes; }
 };
 
 struct RowTraits {
@@ -54,7 +55,8 @@ struct RowTraits {
   bool merges;       // otherwise a row has one lane
   bool may_overlap;  // see layOutTile
   RowCosts costs;
-  int partial_bytes;  // the largest that a cluster exchanges
+  int partial_bytes;         // the largest that a cluster exchanges
+  int large_tile_bytes = 0;  // for groups that fit no others
 };
 
 namespace row_plan {
@@ -150,6 +152,13 @@ inline Index chooseCluster(RowPlan& plan, const RowTraits& traits) {
   return best.rows;
 }
 
+// The same where that finds none. The widest cluster keeps the tiles as small as they can be.
+inline Index chooseLargeTile(RowPlan& plan, const RowTraits& traits) {
+  if (traits.large_tile_bytes <= kLargestTileBytes) return 0;
+  cutIntoSegments(plan, floorLog2(traits.most_blocks), traits);
+  return rowsFitting(plan, traits, traits.large_tile_bytes) >= plan.shape.stride ? plan.shape.stride : 0;
+}
+
 // Picks the lanes that cost least for each row, and returns the rows for a tile: up to `most`, in full rounds.
 inline int chooseLanes(RowPlan& plan, int fewest, int most, const RowTraits& traits) {
   const auto stride = static_cast<int>(smaller<Index>(plan.shape.stride, most + 1));
@@ -202,7 +211,7 @@ inline void orderRows(RowPlan& plan, int rows, const RowTraits& traits) {
 }  // namespace row_plan
 
 inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, const CardLimits& card) {
-  if (shape.length > Index{kLargestTileBytes} * traits.most_blocks) return {};
+  if (shape.length > Index{larger(kLargestTileBytes, traits.large_tile_bytes)} * traits.most_blocks) return {};
   RowPlan plan;
   plan.shape = shape;
   plan.partial_bytes = traits.partial_bytes;
@@ -210,6 +219,7 @@ inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, cons
   plan.by_runs = shape.stride == 1 && traits.run > 1 &&
                  (shape.length % traits.run == 0 || shape.length >= Index{kFewestRaggedRunsPerFusedRow} * traits.run);
   auto rows = static_cast<int>(row_plan::chooseCluster(plan, traits));
+  if (rows == 0) rows = static_cast<int>(row_plan::chooseLargeTile(plan, traits));
   if (rows == 0) return {};
   if (plan.log2_cluster > 0) {
     plan.log2_lanes = row_plan::log2LanesForOneRound(rows, traits);

@@ -69,6 +69,11 @@ inline std::string howToBuildFor(const cudaDeviceProp& card) {
 inline bool hasMemoryPools(const cudaDeviceProp& card) { return card.memoryPoolsSupported != 0; }
 inline std::size_t mostSharedBytes(const cudaDeviceProp& card) { return card.sharedMemPerBlockOptin; }
 
+// The shared memory of a multiprocessor, where a block may ask for more of it than is usual, and otherwise zero.
+inline std::size_t sharedBytesOnRequest(const cudaDeviceProp& card) {
+  return card.sharedMemPerBlockOptin > card.sharedMemPerBlock ? card.sharedMemPerMultiprocessor : 0;
+}
+
 // Along a grid's first axis. A user's StreamInterface may have left the card's limit out.
 inline int mostBlocks(const cudaDeviceProp& card, int /*block_threads*/) {
   return card.maxGridSize[0] > 0 ? card.maxGridSize[0] : INT_MAX;

@@ -36,6 +36,14 @@ inline gpuError_t queryWideClusters(bool* granted, [[maybe_unused]] const void* 
   return status;
 }
 
+inline gpuError_t queryLargeBlocks([[maybe_unused]] const void* kernel, [[maybe_unused]] int shared_bytes) {
+#if defined(EIGEN_GPU_EMULATOR)
+  return cudaErrorNotSupported;
+#else
+  return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+#endif
+}
+
 // Only the driver gives an allocation's extent. It is reached through the runtime, so that nothing links to it.
 inline gpuError_t queryAttributes(unsigned count, CUpointer_attribute* attributes, void** values, const void* pointer) {
   static std::atomic<void*> entry_point{nullptr};

@@ -59,6 +59,7 @@ inline bool hasMemoryPools(const hipDeviceProp_t& /*card*/) { return false; }  /
 
 // There is nothing to opt in to.
 inline std::size_t mostSharedBytes(const hipDeviceProp_t& card) { return card.sharedMemPerBlock; }
+inline std::size_t sharedBytesOnRequest(const hipDeviceProp_t& /*card*/) { return 0; }
 
 // A grid has fewer than 2^32 threads along an axis, whatever maxGridSize says.
 inline int mostBlocks(const hipDeviceProp_t& card, int block_threads) {

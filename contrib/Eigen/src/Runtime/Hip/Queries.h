@@ -26,6 +26,8 @@ inline gpuError_t queryWideClusters(bool* granted, const void* /*kernel*/, int /
   return hipSuccess;
 }
 
+inline gpuError_t queryLargeBlocks(const void* /*kernel*/, int /*shared_bytes*/) { return hipErrorNotSupported; }
+
 inline gpuError_t queryPointer(PointerInfo* info, const void* pointer) {
   *info = {};
   hipPointerAttribute_t attributes{};
