@@ -7,6 +7,7 @@
 #include <chrono>
 #include <functional>
 #include <map>
+#include <thread>
 #include <vector>
 
 #include "Library.h"
@@ -83,9 +84,12 @@ class Harness {
   double time(const std::function<void()>& call) {
     constexpr double kShortMicroseconds = 50;
     constexpr int kCallsPerReplay = 10;
+    constexpr int kRestMilliseconds = 500;
     const double direct = medianTime(call);
     if (direct >= kShortMicroseconds) return direct;
 
+    // Their time follows the card's clock, which a product in an earlier row leaves lowered to cap the power.
+    std::this_thread::sleep_for(std::chrono::milliseconds(kRestMilliseconds));
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t replay = nullptr;
     EIGEN_GPU_RUNTIME_CHECK(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));

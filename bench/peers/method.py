@@ -5,6 +5,7 @@ import statistics
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from time import sleep
 from typing import Any, Protocol
 
 from workloads import Workload, read_table
@@ -16,6 +17,7 @@ BATCH_MICROSECONDS = 20000
 SHORT_MICROSECONDS = 50
 LONGEST_DISPATCH_MICROSECONDS = 100
 CALLS_PER_REPLAY = 10
+REST_SECONDS = 0.5
 
 
 class Peer(Protocol):
@@ -52,6 +54,7 @@ def measure(peer: Peer, row: Workload) -> str:
         return f"FAILED: it is off by {error:.2g}"
     time = median_time(peer, call)
     if time < SHORT_MICROSECONDS + LONGEST_DISPATCH_MICROSECONDS and (replay := peer.capture(call, CALLS_PER_REPLAY)):
+        sleep(REST_SECONDS)
         time = min(time, median_time(peer, replay) / CALLS_PER_REPLAY)
     return f"{time:.2f}"
 
