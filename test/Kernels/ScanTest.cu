@@ -85,6 +85,26 @@ TEST_F(Scan, GoesOnPastANanOfAllOnes) {
   check(0.);
 }
 
+// It is shuffled into the output and scanned there, where ragged tiles must not overlap.
+TEST_F(Scan, OfAShuffle) {
+  Random random(3);
+  const SmallCard small(gpu);
+  int round = 0;
+  const auto check = [&](const auto& shape, const auto& order, Index axis) {
+    const auto build = [&](const auto& t) { return t.shuffle(order).cumsum(axis, round % 2 == 0); };
+    ++round;
+    EXPECT_TRUE(matchesCpu(small.gpu, round % 3, build, randomWhole<float>(shape, -3, 3, round)))
+        << describe(shape) << " shuffled by " << describe(order) << ", axis " << axis;
+  };
+  for (const Index axis : {0, 1, 2}) check(list(3, 203, 97), list(0, 2, 1), axis);
+  check(list(1, 171, 700), list(0, 2, 1), 1);
+  while (round < (kEmulated ? 12 : 200)) {
+    const auto shape = randomShape<3>(random, kEmulated ? 60000 : 2000000);
+    const auto order = randomAxes<3>(random, 3);
+    check(shape, order, below(random, 3));
+  }
+}
+
 TEST_F(Scan, Cumprod) {
   Random random(1);
   inBothLayouts([&](auto layout) {

@@ -26,8 +26,16 @@ struct Node<TensorScanOp<Op, Arg>> : ComputedNode<TensorScanOp<Op, Arg>> {
   void writeTo(ScalarOf<Arg>* output, Queue& queue) const {
     const Index length = this->shape[axis];
     const Index columns = stridesOf<Arg>(this->shape)[axis];
-    queueScan(queue, operand.loader(queue), ScanOutput<LoweredReducer<Op, Arg>>{reducer, exclusive, output},
-              {this->size() / (length * columns), length, columns});
+    const ScanOutput<LoweredReducer<Op, Arg>> results{reducer, exclusive, output};
+    ScanShape lines{this->size() / (length * columns), length, columns};
+    if constexpr (NodeOf<Arg>::kForms.shuffles == 1) {
+      // Two passes are quicker than one that uses little of each sector.
+      lines.in_place = queue.ok() &&
+                       wastesSectors(operand.shuffle().map, sizeof(ScalarOf<Arg>), this->size(), queue.limits()) &&
+                       tryAroundShuffle(operand, DenseStore<ScalarOf<Arg>>{output}, queue);
+      if (lines.in_place) return queueScan(queue, DenseLoader<ScalarOf<Arg>>{output, this->size()}, results, lines);
+    }
+    queueScan(queue, operand.loader(queue), results, lines);
   }
 
   LoweredReducer<Op, Arg> reducer;

@@ -111,6 +111,14 @@ Box<Capacity> chooseBox(const IndexMap<Capacity>& map, Index size, int run, int 
 
 }  // namespace box_plan
 
+// Whether reading through the permutation `map` without boxes would fetch several times what it uses, of a tensor that
+// is too large for the time to be mostly latency.
+template <int Capacity>
+bool wastesSectors(const IndexMap<Capacity>& map, Index element_bytes, Index size, const CardLimits& card) {
+  return size > kSmallElementsPerThread * card.residentThreads() &&
+         (map.axes[0].stride != 1 || map.axes[0].extent.divisor() * element_bytes < kSectorBytes);
+}
+
 // `map` takes an index of the output, which has `size` elements, to one of the input.
 template <int Capacity>
 BoxPlan<Capacity> planBoxes(const IndexMap<Capacity>& map, Index size, int run, int phase, const CardLimits& card) {

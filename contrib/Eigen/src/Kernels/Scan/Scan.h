@@ -98,7 +98,7 @@ void queueLineScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& 
   queueForEachIndex(queue, Lines{input, output, shape, FastDivisor(threads)}, shape.groups * threads);
 }
 
-// The shape is not empty, and the output shares no memory with the input.
+// The shape is not empty, and says so if the output is the input. Otherwise the two share no memory.
 template <typename Input, typename Reducer>
 void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
   using Partial = typename Reducer::Partial;

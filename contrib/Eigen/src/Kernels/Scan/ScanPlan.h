@@ -11,6 +11,7 @@ struct ScanShape {
   Index groups = 1;
   Index length = 1;
   Index columns = 1;
+  bool in_place = false;
 };
 
 // A tile holds whole groups if they fit. Otherwise a group's tiles form a chain, and each looks back at those before
@@ -152,7 +153,7 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
     for (Index level = plan.chain.divisor(); (level = divideUp(level, 1 << plan.log2_radix)) > 1;)
       plan.inner_nodes += level;
   }
-  plan.layout = layOutTile(shape.columns, plan.rows, width, pitch, run, kBlockThreads, true);
+  plan.layout = layOutTile(shape.columns, plan.rows, width, pitch, run, kBlockThreads, !shape.in_place);
   cutIntoBands(plan, element_bytes, node_bytes);
 
   // Lanes that start an odd number of words apart keep out of each other's banks.
