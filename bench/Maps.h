@@ -197,6 +197,21 @@ Measurement timeCumsum(const Workload& w, Harness& harness) {
       [&](Index i) { return sums[i]; });
 }
 
+// The axis is counted as before the transposing.
+template <typename T>
+Measurement timeCumsumOfTranspose(const Workload& w, Harness& harness) {
+  if (w.shape.size() != 2) throw Unsupported(w.op + " takes a matrix");
+  const Lines lines(w);
+  const MatrixMap<T> m(w, harness);
+  const std::vector<Wide<T>> sums = runningSums(m.input, lines);
+  const auto call = [&] {
+    m.out.as(Eigen::array<Index, 2>{m.columns, m.rows}).device(harness.gpu()) =
+        m.x().shuffle(Eigen::array<Index, 2>{1, 0}).cumsum(1 - w.axes[0]);
+  };
+  return measure(harness, m.in.bytes(), m.out, call,
+                 [&](Index i) { return sums[i % m.rows * m.columns + i / m.rows]; });
+}
+
 // With `Adds`, another tensor is added to the shuffled one.
 template <typename T, bool Adds = false>
 Measurement timeShuffle(const Workload& w, Harness& harness) {

@@ -38,6 +38,27 @@ Measurement timeSumAsFloats(const Workload& w, Harness& harness) {
                  [&](Index line) { return m.sum(line, [&](Index i) { return input[i]; }); });
 }
 
+// Reverses three axes and then sums the middle one, so that the result is transposed.
+template <typename T>
+Measurement timeSumOfReversedAxes(const Workload& w, Harness& harness) {
+  if (w.shape.size() != 3 || w.axes != std::vector<Index>{1})
+    throw Unsupported(w.op + " takes the middle one of three axes");
+  const Reduction r(w);
+  const Input<T> input{1, w.size()};
+  const Buffer<T> x(harness.gpu(), input);
+  const Buffer<float> y(harness.gpu(), r.kept.count);
+  const Pair result{r.shape[2], r.shape[0]};
+  const auto call = [&] {
+    y.as(result).device(harness.gpu()) = x.as(firstOf<3>(r.shape))
+                                             .template cast<float>()
+                                             .shuffle(Eigen::array<Index, 3>{2, 1, 0})
+                                             .sum(firstOf<1>(r.axes));
+  };
+  return measure(harness, x.bytes(), y, call, [&](Index at) {
+    return r.sum(at % result[1] * result[0] + at / result[1], [&](Index i) { return input[i]; });
+  });
+}
+
 // Each line is multiplied by one vector, which is broadcast.
 template <typename T>
 Measurement timeWeightedSum(const Workload& w, Harness& harness) {

@@ -93,7 +93,9 @@ Measurement run(const Workload& w, Harness& harness) {
   if constexpr (kRowMajor && kViewed && kHasViews) {
     if (w.op == "floatsum") return timeSumAsFloats<T, false>(w, harness);
     if (w.op == "transposedsum") return timeSumAsFloats<T, true>(w, harness);
+    if (w.op == "reversedsum") return timeSumOfReversedAxes<T>(w, harness);
     if constexpr (kFloating) {
+      if (w.op == "transposedcumsum") return timeCumsumOfTranspose<T>(w, harness);
       if (w.op == "affinenorm") return timeLayerNorm<T, true>(w, harness);
     }
     if (w.op == "gather") return timeGather<T>(w, harness);

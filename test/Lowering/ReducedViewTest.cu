@@ -61,12 +61,20 @@ template <typename T, int Layout, typename Matches>
 void forRandomShuffles(const Eigen::GpuDevice& gpu, const Matches& matches) {
   const SmallCard card(gpu);
   Random random(Layout);
-  for (int round = 0; round < (kEmulated ? 40 : 400); ++round) {
-    const auto shape = randomShape<4>(random, kEmulated ? 30000 : 300000);
-    const auto order = randomAxes<4>(random, 4);
-    const auto axes = randomAxes<2>(random, 4);
-    ASSERT_TRUE(matches(card.gpu, round % 3, randomWhole<T, Layout>(shape, 0, 9, 1), order, axes))
+  int round = 0;
+  const auto check = [&](const auto& shape, const auto& order, const auto& axes) {
+    EXPECT_TRUE(matches(card.gpu, round++ % 3, randomWhole<T, Layout>(shape, 0, 9, 1), order, axes))
         << describe(shape) << " shuffled by " << describe(order) << ", axes " << describe(axes);
+  };
+  // The kept axes change places: with few results, beside a short reduced axis, and with too many for a temporary.
+  check(list(37, 5, 7, 21), list(3, 2, 1, 0), list(2, 1));
+  check(list(2, 91, 70, 2), list(3, 2, 1, 0), list(0, 3));
+  check(list(381, 2, 1, 353), list(3, 2, 1, 0), list(2, 1));
+  if (!kEmulated) check(list(600, 3, 5, 512), list(3, 1, 2, 0), list(2, 1));
+  while (round < (kEmulated ? 40 : 400)) {
+    const auto shape = randomShape<4>(random, kEmulated ? 30000 : round % 4 == 0 ? 3000000 : 300000);
+    const auto order = randomAxes<4>(random, 4);
+    check(shape, order, randomAxes<2>(random, 4));
   }
 }
 
@@ -110,6 +118,22 @@ TEST_F(ReducedViews, AReducerWithoutCombineSeesAShuffleInItsOrder) {
         const auto build = [&](const auto& t) { return t.shuffle(order).reduce(axes, PolynomialHash()); };
         return matchesCpu(device, offset, build, x);
       });
+}
+
+// Many results have no temporary, and so no second kernel.
+TEST_F(ReducedViews, ResultsThatChangePlacesArePermutedAfterwards) {
+  const SmallCard card(gpu);
+  const auto nodesOf = [&](const auto& shape, const auto& order) {
+    const OnGpu x(gpu, filled(shape, short{1}));
+    const OnGpu<int, 2> y(gpu, list(shape[order[0]], shape[order[3]]));
+    const auto assign = [&] {
+      y.map().device(card.gpu) = x.map().shuffle(order).template cast<int>().square().sum(list(1, 2)) + 1;
+    };
+    return Graph(card.gpu, assign).nodes();
+  };
+  EXPECT_EQ(nodesOf(list(100, 2, 2, 100), list(0, 2, 1, 3)), 1U);
+  EXPECT_GT(nodesOf(list(100, 2, 2, 100), list(3, 2, 1, 0)), 1U);
+  EXPECT_EQ(nodesOf(list(400, 2, 2, 400), list(3, 2, 1, 0)), 1U);
 }
 
 // Sums in another order would differ in their last bits.

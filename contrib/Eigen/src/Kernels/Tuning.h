@@ -135,6 +135,9 @@ constexpr int kFewestRowBytesPerFoldedSegment = 12;
 constexpr int kMostRunsAcrossFoldedSegments = 4;
 constexpr int kMostRunsOfFoldedGroup = 2048;
 
+// Rows that a thread loads together where a permutation computes its own input. With more, it has too few columns.
+constexpr int kRowsOfColumnAtOnce = 2;
+
 // A reduction is small up to this many elements for each thread that the card holds. A thread takes one batch of them
 // where it can, and at most a few.
 constexpr int kSmallElementsPerThread = 4;

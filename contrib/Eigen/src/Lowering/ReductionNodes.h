@@ -3,8 +3,7 @@
 #pragma once
 
 #include "../Kernels/Loaders/ViewLoader.h"
-#include "../Kernels/Reduce/ReadingOrder.h"
-#include "../Kernels/Reduce/Reduce.h"
+#include "../Kernels/Reduce/ReduceReordered.h"
 #include "DeviceReducers.h"
 #include "FoldOp.h"
 #include "Node.h"
@@ -47,6 +46,9 @@ struct ReductionNode : NodeBase<Expr> {
   template <typename Input, typename Fold>
   void reduce(Input input, const Fold& fold, typename Fold::Result* output, Queue& queue) const {
     auto axes = result.axesOf(operand.shape);
+    if constexpr (NodeOf<Arg>::kForms.shuffles == 1 && kRankOf < Expr >> 1) {
+      if (tryReorderedReduction<kReduced>(queue, input, fold, output, axes)) return;
+    }
     readInMemoryOrder(input, axes, kCommutes<Reducer>);
     queueReduction<kReduced>(queue, input, fold, output, axes.merged());
   }

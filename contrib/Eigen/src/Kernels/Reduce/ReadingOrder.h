@@ -65,18 +65,27 @@ void reorderForReading(IndexMap<Capacity>& map, AxesToReduce<Rank>& axes, bool c
   axes = ordered;
 }
 
-// Does that to the one view that `input` reads through unary functors, if there is one.
+// Whether `Input` reads one view through unary functors, whose map has room for any order of so many axes.
 template <typename Input, std::size_t Rank>
-void readInMemoryOrder(Input& /*input*/, AxesToReduce<Rank>& /*axes*/, bool /*commutes*/) {}
-
+inline constexpr bool kReordersAxes = false;
 template <typename Operand, int Capacity, std::size_t Rank>
-void readInMemoryOrder(ViewLoader<Operand, Capacity>& view, AxesToReduce<Rank>& axes, bool commutes) {
-  if constexpr (Rank > 1 && Rank <= std::size_t{Capacity}) reorderForReading(view.map, axes, commutes);
+inline constexpr bool kReordersAxes<ViewLoader<Operand, Capacity>, Rank> = Rank > 1 && Rank <= std::size_t{Capacity};
+template <typename Result, typename Functor, typename Operand, std::size_t Rank>
+inline constexpr bool kReordersAxes<UnaryLoader<Result, Functor, Operand>, Rank> = kReordersAxes<Operand, Rank>;
+
+template <typename Operand, int Capacity>
+IndexMap<Capacity>& viewMapOf(ViewLoader<Operand, Capacity>& view) {
+  return view.map;
 }
 
-template <typename Result, typename Functor, typename Operand, std::size_t Rank>
-void readInMemoryOrder(UnaryLoader<Result, Functor, Operand>& unary, AxesToReduce<Rank>& axes, bool commutes) {
-  readInMemoryOrder(unary.operand, axes, commutes);
+template <typename Result, typename Functor, typename Operand>
+auto& viewMapOf(UnaryLoader<Result, Functor, Operand>& unary) {
+  return viewMapOf(unary.operand);
+}
+
+template <typename Input, std::size_t Rank>
+void readInMemoryOrder(Input& input, AxesToReduce<Rank>& axes, [[maybe_unused]] bool commutes) {
+  if constexpr (kReordersAxes<Input, Rank>) reorderForReading(viewMapOf(input), axes, commutes);
 }
 
 }  // namespace Eigen::internal::gpu
