@@ -46,7 +46,7 @@ struct ReductionNode : NodeBase<Expr> {
   template <typename Input, typename Fold>
   void reduce(Input input, const Fold& fold, typename Fold::Result* output, Queue& queue) const {
     auto axes = result.axesOf(operand.shape);
-    if constexpr (NodeOf<Arg>::kForms.shuffles == 1 && kRankOf < Expr >> 1) {
+    if constexpr (NodeOf<Arg>::kForms.shuffles == 1 && (kRankOf<Expr>) > 1) {
       if (tryReorderedReduction<kReduced>(queue, input, fold, output, axes)) return;
     }
     readInMemoryOrder(input, axes, kCommutes<Reducer>);
