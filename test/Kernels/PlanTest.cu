@@ -62,6 +62,18 @@ TEST(Plan, OfAReductionOfLongSegmentsKeepsItsLanesBusy) {
   }
 }
 
+TEST(Plan, OfAReductionOfShorterSegmentsKeepsMostOfItsLanesBusy) {
+  const bool reduced[] = {true, false, true};
+  const ReduceTraits traits{4, 4, 4, 4, 8, 4, 4, 4, true};
+  for (Index length = 129; length < 2048; ++length) {
+    const Index extents[] = {length, 2000, 32};
+    auto geometry = mergeReducedAxes<4>(extents, reduced, 3);
+    const ReducePlan plan = planReduction(geometry, traits, kCard);
+    const Index places = plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step;
+    ASSERT_GT(3 * length, 2 * places) << length;
+  }
+}
+
 TEST(Plan, OfAReductionOfManyRowsHasNoHalfEmptyTiles) {
   int tiled = 0;
   for (Index length = 64; length < 9000; ++length) {

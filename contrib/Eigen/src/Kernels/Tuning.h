@@ -105,7 +105,7 @@ constexpr int kFewestBytesOfLoneRow = 20 << 10;
 constexpr int kFewestRunsPerLongSegment = 24;
 
 // The lanes along a segment are halved, down to the first, until they are busy for the second's share of its chunks.
-constexpr int kFewestLanesAlongSegment = 32;
+constexpr int kFewestLanesAlongSegment = 4;
 constexpr int kFullestPercent = 80;
 
 // A block that reduces columns spends most of its time on starting and ending, unless there are more rows than this.

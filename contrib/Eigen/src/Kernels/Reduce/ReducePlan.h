@@ -118,10 +118,13 @@ inline Index usefulLanes(Index steps, Index owners, Index batches, const ReduceT
 }
 
 // Of `lanes`, those that share a chunk of a segment with so many `batches`. They are fewer where its last chunk would
-// leave many of them idle.
+// leave many of them idle, but only if that helps, since each then reads a shorter stretch.
 inline int lanesAlongSegment(Index batches, int lanes) {
   int along = smaller(lanes, 1 << smaller(ceilLog2(batches), kLog2BlockThreads));
-  while (along > kFewestLanesAlongSegment && 100 * batches < kFullestPercent * roundUp(batches, along)) along /= 2;
+  for (int fewer = along / 2; fewer >= kFewestLanesAlongSegment; fewer /= 2) {
+    const Index places = roundUp(batches, along);
+    if (100 * batches < kFullestPercent * places && roundUp(batches, fewer) < places) along = fewer;
+  }
   return along;
 }
 
