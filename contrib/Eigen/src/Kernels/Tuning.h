@@ -189,8 +189,9 @@ constexpr int kResidentLightFusedBlocks = 8;
 // The largest partial result of a fused reduction.
 constexpr std::size_t kLargestFusedPartial = 32;
 
-// Elements of a strided row that a thread works on side by side.
+// Elements of a strided row that a thread works on side by side, and in an expression that is light enough for more.
 constexpr int kFusedElementsAtOnce = 4;
+constexpr int kLightFusedElementsAtOnce = 8;
 
 // Short rows that a thread goes down side by side, if their values fit so many bytes of its registers.
 constexpr int kThinRowsAtOnce = 4;

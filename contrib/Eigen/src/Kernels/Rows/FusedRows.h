@@ -13,11 +13,14 @@ namespace Eigen::internal::gpu {
 template <typename Sources, typename T>
 constexpr bool kOverwritesInput = std::is_same_v<typename Sources::Source::Scalar, T>;
 
+// Whether it reads only its tile, in narrow types.
+template <bool PerRow, typename Input>
+constexpr bool kIsLight =
+    !PerRow && Input::kStreams == 0 && Input::kWidest <= 4 && Leaves<Input, !PerRow>::Folds::kLargestPartial <= 8;
+
 template <bool PerRow, typename Input>
 constexpr int fusedResidency() {
-  const bool light =
-      !PerRow && Input::kStreams == 0 && Input::kWidest <= 4 && Leaves<Input, !PerRow>::Folds::kLargestPartial <= 8;
-  return residencyBound(light ? kResidentLightFusedBlocks : kResidentFusedBlocks, kFusedThreads);
+  return residencyBound(kIsLight<PerRow, Input> ? kResidentLightFusedBlocks : kResidentFusedBlocks, kFusedThreads);
 }
 
 // With `PerRow` the expression has one element for each row, and otherwise whole rows.
@@ -26,6 +29,7 @@ __global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>(
     fusedRows(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Sources sources, T* results,
               EIGEN_GPU_IN_PLACE RowPlan plan) {
   using Folds = typename Leaves<Input, !PerRow>::Folds;
+  constexpr int kAtOnce = kIsLight<PerRow, Input> ? kLightFusedElementsAtOnce : kFusedElementsAtOnce;
   admitLaterWork();
   if (plan.log2_cluster > 0) openInbox();
   int cluster_turn = 0;
@@ -46,7 +50,7 @@ __global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>(
     if (plan.log2_cluster > 0 && number == blockIdx.x) awaitOpenInboxes();
     awaitCopiesToShared();
 
-    forEachRow<kFusedThreads, N, larger(Folds::kLargestPartial, Input::kWidest)>(plan, tile, [&](auto share) {
+    forEachRow<kFusedThreads, N, larger(Folds::kLargestPartial, Input::kWidest), kAtOnce>(plan, tile, [&](auto share) {
       FusedRow<decltype(share), Folds> row{share};
       const auto values = forRow(input, row);
       if constexpr (PerRow) {

@@ -6,7 +6,7 @@
 
 namespace Eigen::internal::gpu {
 
-template <int Threads, int N>
+template <int Threads, int N, int MostAtOnce>
 struct RowShare {
   static constexpr int kRows = 1;
 
@@ -28,7 +28,6 @@ struct RowShare {
   // ascending order.
   template <typename Input, typename Use>
   EIGEN_GPU_DEVICE void visit(const Input& input, const Use& use) const {
-    constexpr int kU = kFusedElementsAtOnce;
     const int length = exists ? tile.length : 0;
     int position = lane;
     if (N > 1 && plan.by_runs) {
@@ -40,11 +39,17 @@ struct RowShare {
       for (position = head + lane * N; position < end; position += lanes() * N) read<N, 1>(input, position, use);
       position = end + lane;
     } else {
-      EIGEN_GPU_NO_UNROLL
-      for (; position + (kU - 1) * lanes() < length; position += kU * lanes()) read<1, kU>(input, position, use);
+      if constexpr (MostAtOnce > kFusedElementsAtOnce) readWhileLeft<MostAtOnce>(input, position, length, use);
+      readWhileLeft<kFusedElementsAtOnce>(input, position, length, use);
     }
+    readWhileLeft<1>(input, position, length, use);
+  }
+
+  // Takes U single elements at a time, for as long as this lane has so many before `end`.
+  template <int U, typename Input, typename Use>
+  EIGEN_GPU_DEVICE void readWhileLeft(const Input& input, int& position, int end, const Use& use) const {
     EIGEN_GPU_NO_UNROLL
-    for (; position < length; position += lanes()) read<1, 1>(input, position, use);
+    for (; position + (U - 1) * lanes() < end; position += U * lanes()) read<1, U>(input, position, use);
   }
 
   // One run of a contiguous row, or U single elements: one for each round of the lanes.
@@ -115,7 +120,7 @@ struct RowShare {
 
 // Calls `use(share)` for this thread's rows. Unless they are thin, every thread of the block does so equally often.
 // `HeldBytes` is the most that it keeps for a row in one value.
-template <int Threads, int N, std::size_t HeldBytes, typename Use>
+template <int Threads, int N, std::size_t HeldBytes, int MostAtOnce = kFusedElementsAtOnce, typename Use>
 EIGEN_GPU_DEVICE void forEachRow(const RowPlan& plan, RowTile& tile, const Use& use) {
   const int thread = threadOfTile();
   if (plan.thin) {
@@ -128,7 +133,7 @@ EIGEN_GPU_DEVICE void forEachRow(const RowPlan& plan, RowTile& tile, const Use& 
   EIGEN_GPU_NO_UNROLL
   for (int first = 0; first < end; first += Threads >> plan.log2_lanes) {
     const int row = plan.order.rowOf(first + (thread >> plan.log2_lanes));
-    use(RowShare<Threads, N>(plan, tile, row, thread & ((1 << plan.log2_lanes) - 1)));
+    use(RowShare<Threads, N, MostAtOnce>(plan, tile, row, thread & ((1 << plan.log2_lanes) - 1)));
   }
 }
 
