@@ -145,6 +145,10 @@ constexpr int kSmallLoadsInFlight = 8;
 constexpr int kMostSmallBatches = 2;
 constexpr int kLargestBlock = 1024;
 
+inline bool isSmallFor(const CardLimits& card, Index elements) {
+  return elements <= kSmallElementsPerThread * card.residentThreads();
+}
+
 // More lanes than this down the columns of a small tensor would use too little of each sector of memory.
 constexpr int kLog2MostLanesDownSmallColumns = 2;
 

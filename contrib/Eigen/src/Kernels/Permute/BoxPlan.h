@@ -115,7 +115,7 @@ Box<Capacity> chooseBox(const IndexMap<Capacity>& map, Index size, int run, int 
 // is too large for the time to be mostly latency.
 template <int Capacity>
 bool wastesSectors(const IndexMap<Capacity>& map, Index element_bytes, Index size, const CardLimits& card) {
-  return size > kSmallElementsPerThread * card.residentThreads() &&
+  return !isSmallFor(card, size) &&
          (map.axes[0].stride != 1 || map.axes[0].extent.divisor() * element_bytes < kSectorBytes);
 }
 

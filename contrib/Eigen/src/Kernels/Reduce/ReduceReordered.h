@@ -102,7 +102,7 @@ bool tryReorderedReduction(Queue& queue, Input input, const Reducer& reducer, ty
   constexpr std::size_t kWidest = larger(kWidestOfColumnResults<Input, Bare>, kWidestAfterFold<Reducer>);
   if constexpr (kReordersAxes<Input, Rank> && kWidest <= kWideBytes) {
     const ReduceShape shape = axes.merged().shape;
-    if (shape.size() <= kSmallElementsPerThread * queue.limits().residentThreads()) return false;
+    if (isSmallFor(queue.limits(), shape.size())) return false;
     auto sorted = sortKeptAxes(viewMapOf(input), axes, Input::kWidest);
     const Index outputs = shape.outputs();
     constexpr int kN = runLengthFor(kWidest);

@@ -19,7 +19,7 @@ struct SmallReducePlan {
 // It has no tiles unless the reduction is small. The shape has at least one output.
 inline SmallReducePlan planSmallReduction(const ReduceShape& shape, const ReduceTraits& traits,
                                           const CardLimits& card) {
-  if (shape.segments != 1 || shape.size() > kSmallElementsPerThread * card.residentThreads()) return {};
+  if (shape.segments != 1 || !isSmallFor(card, shape.size())) return {};
   const int most = !traits.merges       ? 0
                    : shape.columns == 1 ? floorLog2(Index{kLargestBlock} * kMostClusterBlocks)
                                         : kLog2MostLanesDownSmallColumns;

@@ -201,7 +201,7 @@ inline void orderRows(RowPlan& plan, int rows, const RowTraits& traits) {
   };
   takeAtOnce(order.slotsFor(rows));
   if (traits.run * 4 == kWideBytes && plan.shape.stride >= kFewestColumnsToReorder &&
-      order.slotsFor(rows) <= roundUp(rows, per_round) && plan.sharedBytes() <= kLargestTileBytes) {
+      order.slotsFor(rows) <= roundUp(rows, per_round) && !plan.isLarge()) {
     plan.order = order;
   } else {
     takeAtOnce(rows);
