@@ -50,28 +50,22 @@ TEST(Plan, OfASplitReductionFillsWholeWavesOfTheBlocksThatFit) {
   }
 }
 
-TEST(Plan, OfAReductionOfLongSegmentsKeepsItsLanesBusy) {
+// The elements that the lanes could read in the chunks of a segment of so many floats.
+Index placesForSegment(Index length) {
   const bool reduced[] = {true, false, true};
+  const Index extents[] = {length, 2000, 32};
   const ReduceTraits traits{4, 4, 4, 4, 8, 4, 4, 4, true};
-  for (Index length = 2048; length < 20000; ++length) {
-    const Index extents[] = {length, 2000, 32};
-    auto geometry = mergeReducedAxes<4>(extents, reduced, 3);
-    const ReducePlan plan = planReduction(geometry, traits, kCard);
-    const Index places = plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step;
-    ASSERT_GT(4 * length, 3 * places) << length;
-  }
+  auto geometry = mergeReducedAxes<4>(extents, reduced, 3);
+  const ReducePlan plan = planReduction(geometry, traits, kCard);
+  return plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step;
+}
+
+TEST(Plan, OfAReductionOfLongSegmentsKeepsItsLanesBusy) {
+  for (Index length = 2048; length < 20000; ++length) ASSERT_GT(4 * length, 3 * placesForSegment(length)) << length;
 }
 
 TEST(Plan, OfAReductionOfShorterSegmentsKeepsMostOfItsLanesBusy) {
-  const bool reduced[] = {true, false, true};
-  const ReduceTraits traits{4, 4, 4, 4, 8, 4, 4, 4, true};
-  for (Index length = 129; length < 2048; ++length) {
-    const Index extents[] = {length, 2000, 32};
-    auto geometry = mergeReducedAxes<4>(extents, reduced, 3);
-    const ReducePlan plan = planReduction(geometry, traits, kCard);
-    const Index places = plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step;
-    ASSERT_GT(3 * length, 2 * places) << length;
-  }
+  for (Index length = 129; length < 2048; ++length) ASSERT_GT(3 * length, 2 * placesForSegment(length)) << length;
 }
 
 TEST(Plan, OfAReductionOfManyRowsHasNoHalfEmptyTiles) {
