@@ -26,7 +26,7 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     const ReduceShape& shape = geometry.shape;
     ASSERT_EQ(shape.size(), given.size());
     ASSERT_LE(plan.lanes() * plan.runs_across.divisor() * plan.groups_per_tile, kBlockThreads);
-    ASSERT_GE(plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step, shape.segmentSize());
+    ASSERT_GE(plan.chunks_per_segment.divisor() * plan.chunk_size, shape.segmentSize());
     ASSERT_EQ(plan.chunks, shape.segments * plan.chunks_per_segment.divisor());
     ASSERT_EQ(plan.chunk_step, plan.splits * plan.lanes_across);
     ASSERT_TRUE(traits.merges || plan.lanes() * plan.splits == 1);
@@ -45,8 +45,41 @@ TEST(Plan, OfASplitReductionFillsWholeWavesOfTheBlocksThatFit) {
       auto geometry = mergeReducedAxes<4>(extents, reduced, 2);
       const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true, mapped}, kCard);
       const Index wave = Index{blocks} * kCard.multiprocessors;
-      EXPECT_LT(roundUp(plan.tiles, wave) - plan.tiles, wave / 10) << blocks << " blocks, " << columns << " columns";
+      EXPECT_LT(roundUp(plan.tiles, wave) - plan.tiles, plan.tiles / 19)
+          << blocks << " blocks, " << columns << " columns";
     }
+  }
+}
+
+TEST(Plan, OfColumnsInAHandfulOfSplitsFillsItsLastWave) {
+  const bool reduced[] = {false, true, false};
+  const Index wave = Index{kResidentBlocks} * kCard.multiprocessors;
+  for (Index groups = wave / 2; groups < 4 * wave; ++groups) {
+    const Index extents[] = {128, 8192, groups};
+    auto geometry = mergeReducedAxes<4>(extents, reduced, 3);
+    const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true}, kCard);
+    ASSERT_GT(8 * plan.tiles, 7 * roundUp(plan.tiles, wave)) << groups;
+  }
+}
+
+TEST(Plan, OfLongRowsHasManyWavesOfShortBlocks) {
+  const bool reduced[] = {true, false};
+  for (Index groups = 1; groups < 2000; ++groups) {
+    const Index extents[] = {(Index{1} << 28) / groups, groups};
+    auto geometry = mergeReducedAxes<4>(extents, reduced, 2);
+    const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true}, kCard);
+    ASSERT_GE(plan.tiles, Index{10} * kResidentBlocks * kCard.multiprocessors) << groups;
+    ASSERT_GE(4 * extents[0] / plan.splits, kFewestBytesPerLongSplit) << groups;
+  }
+}
+
+// Otherwise some threads of a warp would take the aligned way to load, and the others the misaligned one.
+TEST(Plan, OfRaggedColumnsGivesNoThreadOnlyAlignedRuns) {
+  const bool reduced[] = {false, true, false};
+  for (Index columns = 129; columns < 3000; columns += columns % 4 == 3 ? 2 : 1) {
+    const Index extents[] = {columns, 5001, 20};
+    auto geometry = mergeReducedAxes<4>(extents, reduced, 3);
+    ASSERT_NE(planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true}, kCard).run_step % 4, 0) << columns;
   }
 }
 
@@ -57,7 +90,7 @@ Index placesForSegment(Index length) {
   const ReduceTraits traits{4, 4, 4, 4, 8, 4, 4, 4, true};
   auto geometry = mergeReducedAxes<4>(extents, reduced, 3);
   const ReducePlan plan = planReduction(geometry, traits, kCard);
-  return plan.chunks_per_segment.divisor() * traits.runs_in_flight * plan.run_step;
+  return plan.chunks_per_segment.divisor() * plan.chunk_size;
 }
 
 TEST(Plan, OfAReductionOfLongSegmentsKeepsItsLanesBusy) {

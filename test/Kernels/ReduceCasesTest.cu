@@ -168,14 +168,31 @@ TEST_F(Reduce, FusesItsOperandAndNestsAnywhere) {
 }
 
 TEST_F(Reduce, TallColumnsOfRaggedRowsKeepTheirPlaces) {
-  for (const auto& shape : {list(1, 1031, 131), list(2, 1028, 65), list(3, 515, 134), list(1, 2051, 259)}) {
+  const SmallCard small(gpu);
+  for (const auto& shape : {list(1, 1031, 131), list(2, 1028, 65), list(3, 515, 134), list(1, 2051, 259),
+                            list(3, 517, 35), list(2, 203, 261)}) {
     const auto x = randomWhole<float>(shape, -500, 500, 1);
     EXPECT_TRUE(matchesCpu(
-        gpu, 0, [](const auto& a) { return a.sum(list(1)); }, x))
+        small.gpu, 0, [](const auto& a) { return a.sum(list(1)); }, x))
         << describe(shape);
     EXPECT_TRUE(matchesCpu(
-        gpu, 1, [](const auto& a) { return a.argmax(1); }, x))
+        small.gpu, 1, [](const auto& a) { return a.argmax(1); }, x))
         << describe(shape);
+  }
+}
+
+// A run of three columns spans two rows, and the last run of 35 is narrow.
+TEST_F(ArgMax, DownColumnsIsZeroOnlyWhereNoRowHasANumber) {
+  const SmallCard small(gpu);
+  for (const Index columns : {3, 35}) {
+    const Index rows = 60000 / columns | 1;
+    const auto firstNumberOf = [&](Index column) { return column % 3 == 1 ? 0 : rows - 1 - column; };
+    const OnGpu x(gpu, generate<float>(list(2, rows, columns), [&](Index i) {
+                    const Index first = firstNumberOf(i % columns);
+                    return first > 0 && i / columns % rows >= first ? -kInfinity : kNan;
+                  }));
+    const auto expected = generate<Index>(list(2, columns), [&](Index i) { return firstNumberOf(i % columns); });
+    EXPECT_TRUE(same(evaluate(small.gpu, x.argmax(1), list(2, columns)), expected)) << columns;
   }
 }
 

@@ -45,6 +45,16 @@ TEST_F(Checked, NamesTheValueAndItsCoordinatesOnBothDevices) {
   expectCoordinatesOfANan<Eigen::ColMajor>(gpu, *this);
 }
 
+// The last run of each row reaches into the next one.
+TEST_F(Checked, CountsEachFailureOnceDownRaggedColumns) {
+  const Index rows = kEmulated ? 1001 : 10001;
+  const OnGpu x(gpu, generate<float>(list(3, rows, 37), [](Index i) {
+                  return i % 37 == 0 ? std::numeric_limits<float>::infinity() : 1.f;
+                }));
+  evaluate(gpu, checkFinite(x).sum(list(1)), list(3, 37));
+  EXPECT_EQ(takeReport().failures(), static_cast<std::uint64_t>(3 * rows));
+}
+
 TEST_F(Checked, FindsInfinitiesOfEveryFloatingType) {
   const auto check = [&](auto good, auto bad, const char* printed) {
     const OnGpu x(gpu, vectorOf<decltype(good)>({good, bad}));

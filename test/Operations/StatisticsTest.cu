@@ -87,6 +87,18 @@ TEST_F(Statistics, VarianceOfLargeCloseNumbers) {
   EXPECT_EQ(scalarOf(gpu, contrib::standardDeviation(OnGpu(gpu, vectorOf<float>({1, 5})))), 2);
 }
 
+// Down columns and in tiles, a thread takes a few elements at once. Each column here counts up to three and round
+// again.
+TEST_F(Statistics, VarianceOfLargeCloseNumbersInBatches) {
+  const SmallCard small(gpu);
+  for (const auto& shape : {list(2, 1503, 35), list(200, 30, 12), list(500, 201, 1)}) {
+    const auto x = generate<float>(shape, [&](Index i) { return 1e7f + static_cast<float>(i / shape[2] % 3); });
+    expectEverywhere(
+        small.gpu, [](const auto& t) { return contrib::variance(t, list(1)); }, x,
+        filled(list(shape[0], shape[2]), 2.f / 3), 2e-6);
+  }
+}
+
 TEST_F(Statistics, NormNeitherOverflowsNorUnderflows) {
   const OnGpu x(
       gpu, rowsOf(2, {3e37f, -4e37f, 3e-40f, 4e-40f, 3e12f, 4e11f, 3e-12f, 4e-13f, kInfinity, 1, kInfinity, kNan}));

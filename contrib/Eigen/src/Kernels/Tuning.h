@@ -46,20 +46,28 @@ constexpr int kWholeBatchesPerThread = 2;
 constexpr int kBatchesPerMappingThread = 8;
 constexpr int kFewestMappingLanes = 16;
 
-// Times that split rows in segments fill the card, so that the last blocks leave little of it idle. Others fill it
-// once.
-constexpr int kWavesOfSplitRows = 2;
+// Times that split rows in segments fill the card, so that the last blocks leave little of it idle. Others fill it at
+// least once.
+constexpr int kFillingsOfSegmentedRows = 2;
 
 // The same for ragged columns of a view. A block whose runs cross a seam takes twice as long as the others.
-constexpr int kWavesOfSeamedColumns = 4;
+constexpr int kFillingsOfSeamedColumns = 4;
+
+// Multiprocessors differ in speed, and misaligned rows are slower than others. So long rows fill the card up to this
+// many times, while a block still reads the second for each byte of its partial result.
+constexpr int kMostFillingsOfRows = 8;
+constexpr Index kBytesOfBlockPerPartialByte = 15000;
 
 // A row that holds a handful of such splits has up to this many, so that the resident blocks read few rows at a time.
 // Reads are slower when they range over more than about 512 MB at once.
 constexpr Index kSplitsOfLongRows = 16;
 constexpr Index kFewestBytesPerLongSplit = Index{32} << 10;
 
-// Up to this many splits fill the card better when their number is rounded to the nearest than when it is rounded down.
+// Up to this many splits fill the card badly when their number is just rounded down. Rows round it to the nearest.
+// Columns take more, up to the second, until their waves of blocks are as full as the third.
 constexpr int kHandfulOfSplits = 4;
+constexpr int kMostSplitsForFullWaves = 8;
+constexpr int kFullWavesPercent = 90;
 
 // Clusters are used while the grid takes at most one part in this many of the card. In a larger one, waiting for room
 // for a whole cluster costs more than a second kernel does.

@@ -60,10 +60,7 @@ __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, R
     if (const ColumnShare<N> share(plan, tile); share.columns > 0) {
       const Lane own{share.group, tile.split, share.lane % plan.lanes_along, share.lane / plan.lanes_along,
                      share.column};
-      const auto add = [&](const typename Input::Scalar& value, int k, Index position) {
-        output.reducer.add(totals[k], value, position);
-      };
-      forEachElement<N, U, N>(input, geometry, plan, own, share.columns, add, [] {});
+      foldLane<N, U>(input, geometry, plan, own, share.columns, output.reducer, totals, [] {});
     } else {
       awaitEarlierWork();
     }
@@ -100,7 +97,7 @@ __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, R
     }
   }
   output.assertSlots(in_range);
-  assertSplitsCover<U>(plan, geometry.shape);
+  assertSplitsCover(plan, geometry.shape);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -27,11 +27,9 @@ inline constexpr int kLoadsReading =
 
 // For a thread that keeps `Partials` partial results. Indices take as much room as a run of those.
 template <typename Input, typename Reducer, int Partials>
-constexpr int kResidentReduceBlocks = kMappedBytes<Input> > 0
-                                          ? kResidentMappingBlocks
-                                          : residentBlocksHolding(Partials * sizeof(typename Reducer::Partial) +
-                                                                      (kUsesIndices<Input> ? kWideBytes : 0),
-                                                                  kWideBytes);
+constexpr int kResidentReduceBlocks = residentReduceBlocks(kMappedBytes<Input> > 0,
+                                                           Partials * sizeof(typename Reducer::Partial) +
+                                                               (kUsesIndices<Input> ? kWideBytes : 0));
 
 // Takes each split's result: the output itself where there is one split, or else a place among the partials.
 template <typename Reducer>
@@ -97,19 +95,27 @@ struct Lane {
   Index column;  // of its run within a step
 };
 
-// Calls `add(value, k, position)` for each element k of each run that the lane reads, in ascending order, and
-// `endBatch()` after each U runs. A run's elements from `width` on belong to others. U whole runs go to
-// `addBatch(values, positionOf)` instead, if there is one. A run's elements go to `Outputs` outputs: N, or one.
-template <int N, int U, int Outputs, typename Input, int Capacity, typename Add, typename EndBatch,
-          typename AddBatch = std::nullptr_t>
-EIGEN_GPU_DEVICE void forEachElement(const Input& loader, const ReduceGeometry<Capacity>& geometry,
-                                     const ReducePlan& plan, const Lane& lane, int width, const Add& add,
-                                     const EndBatch& endBatch, const AddBatch& addBatch = nullptr) {
+// Adds the lane's elements to `partials` in ascending order, and calls `endBatch()` after each U runs. There is one
+// partial result for a whole run, or else one for each of its elements, of which those from `width` on belong to
+// others.
+template <int N, int U, typename Input, int Capacity, typename Reducer, int Outputs, typename EndBatch>
+EIGEN_GPU_DEVICE void foldLane(const Input& loader, const ReduceGeometry<Capacity>& geometry, const ReducePlan& plan,
+                               const Lane& lane, int width, const Reducer& reducer,
+                               Pack<typename Reducer::Partial, Outputs>& partials, const EndBatch& endBatch) {
+  // Going by outputs, a narrow run does not take its whole warp down a slower branch. A view is quicker by runs.
+  constexpr bool kByOutputs = Outputs == 1 || kMappedBytes<Input> == 0;
   const Index group_start = geometry.group_start(lane.group);
-  const Index own_offset = lane.along * plan.step + lane.column;
+  const Index own_offset = lane.along * plan.lane_step + lane.column;
   const Index first_chunk = lane.isIn(plan) ? lane.split * plan.lanes_across + lane.across : plan.chunks;
   awaitEarlierWork();
   const auto& input = pinned<Outputs>(loader, group_start + lane.column);
+  // In the loop, the outputs of a run share its first position, which saves a wide addition for each element.
+  const auto movePositions = [&]([[maybe_unused]] int direction) {
+    if constexpr (kKeepsPositions<Reducer>) {
+      forEachConstant<Outputs>([&](int k) { partials[k].position += direction * k; });
+    }
+  };
+  movePositions(-1);
   EIGEN_GPU_NO_UNROLL
   for (Index chunk = first_chunk; chunk < plan.chunks; chunk += plan.chunk_step) {
     FastDivisor::Result place{0, chunk};
@@ -118,40 +124,43 @@ EIGEN_GPU_DEVICE void forEachElement(const Input& loader, const ReduceGeometry<C
       place = plan.chunks_per_segment.divide(chunk);
       position = geometry.segment_start(place.quotient);
     }
-    const Index offset = place.remainder * (U * plan.run_step) + own_offset;
+    const Index offset = place.remainder * plan.chunk_size + own_offset;
     const Index remaining = plan.segment_size - offset;
     if (remaining <= 0) continue;
     position += offset;
 
-    const bool full = remaining >= (U - 1) * plan.run_step + N && width == N;
+    const bool full = remaining >= (U - 1) * plan.run_step + N && (kByOutputs || width == N);
     StridedRuns<U> runs{group_start + position, plan.run_step, U};
     if (!full) runs = runsWithin<U>(runs.first, runs.step, remaining);
     const auto fetched = input.template fetch<N>(runs);
-    const auto addRun = [&](int u, int length) {
-      forEachConstant<N>([&](int k) {
-        if (k < length) add(input.get(fetched, u, k), k, position + u * plan.run_step + k);
+    const auto valueAt = [&](int i) { return input.get(fetched, i / N, i % N); };
+    const auto positionOf = [&](int i) { return position + i / N * plan.run_step + i % (N / Outputs); };
+    const auto add = [&](int i) { reducer.add(partials[i % Outputs], valueAt(i), positionOf(i)); };
+    if (!full) {
+      forEachConstant<U>([&](int u) {
+        const auto length = static_cast<int>(clampTo<Index>(remaining - u * plan.run_step, 0, width));
+        forEachConstant<N>([&](int k) {
+          if (k < length) add(u * N + k);
+        });
       });
-    };
-    if (full) {
-      if constexpr (std::is_null_pointer_v<AddBatch>) {
-        forEachConstant<U>([&](int u) { addRun(u, N); });
-      } else {
-        Pack<typename Input::Scalar, U * N> values;
-        forEachConstant<U * N>([&](int i) { values[i] = input.get(fetched, i / N, i % N); });
-        addBatch(values, [&](int i) { return position + i / N * plan.run_step + i % N; });
-      }
+    } else if constexpr (kByOutputs) {
+      forEachConstant<Outputs>([&](int k) {
+        if (k > 0 && k >= width) return;
+        addEach<U * N / Outputs>(
+            reducer, partials[k], [&](int i) { return valueAt(i * Outputs + k); },
+            [&](int i) { return positionOf(i * Outputs + k); });
+      });
     } else {
-      forEachConstant<U>(
-          [&](int u) { addRun(u, static_cast<int>(clampTo<Index>(remaining - u * plan.run_step, 0, width))); });
+      forEachConstant<U * N>(add);
     }
     endBatch();
   }
+  movePositions(1);
 }
 
 // Once a grid: the splits' chunks must hold every element of a group.
-template <int U>
 EIGEN_GPU_DEVICE void assertSplitsCover(const ReducePlan& plan, const ReduceShape& shape) {
-  assertPlanCovers(plan.chunks * U * plan.run_step, shape.segments * plan.segment_size);
+  assertPlanCovers(plan.chunks * plan.chunk_size, shape.segments * plan.segment_size);
 }
 
 EIGEN_GPU_DEVICE FastDivisor::Result splitAndGroupOf(const ReducePlan& plan, Index task) {

@@ -6,24 +6,9 @@
 
 #include "../../Runtime/Cluster.h"
 #include "../Rows/RowPlan.h"
-#include "ReduceGeometry.h"
+#include "Splits.h"
 
 namespace Eigen::internal::gpu {
-
-// What the kernels were compiled for. Each strategy has its own run length, to fit its registers and shared memory.
-struct ReduceTraits {
-  int row_run;
-  int column_run;
-  int tile_run;
-  int runs_in_flight;
-  int small_loads;
-  int element_bytes;  // the widest that is read
-  int staged_bytes;   // of an element in a tile
-  int partial_bytes;
-  bool merges;  // otherwise one thread must fold each output, in order
-  bool maps_indices = false;
-  bool rounds = false;
-};
 
 enum class ReduceStrategy {
   Rows,    // one column: adjacent threads share an output
@@ -44,8 +29,10 @@ struct ReducePlan {
 
   int lanes_along = 1;
   int lanes_across = 1;
-  Index step = 0;      // in elements
-  Index run_step = 0;  // from one of a thread's runs to its next
+  Index step = 0;       // in elements
+  Index run_step = 0;   // from one of a thread's runs to its next
+  Index lane_step = 0;  // from its first run to the next lane's
+  Index chunk_size = 0;
   Index chunks = 0;
   Index chunk_step = 1;  // from one of a thread's chunks to its next
   FastDivisor chunks_per_segment;
@@ -71,13 +58,14 @@ inline bool splitsFillBlocks(const ReducePlan& plan) {
 
 namespace reduce_plan {
 
-inline Index affordableSplits(const ReduceShape& shape, const ReduceTraits& traits) {
-  return affordableBytes(shape.size(), traits.element_bytes) / (shape.outputs() * traits.partial_bytes);
-}
-
 inline void cutIntoChunks(ReducePlan& plan, const ReduceShape& shape, const ReduceTraits& traits) {
-  plan.run_step = plan.step * plan.lanes_along;
-  const Index per_segment = divideUp(shape.segmentSize(), plan.run_step * traits.runs_in_flight);
+  // Threads side by side must agree on whether their runs are aligned, or a warp loads them in two turns. They do if
+  // each goes down adjacent ragged rows, since then none has only aligned ones.
+  const bool ragged = plan.strategy == ReduceStrategy::Columns && plan.step % traits.column_run != 0;
+  plan.lane_step = plan.step * (ragged ? traits.runs_in_flight : 1);
+  plan.run_step = plan.step * (ragged ? 1 : plan.lanes_along);
+  plan.chunk_size = plan.step * plan.lanes_along * traits.runs_in_flight;
+  const Index per_segment = divideUp(shape.segmentSize(), plan.chunk_size);
   plan.chunks_per_segment = FastDivisor(per_segment);
   plan.chunks = shape.segments * per_segment;
 }
@@ -89,22 +77,14 @@ inline void cutIntoSplits(ReducePlan& plan, Index threads, const ReduceShape& sh
   const Index batches = divideUp(plan.chunks, plan.lanes_across);
   Index splits = 1;
   if (traits.merges && batches > kBatchesWorthALaunch) {
-    // A block more than fits would start another wave alone.
-    const bool by_rows = plan.strategy == ReduceStrategy::Rows;
-    const Index held = by_rows ? 0 : Index{traits.column_run} * traits.partial_bytes;
-    const int blocks = traits.maps_indices ? kResidentMappingBlocks : residentBlocksHolding(held, kWideBytes);
-    const bool seamed = traits.maps_indices && !by_rows && shape.columns % traits.column_run != 0;
-    const int waves = seamed ? kWavesOfSeamedColumns : by_rows && shape.segments > 1 ? kWavesOfSplitRows : 1;
-    const Index room = card.residentThreads() * waves * blocks / kResidentBlocks;
-    const Index to_fill = (room + (threads * kHandfulOfSplits > room ? threads / 2 : 0)) / threads;
-    const Index affordable = affordableSplits(shape, traits) / plan.rows_apart;
+    const Index wanted = plan.strategy == ReduceStrategy::Rows
+                             ? splitsOfRows(threads, shape, traits, card)
+                             : splitsOfColumns(threads / kBlockThreads, batches, shape, traits, card);
     const Index useful = splitsFillBlocks(plan) && batches <= Index{kMostClusterBlocks} * kBatchesWorthALaunch
                              ? smaller<Index>(batches, kMostClusterBlocks)
                              : batches;
-    const Index pieces =
-        by_rows && shape.segments == 1 ? shape.rows * traits.element_bytes / kFewestBytesPerLongSplit : 0;
-    const Index to_stay_near = pieces >= kHandfulOfSplits ? smaller(pieces, kSplitsOfLongRows) : 1;
-    splits = clampTo<Index>(larger(to_fill, to_stay_near), 1, larger<Index>(smaller(useful, affordable), 1));
+    const Index affordable = affordableSplits(shape, traits) / plan.rows_apart;
+    splits = clampTo<Index>(wanted, 1, larger<Index>(smaller(useful, affordable), 1));
   }
   plan.splits = larger<Index>(divideUp(batches, larger<Index>(divideUp(batches, splits), 1)), 1);
   plan.chunk_step = plan.splits * plan.lanes_across;
@@ -180,7 +160,7 @@ inline ReducePlan planColumns(const ReduceShape& shape, Index unit, const Reduce
   ReducePlan plan;
   plan.strategy = ReduceStrategy::Columns;
   // Rows are read several at a time, as one row that is a whole number of runs. Wide ones then need a second kernel, so
-  // there must be many, and every segment must start with a run.
+  // there must be many, and that pays only if every segment starts with a run.
   const Index whole_runs = std::lcm(shape.columns, run);
   const auto rows_together = static_cast<int>(whole_runs / shape.columns);
   const bool aligned = shape.groups * shape.segments == 1 || shape.segmentSize() % run == 0;
@@ -194,9 +174,8 @@ inline ReducePlan planColumns(const ReduceShape& shape, Index unit, const Reduce
   const Index runs = divideUp(plan.step, run);
   const Index steps = divideUp(shape.segmentSize(), plan.step);
 
-  const Index held_runs = divideUp(run * traits.partial_bytes, kWideBytes);  // of partial results, each to be merged
   const Index wanted =
-      usefulLanes(shape.segments * steps, shape.groups * runs, kBatchesPerThread * held_runs, traits, card);
+      usefulLanes(shape.segments * steps, shape.groups * runs, kBatchesPerThread * heldRuns(traits), traits, card);
   const Index most_runs = larger<Index>(kBlockThreads / wanted, kRunsAcrossColumns);
   if (std::lcm(unit, run) <= kBlockThreads * run) unit = std::lcm(unit, run);
   const Index units = divideUp(plan.step, unit);

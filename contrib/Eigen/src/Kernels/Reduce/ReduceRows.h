@@ -12,25 +12,14 @@ EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Red
                                                    const ReduceGeometry<Capacity>& geometry, const ReducePlan& plan,
                                                    const Lane& lane) {
   auto total = reducer.identity();
-  auto batch = total;
-  const auto add = [&](const typename Input::Scalar& value, int /*k*/, Index position) {
-    reducer.add(Reducer::kRounds ? batch : total, value, position);
-  };
-  const auto endBatch = [&] {
+  Pack<typename Reducer::Partial, 1> latest{{total}};
+  foldLane<N, U>(input, geometry, plan, lane, N, reducer, latest, [&] {
     if constexpr (Reducer::kRounds) {
-      reducer.merge(total, batch);
-      batch = reducer.identity();
+      reducer.merge(total, latest[0]);
+      latest[0] = reducer.identity();
     }
-  };
-  if constexpr (kAddsAll<Reducer>) {
-    forEachElement<N, U, 1>(input, geometry, plan, lane, N, add, endBatch,
-                            [&](const auto& values, const auto& positionOf) {
-                              addAll(reducer, Reducer::kRounds ? batch : total, values, positionOf);
-                            });
-  } else {
-    forEachElement<N, U, 1>(input, geometry, plan, lane, N, add, endBatch);
-  }
-  return total;
+  });
+  return Reducer::kRounds ? total : latest[0];
 }
 
 template <int N, int U, typename Input, typename Reducer, int Capacity>
@@ -63,7 +52,7 @@ __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, R
     if (lane == 0 && own.isIn(plan)) in_range &= output.emit(group, split, total);
   }
   output.assertSlots(in_range);
-  assertSplitsCover<U>(plan, geometry.shape);
+  assertSplitsCover(plan, geometry.shape);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -47,25 +47,32 @@ EIGEN_GPU_HOST_DEVICE Pack<typename Reducer::Partial, sizeof...(K)> identities(
   return {{(static_cast<void>(K), reducer.identity())...}};
 }
 
-template <typename Reducer, typename = void>
+// Whether it has an addAll() that is quicker, for so many elements, than adding them one by one.
+template <typename Reducer, int Count, typename = void>
 inline constexpr bool kAddsAll = false;
+template <typename Reducer, int Count>
+inline constexpr bool kAddsAll<Reducer, Count, std::enable_if_t<Reducer::addsAllOf(Count)>> = Count > 1;
+
+// Whether its partial result has a `position`, of one of the elements.
+template <typename Reducer, typename = void>
+inline constexpr bool kKeepsPositions = false;
 template <typename Reducer>
-inline constexpr bool kAddsAll<Reducer, std::enable_if_t<Reducer::kAddsAll>> = true;
+inline constexpr bool kKeepsPositions<Reducer, std::enable_if_t<Reducer::kKeepsPositions>> = true;
 
 // Whether the elements may come in any order, and at any positions.
-template <typename Reducer, typename = void>
-inline constexpr bool kCommutes = Reducer::kMerges;
 template <typename Reducer>
-inline constexpr bool kCommutes<Reducer, std::enable_if_t<Reducer::kKeepsPositions>> = false;
+inline constexpr bool kCommutes = Reducer::kMerges && !kKeepsPositions<Reducer>;
 
-// Adds several elements, at the ascending positions `positionOf(i)`, as cheaply as the reducer can.
-template <typename Reducer, typename T, int Count, typename PositionOf>
-EIGEN_GPU_DEVICE void addAll(const Reducer& reducer, typename Reducer::Partial& partial, const Pack<T, Count>& elements,
-                             const PositionOf& positionOf) {
-  if constexpr (kAddsAll<Reducer> && Count > 1) {
+// Adds the elements `valueAt(i)`, at the ascending positions `positionOf(i)`, as cheaply as the reducer can.
+template <int Count, typename Reducer, typename ValueAt, typename PositionOf>
+EIGEN_GPU_DEVICE void addEach(const Reducer& reducer, typename Reducer::Partial& partial, const ValueAt& valueAt,
+                              const PositionOf& positionOf) {
+  if constexpr (kAddsAll<Reducer, Count>) {
+    Pack<decltype(valueAt(0)), Count> elements;
+    forEachConstant<Count>([&](int i) { elements[i] = valueAt(i); });
     reducer.addAll(partial, elements, positionOf);
   } else {
-    forEachConstant<Count>([&](int i) { reducer.add(partial, elements[i], positionOf(i)); });
+    forEachConstant<Count>([&](int i) { reducer.add(partial, valueAt(i), positionOf(i)); });
   }
 }
 
@@ -189,7 +196,6 @@ struct ArgExtreme {
   using Result = Output;
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = false;
-  static constexpr bool kAddsAll = true;
   static constexpr bool kKeepsPositions = true;
   static constexpr bool kHasNan = std::numeric_limits<Value>::has_quiet_NaN;
 
@@ -207,6 +213,9 @@ struct ArgExtreme {
     const auto value = static_cast<Value>(element);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
     if (improves(value, partial.value)) partial = {value, position};
   }
+
+  // Among a few, some thread of a warp nearly always finds a better one.
+  static constexpr bool addsAllOf(int count) { return count >= 8 || !std::is_floating_point_v<Value>; }
 
   // Finds the best of several elements first, and its position only if it wins. `positionOf(i)` ascends.
   template <typename T, int Count, typename PositionOf>

@@ -43,17 +43,37 @@ struct Moments {
     p.squares += change * (value - p.mean);
   }
 
+  // A longer batch goes into an empty partial result, so that the compiler knows each count that add() divides by.
+  static constexpr bool addsAllOf(int count) { return count <= 8; }
+
+  // Two passes over the elements, and then one division for them all.
+  template <int Count, typename PositionOf>
+  EIGEN_GPU_HOST_DEVICE void addAll(Partial& p, const Pack<T, Count>& elements,
+                                    const PositionOf& /*positionOf*/) const {
+    if (p.count == 0) p.origin = static_cast<Real>(elements[0]);
+    const auto valueAt = [&](int i) { return static_cast<Real>(elements[i]) - p.origin; };
+    Real mean = 0;
+    Real squares = 0;
+    forEachConstant<Count>([&](int i) { mean += valueAt(i) * (Real(1) / Count); });
+    forEachConstant<Count>([&](int i) { squares += (valueAt(i) - mean) * (valueAt(i) - mean); });
+    join(p, mean - p.mean, squares, Count);
+  }
+
   EIGEN_GPU_HOST_DEVICE void merge(Partial& p, const Partial& other) const {
     if (other.count == 0) return;
     if (p.count == 0) {
       p = other;
       return;
     }
-    const Real change = (other.origin - p.origin) + (other.mean - p.mean);
-    const Real share = other.count * quickReciprocal(p.count + other.count);
+    join(p, (other.origin - p.origin) + (other.mean - p.mean), other.squares, other.count);
+  }
+
+  // With `count` elements, whose mean is `change` above its own.
+  static EIGEN_GPU_HOST_DEVICE void join(Partial& p, Real change, Real squares, Real count) {
+    const Real share = count * quickReciprocal(p.count + count);
     p.mean += change * share;
-    p.squares += other.squares + change * change * (p.count * share);
-    p.count += other.count;
+    p.squares += squares + change * (p.count * share) * change;
+    p.count += count;
   }
 
   EIGEN_GPU_HOST_DEVICE Result finish(const Partial& p, const FoldShape& shape) const {
@@ -129,13 +149,14 @@ struct SumOfExponentials {
   using Result = std::conditional_t<Kind == Exponentials::LogOfSum, T, contrib::Pair<Real, Real>>;
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = true;
-  static constexpr bool kAddsAll = true;
 
   EIGEN_GPU_HOST_DEVICE Partial identity() const { return {-std::numeric_limits<Real>::infinity(), 0}; }
 
   EIGEN_GPU_HOST_DEVICE void add(Partial& p, const T& element, Index /*position*/) const {
     merge(p, {static_cast<Real>(element), 1});
   }
+
+  static constexpr bool addsAllOf(int /*count*/) { return true; }
 
   // One exponential for each element, and one more to bring the sum so far beneath the new maximum.
   template <int Count, typename PositionOf>

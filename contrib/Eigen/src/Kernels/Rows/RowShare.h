@@ -83,7 +83,9 @@ struct RowShare {
     auto total = reducer.identity();
     visit(input, [&](const auto& values, const auto& runs, int position) {
       const int step = std::decay_t<decltype(runs)>::kCount > 1 ? lanes() : 1;
-      addAll(reducer, total, values, [&](int i) { return tile.first_position + position + i * step; });
+      addEach<std::decay_t<decltype(values)>::kSize>(
+          reducer, total, [&](int i) { return values[i]; },
+          [&](int i) { return tile.first_position + position + i * step; });
     });
     if constexpr (ForAllLanes) {
       if (plan.log2_lanes > 0) total = groupReduceForAll<Threads>(total, lanes(), reducer);
