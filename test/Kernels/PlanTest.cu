@@ -27,6 +27,8 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     ASSERT_EQ(shape.size(), given.size());
     ASSERT_LE(plan.lanes() * plan.runs_across.divisor() * plan.groups_per_tile, kBlockThreads);
     ASSERT_GE(plan.chunks_per_segment.divisor() * plan.chunk_size, shape.segmentSize());
+    ASSERT_EQ((plan.lanes_along - 1) * plan.lane_step + (traits.runs_in_flight - 1) * plan.run_step + plan.step,
+              plan.chunk_size);
     ASSERT_EQ(plan.chunks, shape.segments * plan.chunks_per_segment.divisor());
     ASSERT_EQ(plan.chunk_step, plan.splits * plan.lanes_across);
     ASSERT_TRUE(traits.merges || plan.lanes() * plan.splits == 1);
@@ -41,12 +43,12 @@ TEST(Plan, OfASplitReductionFillsWholeWavesOfTheBlocksThatFit) {
   for (const bool mapped : {false, true}) {
     const int blocks = mapped ? kResidentMappingBlocks : kResidentBlocks;
     for (const Index columns : {1, 64, 1024}) {
-      const Index extents[] = {columns, (Index{1} << 28) / columns};
+      const bool takes_many_waves_if_long = columns == 1 && !mapped;
+      const Index extents[] = {columns, (Index{1} << (takes_many_waves_if_long ? 24 : 28)) / columns};
       auto geometry = mergeReducedAxes<4>(extents, reduced, 2);
       const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true, mapped}, kCard);
       const Index wave = Index{blocks} * kCard.multiprocessors;
-      EXPECT_LT(roundUp(plan.tiles, wave) - plan.tiles, plan.tiles / 19)
-          << blocks << " blocks, " << columns << " columns";
+      EXPECT_LT(roundUp(plan.tiles, wave) - plan.tiles, wave / 10) << blocks << " blocks, " << columns << " columns";
     }
   }
 }
@@ -64,11 +66,15 @@ TEST(Plan, OfColumnsInAHandfulOfSplitsFillsItsLastWave) {
 
 TEST(Plan, OfLongRowsHasManyWavesOfShortBlocks) {
   const bool reduced[] = {true, false};
+  const Index wave = Index{kResidentBlocks} * kCard.multiprocessors;
   for (Index groups = 1; groups < 2000; ++groups) {
     const Index extents[] = {(Index{1} << 28) / groups, groups};
     auto geometry = mergeReducedAxes<4>(extents, reduced, 2);
     const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true}, kCard);
-    ASSERT_GE(plan.tiles, Index{10} * kResidentBlocks * kCard.multiprocessors) << groups;
+    ASSERT_GE(plan.tiles, 10 * wave) << groups;
+    if (groups == 1) {
+      ASSERT_LT(roundUp(plan.tiles, wave) - plan.tiles, plan.tiles / 19);
+    }
     ASSERT_GE(4 * extents[0] / plan.splits, kFewestBytesPerLongSplit) << groups;
   }
 }
