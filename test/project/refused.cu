@@ -1,4 +1,7 @@
 // None of these may compile. Refusals.cmake looks for each message that follows "expect:".
+// The compiler words the types in its own way, on any line.
+// mentions: keepsValues.*float. (To = )?bool
+// mentions: keepsValues.*float. (To = )?int
 #include <contrib/Eigen/Tensor>
 
 template <typename T, int Rank, int Layout = Eigen::ColMajor>
@@ -15,5 +18,7 @@ void refused(const Eigen::GpuDevice& gpu, Map<float, 2> x, const Map<float, 2, E
   x.device(gpu) = integers;                                          // expect: different scalar types
   z.device(gpu) = z.maximum();                                       // expect: Complex numbers have no maximum
   x.device(gpu) = Eigen::contrib::gather(x, x.chip<0>(0), 0);        // expect: tensor of integers
+  x.device(gpu) = ((x > 2.f) * x).cast<float>();                     // expect: operand would be truncated
+  x.device(gpu) = (integers * x).cast<float>();                      // expect: operand would be truncated
   x = Eigen::contrib::GpuTensor<float, 2>(gpu);                      // expect: CPU cannot read or write a GpuTensor
 }

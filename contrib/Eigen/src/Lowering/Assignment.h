@@ -4,7 +4,6 @@
 #include "../Runtime/ProfilerRange.h"
 #include "AddedNodes.h"
 #include "AssignmentName.h"
-#include "CoefficientwiseNodes.h"
 #include "ContractionNode.h"
 #include "ConvolutionNode.h"
 #include "CustomNodes.h"
@@ -14,6 +13,7 @@
 #include "PatchNodes.h"
 #include "ReductionNodes.h"
 #include "ScanNode.h"
+#include "SelectNode.h"
 #include "TensorNodes.h"
 #include "ViewNodes.h"
 

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "../Kernels/Loaders/Coefficientwise.h"
-#include "DeviceFunctors.h"
+#include "ComplexFunctors.h"
 #include "IndexedMapOp.h"
+#include "IntegerFunctors.h"
+#include "MixedTypes.h"
 #include "Node.h"
+#include "SpecialFunctors.h"
 
 namespace Eigen::internal::gpu {
 
@@ -18,7 +21,8 @@ struct UnaryNode : InStepNode<Expr, NodeOf<Arg>> {
   template <typename Context>
   auto loader(Context& context) const {
     const auto input = this->operand.loader(context);
-    return UnaryLoader<ScalarOf<Expr>, DeviceFunctor<Functor>, std::decay_t<decltype(input)>>{onDevice(functor), input};
+    return UnaryLoader<ScalarOf<Expr>, KernelFunctor<ScalarOf<Expr>, Functor>, std::decay_t<decltype(input)>>{
+        forKernel<ScalarOf<Expr>>(functor), input};
   }
 
   Functor functor;
@@ -134,15 +138,16 @@ struct Node<TensorCwiseBinaryOp<Functor, A, B>> : BinaryNode<TensorCwiseBinaryOp
   template <typename Context>
   auto loader(Context& context) const {
     const auto inputs = this->operand.loader(context);
-    return BinaryLoader<typename Node::Scalar, DeviceFunctor<Functor>, decltype(inputs.left), decltype(inputs.right)>{
-        inputs, onDevice(functor)};
+    const auto call = forKernel<typename Node::Scalar>(forOperand<ScalarOf<B>>(functor));
+    return BinaryLoader<typename Node::Scalar, std::decay_t<decltype(call)>, decltype(inputs.left),
+                        decltype(inputs.right)>{inputs, call};
   }
 
   Functor functor;
 };
 
-template <typename Expr, typename A, typename B, typename C>
-struct TernaryNode : InStepNode<Expr, NodePair<NodeOf<A>, NodePair<NodeOf<B>, NodeOf<C>>>> {
+template <typename Expr, typename A, typename B, typename C, template <typename> class Later = NodeOf>
+struct TernaryNode : InStepNode<Expr, NodePair<NodeOf<A>, NodePair<Later<B>, Later<C>>>> {
   static_assert(kLayoutsAgree<A, B> && kLayoutsAgree<A, C>,
                 "The operands have different layouts; convert one with swap_layout().");
 
@@ -165,25 +170,12 @@ struct Node<TensorCwiseTernaryOp<Functor, A, B, C>> : TernaryNode<TensorCwiseTer
   template <typename Context>
   auto loader(Context& context) const {
     const auto in = this->operand.loader(context);
-    return TernaryLoader<typename Node::Scalar, Functor, decltype(in.left), decltype(in.right.left),
-                         decltype(in.right.right)>{in, functor};
+    return TernaryLoader<typename Node::Scalar, KernelFunctor<typename Node::Scalar, Functor>, decltype(in.left),
+                         decltype(in.right.left), decltype(in.right.right)>{in,
+                                                                            forKernel<typename Node::Scalar>(functor)};
   }
 
   Functor functor;
-};
-
-template <typename If, typename Then, typename Else>
-struct Node<TensorSelectOp<If, Then, Else>> : TernaryNode<TensorSelectOp<If, Then, Else>, If, Then, Else> {
-  Node(const TensorSelectOp<If, Then, Else>& expr, Verdict& verdict)
-      : Node::TernaryNode(expr.ifExpression(), expr.thenExpression(), expr.elseExpression(), "the operands of select",
-                          verdict) {}
-
-  template <typename Context>
-  auto loader(Context& context) const {
-    const auto in = this->operand.loader(context);
-    return SelectLoader<typename Node::Scalar, decltype(in.left), decltype(in.right.left), decltype(in.right.right)>{
-        in};
-  }
 };
 
 }  // namespace Eigen::internal::gpu

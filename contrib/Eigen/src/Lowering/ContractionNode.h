@@ -3,7 +3,7 @@
 
 #include "../Kernels/Contract/Contract.h"
 #include "../Kernels/EachIndex.h"
-#include "DeviceReducers.h"
+#include "MixedTypes.h"
 #include "Node.h"
 
 namespace Eigen::internal::gpu {
@@ -79,6 +79,7 @@ struct Node<TensorContractionOp<Pairs, A, B, Kernel>> : ComputedNode<TensorContr
   using Expr = TensorContractionOp<Pairs, A, B, Kernel>;
   using Scalar = ScalarOf<Expr>;
   static constexpr int kPairs = kLengthOf<Pairs>;
+  static_assert(keepsValues<ScalarOf<B>, Scalar>());
   static_assert(kIsRowMajor<A> == kIsRowMajor<B> || kRankOf<B> < 2,
                 "The operands have different layouts; convert one with swap_layout().");
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../Kernels/Convolve.h"
-#include "DeviceReducers.h"
+#include "MixedTypes.h"
 #include "Node.h"
 
 namespace Eigen::internal::gpu {
@@ -11,6 +11,7 @@ template <typename Axes, typename Arg, typename Kernel>
 struct Node<TensorConvolutionOp<Axes, Arg, Kernel>> : ComputedNode<TensorConvolutionOp<Axes, Arg, Kernel>> {
   using Scalar = ScalarOf<TensorConvolutionOp<Axes, Arg, Kernel>>;
   static constexpr int kAxes = kLengthOf<Axes>;
+  static_assert(keepsValues<ScalarOf<Kernel>, Scalar>());
   static_assert(kRankOf<Kernel> == kAxes, "convolve() takes one axis for each axis of its kernel.");
 
   Node(const TensorConvolutionOp<Axes, Arg, Kernel>& expr, Verdict& verdict)

@@ -4,7 +4,6 @@
 
 #include "../Kernels/Loaders/Equality.h"
 #include "../Kernels/Rows/RowLoaders.h"
-#include "../Primitives/ComplexMath.h"
 #include "../Primitives/FloatDivisor.h"
 #include "../Primitives/WideAccess.h"
 #include "DeviceReducers.h"
@@ -149,71 +148,51 @@ struct KnownDivisor<OnDevice<scalar_quotient_op<bfloat16, bfloat16>>> {
   };
 };
 
-#define EIGEN_GPU_COMPLEX_FUNCTOR(functor, function)                                                       \
-  template <typename T>                                                                                    \
-  struct OnDevice<functor<std::complex<T>>> : Stateless<functor<std::complex<T>>> {                        \
-    EIGEN_GPU_DEVICE auto operator()(const std::complex<T>& z) const { return complex_math::function(z); } \
-  };
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_abs_op, abs)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_arg_op, arg)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_sign_op, sign)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_inverse_op, inverse)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_exp_op, exp)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_expm1_op, expm1)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_log_op, log)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_log1p_op, log1p)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_log2_op, log2)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_sqrt_op, sqrt)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_rsqrt_op, rsqrt)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_tanh_op, tanh)
-EIGEN_GPU_COMPLEX_FUNCTOR(scalar_logistic_op, logistic)
-#undef EIGEN_GPU_COMPLEX_FUNCTOR
-
-template <typename T>
-struct OnDevice<scalar_arg_op<T>, std::enable_if_t<std::is_floating_point_v<T>>> : Stateless<scalar_arg_op<T>> {
-  EIGEN_GPU_DEVICE T operator()(T x) const { return std::atan2(T(0), x); }
-};
-
+// The frequent functors that need no keepingMask().
+template <typename Functor>
+inline constexpr bool kEndsInArithmetic<OnDevice<Functor>> = true;
+template <typename Binary, typename Value, bool First>
+inline constexpr bool kEndsInArithmetic<Bound<Binary, Value, First>> = kEndsInArithmetic<Binary>;
 template <typename From, typename To>
-struct OnDevice<scalar_cast_op<std::complex<From>, std::complex<To>>> {
-  static Convert<std::complex<To>> from(const scalar_cast_op<std::complex<From>, std::complex<To>>& /*cast*/) {
-    return {};
+inline constexpr bool kEndsInArithmetic<scalar_cast_op<From, To>> = true;
+template <>
+inline constexpr bool kEndsInArithmetic<scalar_sum_op<half, half>> = true;
+template <>
+inline constexpr bool kEndsInArithmetic<scalar_difference_op<half, half>> = true;
+template <>
+inline constexpr bool kEndsInArithmetic<scalar_product_op<half, half>> = true;
+template <>
+inline constexpr bool kEndsInArithmetic<scalar_quotient_op<half, half>> = true;
+template <>
+inline constexpr bool kEndsInArithmetic<scalar_square_op<half>> = true;
+
+template <typename Result, typename Functor>
+struct KeepingMask {
+  template <typename... Operands>
+  EIGEN_GPU_DEVICE Result operator()(const Operands&... operands) const {
+    return keepingMask(static_cast<Result>(functor(operands...)));
+  }
+  Functor functor;
+};
+
+template <typename Result, typename Functor>
+struct SameState<KeepingMask<Result, Functor>> {
+  static bool in(const KeepingMask<Result, Functor>& a, const KeepingMask<Result, Functor>& b) {
+    return sameState(a.functor, b.functor);
   }
 };
 
-template <typename T>
-struct OnDevice<scalar_quotient_op<std::complex<T>, std::complex<T>>>
-    : Stateless<scalar_quotient_op<std::complex<T>, std::complex<T>>> {
-  EIGEN_GPU_DEVICE auto operator()(const std::complex<T>& a, const std::complex<T>& b) const {
-    return complex_math::divide(a, b);
+// What a kernel calls in place of `functor`.
+template <typename Result, typename Functor>
+auto forKernel(const Functor& functor) {
+  if constexpr (sizeof(Result) == 2 && !kEndsInArithmetic<DeviceFunctor<Functor>>) {
+    return KeepingMask<Result, DeviceFunctor<Functor>>{onDevice(functor)};
+  } else {
+    return onDevice(functor);
   }
-};
+}
 
-template <typename T>
-struct ComplexPower {
-  template <typename Exponent>
-  EIGEN_GPU_DEVICE auto operator()(const std::complex<T>& base, const Exponent& exponent) const {
-    return complex_math::pow(
-        base, std::complex<T>(static_cast<T>(numext::real(exponent)), static_cast<T>(numext::imag(exponent))));
-  }
-};
-
-template <typename T, typename Exponent>
-struct OnDevice<scalar_pow_op<std::complex<T>, Exponent>> {
-  static ComplexPower<T> from(const scalar_pow_op<std::complex<T>, Exponent>& /*power*/) { return {}; }
-};
-
-#if EIGEN_GPU_WITH_EIGEN_5
-template <typename T, typename Exponent>
-struct OnDevice<scalar_unary_pow_op<std::complex<T>, Exponent>> {
-  // The exponent is the functor's only member, and private.
-  static Bound<ComplexPower<T>, Exponent, false> from(const scalar_unary_pow_op<std::complex<T>, Exponent>& power) {
-    static_assert(sizeof power == sizeof(Exponent));
-    Exponent exponent;
-    std::memcpy(static_cast<void*>(&exponent), &power, sizeof exponent);
-    return {{}, exponent};
-  }
-};
-#endif
+template <typename Result, typename Functor>
+using KernelFunctor = decltype(forKernel<Result>(std::declval<const Functor&>()));
 
 }  // namespace Eigen::internal::gpu

@@ -1,13 +1,18 @@
 // Chooses the kernels' reducer, and the type that it accumulates in, for each of Eigen's reducers and for a user's.
 #pragma once
 
-#include "../Kernels/Reduce/Reducers.h"
+#include "../Kernels/Reduce/Mean.h"
+#include "../Kernels/Reduce/Product.h"
 #include "EigenFrontEnd.h"
 
 namespace Eigen::internal::gpu {
 
 template <typename T>
 constexpr bool kIsNarrowFloat = std::is_same_v<T, half> || std::is_same_v<T, bfloat16>;
+
+// Whether a functor is known not to end in a mask of its result. Others with results of 16 bits need keepingMask().
+template <typename Functor>
+inline constexpr bool kEndsInArithmetic = false;
 
 // What values of T are compared as.
 template <typename T>
@@ -65,7 +70,7 @@ struct UserFold {
     partial.reducer.reduce(value, &partial.accumulator);
   }
   EIGEN_GPU_DEVICE T finish(Partial partial, const FoldShape& /*shape*/) const {
-    return static_cast<T>(partial.reducer.finalize(partial.accumulator));
+    return keepingMask(static_cast<T>(partial.reducer.finalize(partial.accumulator)));
   }
 
   User prototype;
@@ -85,7 +90,7 @@ struct UserFold<User, T, true> {
   }
   EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const { reducer.combine(other, &partial); }
   EIGEN_GPU_DEVICE T finish(const Partial& partial, const FoldShape& /*shape*/) const {
-    return static_cast<T>(reducer.finalize(partial));
+    return keepingMask(static_cast<T>(reducer.finalize(partial)));
   }
 
   User reducer;
@@ -101,14 +106,28 @@ UnlessBool<T, false, Fold<Plus, Accumulated<T>, T>> lowerReducer(const SumReduce
   return {};
 }
 
+// A framework's own scalar type has only its operators.
+template <typename T, typename Real = typename NumTraits<T>::Real>
+constexpr bool kIsFloating = kIsNarrowFloat<T> ||
+                             ((std::is_same_v<Real, float> ||
+                               std::is_same_v<Real, double>)&&(std::is_same_v<T, Real> ||
+                                                               std::is_same_v<T, std::complex<Real>>));
+
 template <typename T>
-UnlessBool<T, true, Fold<Times, Accumulated<T>, T>> lowerReducer(const ProdReducer<T>& /*product*/) {
-  return {};
+auto lowerReducer(const ProdReducer<T>& /*product*/) {
+  using Plain = UnlessBool<T, true, Fold<Times, Accumulated<T>, T>>;
+  return std::conditional_t<kIsFloating<T>, Product<Compared<T>, T>, Plain>();
 }
 
 template <typename T>
-UnlessBool<T, false, Mean<Accumulated<T, sizeof(std::uint64_t)>, T>> lowerReducer(const MeanReducer<T>& /*mean*/) {
-  return {};
+auto lowerReducer(const MeanReducer<T>& /*mean*/) {
+  if constexpr (std::is_integral_v<T> && sizeof(T) >= sizeof(int)) {
+    return IntegerMean<T>();
+  } else if constexpr (kIsFloating<T> && !std::is_same_v<T, half>) {
+    return Mean<Compared<T>, T>();
+  } else {
+    return UnlessBool<T, false, NarrowMean<Accumulated<T, sizeof(std::uint64_t)>, T>>();
+  }
 }
 
 template <typename T, bool Largest, int NanPolicy>
@@ -139,6 +158,16 @@ LogicalFold<false> lowerReducer(const OrReducer& /*any*/) {
 
 template <typename Op, typename Arg>
 using LoweredReducer = decltype(lowerReducer<ScalarOf<Arg>>(std::declval<const Op&>()));
+
+// A running product of floats is kept in double, so that threads agree on where one ends and the next starts.
+template <typename Reducer>
+Reducer forScan(const Reducer& reducer) {
+  return reducer;
+}
+template <typename T>
+Product<double, T> forScan(const Product<float, T>& /*product*/) {
+  return {};
+}
 
 template <bool Largest, typename IndexAndValue>
 auto argExtremeFold() {

@@ -15,7 +15,7 @@ struct EvaluatorLoader : IndexLoader {
 
   template <typename Runs>
   EIGEN_GPU_DEVICE T get(const Runs& runs, int u, int k) const {
-    return evaluator.coeff(static_cast<typename Evaluator::Index>(runs.at(u) + k));
+    return keepingMask<T>(evaluator.coeff(static_cast<typename Evaluator::Index>(runs.at(u) + k)));
   }
 
   Evaluator evaluator;

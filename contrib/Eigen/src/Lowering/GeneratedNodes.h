@@ -25,7 +25,7 @@ template <typename Scalar, typename Nullary, typename IndexType>
 struct CallNullary {
   EIGEN_GPU_DEVICE Scalar operator()(Index index) const {
     const Nullary own = nullary;  // a generator may have mutable members, and a kernel's parameters are read-only
-    return nullary_wrapper<Scalar, Nullary>()(own, static_cast<IndexType>(index));
+    return keepingMask<Scalar>(nullary_wrapper<Scalar, Nullary>()(own, static_cast<IndexType>(index)));
   }
   Nullary nullary;
 };
@@ -103,7 +103,7 @@ struct CallGenerator {
         index = parts.quotient;
       });
     }
-    return generator(coordinates);
+    return keepingMask(generator(coordinates));
   }
 
   Generator generator;

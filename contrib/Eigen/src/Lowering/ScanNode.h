@@ -12,8 +12,10 @@ struct Node<TensorScanOp<Op, Arg>> : ComputedNode<TensorScanOp<Op, Arg>> {
   static_assert(!std::is_same_v<std::decay_t<Op>, MeanReducer<ScalarOf<Arg>>>,
                 "Eigen has no running mean; divide a cumsum() instead.");
 
+  using Reducer = decltype(forScan(std::declval<LoweredReducer<Op, Arg>>()));
+
   Node(const TensorScanOp<Op, Arg>& expr, Verdict& verdict)
-      : reducer(lowerReducer<ScalarOf<Arg>>(expr.accumulator())),
+      : reducer(forScan(lowerReducer<ScalarOf<Arg>>(expr.accumulator()))),
         operand(expr.expression(), verdict),
         axis(expr.axis()),
         exclusive(expr.exclusive()) {
@@ -26,7 +28,7 @@ struct Node<TensorScanOp<Op, Arg>> : ComputedNode<TensorScanOp<Op, Arg>> {
   void writeTo(ScalarOf<Arg>* output, Queue& queue) const {
     const Index length = this->shape[axis];
     const Index columns = stridesOf<Arg>(this->shape)[axis];
-    const ScanOutput<LoweredReducer<Op, Arg>> results{reducer, exclusive, output};
+    const ScanOutput<Reducer> results{reducer, exclusive, output};
     ScanShape lines{this->size() / (length * columns), length, columns};
     if constexpr (NodeOf<Arg>::kForms.shuffles == 1) {
       // Two passes are quicker than one that uses little of each sector.
@@ -38,7 +40,7 @@ struct Node<TensorScanOp<Op, Arg>> : ComputedNode<TensorScanOp<Op, Arg>> {
     queueScan(queue, operand.loader(queue), results, lines);
   }
 
-  LoweredReducer<Op, Arg> reducer;
+  Reducer reducer;
   NodeOf<Arg> operand;
   Index axis;
   bool exclusive;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../Kernels/Loaders/SplicedLoader.h"
+#include "MixedTypes.h"
 #include "Node.h"
 
 namespace Eigen::internal::gpu {
@@ -116,6 +117,7 @@ struct Node<TensorRollOp<Shifts, Arg>> : NodeBase<TensorRollOp<Shifts, Arg>> {
 
 template <typename Axis, typename A, typename B>
 struct Node<TensorConcatenationOp<Axis, A, B>> : NodeBase<TensorConcatenationOp<Axis, A, B>> {
+  static_assert(keepsValues<ScalarOf<B>, ScalarOf<TensorConcatenationOp<Axis, A, B>>>());
   static_assert(kRankOf<A> == kRankOf<B>, "concatenate() takes two tensors of one rank.");
   static_assert(kLayoutsAgree<A, B>, "The operands have different layouts; convert one with swap_layout().");
 

@@ -38,7 +38,7 @@ EIGEN_GPU_HOST_DEVICE bool isFinite([[maybe_unused]] const T& value) {
     return true;
   } else {
     using Real = std::conditional_t<sizeof(T) <= sizeof(float), float, T>;
-    return std::fabs(static_cast<Real>(value)) < std::numeric_limits<Real>::infinity();
+    return isFiniteReal(static_cast<Real>(value));
   }
 }
 

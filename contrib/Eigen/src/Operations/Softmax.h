@@ -16,6 +16,9 @@ struct Normalise {
   }
 };
 
+template <Exponentials Kind, typename T>
+inline constexpr bool kEndsInArithmetic<Normalise<Kind, T>> = true;
+
 template <Exponentials Kind, typename Derived, typename Axes>
 auto normalised(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axes) {
   using T = ScalarOf<Derived>;

@@ -1,7 +1,7 @@
 // Reductions that are otherwise written by hand. Each reads its input once. `axes` is a list, as for sum().
 #pragma once
 
-#include "../Kernels/Reduce/Statistics.h"
+#include "../Kernels/Reduce/Moments.h"
 #include "../Lowering/DeviceReducers.h"
 #include "../Lowering/FoldOp.h"
 
@@ -28,7 +28,7 @@ using Working = typename WorkingType<T>::Type;
 template <Moment Kind, typename Derived, typename Axes>
 auto moments(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axes, double correction) {
   using T = ScalarOf<Derived>;
-  return folded(x, axes, Moments<Kind, Working<T>, T>{static_cast<Working<T>>(correction)});
+  return folded(x, axes, Moments<Kind, Working<T>, T, std::is_same_v<T, half>>{static_cast<Working<T>>(correction)});
 }
 
 template <bool Largest, typename Derived>

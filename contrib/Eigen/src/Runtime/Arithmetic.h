@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 
 #include "Config.h"
 
@@ -35,6 +36,38 @@ EIGEN_GPU_HOST_DEVICE std::uint64_t multiplyModulo(std::uint64_t a, std::uint64_
 #else
   return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b % modulus);
 #endif
+}
+
+// high:low over a divisor that is above `high` and below 2^63. ROCm 5 cannot divide 128 bits in a kernel.
+EIGEN_GPU_HOST_DEVICE std::uint64_t divideWide(std::uint64_t high, std::uint64_t low, std::uint64_t divisor) {
+  if (high == 0) return low / divisor;
+  EIGEN_GPU_NO_UNROLL
+  for (int bit = 0; bit < 64; ++bit) {
+    high = high << 1 | low >> 63;
+    low <<= 1;
+    if (high >= divisor) high -= divisor, ++low;
+  }
+  return low;
+}
+
+template <typename Real>
+EIGEN_GPU_HOST_DEVICE bool isFiniteReal(Real x) {
+  return std::fabs(x) < std::numeric_limits<Real>::infinity();
+}
+
+// Returns `value`. From sm_80 on, ptxas 13.0 drops a constant mask that lies between a conversion to 16 bits and the
+// packing of the result into the low half of a word, as in abs(half(x)). This goes between the mask and the packing.
+template <typename T>
+EIGEN_GPU_HOST_DEVICE T keepingMask(T value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(T) == 2) {
+    std::uint16_t bits;
+    memcpy(&bits, static_cast<const void*>(&value), sizeof bits);
+    asm("{ .reg .b32 word; cvt.u32.u16 word, %0; prmt.b32 word, word, 0, 0x1010; cvt.u16.u32 %0, word; }" : "+h"(bits));
+    memcpy(static_cast<void*>(&value), &bits, sizeof bits);
+  }
+#endif
+  return value;
 }
 
 // The bits of the bfloat16 nearest to x, ties to even.

@@ -60,7 +60,9 @@ constexpr int residencyBound(int blocks, [[maybe_unused]] int threads) {
 #if defined(__HIP__)
   return blocks * threads / 256;
 #else
-  return blocks;
+  constexpr int kResidentThreads =
+      EIGEN_GPU_NVIDIA_ARCH == 750 ? 1024 : 1536;  // or more, which no kernel here asks for
+  return blocks * threads > kResidentThreads ? kResidentThreads / threads : blocks;
 #endif
 }
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "../../Primitives/ComplexMath.h"
+#include "../../Primitives/Scaled.h"
 #include "../EachIndex.h"
 
 namespace Eigen::internal::gpu {
@@ -29,7 +29,7 @@ struct StockhamPass {
     std::complex<Real> sum = terms[0];
     for (Index t = 1; t < radix; ++t) {
       const auto root = rootOfUnity<Real>(joined.divide(t * part.remainder).remainder, joined.divisor(), sign);
-      const auto term = complex_math::multiply(terms[t * apart], root);
+      const auto term = productOf(terms[t * apart], root);
       sum = {sum.real() + term.real(), sum.imag() + term.imag()};
     }
     to[index] = sum;
@@ -86,12 +86,12 @@ struct BluesteinStep {
     const Index row = index / (kind == Collect ? length : padded);
     const Index i = index % (kind == Collect ? length : padded);
     if (kind == Filter) {
-      wide[index] = complex_math::multiply(wide[index], wide[rows * padded + i]);
+      wide[index] = productOf(wide[index], wide[rows * padded + i]);
     } else if (kind == Collect) {
-      const auto value = complex_math::multiply(wide[row * padded + i], chirp(i, sign));
+      const auto value = productOf(wide[row * padded + i], chirp(i, sign));
       to[index] = {value.real() / static_cast<Real>(padded), value.imag() / static_cast<Real>(padded)};
     } else if (row < rows) {
-      wide[index] = i < length ? complex_math::multiply(from[row * length + i], chirp(i, sign)) : std::complex<Real>();
+      wide[index] = i < length ? productOf(from[row * length + i], chirp(i, sign)) : std::complex<Real>();
     } else {
       const Index distance = smaller(i, padded - i);
       wide[index] = distance < length ? chirp(distance, -sign) : std::complex<Real>();

@@ -14,8 +14,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "../../Primitives/ComplexMath.h"
 #include "../../Primitives/FastDivisor.h"
+#include "../../Primitives/Scaled.h"
 #include "../../Runtime/DeviceAssert.h"
 
 namespace Eigen::internal::gpu {
@@ -98,11 +98,7 @@ struct Times {
   }
   template <typename T>
   static EIGEN_GPU_HOST_DEVICE T apply(const T& a, const T& b) {
-    return a * b;
-  }
-  template <typename T>
-  static EIGEN_GPU_HOST_DEVICE std::complex<T> apply(const std::complex<T>& a, const std::complex<T>& b) {
-    return complex_math::multiply(a, b);
+    return productOf(a, b);
   }
 };
 
@@ -167,22 +163,6 @@ struct Fold {
   }
   EIGEN_GPU_HOST_DEVICE Result finish(const Partial& partial, const FoldShape& /*shape*/) const {
     return narrowed<Result>(partial);
-  }
-};
-
-template <typename Accumulator, typename Output>
-struct Mean : Fold<Plus, Accumulator, Output> {
-  EIGEN_GPU_HOST_DEVICE Output finish(const Accumulator& sum, const FoldShape& shape) const {
-    if constexpr (std::is_integral_v<Output>) {
-      using Wide = std::conditional_t<std::is_signed_v<Output>, std::int64_t, std::uint64_t>;
-      return shape.count == 0 ? Output(0)
-                              : static_cast<Output>(static_cast<Wide>(sum) / static_cast<Wide>(shape.count));
-    } else if constexpr (HasImaginaryPart<Output>::value) {
-      const auto count = static_cast<typename Output::value_type>(shape.count);
-      return {sum.real() / count, sum.imag() / count};
-    } else {
-      return narrowed<Output>(sum / static_cast<Accumulator>(shape.count));
-    }
   }
 };
 

@@ -20,14 +20,14 @@ struct ScanLane {
 // Every thread of the block calls this. For each of the first `lanes` lanes, it merges the values of its column from
 // `first_lane` to its own, in order. The results, by thread, last until the barrier that must come before the next
 // call.
-template <typename Reducer>
+template <int Buffers, typename Reducer>
 EIGEN_GPU_DEVICE const typename Reducer::Partial* scanLanes(typename Reducer::Partial value, const ScanLane& own,
                                                             int first_lane, int lanes, const Reducer& reducer) {
   constexpr int kLanesPerStep = 4;  // a barrier costs more than a merge
-  auto& buffers = blockShared<Pack<Pack<typename Reducer::Partial, kBlockThreads>, 2>, ScanLane>();
+  auto& buffers = blockShared<Pack<Pack<typename Reducer::Partial, kBlockThreads>, Buffers>, ScanLane>();
   const int thread = static_cast<int>(threadIdx.x);
   EIGEN_GPU_NO_UNROLL
-  for (int distance = 1, turn = 0;; distance *= kLanesPerStep, turn ^= 1) {
+  for (int distance = 1, turn = 0;; distance *= kLanesPerStep, turn ^= Buffers - 1) {
     buffers[turn][thread] = value;
     __syncthreads();
     if (distance >= lanes) return buffers[turn].items;
@@ -37,6 +37,7 @@ EIGEN_GPU_DEVICE const typename Reducer::Partial* scanLanes(typename Reducer::Pa
       reducer.merge(earlier, value);
       value = earlier;
     });
+    if constexpr (Buffers == 1) __syncthreads();
   }
 }
 
@@ -92,12 +93,12 @@ struct EarlierNodes {
 
 // Every thread of the block calls this, and gets the total of its column in the listed nodes from `begin` to `end`. The
 // lanes share them out, so that all are awaited at once.
-template <typename Reducer>
+template <int Buffers, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Partial awaitNodes(const Published<typename Reducer::Partial>* column, int begin,
                                                       int end, const ScanLane& own, const ScanPlan& plan,
                                                       const Reducer& reducer) {
   using Node = Published<typename Reducer::Partial>;
-  constexpr int kU = larger<int>(kWideBytes / sizeof(Node), 1);
+  constexpr int kU = larger<int>(kWideBytes * (2 / Buffers) / sizeof(Node), 1);
   const int* nodes = blockShared<EarlierNodes>().nodes;
   const int lanes = smaller(end - begin, 1 << plan.log2_lanes);
   const int each = ((end - begin - 1) >> plan.log2_lanes) + 1;
@@ -120,12 +121,12 @@ EIGEN_GPU_DEVICE typename Reducer::Partial awaitNodes(const Published<typename R
     });
   }
   __syncthreads();
-  return scanLanes(total, own, 0, lanes, reducer)[(lanes - 1) * own.width + own.column];
+  return scanLanes<Buffers>(total, own, 0, lanes, reducer)[(lanes - 1) * own.width + own.column];
 }
 
 // Every thread of the block calls this, with the `total` of its column in the tile, once its nodes are listed. A tile
 // publishes the nodes that it completes before it waits for any of a higher level.
-template <typename Reducer>
+template <int Buffers, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Partial lookBack(Published<typename Reducer::Partial>* nodes, TreePlace place,
                                                     typename Reducer::Partial total, const ScanLane& own,
                                                     const ScanPlan& plan, const Reducer& reducer) {
@@ -136,7 +137,7 @@ EIGEN_GPU_DEVICE typename Reducer::Partial lookBack(Published<typename Reducer::
     if (own.lane == 0 && place.later > 0) nodes[Index{place.node} * plan.node_pitch + own.column].publish(total);
     if (begin == count) return prefix;
     const int end = place.completesParent() ? begin + place.siblings() : count;
-    auto earlier = awaitNodes(nodes + own.column, begin, end, own, plan, reducer);
+    auto earlier = awaitNodes<Buffers>(nodes + own.column, begin, end, own, plan, reducer);
     auto through_own = earlier;
     reducer.merge(through_own, total);
     total = through_own;

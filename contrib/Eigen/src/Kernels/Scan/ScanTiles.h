@@ -3,8 +3,8 @@
 #pragma once
 
 #include "../Loaders/Prefetch.h"
-#include "../Reduce/Reducers.h"
 #include "../Staging/Staging.h"
+#include "Carries.h"
 #include "LookBack.h"
 
 namespace Eigen::internal::gpu {
@@ -24,6 +24,14 @@ struct ScanOutput {
     } else {
       return reducer.finish(exclusive ? shown : partial, FoldShape{});
     }
+  }
+
+  // The same for a thread that starts from a carry.
+  EIGEN_GPU_DEVICE Scalar advanceCursor(typename Carries<Reducer>::Cursor& cursor, const Scalar& value) const {
+    auto shown = cursor.own;
+    reducer.add(cursor.own, value, 0);
+    if (!exclusive) shown = cursor.own;
+    return reducer.finish(cursor.total(shown), FoldShape{});
   }
 
   Reducer reducer;
@@ -66,12 +74,19 @@ EIGEN_GPU_DEVICE Index drawTicket(unsigned long long* next) {
   return ticket;
 }
 
+// The lanes of a tile exchange their carries through two buffers in turn. A wide carry has one, to leave the tile its
+// size.
+template <typename Reducer>
+constexpr int kScanBuffers = sizeof(CarryOf<Reducer>) > sizeof(typename Reducer::Partial) ? 1 : 2;
+
 template <int N, typename Input, typename Reducer>
-__global__ void __launch_bounds__(kBlockThreads,
-                                  kResidentBlocks +
-                                      (Input::kStreams <= 1 && sizeof(typename Reducer::Partial) <= 4 ? 1 : 0))
+__global__ void __launch_bounds__(
+    kBlockThreads,
+    residencyBound(kResidentBlocks + (Input::kStreams <= 1 && sizeof(typename Reducer::Partial) <= 4 ? 1 : 0),
+                   kBlockThreads))
     scanTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ScanOutput<Reducer> output,
-              EIGEN_GPU_IN_PLACE ScanChains<typename Reducer::Partial> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
+              EIGEN_GPU_IN_PLACE ScanChains<CarryOf<Reducer>> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
+  using Cursor = typename Carries<Reducer>::Cursor;
   using Scalar = typename Input::Scalar;
   admitLaterWork();
   Scalar* tile =
@@ -109,22 +124,25 @@ __global__ void __launch_bounds__(kBlockThreads,
     const int into_group = begin % period;
     const int last = larger(begin + count - 1, 0);
     auto partial = reducer.identity();
-    const auto walk = [&](const auto& visit) {
-      walkColumn(
-          tile + window.shift<N>() + begin * plan.layout.pitch + own.column, plan.layout.pitch, count,
-          plan.rows > period, period - into_group, period, [&] { partial = reducer.identity(); }, visit);
+    const auto walk = [&](const auto& restart, const auto& visit) {
+      walkColumn(tile + window.shift<N>() + begin * plan.layout.pitch + own.column, plan.layout.pitch, count,
+                 plan.rows > period, period - into_group, period, restart, visit);
     };
-    walk([&](const Scalar& value) { reducer.add(partial, value, 0); });
+    walk([&] { partial = reducer.identity(); }, [&](const Scalar& value) { reducer.add(partial, value, 0); });
 
-    const auto* above = scanLanes(partial, own, (last - last % period) / plan.rows_per_lane, plan.lanes, reducer);
-    partial = into_group > 0 ? above[threadIdx.x - own.width] : reducer.identity();
+    const auto& merger = Carries<Reducer>::mergerOf(reducer);
+    const auto* above = scanLanes<kScanBuffers<Reducer>>(
+        Carries<Reducer>::carryOf(partial), own, (last - last % period) / plan.rows_per_lane, plan.lanes, merger);
+    auto carry = into_group > 0 ? above[threadIdx.x - own.width] : merger.identity();
     if (plan.chained()) {
-      auto prefix =
-          lookBack(chains.nodes, leaf(), above[(plan.lanes - 1) * own.width + own.column], own, plan, reducer);
-      reducer.merge(prefix, partial);
-      partial = prefix;
+      auto prefix = lookBack<kScanBuffers<Reducer>>(
+          chains.nodes, leaf(), above[(plan.lanes - 1) * own.width + own.column], own, plan, merger);
+      merger.merge(prefix, carry);
+      carry = prefix;
     }
-    walk([&](Scalar& value) { value = output.advance(partial, value); });
+    Cursor cursor(carry, reducer);
+    walk([&] { cursor = Cursor(merger.identity(), reducer); },
+         [&](Scalar& value) { value = output.advanceCursor(cursor, value); });
     __syncthreads();
 
     unstageTile<kBlockThreads, N>(tile, output.results, plan.layout, window);

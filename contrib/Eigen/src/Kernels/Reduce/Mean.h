@@ -1,0 +1,105 @@
+// Reducers for the mean, which is representable even where the sum is not.
+#pragma once
+
+#include "Reducers.h"
+
+namespace Eigen::internal::gpu {
+
+// Beside the plain sum it keeps a scaled one, which is used only if the plain one has overflowed.
+template <typename Accumulator, typename Output>
+struct Mean {
+  using Real = decltype(magnitudeOf(Accumulator()));
+  struct Partial {
+    Accumulator sum, scaled_sum;
+  };
+  using Result = Output;
+  static constexpr bool kMerges = true;
+  static constexpr bool kRounds = true;
+
+  EIGEN_GPU_HOST_DEVICE Partial identity() const { return {Accumulator(0), Accumulator(0)}; }
+
+  EIGEN_GPU_HOST_DEVICE void add(Partial& p, const Output& element, Index /*position*/) const {
+    merge(p, partialOf(static_cast<Accumulator>(element)));
+  }
+
+  static constexpr bool addsAllOf(int count) { return count >= 4 && count <= 16 && std::is_same_v<Accumulator, Real>; }
+
+  // Scales a batch's sum, not each element, unless that sum has overflowed.
+  template <int Count, typename PositionOf>
+  EIGEN_GPU_HOST_DEVICE void addAll(Partial& p, const Pack<Output, Count>& elements,
+                                    const PositionOf& /*positionOf*/) const {
+    auto sum = static_cast<Real>(elements[0]);
+    forEachConstant<Count - 1>([&](int i) { sum += static_cast<Real>(elements[i + 1]); });
+    if (isFiniteReal(sum)) return merge(p, partialOf(sum));
+    forEachConstant<Count>([&](int i) { add(p, elements[i], 0); });
+  }
+
+  EIGEN_GPU_HOST_DEVICE void merge(Partial& p, const Partial& other) const {
+    p = {Plus::apply(p.sum, other.sum), Plus::apply(p.scaled_sum, other.scaled_sum)};
+  }
+
+  EIGEN_GPU_HOST_DEVICE Output finish(const Partial& p, const FoldShape& shape) const {
+    const auto count = static_cast<Real>(shape.count);
+    const auto meanOf = [&](Real sum, Real scaled_sum) {
+      return (isFiniteReal(sum) ? sum : scaled_sum) / (isFiniteReal(sum) ? count : count * kScale);
+    };
+    if constexpr (std::is_same_v<Accumulator, Real>) {
+      return narrowed<Output>(meanOf(p.sum, p.scaled_sum));
+    } else {
+      return {meanOf(p.sum.real(), p.scaled_sum.real()), meanOf(p.sum.imag(), p.scaled_sum.imag())};
+    }
+  }
+
+ private:
+  static constexpr Real kScale = static_cast<Real>(0x1p-64);
+
+  static EIGEN_GPU_HOST_DEVICE Partial partialOf(Real x) { return {x, x * kScale}; }
+  static EIGEN_GPU_HOST_DEVICE Partial partialOf(const std::complex<Real>& z) {
+    return {z, {z.real() * kScale, z.imag() * kScale}};
+  }
+};
+
+// For types whose sum cannot leave the range of the accumulator: half, and integers of up to 16 bits.
+template <typename Accumulator, typename Output>
+struct NarrowMean : Fold<Plus, Accumulator, Output> {
+  EIGEN_GPU_HOST_DEVICE Output finish(const Accumulator& sum, const FoldShape& shape) const {
+    if constexpr (std::is_integral_v<Output>) {
+      return static_cast<Output>(shape.count == 0 ? 0 : static_cast<std::int64_t>(sum) / shape.count);
+    } else {
+      return narrowed<Output>(sum / static_cast<Accumulator>(shape.count));
+    }
+  }
+};
+
+// Sums in 128 bits, and truncates towards zero.
+template <typename T>
+struct IntegerMean {
+  struct Partial {
+    std::uint64_t low, high;
+  };
+  using Result = T;
+  static constexpr bool kMerges = true;
+  static constexpr bool kRounds = false;
+
+  EIGEN_GPU_HOST_DEVICE Partial identity() const { return {0, 0}; }
+
+  EIGEN_GPU_HOST_DEVICE void add(Partial& p, T element, Index /*position*/) const {
+    const auto low = static_cast<std::uint64_t>(element);
+    merge(p, {low, std::is_signed_v<T> ? 0 - (low >> 63) : 0});
+  }
+
+  EIGEN_GPU_HOST_DEVICE void merge(Partial& p, const Partial& other) const {
+    p.low += other.low;
+    p.high += other.high + (p.low < other.low ? 1 : 0);
+  }
+
+  EIGEN_GPU_HOST_DEVICE T finish(const Partial& p, const FoldShape& shape) const {
+    if (shape.count == 0) return 0;
+    const bool negative = p.high >> 63 != 0;
+    const Partial size = negative ? Partial{0 - p.low, ~p.high + (p.low == 0 ? 1 : 0)} : p;
+    const std::uint64_t quotient = divideWide(size.high, size.low, static_cast<std::uint64_t>(shape.count));
+    return static_cast<T>(negative ? 0 - quotient : quotient);
+  }
+};
+
+}  // namespace Eigen::internal::gpu
