@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <regex>
 #include <stdexcept>
 #include <string>
 
@@ -18,104 +19,141 @@ namespace fs = std::filesystem;
 }
 
 // zlib passes a file that is not gzipped through as it is.
-std::vector<std::uint8_t> readBytes(const fs::path& path) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), &gzclose);
-  if (!file) fail(path, "cannot be opened");
-  constexpr int kChunk = 1 << 20;
-  std::vector<std::uint8_t> bytes;
-  for (int got = kChunk; got == kChunk;) {
-    const std::size_t before = bytes.size();
-    bytes.resize(before + kChunk);
-    got = gzread(file.get(), bytes.data() + before, kChunk);
-    bytes.resize(before + static_cast<std::size_t>(std::max(got, 0)));
+class Reader {
+ public:
+  explicit Reader(const fs::path& path) : path_(path), file_(gzopen(path.c_str(), "rb"), &gzclose) {
+    if (!file_) fail(path, "cannot be opened");
   }
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  if (status == Z_BUF_ERROR) fail(path, "is truncated: its gzip stream ends early");
-  if (status != Z_OK) fail(path, "is damaged: its gzip stream cannot be read");
-  return bytes;
-}
 
-struct Array {
-  std::size_t items;  // along the first axis
-  std::vector<std::uint8_t> data;
+  // Fewer at the end. Memory is taken as they come, since a header may promise any number.
+  std::vector<std::uint8_t> read(std::size_t count) {
+    constexpr std::size_t kChunk = 1 << 20;
+    std::vector<std::uint8_t> bytes;
+    while (bytes.size() < count) {
+      const std::size_t before = bytes.size(), wanted = std::min(count - before, kChunk);
+      bytes.resize(before + wanted);
+      bytes.resize(before + gzfread(bytes.data() + before, 1, wanted, file_.get()));
+      if (bytes.size() < before + wanted) break;
+    }
+    requireIntact();
+    if (bytes.size() <
+        count) {  // where its buffer and the file end together, zlib misses a cut unless it is asked again
+      gzclearerr(file_.get());
+      gzgetc(file_.get());
+      requireIntact();
+    }
+    return bytes;
+  }
+
+  std::vector<std::uint8_t> readHeader(std::size_t count) {
+    std::vector<std::uint8_t> bytes = read(count);
+    if (bytes.size() < count) fail(path_, "is truncated: it ends inside its header");
+    return bytes;
+  }
+
+ private:
+  void requireIntact() const {
+    int status = Z_OK;
+    gzerror(file_.get(), &status);
+    if (status == Z_BUF_ERROR) fail(path_, "is truncated: its gzip stream ends early");
+    if (status != Z_OK) fail(path_, "is damaged: its gzip stream cannot be read");
+  }
+
+  fs::path path_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
 };
 
 // The header is two zero bytes, the type, the rank, and then each extent in four bytes, high byte first.
-Array readArray(const fs::path& path) {
-  constexpr std::uint8_t kUnsignedByte = 0x08;
-  std::vector<std::uint8_t> bytes = readBytes(path);
-  if (bytes.size() < 4) fail(path, "is truncated: it ends inside its header");
-  if (bytes[0] != 0 || bytes[1] != 0 || bytes[3] == 0) fail(path, "is not an IDX file");
-  if (bytes[2] != kUnsignedByte) fail(path, "holds IDX type " + std::to_string(bytes[2]) + ", not unsigned bytes (8)");
-  const std::size_t header = 4 + std::size_t{4} * bytes[3];
-  if (bytes.size() < header) fail(path, "is truncated: it ends inside its header");
+class Array {
+ public:
+  explicit Array(const fs::path& file) : path(file), reader_(file) {
+    constexpr std::uint8_t kUnsignedByte = 0x08;
+    const std::vector<std::uint8_t> magic = reader_.readHeader(4);
+    if (magic[0] != 0 || magic[1] != 0 || magic[3] == 0) fail(path, "is not an IDX file");
+    if (magic[2] != kUnsignedByte)
+      fail(path, "holds IDX type " + std::to_string(magic[2]) + ", not unsigned bytes (8)");
+    for (int axis = 0; axis < magic[3]; ++axis) {
+      std::size_t& extent = extents.emplace_back();
+      for (const std::uint8_t byte : reader_.readHeader(4)) extent = extent << 8 | byte;
+      if (__builtin_mul_overflow(size, extent, &size)) fail(path, "is damaged: its header gives an impossible size");
+    }
+    if (size == 0) fail(path, "holds no data");
+  }
 
-  std::size_t items = 0;
+  std::string shapeOfItem() const {
+    std::string text;
+    for (std::size_t axis = 1; axis < extents.size(); ++axis)
+      text += (axis > 1 ? " x " : "") + std::to_string(extents[axis]);
+    return text.empty() ? "1" : text;
+  }
+
+  std::vector<std::uint8_t> readData() {
+    std::vector<std::uint8_t> data = reader_.read(size + 1);
+    const std::string promise = ": its header promises " + std::to_string(size) + " bytes of data, and it has ";
+    if (data.size() < size) fail(path, "is truncated" + promise + std::to_string(data.size()));
+    if (data.size() > size) fail(path, "is too long" + promise + "more");
+    return data;
+  }
+
+  const fs::path path;
+  std::vector<std::size_t> extents;
   std::size_t size = 1;
-  for (std::size_t at = 4; at < header; at += 4) {
-    std::size_t extent = 0;
-    for (std::size_t i = at; i < at + 4; ++i) extent = extent << 8 | bytes[i];
-    if (at == 4) items = extent;
-    if (__builtin_mul_overflow(size, extent, &size)) fail(path, "is damaged: its header gives an impossible size");
-  }
-  if (size == 0) fail(path, "holds no data");
-  const std::size_t present = bytes.size() - header;
-  if (present != size) {
-    fail(path, std::string(present < size ? "is truncated" : "is too long") + ": its header promises " +
-                   std::to_string(size) + " bytes of data, and it has " + std::to_string(present));
-  }
-  bytes.erase(bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(header));
-  return {items, std::move(bytes)};
-}
 
-// A file and its gzipped twin count as one.
-fs::path findFile(const fs::path& folder, const std::vector<std::string>& parts, const std::string& kind) {
+ private:
+  Reader reader_;
+};
+
+// A file and its gzipped twin count as one, however each spells its name. Checksums and the like end in other ways.
+fs::path findFile(const fs::path& folder, const std::string& parts, const std::string& kind) {
+  const std::regex pattern("(?!\\.)((?=.*(?:" + parts + ")).*" + kind + "[-_a-z0-9]*(?:\\.idx[-_a-z0-9]*)?)(\\.gz)?");
   std::map<std::string, fs::path> matches;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename().string();
-    const auto has = [&](const std::string& word) { return name.find(word) != std::string::npos; };
-    if (entry.is_directory() || name.front() == '.' || !has(kind) || std::none_of(parts.begin(), parts.end(), has)) {
-      continue;
-    }
-    const bool zipped = entry.path().extension() == ".gz";
-    fs::path& match = matches[zipped ? entry.path().stem().string() : name];
-    if (match.empty() || !zipped) match = entry.path();
+    std::string name = entry.path().filename().string();
+    std::transform(name.begin(), name.end(), name.begin(), [](unsigned char c) { return std::tolower(c); });
+    std::smatch found;
+    if (entry.is_directory() || !std::regex_match(name, found, pattern)) continue;
+    fs::path& match = matches[std::regex_replace(found.str(1), std::regex("[._]"), "-")];
+    if (match.empty() || !found[2].matched) match = entry.path();
   }
   if (matches.empty()) {
-    fail(folder, "has no file named like " + parts.front() + "-" + kind + (kind == "images" ? "-idx3" : "-idx1") +
-                     "-ubyte, with or without .gz");
+    fail(folder, "has no file named like " + parts.substr(0, parts.find('|')) + "-" + kind +
+                     (kind == "images" ? "-idx3" : "-idx1") + "-ubyte, with or without .gz");
   }
   if (matches.size() > 1) {
-    fail(folder, "holds more than one data set: " + matches.begin()->first + " and " + matches.rbegin()->first);
+    fail(folder, "holds more than one data set: " + matches.begin()->second.filename().string() + " and " +
+                     matches.rbegin()->second.filename().string());
   }
   return matches.begin()->second;
 }
 
-Images readImages(const fs::path& folder, const std::vector<std::string>& parts) {
-  const fs::path image_file = findFile(folder, parts, "images");
-  const fs::path label_file = findFile(folder, parts, "labels");
-  Array images = readArray(image_file);
-  Array labels = readArray(label_file);
-  if (labels.data.size() != images.items) {
-    fail(label_file, "has " + std::to_string(labels.data.size()) + " labels for the " + std::to_string(images.items) +
-                         " images of " + image_file.string());
+// Its headers are compared before any data is read.
+struct Part {
+  Part(const fs::path& folder, const std::string& names)
+      : images(findFile(folder, names, "images")), labels(findFile(folder, names, "labels")) {
+    if (labels.size != images.extents[0]) {
+      fail(labels.path, "has " + std::to_string(labels.size) + " labels for the " + std::to_string(images.extents[0]) +
+                            " images of " + images.path.string());
+    }
   }
-  const auto count = static_cast<std::ptrdiff_t>(images.items);
-  const auto pixels = static_cast<std::ptrdiff_t>(images.data.size()) / count;
-  return {count, pixels, std::move(images.data), std::move(labels.data)};
-}
+
+  Images read() {
+    return {static_cast<std::ptrdiff_t>(labels.size), static_cast<std::ptrdiff_t>(images.size / labels.size),
+            images.readData(), labels.readData()};
+  }
+
+  Array images, labels;
+};
 
 }  // namespace
 
 DataSet readDataSet(const fs::path& folder) {
   if (!fs::is_directory(folder)) fail(folder, "is not a folder");
-  DataSet set{readImages(folder, {"train"}), readImages(folder, {"t10k", "test"})};
-  if (set.train.pixels != set.test.pixels) {
-    fail(folder, "has training images of " + std::to_string(set.train.pixels) + " pixels and test images of " +
-                     std::to_string(set.test.pixels));
+  Part train(folder, "train"), test(folder, "t10k|test");
+  if (train.images.shapeOfItem() != test.images.shapeOfItem()) {
+    fail(folder, "has training images of " + train.images.shapeOfItem() + " pixels and test images of " +
+                     test.images.shapeOfItem());
   }
-  return set;
+  return {train.read(), test.read()};
 }
 
 }  // namespace idx

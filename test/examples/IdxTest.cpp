@@ -51,6 +51,48 @@ TEST_F(Idx, ReadsPlainAndGzippedFilesUnderTheUsualNames) {
   EXPECT_THAT(set.train.labels, testing::ElementsAre(1, 0));
 }
 
+TEST_F(Idx, PassesOverTheFilesThatADownloadLeavesBehind) {
+  write("t10k-images-idx3-ubyte.gz.md5", "a checksum");
+  write("t10k-images-idx3-ubyte.gz:Zone.Identifier", "[ZoneTransfer]");
+  write("train-images-idx3-ubyte.sha256", "a checksum");
+  write("._train-images-idx3-ubyte", "a resource fork");
+  writeZipped("train-labels-idx1-ubyte.gz", kLabels);
+  fs::rename(folder / "train-images-idx3-ubyte", folder / "TRAIN-IMAGES.IDX3-UBYTE");
+  EXPECT_EQ(idx::readDataSet(folder).train.count, 2);
+
+  write("other-train-labels-idx1-ubyte", kLabels);
+  expectRefused("holds more than one data set");
+}
+
+TEST_F(Idx, NamesImagesOfAnotherShape) {
+  write("train-images-idx3-ubyte",
+        "\0\0\x08\3\0\0\0\2\0\0\0\3\0\0\0\1"
+        "abcdef"s);
+  expectRefused("training images of 3 x 1 pixels and test images of 1 x 3");
+}
+
+TEST_F(Idx, NamesAGzipWithoutItsLastBytesAtAnySize) {
+  for (const unsigned pixels : {3U, (1U << 19) - 8, 1U << 19, (1U << 19) + 8}) {  // the second makes 1 MiB in all
+    std::string images = kImages.substr(0, 12);
+    for (const int shift : {24, 16, 8, 0}) images += static_cast<char>(pixels >> shift);
+    images.append(std::size_t{2} * pixels, 'x');
+    write("train-images-idx3-ubyte", images);
+    const char* zipped = "t10k-images-idx3-ubyte.gz";
+    writeZipped(zipped, images);
+    EXPECT_EQ(idx::readDataSet(folder).test.pixels, pixels);
+    fs::resize_file(folder / zipped, fs::file_size(folder / zipped) - 4);
+    expectRefused("is truncated: its gzip stream ends early");
+  }
+}
+
+// The end of this file is damaged, which only a reader that inflated it all would see.
+TEST_F(Idx, StopsReadingWhereTheHeaderSays) {
+  const char* zipped = "t10k-images-idx3-ubyte.gz";
+  writeZipped(zipped, kImages + std::string(1 << 23, '\0'));
+  fs::resize_file(folder / zipped, fs::file_size(folder / zipped) - 4);
+  expectRefused("is too long: its header promises 6 bytes of data");
+}
+
 TEST_F(Idx, NamesAMissingFile) {
   fs::remove(folder / "train-labels.idx1-ubyte");
   expectRefused("has no file named like train-labels-idx1-ubyte");
@@ -59,6 +101,7 @@ TEST_F(Idx, NamesAMissingFile) {
 TEST_F(Idx, NamesATruncatedFile) {
   fs::resize_file(folder / "t10k-images-idx3-ubyte.gz", 20);
   expectRefused("t10k-images-idx3-ubyte.gz is truncated");
+  writeZipped("t10k-images-idx3-ubyte.gz", kImages);
   write("train-images-idx3-ubyte", kImages.substr(0, 20));
   expectRefused("train-images-idx3-ubyte is truncated: its header promises 6 bytes of data, and it has 4");
   write("train-images-idx3-ubyte", kImages.substr(0, 9));
