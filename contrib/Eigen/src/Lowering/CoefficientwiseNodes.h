@@ -155,7 +155,11 @@ struct TernaryNode : InStepNode<Expr, NodePair<NodeOf<A>, NodePair<Later<B>, Lat
       : TernaryNode::InStepNode(a, b, c, verdict) {
     if (verdict.requireSame(this->operand.left.shape, this->operand.right.left.shape, what) &&
         verdict.requireSame(this->operand.left.shape, this->operand.right.right.shape, what)) {
-      std::copy_n(this->operand.left.shape.begin(), smaller(kRankOf<A>, kRankOf<Expr>), this->shape.begin());
+      if constexpr (kRankOf<A> == kRankOf<Expr>) {
+        this->shape = this->operand.left.shape;
+      } else {
+        this->shape = this->operand.right.left.shape;
+      }
     }
   }
 };

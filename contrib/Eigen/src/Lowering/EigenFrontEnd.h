@@ -13,6 +13,9 @@
 #pragma nv_diag_suppress 20012  // Eigen 3.4 marks defaulted functions as device code, hundreds of times
 #endif
 
+// The user's plugins are read with Eigen's headers, and may need the user's macros.
+#include "../Runtime/RestoreMacros.h"
+
 // These keep EIGEN_USE_GPU, for the packet types that users' kernels take from them.
 #include <Eigen/Core>
 #include <unsupported/Eigen/SpecialFunctions>
@@ -21,6 +24,8 @@
 #undef EIGEN_USE_GPU
 #include <unsupported/Eigen/CXX11/Tensor>  // without the macro, compat/ passes this on to Eigen
 #pragma pop_macro("EIGEN_USE_GPU")
+
+#include "../Runtime/HideMacros.h"
 
 // Where device code calls a host function, nvcc emits a kernel that stores nothing, and Eigen 5 silences its warning.
 #if defined(__NVCC__) && defined(__CUDACC__) && !defined(EIGEN_GPU_ALLOW_HOST_CALLS)

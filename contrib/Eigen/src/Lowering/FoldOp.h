@@ -75,8 +75,8 @@ struct TensorEvaluator<const internal::gpu::FoldOp<Reducer, Axes, Arg>, Device>
   }
 
   typename Base::Scalar coeff(typename Base::Index output) const {
-    const Eigen::Index columns = geometry_.shape.columns;
-    const Eigen::Index start = geometry_.group_start(output / columns) + output % columns;
+    const internal::gpu::Index columns = geometry_.shape.columns;
+    const internal::gpu::Index start = geometry_.group_start(output / columns) + output % columns;
     return reducer_.finish(fold(start, 0, count()), {count(), internal::gpu::FastDivisor(columns)});
   }
 
@@ -85,13 +85,14 @@ struct TensorEvaluator<const internal::gpu::FoldOp<Reducer, Axes, Arg>, Device>
   }
 
  private:
-  Eigen::Index count() const { return geometry_.shape.segments * geometry_.shape.rows; }
+  internal::gpu::Index count() const { return geometry_.shape.segments * geometry_.shape.rows; }
 
   // By halves, which keeps the chains of roundings short.
-  typename Reducer::Partial fold(Eigen::Index start, Eigen::Index begin, Eigen::Index end) const {
-    constexpr Eigen::Index kLongestChain = 128;
+  typename Reducer::Partial fold(internal::gpu::Index start, internal::gpu::Index begin,
+                                 internal::gpu::Index end) const {
+    constexpr internal::gpu::Index kLongestChain = 128;
     if (end - begin > kLongestChain) {
-      const Eigen::Index middle = begin + (end - begin) / 2;
+      const internal::gpu::Index middle = begin + (end - begin) / 2;
       auto total = fold(start, begin, middle);
       reducer_.merge(total, fold(start, middle, end));
       return total;
@@ -99,8 +100,8 @@ struct TensorEvaluator<const internal::gpu::FoldOp<Reducer, Axes, Arg>, Device>
     const internal::gpu::ReduceShape& shape = geometry_.shape;
     auto total = reducer_.identity();
     while (begin < end) {
-      Eigen::Index position = geometry_.segment_start(begin / shape.rows) + begin % shape.rows * shape.columns;
-      const Eigen::Index stop = std::min(end, (begin / shape.rows + 1) * shape.rows);
+      internal::gpu::Index position = geometry_.segment_start(begin / shape.rows) + begin % shape.rows * shape.columns;
+      const internal::gpu::Index stop = std::min(end, (begin / shape.rows + 1) * shape.rows);
       for (; begin < stop; ++begin, position += shape.columns) {
         reducer_.add(total, this->operand_.coeff(static_cast<typename Base::Index>(start + position)), position);
       }

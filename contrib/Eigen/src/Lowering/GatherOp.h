@@ -19,7 +19,7 @@ struct traits<gpu::GatherOp<Source, Indices>>
 template <typename Source, typename Indices>
 class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
  public:
-  GatherOp(const Source& source, const Indices& indices, Eigen::Index axis)
+  GatherOp(const Source& source, const Indices& indices, gpu::Index axis)
       : source_(source), indices_(indices), axis_(axis) {}
 
   const Source& source() const { return source_; }
@@ -31,8 +31,8 @@ class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
     verdict.requireAxes(Shape<1>{axis_}, source, "gather");
     if (!verdict.ok()) return {};
     Shape<kRankOf<GatherOp>> shape{};
-    Eigen::Index inner = 1;
-    Eigen::Index extent = 0;
+    gpu::Index inner = 1;
+    gpu::Index extent = 0;
     auto next = shape.begin();
     for (int axis = 0; axis < kRankOf<Source>; ++axis) {
       if (axis == axis_) {
@@ -51,7 +51,7 @@ class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
  private:
   typename Source::Nested source_;
   typename Indices::Nested indices_;
-  Eigen::Index axis_;
+  gpu::Index axis_;
 };
 
 }  // namespace internal
@@ -91,7 +91,7 @@ struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices>, Device>
   }
 
   typename Base::Scalar coeff(typename Base::Index at) const {
-    const auto place = geometry_.placeOf(static_cast<Eigen::Index>(at));
+    const auto place = geometry_.placeOf(static_cast<internal::gpu::Index>(at));
     const auto index = indices_.coeff(static_cast<typename Indices::Index>(place.pick));
     if (!geometry_.checkIndex(index)) return typename Base::Scalar();
     return source_.coeff(static_cast<typename Base::Index>(geometry_.sourceOf(place, index)));

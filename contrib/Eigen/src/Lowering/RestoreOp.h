@@ -104,7 +104,7 @@ class gpu::RestoreOp : public AddedOp<RestoreOp<Repeats, Arg>> {
   Map measure(Shape<kRankOf<Source>>& shape, Verdict& verdict) const {
     const auto reduced = verdict.requireAxes(axesOf(reductionIn(expression())), shape, "a reduction");
     Map map;
-    Eigen::Index stride = 1;
+    gpu::Index stride = 1;
     for (int n = 0; n < kRankOf<Source> && verdict.ok(); ++n) {
       const int axis = nthFastestAxis<Source>(n);
       if (reduced[axis] && !Repeats) shape[axis] = 1;

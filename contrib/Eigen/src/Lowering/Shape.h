@@ -82,6 +82,28 @@ Shape<kRankOf<Expr>> stridesOf(const Shape<kRankOf<Expr>>& shape) {
   return strides;
 }
 
+// Whether `coarse` is `fine` with adjacent axes merged, and with any axes of length 1. They have as many elements.
+template <std::size_t A, std::size_t B>
+bool mergesAxesOf(const std::array<Index, A>& coarse, const std::array<Index, B>& fine) {
+  auto next = fine.begin();
+  return std::all_of(coarse.begin(), coarse.end(), [&](Index extent) {
+    Index merged = 1;
+    while (merged < extent && next != fine.end()) merged *= *next++;
+    return merged == extent;
+  });
+}
+
+// Eigen pairs elements by their place in memory. Across ranks that is meant; within one, it is a mistake.
+template <std::size_t A, std::size_t B>
+bool pairsElements(const std::array<Index, A>& a, const std::array<Index, B>& b) {
+  if constexpr (A == B) {
+    return a == b;
+  } else {
+    const Index size = countElements(a);
+    return size == countElements(b) && (size <= 0 || mergesAxesOf(a, b) || mergesAxesOf(b, a));
+  }
+}
+
 // One piece of a message: text, a number or a shape.
 struct MessagePart {
   MessagePart(const char* words) : text(words) {}
@@ -123,9 +145,7 @@ class Verdict {
 
   template <std::size_t A, std::size_t B>
   bool requireSame(const std::array<Index, A>& a, const std::array<Index, B>& b, const char* what) {
-    bool same = false;
-    if constexpr (A == B) same = a == b;
-    return require(same, what, " differ in shape: ", a, " and ", b);
+    return require(pairsElements(a, b), what, " differ in shape: ", a, " and ", b);
   }
 
   template <std::size_t Rank>

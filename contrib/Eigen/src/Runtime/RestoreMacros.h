@@ -1,0 +1,13 @@
+// Undoes HideMacros.h.
+#pragma pop_macro("min")
+#pragma pop_macro("max")
+#pragma pop_macro("isnan")
+#pragma pop_macro("isinf")
+#pragma pop_macro("isfinite")
+#pragma pop_macro("small")
+#pragma pop_macro("None")
+#pragma pop_macro("Bool")
+#pragma pop_macro("Complex")
+#pragma pop_macro("slots")
+#pragma pop_macro("emit")
+#pragma pop_macro("require")
