@@ -10,6 +10,7 @@ add_library(eigen_contrib_emulator SHARED EXCLUDE_FROM_ALL
   src/Clique.cpp
   src/CopyCalls.cpp
   src/DeviceCalls.cpp
+  src/DriverCalls.cpp
   src/Fiber.cpp
   src/GraphCalls.cpp
   src/HipCalls.cpp

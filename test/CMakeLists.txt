@@ -72,7 +72,8 @@ function(add_failure_test name variant)
     target_link_libraries(${library} PRIVATE ${program})
     set_target_properties(${library} PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
   endif()
-  add_test_program(${name} ${variant} Runtime/ErrorTest.cu Runtime/DeviceAssertTest.cu Lowering/ContractTest.cu ${ARGN})
+  add_test_program(${name} ${variant} Runtime/ErrorTest.cu Runtime/DeviceAssertTest.cu Runtime/LastReportsTest.cu
+    Lowering/ContractTest.cu ${ARGN})
   target_link_libraries(${name} PRIVATE ${unit} ${library})
 endfunction()
 
@@ -83,9 +84,10 @@ endforeach()
 
 add_test_program(device debug Runtime/DeviceTest.cu Runtime/ConformanceTest.cu Runtime/ArithmeticTest.cu
   Primitives/FastDivisorTest.cu Primitives/FloatDivisorTest.cu Kernels/PlanTest.cu
-  Kernels/ElementwiseTest.cu Operations/CheckedTest.cu)
+  Kernels/ElementwiseTest.cu Lowering/PairingTest.cu Operations/CheckedTest.cu)
 find_path(EIGEN_CONTRIB_DLPACK_DIR dlpack/dlpack.h)
-set(owner_tests Owners/GpuTensorTest.cu Owners/StreamsAndGraphsTest.cu)
+set(owner_tests Owners/GpuTensorTest.cu Owners/StreamsAndGraphsTest.cu Owners/SharedMemoryTest.cu
+  Owners/GraphMemoryTest.cu)
 if(EIGEN_CONTRIB_DLPACK_DIR)
   add_test_program(owners debug ${owner_tests} Interop/DLPackTest.cu)
   target_include_directories(owners PRIVATE "${EIGEN_CONTRIB_DLPACK_DIR}")
@@ -191,7 +193,7 @@ endfunction()
 
 if(NOT eigen_contrib_backend STREQUAL "emulator")
   spare_without_card(override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
-    second_eigen profiler)
+    second_eigen profiler ranges)
 
   add_test(NAME no_card_is_one_report COMMAND override_release --gtest_filter=NoCardDeathTest.*)
   set_tests_properties(no_card_is_one_report PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "PASSED  . 1 test")
@@ -224,9 +226,30 @@ if(eigen_contrib_backend STREQUAL "cuda")
     set_target_properties(wrong_architecture PROPERTIES CUDA_ARCHITECTURES 75-real)
   endif()
 
+  add_library(older_architecture OBJECT Runtime/OlderArchitecture.cu)
+  target_link_libraries(older_architecture PRIVATE ${program} GTest::gmock)
+  set_target_properties(older_architecture PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+  add_library(own_architecture OBJECT Runtime/MixedArchitecturesTest.cu)
+  target_link_libraries(own_architecture PRIVATE ${program} GTest::gmock)
+  function(add_link_order_test name)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE ${program} GTest::gmock_main)
+    add_test(NAME ${name} COMMAND ${name})
+  endfunction()
+  add_link_order_test(older_file_first $<TARGET_OBJECTS:older_architecture> $<TARGET_OBJECTS:own_architecture>)
+  add_link_order_test(older_file_last $<TARGET_OBJECTS:own_architecture> $<TARGET_OBJECTS:older_architecture>)
+
+  if(eigen_contrib_runtime STREQUAL "cuda" AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    add_executable(contexts Runtime/DriverContextTest.cu)
+    target_link_libraries(contexts PRIVATE ${program} CUDA::cuda_driver GTest::gmock_main)
+    target_compile_options(contexts PRIVATE --default-stream=per-thread)
+    add_test(NAME contexts COMMAND contexts)
+  endif()
+  spare_without_card(older_architecture own_architecture older_file_first older_file_last contexts)
+
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The benchmark and the other examples take these kernels all the way.
-    foreach(name device owners spliced products composed fusion statistics reduce_cases sharded wrong_architecture
+    foreach(name device owners spliced products composed fusion statistics reduce_cases sharded edge_values wrong_architecture
         replay_steps row_distances handle_errors override_check)
       if(TARGET ${name})
         stop_at_ptx(${name})
@@ -237,7 +260,7 @@ elseif(eigen_contrib_backend STREQUAL "hip")
   add_test_program(every_function release Lowering/EveryFunctionTest.cu)
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The examples and the benchmark have these kernels too. Hip.cmake has hipcc read these tests without building them.
-    set(only_read_by_hipcc owners scans spliced fusion statistics reduce_cases)
+    set(only_read_by_hipcc owners scans spliced fusion statistics reduce_cases edge_values)
     set_target_properties(${only_read_by_hipcc} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
 else()
@@ -246,6 +269,8 @@ else()
     set(warp_widths 64)  # as CUDA, below, they have 32
   endif()
   add_test_program(emulator debug ${emulator_tests})
+  add_test_program(library_statuses release emulator/LibraryStatusTest.cu)
+  set_target_properties(library_statuses PROPERTIES ENABLE_EXPORTS ON)
 
   # The kernels are the same under every runtime, so the others get only the tests of the runtime layer.
   function(add_runtime_tests runtime)
@@ -270,6 +295,7 @@ else()
   endif()
 endif()
 
+add_subdirectory(Differential)
 add_subdirectory(examples)
 add_subdirectory(project)
 if(eigen_contrib_backend STREQUAL "emulator" AND CMAKE_EXPORT_COMPILE_COMMANDS)

@@ -1,4 +1,5 @@
-// The one call of the CUDA driver that the emulator implements, reached through cudaGetDriverEntryPointByVersion.
+// The types of the few calls of the CUDA driver that the emulator implements, which are reached through
+// cudaGetDriverEntryPointByVersion.
 #pragma once
 
 using CUdeviceptr = unsigned long long;

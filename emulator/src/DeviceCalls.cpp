@@ -31,6 +31,7 @@ cudaDeviceProp propertiesOf(const Runtime& runtime) {
   p.maxThreadsPerMultiProcessor = 2048;
   p.l2CacheSize = 1 << 20;
   p.canMapHostMemory = p.unifiedAddressing = p.managedMemory = p.memoryPoolsSupported = 1;
+  p.hostRegisterSupported = runtime.registers_host_memory ? 1 : 0;
   return p;
 }
 

@@ -99,6 +99,7 @@ cudaError_t cudaFreeHost(void* pointer) { return releaseNow(__func__, pointer, t
 
 cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*/) {
   return runtimeCall(__func__, [&](Runtime& runtime) {
+    if (!runtime.registers_host_memory) return cudaErrorNotSupported;
     if (pointer == nullptr || bytes == 0) return cudaErrorInvalidValue;
     if (runtime.memory.find(pointer) != nullptr) return cudaErrorHostMemoryAlreadyRegistered;
     const cudaError_t refusal = runtime.refuseDuringCapture();
@@ -146,17 +147,6 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
     return cudaSuccess;
   };
   return static_cast<CUresult>(runtimeCall(__func__, body, AfterFault::Works));
-}
-
-cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** function, unsigned /*version*/,
-                                             unsigned long long /*flags*/, cudaDriverEntryPointQueryResult* result) {
-  return runtimeCall(__func__, [&](Runtime&) {
-    if (symbol == nullptr || function == nullptr) return cudaErrorInvalidValue;
-    const bool known = std::strcmp(symbol, "cuPointerGetAttributes") == 0;
-    *function = known ? reinterpret_cast<void*>(&cuPointerGetAttributes) : nullptr;
-    if (result != nullptr) *result = known ? cudaDriverEntryPointSuccess : cudaDriverEntryPointSymbolNotFound;
-    return cudaSuccess;
-  });
 }
 
 // A pool keeps nothing here: each allocation is fresh, so that use after its free is caught.

@@ -48,7 +48,10 @@ Runtime::Runtime()
           "EIGEN_GPU_EMULATOR_WARP_SIZE", isHip() ? 64 : 32, [](std::uint64_t n) { return n == 32 || n == 64; },
           "32 or 64"))),
       order_seed(setting(
-          "EIGEN_GPU_EMULATOR_SEED", 0, [](std::uint64_t) { return true; }, "a whole number")) {
+          "EIGEN_GPU_EMULATOR_SEED", 0, [](std::uint64_t) { return true; }, "a whole number")),
+      registers_host_memory(
+          setting(
+              "EIGEN_GPU_EMULATOR_HOST_REGISTER", 1, [](std::uint64_t n) { return n <= 1; }, "0 or 1") != 0) {
   for (std::size_t i = 0; i < devices.size(); ++i) {
     devices[i].default_stream = find(createStream(true));
     devices[i].default_stream->device = static_cast<int>(i);
@@ -156,6 +159,7 @@ void Runtime::resetDevice() {
   memory.releaseAllOf(thisThread().device, isHip() && devices.size() > 1);
   if (!isHip()) variables.reset(thisThread().device);
   device.fault = cudaSuccess;
+  ++device.resets;
 }
 
 cudaError_t Runtime::refuseDuringCapture() {

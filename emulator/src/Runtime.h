@@ -48,6 +48,7 @@ struct Marker {
 struct Device {
   std::shared_ptr<Stream> default_stream;
   cudaError_t fault = cudaSuccess;
+  unsigned long long resets = 0;
 };
 
 struct ThreadState {
@@ -90,6 +91,7 @@ class Runtime {
   std::vector<Device> devices;
   int lanes;
   std::uint64_t order_seed;
+  bool registers_host_memory;
   std::int64_t calls = 0;
   std::int64_t launches = 0;
   std::int64_t failing_call = 0;

@@ -108,10 +108,12 @@ TEST_F(DLPack, GivesAwayAGpuTensor) {
   EXPECT_THAT(Extents(tensor.shape, tensor.shape + tensor.ndim), ElementsAre(2, 3, 4));
   EXPECT_THAT(Extents(tensor.strides, tensor.strides + tensor.ndim), ElementsAre(1, 2, 6));
 #if defined(EIGEN_GPU_EMULATOR)
+  cudaDeviceSynchronize();
   const std::int64_t live = Eigen::emulator::counters().live_allocations;
 #endif
   given->deleter(given);
 #if defined(EIGEN_GPU_EMULATOR)
+  gpu.synchronize();
   EXPECT_EQ(Eigen::emulator::counters().live_allocations, live - 1);
 #endif
 }

@@ -96,7 +96,7 @@ TEST_F(Fft, TheLibrarysStatusIsInTheReport) {
   ASSERT_EQ(ours::fftLibrary().found(), std::getenv("EIGEN_GPU_LIBRARIES") == nullptr);
   if (!ours::fftLibrary().found()) return;
   const ours::FftBatch no_length{ours::FftType::ComplexFloat, 1, 1, {}, -1, nullptr, nullptr};
-  EXPECT_FALSE(ours::fftLibrary().transform(*ours::cardAt(0), handle, no_length, [](std::size_t) { return nullptr; }));
+  EXPECT_FALSE(ours::fftLibrary().transform(contextOf(gpu), handle, no_length, [](std::size_t) { return nullptr; }));
   const GpuError report = takeReport();
   EXPECT_EQ(report.libraryStatus(), CUFFT_INVALID_SIZE);
   EXPECT_THAT(report.what(), HasSubstr("cufftMakePlanMany64 failed: CUFFT_INVALID_SIZE"));

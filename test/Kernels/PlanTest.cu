@@ -6,13 +6,36 @@ namespace plans {
 
 using namespace Eigen::internal::gpu;
 
-constexpr CardLimits kCard{132, 2048};
+constexpr CardLimits kCard{132, 2048};  // an H100's, for which the plans are tuned
+
+// From the vendors' tables.
+struct KnownCard {
+  const char* name;
+  CardLimits limits;
+  int most_shared_bytes;  // of a block
+  int widest_cluster;
+};
+const KnownCard kKnownCards[] = {
+    {"T4", {40, 1024, 64 << 10}, 64 << 10, 1},           {"A100", {108, 2048, 164 << 10}, 163 << 10, 1},
+    {"L4", {58, 1536, 100 << 10}, 99 << 10, 1},          {"H100", {132, 2048, 228 << 10}, 227 << 10, 16},
+    {"SliceOfH100", {8, 2048, 228 << 10}, 227 << 10, 2}, {"RTX5090", {170, 1536, 100 << 10}, 99 << 10, 8},
+    {"B200", {148, 2048, 228 << 10}, 227 << 10, 16},     {"MI300", {304, 2048, 0}, 64 << 10, 1},
+};
+
+class PlanOnCard : public testing::TestWithParam<KnownCard> {
+ protected:
+  const CardLimits card = GetParam().limits;
+
+  // Each card gets other shapes.
+  Random random{static_cast<unsigned>(card.multiprocessors + card.threads_per_multiprocessor)};
+};
+INSTANTIATE_TEST_SUITE_P(Each, PlanOnCard, testing::ValuesIn(kKnownCards),
+                         [](const auto& info) { return info.param.name; });
 
 Index mostTemporaryBytes(Index input_bytes) { return input_bytes / 100 + 1000000; }
 
-TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
-  Random random(3);
-  for (int round = 0; round < 20000; ++round) {
+TEST_P(PlanOnCard, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
+  for (int round = 0; round < 5000; ++round) {
     const auto extents = randomShape<4>(random, Index{1} << 38);
     SCOPED_TRACE(describe(extents));
     const bool reduced[] = {round % 2 == 0, round % 2 == 1, round % 2 == 0, round % 2 == 1};
@@ -22,7 +45,7 @@ TEST(Plan, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     const int run = 16 / bytes;
     ReduceTraits traits{run, std::min(run, 8), run, 1 << (random() % 3), 8, bytes, bytes, 16, random() % 4 != 0};
     traits.maps_indices = round % 3 == 0;
-    const ReducePlan plan = planReduction(geometry, traits, kCard);
+    const ReducePlan plan = planReduction(geometry, traits, card);
     const ReduceShape& shape = geometry.shape;
     ASSERT_EQ(shape.size(), given.size());
     ASSERT_LE(plan.lanes() * plan.runs_across.divisor() * plan.groups_per_tile, kBlockThreads);
@@ -118,24 +141,25 @@ TEST(Plan, OfAReductionOfManyRowsHasNoHalfEmptyTiles) {
   EXPECT_GT(tiled, 5000);
 }
 
-TEST(Plan, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
-  Random random(4);
+TEST_P(PlanOnCard, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
   int fitted = 0, large = 0;
-  for (int round = 0; round < 50000; ++round) {
+  for (int round = 0; round < 10000; ++round) {
     const auto extents = randomShape<3>(random, Index{1} << 34);
     const int bytes = 1 << (random() % 5);
     const int arrays = 1 + static_cast<int>(random() % 3);
     SCOPED_TRACE(describe(extents) + " of " + std::to_string(arrays) + " x " + std::to_string(bytes) + " bytes");
     const RowShape shape{extents[0] * extents[2], extents[1], extents[2]};
-    RowTraits traits{16 / bytes, arrays * bytes, 1 << round % 5, kLog2FusedThreads,
-                     true,       true,           kFusedPasses,   4 << round % 4};
-    const bool fits_usual_tile = planRowTiles(shape, traits, kCard).tiles > 0;
-    traits.large_tile_bytes = round % 3 == 0 ? 0 : 111 << 10;
-    const RowPlan plan = planRowTiles(shape, traits, kCard);
+    RowTraits traits{16 / bytes,        arrays * bytes, std::min(1 << round % 5, GetParam().widest_cluster),
+                     kLog2FusedThreads, true,           true,
+                     kFusedPasses,      4 << round % 4};
+    const bool fits_usual_tile = planRowTiles(shape, traits, card).tiles > 0;
+    traits.large_tile_bytes = round % 3 == 0 ? 0 : largeTileBytes(card);
+    const RowPlan plan = planRowTiles(shape, traits, card);
     if (plan.tiles == 0) continue;
     ++fitted;
     large += plan.isLarge() ? 1 : 0;
     ASSERT_LE(plan.sharedBytes(), fits_usual_tile ? kLargestTileBytes : traits.large_tile_bytes);
+    ASSERT_LE(plan.sharedBytes() + kUsualPadding, plan.isLarge() ? GetParam().most_shared_bytes : 48 << 10);
     ASSERT_LE(1 << plan.log2_cluster, traits.most_blocks);
     if (plan.log2_cluster > 0) {
       const Index values = plan.in_two_steps ? roundUp(plan.rows_at_once, 1 << plan.log2_cluster)
@@ -149,25 +173,24 @@ TEST(Plan, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
 
     // The order of a row's sum is the same in place, and a tile with fewer arrays fits too.
     traits.may_overlap = false;
-    const RowPlan in_place = planRowTiles(shape, traits, kCard);
+    const RowPlan in_place = planRowTiles(shape, traits, card);
     ASSERT_EQ(in_place.log2_lanes, plan.log2_lanes);
     ASSERT_EQ(in_place.segment, plan.segment);
     traits.place_bytes = bytes;
-    ASSERT_GT(planRowTiles(shape, traits, kCard).tiles, 0);
+    ASSERT_GT(planRowTiles(shape, traits, card).tiles, 0);
   }
-  EXPECT_GT(fitted, 25000);
-  EXPECT_GT(large, 100);
+  EXPECT_GT(fitted, 4000);
+  EXPECT_EQ(large > 0, largeTileBytes(card) > kLargestTileBytes);
 }
 
-TEST(Plan, OfAScanTakesLittleTemporaryMemoryAndFewBands) {
-  Random random(5);
-  for (int round = 0; round < 50000; ++round) {
+TEST_P(PlanOnCard, OfAScanTakesLittleTemporaryMemoryAndFewBands) {
+  for (int round = 0; round < 10000; ++round) {
     const auto extents = randomShape<3>(random, Index{1} << 36);
     const int bytes = 1 << (random() % 5);
     SCOPED_TRACE(describe(extents) + " of " + std::to_string(bytes) + " bytes");
     const int partial = std::max(bytes, 4);
     const int tile = scanTileSize(16 / bytes, bytes, partial);
-    ScanPlan plan = planScan({extents[0], extents[1], extents[2]}, 16 / bytes, bytes, 2 * partial, tile, kCard);
+    ScanPlan plan = planScan({extents[0], extents[1], extents[2]}, 16 / bytes, bytes, 2 * partial, tile, card);
     ASSERT_LE(plan.rows * plan.layout.pitch, tile);
     ASSERT_LE(plan.lanes * plan.width(), kBlockThreads);
     ASSERT_LE(mostEarlierNodes(plan.chain.divisor(), plan.log2_radix), kMostEarlierNodes);
@@ -182,10 +205,9 @@ TEST(Plan, OfAScanTakesLittleTemporaryMemoryAndFewBands) {
   }
 }
 
-TEST(Plan, OfAPermutationFitsItsTileAndHasLongLinesOnBothSides) {
-  Random random(6);
+TEST_P(PlanOnCard, OfAPermutationFitsItsTileAndHasLongLinesOnBothSides) {
   int large = 0;
-  for (int round = 0; round < 50000; ++round) {
+  for (int round = 0; round < 10000; ++round) {
     const auto extents = randomShape<6>(random, Index{1} << 38);
     const auto order = randomAxes<6>(random, 6);
     const int run = 1 << (random() % 5);
@@ -194,7 +216,7 @@ TEST(Plan, OfAPermutationFitsItsTileAndHasLongLinesOnBothSides) {
     for (std::size_t axis = 0; axis < 6; ++axis) strides[axis + 1] = strides[axis] * extents[axis];
     IndexMap<8> map;
     for (std::size_t axis = 0; axis < 6; ++axis) map.append(extents[order[axis]], strides[order[axis]]);
-    const BoxPlan<8> plan = planBoxes(map, strides[6], run, round % elementsPerSector(run), kCard);
+    const BoxPlan<8> plan = planBoxes(map, strides[6], run, round % elementsPerSector(run), card);
     if (plan.tiles == 0) continue;
 
     const int lines_in = plan.in.lines_per_step * (plan.same_cut ? 1 : plan.out.span);
@@ -208,7 +230,7 @@ TEST(Plan, OfAPermutationFitsItsTileAndHasLongLinesOnBothSides) {
     ASSERT_GE(std::min(plan.in.whole * plan.in.span, plan.out.whole * plan.out.steps), elementsPerSector(run));
     ASSERT_GE(strides[6] / plan.tiles, kBlockThreads * run);
   }
-  EXPECT_GT(large, 10000);
+  EXPECT_GT(large, 2000);
 }
 
 TEST(Plan, OfAnAssignmentWithFarRepeatsTakesEachTileOnce) {

@@ -42,7 +42,7 @@ class Operands {
     for (Index i = 0; i < kCount; ++i) expected(i) = reference.coeff(i);
 
     ours::Verdict verdict;
-    ours::Queue queue(gpu_, *ours::cardAt(0), Eigen::GetGpuDeviceProperties(0));
+    ours::Queue queue(gpu_, contextOf(gpu_), Eigen::GetGpuDeviceProperties(0));
     const OnGpu<Result, 1> results(gpu_, list(kCount));
     LAUNCH_GPU_KERNEL(applyFunction, 1, kCount, 0, gpu_, ours::Node<Expr>(build(x, y), verdict).loader(queue),
                       results.data());

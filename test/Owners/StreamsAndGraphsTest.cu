@@ -130,11 +130,6 @@ TEST_F(Owners, AFailedCaptureLeavesNoPartOfAGraph) {
   refused.replay();
   EXPECT_THAT(takeReport().what(), HasSubstr("an empty GpuGraph is replayed"));
 
-  if (kRocm == 0) {
-    EXPECT_FALSE(GpuGraph(gpu, [&] { x = longer; }));  // it would have to allocate
-    EXPECT_THAT(takeReport().call(), HasSubstr("gpuMalloc"));
-  }
-
   EXPECT_THROW(GpuGraph(gpu, [] { throw std::logic_error("from the work"); }), std::logic_error);
   x += x;
   EXPECT_EQ(x.toHost()(0), 2);
@@ -189,6 +184,7 @@ TEST_F(Owners, AFailureOfAnyCallIsReportedOnceAndLeaksNothing) {
         EXPECT_EQ(error.code(), gpuErrorUnknown);
       }
       emulator::failNthCall(0);
+      cudaDeviceSynchronize();  // memory is freed in stream order
       EXPECT_EQ(reports, 1) << "call " << n << (throws ? ", thrown" : "");
       EXPECT_EQ(emulator::counters().live_allocations, before.live_allocations) << "call " << n;
     }

@@ -144,7 +144,7 @@ TEST_F(Device, MemoryAllocatedInsideACaptureCanBeUsedThere) {
 // Such a thread has no context yet, and the runtime answers some questions differently there.
 TEST_F(Device, ADeviceMadeOnANewThreadSeesNoReset) {
   expectDeviceWorks(gpu);
-  const auto& resets = Eigen::internal::gpu::cardAt(0)->resets;
+  const auto& resets = contextOf(gpu).generation;
   const int before = resets;
   std::thread([] { const Eigen::GpuStreamDevice first_call_of_this_thread; }).join();
   EXPECT_EQ(resets, before);
@@ -168,7 +168,7 @@ __global__ void storeOrSkip(int* out, int value = 4) {
 // It is only captured, so its size costs nothing.
 TEST_F(Device, LargestGridOfAnAssignmentIsOneThatTheRuntimeTakes) {
   namespace ours = Eigen::internal::gpu;
-  const unsigned blocks = ours::Queue(gpu, *ours::cardAt(0), stream.deviceProperties()).blocksFor(Index{1} << 40);
+  const unsigned blocks = ours::Queue(gpu, contextOf(gpu), stream.deviceProperties()).blocksFor(Index{1} << 40);
   EXPECT_GE(blocks, (1U << 24) - 1);
   const Graph graph(gpu, [&] { LAUNCH_GPU_KERNEL(storeOrSkip, blocks, ours::kBlockThreads, 0, gpu, nullptr); });
   EXPECT_EQ(graph.nodes(), 1U);

@@ -1,3 +1,4 @@
+#include <test/support/DeathTest.h>
 #include <test/support/Tensors.h>
 
 namespace test {
@@ -83,12 +84,6 @@ TEST_F(Errors, LastErrorBelongsToItsThread) {
   EXPECT_STREQ(Eigen::lastGpuError().what(), takeReport().what());
   std::thread([] { EXPECT_EQ(Eigen::lastGpuError().code(), cudaSuccess); }).join();
 }
-
-// Each of these runs in a fresh process.
-class ProcessDeathTest : public testing::Test {
- protected:
-  ProcessDeathTest() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
-};
 
 void printReports() {
   Eigen::setGpuErrorHandler([](const GpuError& error) { std::fprintf(stderr, "%s\n", error.what()); });

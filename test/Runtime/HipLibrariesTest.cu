@@ -29,7 +29,7 @@ TEST_F(HipLibraries, TransformLeavesItsInputAlone) {
   const OnGpu<char, 1> workspace(gpu, list(1 << 20));
   const ours::FftBatch work{ours::FftType::ComplexFloat, 1, 1, {2}, -1, from.data(), to.data()};
   EXPECT_TRUE(
-      ours::fftLibrary().transform(*ours::cardAt(0), handle, work, [&](std::size_t) { return workspace.data(); }));
+      ours::fftLibrary().transform(contextOf(gpu), handle, work, [&](std::size_t) { return workspace.data(); }));
   EXPECT_THAT(to.values(), testing::ElementsAre(Complex(3), Complex(-1)));
   EXPECT_THAT(from.values(), testing::ElementsAre(Complex(1), Complex(2)));
 }

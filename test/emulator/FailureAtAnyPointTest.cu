@@ -191,7 +191,10 @@ TEST_P(FailureInSetUp, GivesOneReportAndAssertionsStillWork) {
 using Bypass = GpuTest;
 
 TEST_F(Bypass, FailedCallWhileCollectingAnAssertionDoesNotLoseItOrTheNext) {
-  for (std::int64_t n = 3; n < 9; ++n) {  // the first two calls are the wait itself
+  const std::int64_t before = emulator::counters().calls;
+  gpu.synchronize();
+  const std::int64_t of_the_wait = emulator::counters().calls - before;
+  for (std::int64_t n = of_the_wait + 1; n < of_the_wait + 12; ++n) {
     for (const bool inject : {true, false}) {
       LAUNCH_GPU_KERNEL(assertPositive, 1, 8, 0, gpu, -1.f);
       emulator::failNthCall(inject ? n : 0);

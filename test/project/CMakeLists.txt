@@ -18,6 +18,7 @@ if(eigen_contrib_backend STREQUAL "cuda")
   if(CMAKE_CUDA_COMPILER_VERSION MATCHES "^13\\.0")  # another version may allot registers in another way
     add_compiler_test(plain_reductions_do_not_spill Spills.cmake plain_reductions.cu)
   endif()
+  add_compiler_test(instructions_are_as_documented Instructions.cmake instructions.cu)
   add_test(NAME first_program_gets_no_warning COMMAND ${compile} --Werror=all-warnings --ptx -o first_program.ptx
     "${PROJECT_SOURCE_DIR}/examples/first_program.cu")
   set_tests_properties(first_program_gets_no_warning PROPERTIES LABELS no_gpu)
@@ -39,6 +40,8 @@ else()
   set(compile "${CMAKE_CXX_COMPILER}" ${common_flags} -DEIGEN_GPU_EMULATOR "-I${PROJECT_SOURCE_DIR}/emulator/include"
     -fsyntax-only -x c++)
   add_compiler_test(unsupported_expressions_say_so Refusals.cmake refused.cu)
+  list(APPEND compile "-include${PROJECT_SOURCE_DIR}/contrib/Eigen/src/Runtime/DeviceNames.h")
+  add_compiler_test(stock_back_end_cannot_slip_in Refusals.cmake stock_back_end.cu)
   set(consumer_options "-DBOOST_DIR=${Boost_DIR}" -DCAN_RUN=ON)
 
   add_executable(source_rules SourceTest.cpp)
@@ -67,11 +70,12 @@ else()
 
   # Never linked: they give clang-tidy the files that only the scripts here compile.
   add_library(only_for_lint OBJECT EXCLUDE_FROM_ALL host_call.cu registers.cu amd_faults.cu amd_kernels.cu
-    plain_reductions.cu library_switch.cpp ../consumer/main.cu ../consumer/host_part.cpp
-    ../Runtime/WrongArchitectureTest.cu ../Lowering/EveryFunctionTest.cu)
+    plain_reductions.cu instructions.cu library_switch.cpp ../consumer/main.cu ../consumer/host_part.cpp
+    ../Runtime/WrongArchitectureTest.cu ../Runtime/MixedArchitecturesTest.cu ../Runtime/OlderArchitecture.cu
+    ../Lowering/EveryFunctionTest.cu)
   target_link_libraries(only_for_lint PRIVATE eigen_contrib_platform GTest::gmock)
   add_library(alone_for_lint OBJECT EXCLUDE_FROM_ALL
-    hip_headers.cpp ../drop_in/arena.cpp ../drop_in/main.cpp ../drop_in/model.cu)
+    hip_headers.cpp ../drop_in/arena.cpp ../drop_in/main.cpp ../drop_in/model.cu ../drop_in/configured.cu)
   target_include_directories(alone_for_lint PRIVATE "${PROJECT_SOURCE_DIR}/compat")
   target_compile_options(alone_for_lint PRIVATE "-include${PROJECT_SOURCE_DIR}/contrib/Eigen/src/Runtime/DeviceNames.h")
   target_link_libraries(alone_for_lint PRIVATE eigen_contrib_platform)
@@ -87,6 +91,23 @@ else()
 endif()
 
 include(Headers.cmake)
+include(Configurations.cmake)
+
+if(eigen_contrib_backend STREQUAL "emulator" OR eigen_contrib_has_card)
+  add_library(default_settings OBJECT mixed_settings.cu)
+  target_link_libraries(default_settings PRIVATE eigen_contrib_program)
+  foreach(macro EIGEN_GPU_NO_RUNTIME_CHECKS EIGEN_GPU_NO_DEVICE_ASSERTS)
+    string(TOLOWER mixed_with_${macro} name)
+    add_library(${name}_first OBJECT mixed_settings.cu)
+    target_link_libraries(${name}_first PRIVATE eigen_contrib_program)
+    target_compile_definitions(${name}_first PRIVATE ${macro})
+    set_target_properties(${name}_first PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    add_executable(${name} $<TARGET_OBJECTS:${name}_first> $<TARGET_OBJECTS:default_settings>)
+    target_link_libraries(${name} PRIVATE eigen_contrib_program)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "need the same checks, but .*${macro}")
+  endforeach()
+endif()
 
 function(add_outside_test name project eigen_dir)
   add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DPROJECT=${project}"

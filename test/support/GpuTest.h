@@ -38,6 +38,12 @@ Eigen::array<Index, sizeof...(Numbers)> list(Numbers... numbers) {
   return {static_cast<Index>(numbers)...};
 }
 
+inline Eigen::internal::gpu::Context& contextOf(const Eigen::GpuDevice& gpu) {
+  Eigen::internal::gpu::Context* found = nullptr;
+  Eigen::internal::gpu::onStreamOf(gpu, [&](auto& context) { return found = &context, true; });
+  return *found;
+}
+
 // A device on a stream of its own.
 class OwnStream {
  public:

@@ -52,6 +52,7 @@ inline constexpr hipError_t hipErrorInvalidResourceHandle = hipErrorInvalidHandl
 #define hipMemoryTypeDevice cudaMemoryTypeDevice
 #define hipMemoryTypeManaged cudaMemoryTypeManaged
 #define hipStreamDefault cudaStreamDefault
+#define hipStreamPerThread cudaStreamPerThread
 #define hipStreamNonBlocking cudaStreamNonBlocking
 #define hipEventDisableTiming cudaEventDisableTiming
 #define hipHostRegisterMapped cudaHostRegisterMapped

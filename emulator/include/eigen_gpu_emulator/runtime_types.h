@@ -73,6 +73,7 @@ using cudaHostFn_t = void (*)(void*);
 #define cudaHostRegisterMapped 2
 #define cudaMemAttachGlobal 1
 #define cudaEnableDefault 0
+#define cudaEnableLegacyStream 1
 
 enum cudaMemcpyKind {
   cudaMemcpyHostToHost,
@@ -160,6 +161,7 @@ struct cudaDeviceProp {
   int pageableMemoryAccess;
   int pageableMemoryAccessUsesHostPageTables;
   int memoryPoolsSupported;
+  int hostRegisterSupported;
 };
 
 struct uint3 {

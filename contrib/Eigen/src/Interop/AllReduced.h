@@ -5,6 +5,7 @@
 
 #include "../Lowering/AddedOp.h"
 #include "../Lowering/Node.h"
+#include "../Owners/HostShared.h"
 #include "ShardExchange.h"
 
 namespace Eigen {
@@ -40,26 +41,27 @@ struct ShardedResult {
 }  // namespace internal
 
 // It owns the partial results of all ranks, and assigning it merges them. So an open group, which holds back the
-// exchange, only has to end before that. Expressions refer to it as they do to a Tensor.
+// exchange, only has to end before that. Copies, and expressions, share it.
 template <typename T, int Rank, int Layout>
 class contrib::AllReduced : public internal::gpu::AddedOp<AllReduced<T, Rank, Layout>> {
  public:
-  using Nested = const AllReduced&;
-
   // It holds nothing until another is moved into it.
   AllReduced() = default;
-  AllReduced(AllReduced&& other) noexcept : result_(std::move(other.result_)) {}
-  AllReduced& operator=(AllReduced&& other) noexcept {
-    result_ = std::move(other.result_);
+  EIGEN_GPU_HOST_DEVICE AllReduced(const AllReduced& other) : AllReduced::AddedOp(), result_(other.result_) {}
+  AllReduced(AllReduced&& other) noexcept : result_(std::exchange(other.result_, Result())) {}
+  AllReduced& operator=(AllReduced other) noexcept {
+    result_ = other.result_;
     return *this;
   }
+  ~AllReduced() = default;
 
  private:
   template <typename Expr>
   friend class Shard;
   friend struct internal::gpu::Node<AllReduced>;
 
-  std::unique_ptr<internal::gpu::ShardedResult<T, Rank>> result_;
+  using Result = internal::gpu::HostShared<internal::gpu::ShardedResult<T, Rank>>;
+  Result result_;
 };
 
 template <typename T, int Rank, int Order, typename Device>
@@ -76,7 +78,7 @@ struct Node<contrib::AllReduced<T, Rank, Order>> : ComputedNode<contrib::AllRedu
       return;
     }
     if (!result->exchanged) verdict.abandon();
-    verdict.require(result->exchange.device().stream() == verdict.device().stream(),
+    verdict.require(result->exchange.isOn(verdict.device().stream()),
                     "an AllReduced is assigned on another stream than that of its reduction");
     this->shape = result->shape;
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../Lowering/Shape.h"
-#include "../Owners/Handle.h"
+#include "../Owners/DeviceHandle.h"
 #include "../Runtime/DLPackDevices.h"
 #include "DLPackTypes.h"
 
@@ -79,9 +79,10 @@ TensorMap<Plain> fromDLPack(const GpuDevice& device, const DLTensor& tensor) {
   constexpr int kRank = kRankOf<Plain>;
   constexpr int kLayout = kIsRowMajor<Plain> ? RowMajor : ColMajor;
 
-  const bool usable = hasTypeAndRank(tensor, dataTypeOf<Scalar>(), kRank) &&
-                      onCardOf(device, [&](int card) { return isWithinReach(tensor.device, card); }) &&
-                      fitsAMap<kRank, kLayout>(tensor, std::numeric_limits<IndexType>::max());
+  const bool usable =
+      hasTypeAndRank(tensor, dataTypeOf<Scalar>(), kRank) &&
+      onStreamOf(device, [&](Context& context) { return isWithinReach(tensor.device, context.card().index()); }) &&
+      fitsAMap<kRank, kLayout>(tensor, std::numeric_limits<IndexType>::max());
   void* data = usable && tensor.data != nullptr ? static_cast<char*>(tensor.data) + tensor.byte_offset : nullptr;
   return TensorMap<Plain>(static_cast<Scalar*>(data),
                           toDimensions<IndexType>(usable ? toShape<kRank>(tensor.shape) : Shape<kRank>{}));

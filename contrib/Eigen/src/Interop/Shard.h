@@ -27,6 +27,7 @@ std::uint64_t signatureOf(const Lists&... lists) {
 template <typename Expr>
 class contrib::Shard {
   using T = internal::gpu::ScalarOf<Expr>;
+  using Index = internal::gpu::Index;
   using Kind = internal::gpu::ShardReduction;
   static constexpr int kRank = internal::gpu::kRankOf<Expr>;
   static constexpr int kLayout = internal::traits<Expr>::Layout;
@@ -81,7 +82,7 @@ class contrib::Shard {
   template <bool Largest, std::size_t Axes>
   auto find(Kind kind, const std::array<Index, Axes>& axes) const {
     using namespace internal::gpu;
-    return reduce<decltype(argExtremeFold<Largest, std::pair<Index, T>>())>(kind, axes);
+    return reduce<decltype(argExtremeFold<Largest, std::pair<DenseIndex, T>>())>(kind, axes);
   }
 
   template <typename Reducer, std::size_t Axes>
@@ -92,8 +93,8 @@ class contrib::Shard {
     const auto local = folded(part_, axes, Unfinished<Reducer>());
 
     AllReduced<typename Reducer::Result, kKept, kLayout> all;
-    all.result_ = std::make_unique<ShardedResult<typename Reducer::Result, kKept>>(device_, comm_);
-    auto& result = *all.result_;
+    all.result_ = HostShared(std::make_shared<ShardedResult<typename Reducer::Result, kKept>>(device_, comm_));
+    auto& result = *all.result_.get();
     result.queue_merge = queueShardMerge<Reducer>;
 
     Verdict verdict(&device_);
@@ -115,7 +116,8 @@ class contrib::Shard {
     const std::size_t bytes = static_cast<std::size_t>(node.size()) * sizeof(Partial);
     result.exchanged = result.exchange.run(bytes, header, [&](void* slot) {
       if (!verdict.ok()) return reportViolation(verdict.cause());
-      TensorMap<Tensor<Partial, kKept, kLayout>> partials(static_cast<Partial*>(slot), toDimensions<Index>(node.shape));
+      TensorMap<Tensor<Partial, kKept, kLayout>> partials(static_cast<Partial*>(slot),
+                                                          toDimensions<DenseIndex>(node.shape));
       return completes([&] { partials.device(device_) = local; });
     });
     return all;

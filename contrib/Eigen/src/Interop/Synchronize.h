@@ -1,7 +1,7 @@
 // A wait for a stream that a dead rank cannot make endless.
 #pragma once
 
-#include "../Owners/Handle.h"
+#include "../Owners/DeviceHandle.h"
 #include "../Runtime/Collectives.h"
 
 namespace Eigen {
@@ -18,7 +18,7 @@ namespace contrib {
 // As device.synchronize(), but it gives up once the communicator has an error. Returns false if anything was reported.
 inline bool synchronize(const GpuDevice& device, internal::gpu::gpuComm_t comm) {
   using namespace internal::gpu;
-  const auto wait = [&](int) {
+  const auto wait = [&](Context&) {
     // The communicator is asked first, for work that is still on its way to the stream, and last.
     for (bool busy = true; EIGEN_GPU_TRY(gpuCommSettle(comm)); std::this_thread::yield()) {
       if (!busy) return true;
@@ -29,8 +29,8 @@ inline bool synchronize(const GpuDevice& device, internal::gpu::gpuComm_t comm) 
     }
     return false;
   };
-  return requireCommunicator(comm) && onCardOf(device, wait) &&
-         bindingOf(interfaceOf(device)).reportAssertionsAfter(device.stream());
+  return requireCommunicator(comm) && onStreamOf(device, wait) &&
+         bindingOf(interfaceOf(device))->reportAssertionsAfter(device.stream());
 }
 
 }  // namespace contrib

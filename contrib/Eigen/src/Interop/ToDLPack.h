@@ -20,8 +20,8 @@ struct Exported {
 
 // An empty tensor has no memory to ask about, and counts as being on the device's card.
 inline bool findPlace(const GpuDevice& device, const void* data, bool empty, DLDevice& place) {
-  return onCardOf(device, [&](int card) {
-    PointerInfo memory{MemoryKind::Device, card};
+  return onStreamOf(device, [&](Context& context) {
+    PointerInfo memory{MemoryKind::Device, context.card().index()};
     if (!empty) {
       memory = {};
       if (data != nullptr && !EIGEN_GPU_TRY(gpuGetPointerInfo(&memory, data))) return false;
@@ -69,13 +69,16 @@ template <typename T, int Rank, int Options, typename IndexType, int Alignment>
   return exported != nullptr ? &exported->managed : nullptr;
 }
 
-// Gives the memory away, unless it fails. The deleter frees it through the tensor's StreamInterface.
+// Gives the memory away, unless it fails. The deleter waits for the card, since the receiver may have used any stream.
 template <typename T, int Rank, int Layout>
 [[nodiscard]] DLManagedTensor* toDLPack(GpuTensor<T, Rank, Layout>&& tensor) {
   using namespace internal::gpu;
-  auto* exported =
-      describeForExport<T, Rank, Layout>(tensor.device(), tensor.data(), toShape<Rank>(tensor.dimensions()));
+  const GpuDevice* device = memoryOf(tensor).home().require("a GpuTensor");
+  const auto claim = [&](StreamUse& use) { return use.touch(tensor.data(), true); };
+  if (device == nullptr || !StreamUse::run(interfaceOf(*device), claim)) return nullptr;
+  auto* exported = describeForExport<T, Rank, Layout>(*device, tensor.data(), toShape<Rank>(tensor.dimensions()));
   if (exported == nullptr) return nullptr;
+  if (const auto& storage = memoryOf(tensor).storage) storage->exported = true;
   exported->owner.emplace(std::move(tensor));
   return &exported->managed;
 }

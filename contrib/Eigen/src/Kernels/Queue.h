@@ -17,9 +17,9 @@ namespace Eigen::internal::gpu {
 class Queue {
  public:
   // Plans are logged under the assignment's `name`, if there is one.
-  Queue(const GpuDevice& device, Card& state, const gpuDeviceProp_t& card, std::string name = {})
+  Queue(const GpuDevice& device, Context& context, const gpuDeviceProp_t& card, std::string name = {})
       : device_(device),
-        card_(state),
+        context_(context),
         limits_{larger(card.multiProcessorCount, 1), larger(card.maxThreadsPerMultiProcessor, kBlockThreads),
                 static_cast<int>(sharedBytesOnRequest(card))},
         max_blocks_(clampTo(device.maxBlocks(), 1, mostBlocks(card, kBlockThreads))),
@@ -30,7 +30,7 @@ class Queue {
   Queue rehearsal() const { return Queue(*this, false); }
 
   const GpuDevice& device() const { return device_; }
-  Card& card() const { return card_; }
+  Context& context() const { return context_; }
   const CardLimits& limits() const { return limits_; }
   Memo& computed() { return computed_; }
   bool ok() const { return ok_; }
@@ -38,31 +38,36 @@ class Queue {
   // A kernel's blocks stride over its tiles, so the size of the grid never changes a result.
   unsigned blocksFor(Index tiles) const { return static_cast<unsigned>(smaller<Index>(tiles, max_blocks_)); }
 
-  template <typename Kernel>
-  bool hasClusters(Kernel* kernel, Index blocks) const {
-    return blocks <= max_blocks_ && card_.overlapsAndClusters(reinterpret_cast<const void*>(kernel));
-  }
+  // nvcc gives each file its own address for a kernel, and files may be built for different architectures. So the
+  // answers below hold only for a launch through the same pointer: naming the kernel again may give another file's.
 
   // The largest cluster that `kernel` may have, with blocks of at most this size.
   template <typename Kernel>
   int widestCluster(Kernel* kernel, int threads, std::size_t shared_bytes) const {
-    if (!hasClusters(kernel, kMostClusterBlocks)) return 1;
-    const bool wide = kWideClusterBlocks <= max_blocks_ &&
-                      card_.allowsWideClusters(reinterpret_cast<const void*>(kernel), threads, shared_bytes);
-    return wide ? kWideClusterBlocks : kMostClusterBlocks;
+    if (max_blocks_ < kMostClusterBlocks) return 1;
+    const int widest =
+        context_.widestCluster(reinterpret_cast<const void*>(kernel), threads, shared_bytes, device_.stream());
+    return widest <= max_blocks_ ? widest : kMostClusterBlocks;
+  }
+
+  // Whether it can run with a block for each tile, in clusters of so many.
+  template <typename Kernel>
+  bool hasClusters(Kernel* kernel, int threads, Index tiles, Index cluster_blocks) const {
+    return tiles <= max_blocks_ && cluster_blocks <= widestCluster(kernel, threads, kUsualPadding);
   }
 
   // Whether its blocks may have so much shared memory, in a cluster that it may have with smaller ones.
   template <typename Kernel>
   bool allowsLargeBlocks(Kernel* kernel, int threads, int shared_bytes, int cluster_blocks) const {
-    return card_.allowsLargeBlocks(reinterpret_cast<const void*>(kernel), shared_bytes) &&
+    return context_.allowsLargeBlocks(reinterpret_cast<const void*>(kernel), shared_bytes) &&
            (cluster_blocks == 1 || cluster_blocks <= widestCluster(kernel, threads, shared_bytes));
   }
 
-  // Whether `kernel` should run in clusters, with a block for each tile.
+  // Whether it also should.
   template <typename Kernel>
-  bool canCluster(Kernel* kernel, Index tiles) const {
-    return tiles * kBlockThreads <= limits_.residentThreads() / kCardPartsForClusters && hasClusters(kernel, tiles);
+  bool canCluster(Kernel* kernel, Index tiles, Index cluster_blocks) const {
+    return tiles * kBlockThreads <= limits_.residentThreads() / kCardPartsForClusters &&
+           hasClusters(kernel, kBlockThreads, tiles, cluster_blocks);
   }
 
   template <typename... Figures>
@@ -101,14 +106,14 @@ class Queue {
  private:
   Queue(const Queue& other, bool ok)
       : device_(other.device_),
-        card_(other.card_),
+        context_(other.context_),
         limits_(other.limits_),
         max_blocks_(other.max_blocks_),
         temporaries_(other.device_),
         ok_(ok) {}
 
   const GpuDevice& device_;
-  Card& card_;
+  Context& context_;
   CardLimits limits_;
   int max_blocks_;
   Temporaries temporaries_;

@@ -83,17 +83,17 @@ void assign(const Output& output, const Input& input, const GpuDevice& device) {
   const ProfilerRange range(nameOfAssignment<Input>(source.shape).c_str());
 #endif
   const StreamInterface& stream = interfaceOf(device);
-  bindingOf(stream).use([&](Card& state, int card_index) {
+  StreamUse::run(stream, [&](StreamUse& use) {
     const FailureWatch watch;
     const gpuDeviceProp_t& card = stream.deviceProperties();
     if (watch.sawFailure()) return false;
 
-    OperandCheck operands(card, card_index, device.stream());
+    OperandCheck operands(card, use, device.stream());
     target.inspect(operands, {Access::Written});
     source.inspect(operands, {Access::InStep});
     if (!operands.ok()) return false;
 
-    Queue queue(device, state, card, logsPlans() ? nameOfAssignment<Input>(source.shape) : std::string());
+    Queue queue(device, use.context(), card, logsPlans() ? nameOfAssignment<Input>(source.shape) : std::string());
     queueAssignment(target, source, operands, queue);
     queue.finish();
     return queue.ok();

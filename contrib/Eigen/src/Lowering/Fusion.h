@@ -87,7 +87,9 @@ bool tryFusedRows(const AnyNode& node, typename AnyNode::Scalar* output, bool in
   const int most_arrays = Fused::heldArrays(node.loader(rehearsal));
   if (!rehearsed.agrees) return false;
   const RowShape shape = rehearsed.axes.rowsAlongLongest();
-  const RowPlan plan = rehearsed.axes.areAdjacent() ? Fused::plan(queue, shape, most_arrays, in_place) : RowPlan();
+  const auto kernel = Fused::kernel();
+  const RowPlan plan =
+      rehearsed.axes.areAdjacent() ? Fused::plan(queue, kernel, shape, most_arrays, in_place) : RowPlan();
   if (plan.tiles == 0) {
     queuePasses<PerRow>(node, output, rehearsed.axes, queue);
     return true;
@@ -99,8 +101,8 @@ bool tryFusedRows(const AnyNode& node, typename AnyNode::Scalar* output, bool in
   queue.then([&] {
     // A rehearsal has no temporaries, so it cannot tell which of them are the same.
     const int arrays = Fused::heldArrays(loader);
-    return Fused::launch(queue, loader, output,
-                         arrays < most_arrays ? Fused::plan(queue, shape, arrays, in_place) : plan);
+    return Fused::launch(queue, kernel, loader, output,
+                         arrays < most_arrays ? Fused::plan(queue, kernel, shape, arrays, in_place) : plan);
   });
   return true;
 }

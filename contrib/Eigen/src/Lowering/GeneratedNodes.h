@@ -2,11 +2,17 @@
 // shape, and is never read.
 #pragma once
 
+#include "../Kernels/Replays.h"
 #include "../Primitives/Random.h"
 #include "DeviceReducers.h"
 #include "Node.h"
 
 namespace Eigen::internal::gpu {
+
+template <typename Call>
+const Call& forQueue(const Call& call, Queue& /*queue*/) {
+  return call;
+}
 
 template <typename Expr, typename Arg, typename Call>
 struct GeneratedNode : NodeBase<Expr> {
@@ -15,7 +21,7 @@ struct GeneratedNode : NodeBase<Expr> {
   }
 
   void inspect(OperandCheck& /*check*/, const Access& /*access*/) const {}
-  UnaryLoader<ScalarOf<Expr>, Call, IndexLoader> loader(Queue& /*queue*/) const { return {call, {}}; }
+  UnaryLoader<ScalarOf<Expr>, Call, IndexLoader> loader(Queue& queue) const { return {forQueue(call, queue), {}}; }
 
   Call call;
 };
@@ -35,7 +41,7 @@ struct CallNullary {
 template <typename T, bool Normal>
 struct DrawRandom {
   template <typename Generator>
-  explicit DrawRandom(const Generator& generator) : stream(stateOf(generator)) {}
+  explicit DrawRandom(const Generator& generator) : first(stateOf(generator)) {}
 
   // The state is the generator's only member, and private.
   template <typename Generator>
@@ -56,6 +62,7 @@ struct DrawRandom {
 
   template <typename Real>
   EIGEN_GPU_DEVICE Real draw(Index index) const {
+    const RandomStream stream = replay != nullptr ? first.ofRound(*replay) : first;
     if constexpr (std::is_integral_v<Real>) {
       static_assert(!Normal, "Normal random numbers need a floating-point type.");
       return static_cast<Real>(stream.bits(index) >> (std::is_same_v<Real, bool> ? 63 : 32));
@@ -67,8 +74,15 @@ struct DrawRandom {
     }
   }
 
-  RandomStream stream;
+  RandomStream first;
+  const std::uint64_t* replay = nullptr;  // in a graph, which draws new numbers each time
 };
+
+template <typename T, bool Normal>
+DrawRandom<T, Normal> forQueue(DrawRandom<T, Normal> call, Queue& queue) {
+  call.replay = replayNumber(queue);
+  return call;
+}
 
 template <typename Nullary, typename Arg>
 struct NullaryCall {

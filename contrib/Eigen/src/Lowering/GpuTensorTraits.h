@@ -1,4 +1,4 @@
-// Makes contrib::GpuTensor a leaf of Eigen's expressions. They refer to it as to a Tensor, and read it as a TensorMap.
+// Makes contrib::GpuTensor a leaf of Eigen's expressions. They share it, and read it as a TensorMap.
 #pragma once
 
 #include "Executor.h"
@@ -13,6 +13,13 @@ class GpuTensor;
 }  // namespace contrib
 
 namespace internal {
+namespace gpu {
+template <typename T, int Rank, int Order>
+class SharedGpuTensor;
+}
+
+template <typename T, int Rank, int Order>
+struct traits<gpu::SharedGpuTensor<T, Rank, Order>> : traits<Tensor<T, Rank, Order>> {};
 
 template <typename T, int Rank, int Order>
 struct traits<contrib::GpuTensor<T, Rank, Order>> : traits<Tensor<T, Rank, Order>> {};
@@ -45,6 +52,29 @@ struct GpuTensorEvaluator : TensorEvaluator<View, Device> {
   void evalSubExprsIfNeededAsync() = delete;  // hides the one that a thread pool would call
 };
 
+// Eigen's own version keeps references to its sides as their nested types, which a GpuTensor is not.
+template <typename Left, typename Right>
+class AssignmentOfGpuTensor : public TensorBase<TensorAssignOp<Left, Right>> {
+ public:
+  using Traits = traits<TensorAssignOp<Left, Right>>;
+  using Scalar = typename Traits::Scalar;
+  using RealScalar = typename NumTraits<Scalar>::Real;
+  using CoeffReturnType = typename Left::CoeffReturnType;
+  using Nested = TensorAssignOp<Left, Right>;
+  using StorageKind = typename Traits::StorageKind;
+  using Index = typename Traits::Index;
+  static constexpr int NumDims = Traits::NumDimensions;
+
+  EIGEN_GPU_HOST_DEVICE AssignmentOfGpuTensor(Left& left, const Right& right) : left_(left), right_(right) {}
+
+  EIGEN_GPU_HOST_DEVICE Left& lhsExpression() const { return left_; }
+  EIGEN_GPU_HOST_DEVICE const Right& rhsExpression() const { return right_; }
+
+ private:
+  Left& left_;
+  const Right& right_;
+};
+
 // Leaves a fault in the expression's shapes in `verdict`.
 template <typename Expr>
 Shape<kRankOf<Expr>> shapeOnGpu([[maybe_unused]] const Expr& expr, [[maybe_unused]] Verdict& verdict) {
@@ -70,5 +100,29 @@ struct TensorEvaluator<const contrib::GpuTensor<T, Rank, Order>, Device>
     : internal::gpu::GpuTensorEvaluator<const TensorMap<Tensor<T, Rank, Order>>, Device> {
   using internal::gpu::GpuTensorEvaluator<const TensorMap<Tensor<T, Rank, Order>>, Device>::GpuTensorEvaluator;
 };
+
+// Accessors of Eigen's expressions give this type.
+template <typename T, int Rank, int Order, typename Device>
+struct TensorEvaluator<const internal::gpu::SharedGpuTensor<T, Rank, Order>, Device>
+    : TensorEvaluator<const contrib::GpuTensor<T, Rank, Order>, Device> {
+  using TensorEvaluator<const contrib::GpuTensor<T, Rank, Order>, Device>::TensorEvaluator;
+};
+
+#define EIGEN_GPU_ASSIGNMENT(...)                                                                \
+  class TensorAssignOp<__VA_ARGS__> : public internal::gpu::AssignmentOfGpuTensor<__VA_ARGS__> { \
+   public:                                                                                       \
+    using internal::gpu::AssignmentOfGpuTensor<__VA_ARGS__>::AssignmentOfGpuTensor;              \
+  }
+
+template <typename T, int Rank, int Order, typename Right>
+EIGEN_GPU_ASSIGNMENT(contrib::GpuTensor<T, Rank, Order>, Right);
+
+template <typename Left, typename T, int Rank, int Order>
+EIGEN_GPU_ASSIGNMENT(Left, const contrib::GpuTensor<T, Rank, Order>);
+
+template <typename T, int Rank, int Order, typename U, int OtherRank, int OtherOrder>
+EIGEN_GPU_ASSIGNMENT(contrib::GpuTensor<T, Rank, Order>, const contrib::GpuTensor<U, OtherRank, OtherOrder>);
+
+#undef EIGEN_GPU_ASSIGNMENT
 
 }  // namespace Eigen

@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "../Runtime/Contract.h"
-#include "../Runtime/GpuApi.h"
 #include "../Runtime/HostMemory.h"
+#include "../Runtime/StreamUse.h"
+#include "Footprint.h"
 #include "Shape.h"
 
 namespace Eigen::internal::gpu {
@@ -52,22 +53,24 @@ struct Operand {
 
 class OperandCheck {
  public:
-  OperandCheck(const gpuDeviceProp_t& card, int card_index, gpuStream_t stream)
-      : card_(card), card_index_(card_index), stream_(stream) {}
+  OperandCheck(const gpuDeviceProp_t& card, StreamUse& use, gpuStream_t stream)
+      : card_(card), card_index_(use.context().card().index()), use_(use), stream_(stream) {}
 
   // The output comes first, then the inputs from left to right. The first fault is reported.
   void visit(const Operand& operand, const Access& access) {
     if (access.kind != Access::Written) ++inputs_;
     if (!ok_ || operand.size == 0) return;
-    ok_ = isUsable(operand);
+    PointerInfo own;  // if it is the memory of a GpuTensor
+    ok_ = use_.touch(operand.data, access.kind == Access::Written, &own) && isUsable(operand, own);
     if (access.kind == Access::Written) {
-      if (output_.size != 0) further_outputs_.push_back(output_);
+      if (output_.size != 0) further_outputs_.emplace_back(output_, std::move(output_views_));
       output_ = operand;
       output_views_ = flatten(access.views);
+      ok_ = ok_ && isApartFromOtherOutputs();
       return;
     }
-    const auto shares = [&](const Operand& output) { return operand.overlaps(output); };
-    if (shares(output_) || std::any_of(further_outputs_.begin(), further_outputs_.end(), shares)) {
+    const auto shares = [&](const auto& further) { return operand.overlaps(further.first); };
+    if (operand.overlaps(output_) || std::any_of(further_outputs_.begin(), further_outputs_.end(), shares)) {
       const bool same_elements = operand.data == output_.data && operand.size == output_.size &&
                                  operand.element_bytes == output_.element_bytes && access.kind != Access::Scattered &&
                                  isChainOfViews(access.views) && flatten(access.views) == output_views_;
@@ -106,24 +109,38 @@ class OperandCheck {
     return numbers;
   }
 
-  bool isUsable(const Operand& operand) {
+  bool isApartFromOtherOutputs() const {
+    const auto footprint = [](const Operand& operand, const std::vector<Index>& views) {
+      return Footprint(operand.data, operand.element_bytes, operand.size, views);
+    };
+    const auto meets = [&](const auto& other) {
+      return output_.overlaps(other.first) &&
+             footprint(output_, output_views_).meets(footprint(other.first, other.second));
+    };
+    return !kChecksEnabled || std::none_of(further_outputs_.begin(), further_outputs_.end(), meets) ||
+           refuse(output_, "overlaps another output of the same assignment, whose values would be lost");
+  }
+
+  bool isUsable(const Operand& operand, const PointerInfo& own) {
     if (!kChecksEnabled) return true;
     if (operand.data == nullptr) return refuse(operand, "is null");
     if (operand.begin() % operand.alignment != 0) {
       return refuse(operand,
                     "is not aligned to the " + std::to_string(operand.alignment) + " bytes that its type needs");
     }
+    if (own.kind == MemoryKind::Device) known_ = own;
     if (!locate(operand.begin())) return false;
     if (known_.kind == MemoryKind::Unknown) return acceptUnknown(operand);
     if (known_.kind == MemoryKind::Device && known_.device != card_index_) {
       return refuse(operand, "is on GPU " + std::to_string(known_.device) + ", but the assignment runs on GPU " +
                                  std::to_string(card_index_));
     }
-    if (known_.bytes == 0) return true;
-    std::size_t available = known_.begin + known_.bytes - operand.begin();
+    const PointerInfo& extent = own.bytes != 0 ? own : known_;
+    if (extent.bytes == 0) return true;
+    std::size_t available = extent.begin + extent.bytes - operand.begin();
     // Where the runtime knows only pieces, pages that follow without a gap may be more of the same memory.
     constexpr std::size_t kPageBytes = 4096;
-    while (!kRangesSpanPieces && available < operand.bytes() && known_.bytes % kPageBytes == 0) {
+    while (!kRangesSpanPieces && own.bytes == 0 && available < operand.bytes() && known_.bytes % kPageBytes == 0) {
       const std::uintptr_t next = operand.begin() + available;
       if (!locate(next)) return false;
       if (known_.begin != next || known_.bytes == 0 || known_.bytes % kPageBytes != 0) break;
@@ -159,6 +176,7 @@ class OperandCheck {
 
   const gpuDeviceProp_t& card_;
   int card_index_;
+  StreamUse& use_;
   gpuStream_t stream_;
   int inputs_ = 0;
   bool ok_ = true;
@@ -168,7 +186,8 @@ class OperandCheck {
   bool races_ = false;
   PointerInfo known_;
   Operand output_{nullptr, 0, 0, 0, ""};
-  std::vector<Operand> further_outputs_;  // of a concatenation
+  std::vector<std::pair<Operand, std::vector<Index>>>
+      further_outputs_;  // of a tie or a concatenation, with their views
   std::vector<Index> output_views_;
 };
 

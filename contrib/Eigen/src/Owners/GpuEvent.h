@@ -3,14 +3,13 @@
 
 #include <limits>
 
-#include "Handle.h"
+#include "DeviceHandle.h"
 
 namespace Eigen {
 namespace internal::gpu {
 
 // The calls are out here, where no member of GpuEvent can hide a function that an override of the check macro names.
 inline bool createEvent(gpuEvent_t* event) { return !!EIGEN_GPU_TRY(gpuEventCreate(event)); }
-inline bool destroyEvent(gpuEvent_t event) { return !!EIGEN_GPU_TRY(gpuEventDestroy(event)); }
 inline bool queueEvent(gpuEvent_t event, gpuStream_t stream) { return !!EIGEN_GPU_TRY(gpuEventRecord(event, stream)); }
 inline bool queueWait(gpuEvent_t event, gpuStream_t stream) {
   return !!EIGEN_GPU_TRY(gpuStreamWaitEvent(stream, event));
@@ -30,35 +29,43 @@ inline bool timeEvents(float* milliseconds, gpuEvent_t start, gpuEvent_t end) {
 
 namespace contrib {
 
-// An event that has not been recorded counts as reached. Failed assertions surface at the device, not here.
+// An event that has not been recorded counts as reached. A wait for it reports the failed assertions of its device.
 class GpuEvent {
  public:
   // Marks the end of the work queued on `device` so far, in place of any earlier mark.
   void record(const GpuDevice& device) {
     recorded_ = false;
-    recorded_ = internal::gpu::onCardOf(device, [&](int card) {
-      if (event_ == nullptr || card != card_) {  // an event belongs to one card
+    recorded_ = internal::gpu::onStreamOf(device, [&](internal::gpu::Context& context) {
+      if (event_ == nullptr || &context != context_) {  // an event belongs to one context
         gpuEvent_t created = nullptr;
         if (!internal::gpu::createEvent(&created)) return false;
         event_.reset(created);
-        card_ = card;
+        context_ = &context;
       }
-      return internal::gpu::queueEvent(event(), device.stream());
+      binding_ = internal::gpu::bindingOf(internal::gpu::interfaceOf(device));
+      stream_ = device.stream();
+      return internal::gpu::queueEvent(event(), stream_);
     });
   }
 
   // Work queued on `device` from now on starts after the mark. The host does not wait.
   void enqueueWait(const GpuDevice& device) const {
-    if (!isRecorded()) return;
-    internal::gpu::onCardOf(device, [&](int) { return internal::gpu::queueWait(event(), device.stream()); });
+    using namespace internal::gpu;
+    if (isRecorded() && onStreamOf(device, [&](Context&) { return queueWait(event(), device.stream()); })) {
+      bindingOf(interfaceOf(device))->follow(binding_);
+    }
   }
 
   void synchronize() const {
-    if (isRecorded()) internal::gpu::awaitEvent(event());
+    if (isRecorded() && internal::gpu::awaitEvent(event())) reportAssertions();
   }
 
   // Does not wait.
-  bool ready() const { return !isRecorded() || internal::gpu::isReached(event()); }
+  bool ready() const {
+    if (isRecorded() && !internal::gpu::isReached(event())) return false;
+    reportAssertions();
+    return true;
+  }
 
   // Waits for both events, which are on one card. NaN after a failure, which has been reported.
   float millisecondsSince(const GpuEvent& start) const {
@@ -66,9 +73,10 @@ class GpuEvent {
     float time = 0;
     const bool measured =
         ((isRecorded() && start.isRecorded()) || reportViolation("a GpuEvent is timed before it has been recorded")) &&
-        (card_ == start.card_ || reportViolation("a GpuEvent on GPU " + std::to_string(card_) +
-                                                 " is timed against one on GPU " + std::to_string(start.card_))) &&
+        (card() == start.card() || reportViolation("a GpuEvent on GPU " + std::to_string(card()) +
+                                                   " is timed against one on GPU " + std::to_string(start.card()))) &&
         internal::gpu::timeEvents(&time, start.event(), event());
+    if (measured) start.reportAssertions(), reportAssertions();
     return measured ? time : std::numeric_limits<float>::quiet_NaN();
   }
 
@@ -78,8 +86,15 @@ class GpuEvent {
  private:
   bool isRecorded() const { return recorded_ && event_ != nullptr; }
 
-  internal::gpu::Handle<gpuEvent_t, internal::gpu::destroyEvent> event_;
-  int card_ = -1;
+  int card() const { return context_->card().index(); }
+  void reportAssertions() const {
+    if (isRecorded()) binding_->reportAssertionsAfter(stream_, false);
+  }
+
+  internal::gpu::EventHandle event_;
+  const internal::gpu::Context* context_ = nullptr;
+  std::shared_ptr<internal::gpu::StreamBinding> binding_;
+  gpuStream_t stream_ = nullptr;
   bool recorded_ = false;
 };
 

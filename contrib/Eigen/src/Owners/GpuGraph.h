@@ -1,7 +1,7 @@
 // Captures the work queued on a device once, and replays it with one call of the runtime.
 #pragma once
 
-#include "Handle.h"
+#include "DeviceHandle.h"
 
 namespace Eigen {
 namespace internal::gpu {
@@ -11,73 +11,69 @@ inline bool destroyExecutable(gpuGraphExec_t graph) {
   return static_cast<bool>(EIGEN_GPU_TRY(gpuGraphExecDestroy(graph)));
 }
 
-}  // namespace internal::gpu
-
-namespace contrib {
-
-// A graph holds addresses, shapes and scalars as they were at the capture, and reads the memory anew at each replay.
-class GpuGraph {
+// An executable graph, with the memory that it keeps alive.
+class CapturedWork {
  public:
-  // Calls `work()` once; what that queues on `device` is captured, and does not run. If any of it fails or throws, the
-  // graph is empty and the device works as before.
-  template <typename Work>
-  GpuGraph(const GpuDevice& device, Work&& work) : device_(device) {
-    using namespace internal::gpu;
-    if (device.stream() == gpuStreamDefault) {
-      reportViolation("the default stream cannot be captured in a GpuGraph: give the device a GpuStream");
-      return;
-    }
-    Graph graph;
-    bool capturing = false;
-    OnFailure abandon([&] { return !capturing || endCapture(graph); });
-    const auto begin = [&](int) { return capturing = !!EIGEN_GPU_TRY(gpuStreamBeginCapture(device.stream())); };
-    if (abandon.unless(onCardOf(device, begin) && completes(std::forward<Work>(work)) && endCapture(graph))) {
-      instantiate(graph);
-    }
-  }
-
-  GpuGraph(GpuGraph&& other) noexcept = default;
-  GpuGraph& operator=(GpuGraph&& other) noexcept {
-    GpuGraph taken(std::move(other));
-    std::swap(device_, taken.device_);
-    std::swap(executable_, taken.executable_);
-    return *this;
-  }
+  explicit CapturedWork(const GpuDevice& device) : device_(device) {}
+  CapturedWork(const CapturedWork&) = delete;
+  CapturedWork& operator=(const CapturedWork&) = delete;
 
   // Waits, because not every runtime keeps a graph alive while it runs.
-  ~GpuGraph() {
-    if (executable_ != nullptr) internal::gpu::withoutThrowing([&] { internal::gpu::drain(device_); });
+  ~CapturedWork() {
+    if (executable_ != nullptr)
+      withoutThrowing([&] { device_.isAlive() ? drain(device_.get()) : mark_->awaitContext(); });
   }
 
-  // False after a failed capture, or a move.
-  explicit operator bool() const { return executable_ != nullptr; }
+  bool capture(const std::function<void()>& work) {
+    const GpuDevice& device = device_.get();
+    const gpuStream_t stream = device.stream();
+    const auto findMark = [&](Context& context) {
+      return mark_ = StreamMark::of({stream, context}, bindingOf(interfaceOf(device))), true;
+    };
+    if (!onStreamOf(device, findMark)) return false;
 
-  // Queues the work on the device that it was captured from, and does not wait.
-  void replay() const {
-    using namespace internal::gpu;
-    if (executable_ == nullptr) {
-      reportViolation("an empty GpuGraph is replayed: its capture failed, or it has been moved from");
-      return;
-    }
-    onCardOf(device_, [&](int) { return EIGEN_GPU_TRY(gpuGraphLaunch(executable_.get(), device_.stream())); });
-  }
-
- private:
-  using Graph = internal::gpu::Handle<internal::gpu::gpuGraph_t, internal::gpu::destroyGraph>;
-
-  bool endCapture(Graph& graph) const {
-    using namespace internal::gpu;
-    return onCardOf(device_, [&](int) {
+    Capture capture(device, stream, mark_->name.context->card().index());
+    Graph graph;
+    bool capturing = false;
+    const auto begin = [&](Context&) {
+      // Other streams can still wait for what was queued before.
+      const std::lock_guard lock(mark_->mutex);
+      return capturing = mark_->advanceEvent() && EIGEN_GPU_TRY(gpuStreamBeginCapture(stream));
+    };
+    const auto end = [&](Context&) {
       gpuGraph_t captured = nullptr;
-      if (!EIGEN_GPU_TRY(gpuStreamEndCapture(device_.stream(), &captured))) return false;
+      if (!EIGEN_GPU_TRY(gpuStreamEndCapture(stream, &captured))) return false;
       graph.reset(captured);
+      return true;
+    };
+    OnFailure abandon([&] { return !capturing || onStreamOf(device, end); });
+    if (!abandon.unless(onStreamOf(device, begin) && completes(work) &&
+                        (!capture.count_replay || capture.count_replay()) && onStreamOf(device, end))) {
+      return false;
+    }
+    uses_ = capture.takeUses();
+    return instantiate(graph);
+  }
+
+  void replay() {
+    const GpuDevice* device = device_.require("a GpuGraph");
+    if (device == nullptr || !isUpToDate()) return;
+    StreamUse::run(interfaceOf(*device), [&](StreamUse& use) {
+      const auto touch = [&](const CapturedUse& memory) { return use.touch(memory.storage->data(), memory.written); };
+      if (!std::all_of(uses_.begin(), uses_.end(), touch) ||
+          !EIGEN_GPU_TRY(gpuGraphLaunch(executable_.get(), device->stream()))) {
+        return false;
+      }
+      noteWritesSeen();
       return true;
     });
   }
 
-  void instantiate(const Graph& graph) {
-    using namespace internal::gpu;
-    onCardOf(device_, [&](int) {
+ private:
+  using Graph = Handle<gpuGraph_t, destroyGraph>;
+
+  bool instantiate(const Graph& graph) {
+    return onStreamOf(device_.get(), [&](Context&) {
       gpuGraphExec_t created = nullptr;
       if (!EIGEN_GPU_TRY(gpuGraphInstantiate(&created, graph.get()))) return false;
       executable_.reset(created);
@@ -85,8 +81,72 @@ class GpuGraph {
     });
   }
 
-  GpuDevice device_;
-  internal::gpu::Handle<internal::gpu::gpuGraphExec_t, internal::gpu::destroyExecutable> executable_;
+  bool isUpToDate() const {
+    const auto replaced = [](const CapturedUse& use) { return use.storage->replaced && !use.replaced; };
+    if (std::any_of(uses_.begin(), uses_.end(), replaced)) {
+      return reportViolation(
+          "a GpuGraph is replayed after one of its tensors or buffers was given other memory, by a resize or a move: "
+          "capture it again");
+    }
+    std::unique_lock lock(allStorage().mutex);
+    const auto unchanged = [](const auto& seen) { return seen.first->writes == seen.second; };
+    const bool repeats = std::any_of(writes_seen_.begin(), writes_seen_.end(), unchanged);
+    lock.unlock();
+    return !repeats || reportViolation(
+                           "a GpuGraph is replayed again, but its work swaps or resizes a tensor that it has read, so "
+                           "it would read the same old elements: assign in place, or swap an even number of times");
+  }
+
+  void noteWritesSeen() {
+    const std::lock_guard lock(allStorage().mutex);
+    for (const CapturedUse& use : uses_) {
+      if (use.left_behind) writes_seen_[use.storage.get()] = use.storage->writes;
+    }
+  }
+
+  DeviceHandle device_;
+  std::shared_ptr<StreamMark> mark_;
+  std::vector<CapturedUse> uses_;
+  std::map<const Storage*, std::uint64_t> writes_seen_;  // of the memory that was left behind, by the last replay
+  Handle<gpuGraphExec_t, destroyExecutable> executable_;
+};
+
+}  // namespace internal::gpu
+
+namespace contrib {
+
+// A graph holds addresses, shapes and scalars as they were at the capture, and reads the memory anew at each replay. It
+// keeps the memory of the tensors and pinned buffers that it uses alive.
+class GpuGraph {
+ public:
+  // Calls `work()` once; what that queues on `device` is captured, and does not run. If any of it fails or throws, the
+  // graph is empty and the device works as before.
+  template <typename Work>
+  GpuGraph(const GpuDevice& device, Work&& work) {
+    using namespace internal::gpu;
+    if (explicitStream(device.stream()) == gpuStreamDefault) {
+      reportViolation("the default stream cannot be captured in a GpuGraph: give the device a GpuStream");
+      return;
+    }
+    auto captured = std::make_unique<CapturedWork>(device);
+    if (captured->capture([&] { std::forward<Work>(work)(); })) work_ = std::move(captured);
+  }
+
+  GpuGraph(GpuGraph&& other) noexcept = default;
+  GpuGraph& operator=(GpuGraph&& other) noexcept = default;
+  ~GpuGraph() = default;
+
+  // False after a failed capture, or a move.
+  explicit operator bool() const { return work_ != nullptr; }
+
+  // Queues the work on the device that it was captured from, and does not wait.
+  void replay() const {
+    if (work_ != nullptr) return work_->replay();
+    internal::gpu::reportViolation("an empty GpuGraph is replayed: its capture failed, or it has been moved from");
+  }
+
+ private:
+  std::unique_ptr<internal::gpu::CapturedWork> work_;
 };
 
 }  // namespace contrib

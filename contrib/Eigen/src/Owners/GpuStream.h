@@ -1,50 +1,68 @@
 // A GpuStreamDevice that owns its stream.
 #pragma once
 
-#include "Handle.h"
+#include "DeviceHandle.h"
 
 namespace Eigen {
 namespace internal::gpu {
 
 inline bool destroyStream(gpuStream_t stream) { return static_cast<bool>(EIGEN_GPU_TRY(gpuStreamDestroy(stream))); }
 
+// A GpuStream shares this with its tensors and graphs.
+struct SharedStream {
+  // Waits, so that no failed assertion goes unreported.
+  ~SharedStream() {
+    if (owner && heir) withoutThrowing([&] { GpuDevice(&*heir).synchronize(); });
+  }
+
+  Handle<gpuStream_t, destroyStream> owner;
+  gpuStream_t handle = nullptr;
+  std::optional<GpuStreamDevice> heir;  // stands in for the GpuStream once that is gone
+};
+
 // A base class, so that the stream outlives the GpuStreamDevice that uses it.
 struct OwnedStream {
-  // Does nothing if setting up the card has failed, which would only be reported again.
-  void createStreamOn(const GpuDevice& device) {
+  // Creates none if setting up the card has failed, which would only be reported again.
+  void createStreamFor(const GpuStreamDevice& device) {
     if (setup_watch.sawFailure()) return;
-    onCardOf(device, [&](int) {
+    onStreamOf(GpuDevice(&device), [&](Context&) {
       gpuStream_t created = nullptr;
       if (!EIGEN_GPU_TRY(gpuStreamCreateNonBlocking(&created))) return false;
-      stream_owner.reset(created);
-      stream_handle = created;
+      shared_stream->owner.reset(created);
+      shared_stream->handle = created;
       return true;
     });
+    if (!shared_stream->owner) return;
+    const StreamInterface& heir = shared_stream->heir.emplace(device);
+    bindingOf(heir) = bindingOf(device);
+    bindingOf(device)->heir = std::shared_ptr<const StreamInterface>(shared_stream, &heir);
   }
 
   FailureWatch setup_watch;
-  Handle<gpuStream_t, destroyStream> stream_owner;
-  gpuStream_t stream_handle = nullptr;
+  std::shared_ptr<SharedStream> shared_stream = std::make_shared<SharedStream>();
 };
 
 }  // namespace internal::gpu
 
 namespace contrib {
 
-// Its work is not ordered with that of the default stream. Devices point to it, so it cannot be moved.
+// Its work is not ordered with that of the default stream. Devices point to it, so it cannot be moved. The stream
+// itself lasts as long as any tensor or graph that was made with it.
 class GpuStream : private internal::gpu::OwnedStream, public GpuStreamDevice {
  public:
   // On the current card, or on card number `device`. If no stream can be created, which is reported, it stands for the
   // default stream.
   GpuStream() : GpuStream(-1) {}
-  explicit GpuStream(int device) : GpuStreamDevice(&stream_handle, device) { createStreamOn(GpuDevice(this)); }
+  explicit GpuStream(int device) : GpuStreamDevice(&shared_stream->handle, device) { createStreamFor(*this); }
 
   GpuStream(const GpuStream&) = delete;
   GpuStream& operator=(const GpuStream&) = delete;
 
   // Waits, so that no failed assertion goes unreported.
   ~GpuStream() override {
-    if (stream_owner) internal::gpu::withoutThrowing([&] { GpuDevice(this).synchronize(); });
+    if (!shared_stream->heir) return;
+    if (shared_stream.use_count() > 1) internal::gpu::withoutThrowing([&] { GpuDevice(this).synchronize(); });
+    internal::gpu::bindingOf(*this)->source = &*shared_stream->heir;
   }
 };
 

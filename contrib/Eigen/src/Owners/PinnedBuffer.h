@@ -1,12 +1,24 @@
 // Page-locked host memory, which a card can copy to and from while the host goes on.
 #pragma once
 
-#include "Handle.h"
+#include "../Runtime/Capture.h"
 
 namespace Eigen {
 namespace internal::gpu {
 
-inline bool freePinned(void* memory) { return static_cast<bool>(EIGEN_GPU_TRY(gpuFreeHost(memory))); }
+// Null after a failure, which has been reported.
+inline std::shared_ptr<Storage> allocatePinned(std::size_t bytes) {
+  void* memory = nullptr;
+  std::shared_ptr<Storage> storage;
+  const auto allocate = [&] {
+    if (!EIGEN_GPU_TRY(gpuMallocHost(&memory, bytes))) return false;
+    storage = Capture::makeStorage(
+        PointerInfo{MemoryKind::Pinned, -1, reinterpret_cast<std::uintptr_t>(memory), bytes}, nullptr,
+        [](Storage& own) { giveBack([&] { return EIGEN_GPU_TRY(gpuFreeHost(own.data())); }); });
+    return true;
+  };
+  return (Capture::around() != nullptr ? outsideCapture(allocate) : allocate()) ? storage : nullptr;
+}
 
 }  // namespace internal::gpu
 
@@ -26,16 +38,22 @@ class PinnedBuffer {
       reportViolation("a PinnedBuffer has the size " + std::to_string(size) + ", which is negative or too large");
       return;
     }
-    void* memory = nullptr;
-    if (size == 0 || !EIGEN_GPU_TRY(gpuMallocHost(&memory, static_cast<std::size_t>(size) * sizeof(T)))) return;
-    memory_.reset(memory);
-    size_ = size;
+    if (size != 0) memory_ = allocatePinned(static_cast<std::size_t>(size) * sizeof(T));
   }
 
-  std::ptrdiff_t size() const { return memory_ != nullptr ? size_ : 0; }
+  PinnedBuffer(PinnedBuffer&& other) noexcept = default;
+  PinnedBuffer& operator=(PinnedBuffer&& other) noexcept {
+    if (const auto old = std::exchange(memory_, std::exchange(other.memory_, nullptr))) old->replaced = true;
+    return *this;
+  }
+  ~PinnedBuffer() = default;
 
-  T* data() { return static_cast<T*>(memory_.get()); }
-  const T* data() const { return static_cast<const T*>(memory_.get()); }
+  std::ptrdiff_t size() const {
+    return memory_ != nullptr ? static_cast<std::ptrdiff_t>(memory_->info.bytes / sizeof(T)) : 0;
+  }
+
+  T* data() { return memory_ != nullptr ? static_cast<T*>(memory_->data()) : nullptr; }
+  const T* data() const { return memory_ != nullptr ? static_cast<const T*>(memory_->data()) : nullptr; }
 
   T& operator[](std::ptrdiff_t i) { return data()[i]; }
   const T& operator[](std::ptrdiff_t i) const { return data()[i]; }
@@ -46,8 +64,7 @@ class PinnedBuffer {
   const T* end() const { return data() + size(); }
 
  private:
-  internal::gpu::Handle<void*, internal::gpu::freePinned> memory_;
-  std::ptrdiff_t size_ = 0;
+  std::shared_ptr<internal::gpu::Storage> memory_;  // graphs that use it share it
 };
 
 }  // namespace contrib

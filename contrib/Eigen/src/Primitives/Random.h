@@ -21,6 +21,13 @@ class RandomStream {
     if (__builtin_popcountll(step_ ^ (step_ >> 1)) < 24) step_ ^= 0xaaaaaaaaaaaaaaaa;
   }
 
+  // Round 0 is the stream itself.
+  EIGEN_GPU_DEVICE RandomStream ofRound(std::uint64_t round) const {
+    RandomStream later = *this;
+    later.start_ += mixBits(round);
+    return later;
+  }
+
   EIGEN_GPU_DEVICE std::uint64_t bits(Index index) const {
     return mixBits(start_ + static_cast<std::uint64_t>(index) * step_);
   }

@@ -1,60 +1,72 @@
-// The host's end of one card's device assertions: sets up the mailbox, and empties it.
+// The host's end of one context's device assertions: sets up the mailbox, and empties it.
 #pragma once
 
 #include <cstring>
+#include <optional>
 #include <set>
 #include <vector>
 
 #include "AssertClaims.h"
 #include "AssertModules.h"
 #include "AssertReport.h"
-#include "Scopes.h"
+#include "ContextAnchor.h"
 
 namespace Eigen::internal::gpu {
 
-// The caller holds the card's lock. Where a member makes runtime calls, the card is current.
+// Whose failures a wait reports.
+struct Waited {
+  static Waited forAll() { return {{}, {}, nullptr, true}; }
+
+  bool covers(const Launched& launch) const {
+    return all || std::find(owners.begin(), owners.end(), launch.owner) != owners.end() ||
+           (owners.empty() && launch.stream == stream);
+  }
+
+  std::vector<OwnerId> owners;        // if there are none, any whose kernels ran on `stream`
+  std::optional<gpuStream_t> stream;  // it inherits the failures of owners that are gone
+  const ContextAnchor* context;       // if not null, it inherits none of another context
+  bool all = false;
+};
+
+// The caller holds the context's lock.
 class AssertChannel {
  public:
+  explicit AssertChannel(const ContextAnchor& anchor) : anchor_(anchor) {}
+
   // Makes every loaded translation unit able to report. A step that failed is taken again by the next call.
-  bool arm() {
+  bool arm(bool can_register) {
     if (armed_up_to_ == assertModules().newest.load(std::memory_order_relaxed) && uncleared_.empty()) return true;
     if (assertionsSilenced()) return true;
-    return outsideCapture([&] { return allocate() && clearCounters() && bindModules(); });
+    return anchor_.enter(
+        [&] { return outsideCapture([&] { return allocate(can_register) && clearCounters() && bindModules(); }); });
   }
 
   bool isArmed() const { return sink_.mailbox != nullptr; }
 
-  unsigned slotFor(OwnerId owner, gpuStream_t stream, const LaunchSite& site) {
-    return claims_.slotFor(owner, stream, site, [&](unsigned slot) { return holdsFailure(slot); });
+  unsigned paddingFor(const Launched& launch, std::size_t bytes) {
+    return claims_.paddingFor(launch, bytes, [&](unsigned slot) { return mailbox_->slots[slot] != SlotState::Clear; });
   }
 
   AssertClaims& claims() { return claims_; }
 
-  bool mayHoldFailures() const { return mailbox_ != nullptr && mailbox_->any_failure != 0; }
-
-  // Removes the failures of this owner's kernels, and those without an owner that `waited_on` inherits.
-  FailedAssertions take(OwnerId owner, const gpuStream_t* waited_on) {
-    FailedAssertions failures;
+  // Moves the failures that this wait covers to `taken`.
+  void take(const Waited& waited, FailedAssertions& taken) {
+    if (mailbox_ == nullptr || (own_pages_ == nullptr && !anchor_.isAlive()) || mailbox_->any_failure == 0) return;
     mailbox_->any_failure = 0;
     std::atomic_thread_fence(std::memory_order_seq_cst);
     for (unsigned slot = 0; slot < kAssertSlots; ++slot) {
-      if (!holdsFailure(slot)) continue;
-      std::vector<const LaunchSite*> sites = claims_.sitesOf(owner, slot);
-      if (sites.empty()) {
-        if (waited_on == nullptr || !claims_.isOrphanFor(*waited_on, slot)) {
-          mailbox_->any_failure = 1;
-          continue;
-        }
-        if (claims_.formerSite(slot) != nullptr) sites.push_back(claims_.formerSite(slot));
+      if (mailbox_->slots[slot] == SlotState::Clear) continue;
+      if (const auto sites = sitesFor(waited, claims_.at(slot))) {
+        takeSlot(slot, *sites, taken);
+      } else {
+        mailbox_->any_failure = 1;
       }
-      takeSlot(slot, sites, failures);
     }
-    return failures;
   }
 
-  // After a reset of the card, which took the stream, the counters and perhaps the mapping with it.
+  // After the context has gone, with the counters and perhaps the mapping. Failures in our own pages stay.
   void forgetContext() {
-    stream_ = nullptr;
+    mailbox_ = own_pages_;
     counters_ = nullptr;
     registered_ = false;
     sink_ = {};
@@ -64,38 +76,59 @@ class AssertChannel {
   }
 
  private:
-  bool holdsFailure(unsigned slot) const {
-    const auto& records = mailbox_->records[slot];
-    return std::any_of(std::begin(records), std::end(records), [](const AssertRecord& r) { return r.ready != 0; });
+  using Sites = std::vector<const LaunchSite*>;
+
+  // Nothing if the slot is another wait's. A failure that no device claims goes to the next wait for the stream of its
+  // launch, if we know that, and otherwise to the next wait at all.
+  std::optional<Sites> sitesFor(const Waited& waited, const AssertClaims::Slot& slot) const {
+    Sites sites;
+    for (const Launched& claim : slot.claims) {
+      if (waited.covers(claim)) sites.push_back(claim.site);
+    }
+    if (!slot.claims.empty()) return sites.empty() ? std::nullopt : std::optional(sites);
+    const bool known = slot.last.site != nullptr;
+    const bool inherits = waited.stream && (waited.context == nullptr || waited.context == &anchor_) &&
+                          (!known || slot.last.stream == waited.stream);
+    if (!inherits && !waited.covers(slot.last)) return std::nullopt;
+    return known ? Sites{slot.last.site} : Sites();
   }
 
-  void takeSlot(unsigned slot, const std::vector<const LaunchSite*>& sites, FailedAssertions& taken) {
-    for (AssertRecord& record : mailbox_->records[slot]) {
+  void takeSlot(unsigned slot, const Sites& sites, FailedAssertions& taken) {
+    const std::size_t before = taken.kept.size();
+    const bool overflowed = mailbox_->slots[slot] == SlotState::Unrecorded;
+    mailbox_->slots[slot] = SlotState::Clear;
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    for (AssertRecord& record : mailbox_->records) {
       if (record.ready == 0) continue;
       std::atomic_thread_fence(std::memory_order_acquire);
+      if (record.slot != slot) continue;
       taken.kept.push_back({record, sites});
       record.ready = 0;
     }
+    if (overflowed && taken.kept.size() == before) taken.kept.push_back({unrecordedAssertion(), sites});
+    if (counters_ == nullptr) return;
+
     // The report matters more than its count. If these calls fail, arm() clears the counter later, and says so.
     const Tolerate reporting(anyError);
     uncleared_.push_back(slot);
     count_ = 0;
-    outsideCapture([&] {
-      EIGEN_GPU_TRY(gpuMemcpyAsync(&count_, &counters_->failures[slot], sizeof count_, gpuMemcpyDeviceToHost, stream_));
+    const auto fetchCount = [&] {
+      EIGEN_GPU_TRY(
+          gpuMemcpyAsync(&count_, &counters_->failures[slot], sizeof count_, gpuMemcpyDeviceToHost, stream()));
       return clearCounters();
-    });
+    };
+    if (anchor_.isAlive()) anchor_.enter([&] { return outsideCapture(fetchCount); });
     taken.count += count_;
   }
 
-  // The mailbox is our own memory rather than the runtime's, so that reading it stays safe whatever befalls the card.
-  bool allocate() {
+  gpuStream_t stream() const { return anchor_.setUpStream(); }
+
+  bool allocate(bool can_register) {
     if (isArmed()) return true;
-    if (mailbox_ == nullptr) mailbox_ = new Pages();
-    if (stream_ == nullptr && !EIGEN_GPU_TRY(gpuStreamCreateNonBlocking(&stream_))) return false;
     if (counters_ == nullptr && !EIGEN_GPU_TRY(gpuMalloc(&counters_, sizeof(AssertCounters)))) return false;
-    if (!registered_ && !registerMailbox()) return false;
+    if (!registered_ && !pinMailbox(can_register)) return false;
     void* mapped = nullptr;
-    if (!EIGEN_GPU_TRY(gpuMemsetAsync(counters_, 0, sizeof(AssertCounters), stream_)) ||
+    if (!EIGEN_GPU_TRY(gpuMemsetAsync(counters_, 0, sizeof(AssertCounters), stream())) ||
         !EIGEN_GPU_TRY(gpuHostGetDevicePointer(&mapped, mailbox_))) {
       return false;
     }
@@ -103,17 +136,27 @@ class AssertChannel {
     return true;
   }
 
-  bool registerMailbox() {
-    const Tolerate outlived_a_reset(meansAlreadyRegistered);
-    const Outcome outcome = EIGEN_GPU_TRY(gpuHostRegisterMapped(mailbox_, sizeof(Pages)));
-    return registered_ = outcome || meansAlreadyRegistered(outcome.status);
+  // Our own pages can be read whatever befalls the context. Where a card cannot register them, the runtime's must do.
+  bool pinMailbox(bool can_register) {
+    if (can_register) {
+      if (own_pages_ == nullptr) mailbox_ = own_pages_ = new Pages();
+      const Tolerate answers([](gpuError_t e) { return meansAlreadyRegistered(e) || meansNotSupported(e); });
+      const Outcome outcome = EIGEN_GPU_TRY(gpuHostRegisterMapped(mailbox_, sizeof(Pages)));
+      if (!meansNotSupported(outcome.status)) return registered_ = outcome || meansAlreadyRegistered(outcome.status);
+      mailbox_ = nullptr;
+      delete std::exchange(own_pages_, nullptr);
+    }
+    void* pinned = nullptr;
+    if (!EIGEN_GPU_TRY(gpuMallocHost(&pinned, sizeof(AssertMailbox)))) return false;
+    mailbox_ = new (pinned) AssertMailbox();
+    return registered_ = true;
   }
 
   bool clearCounters() {
     for (const unsigned slot : uncleared_) {
-      if (!EIGEN_GPU_TRY(gpuMemsetAsync(&counters_->failures[slot], 0, sizeof count_, stream_))) return false;
+      if (!EIGEN_GPU_TRY(gpuMemsetAsync(&counters_->failures[slot], 0, sizeof count_, stream()))) return false;
     }
-    if (!EIGEN_GPU_TRY(gpuStreamSynchronize(stream_))) return false;
+    if (!EIGEN_GPU_TRY(gpuStreamSynchronize(stream()))) return false;
     uncleared_.clear();
     return true;
   }
@@ -131,7 +174,7 @@ class AssertChannel {
       const std::uint64_t number = unit.first;
       const void* symbol = unit.second;
       if (bound_.count(number) != 0) continue;
-      const Outcome copy = EIGEN_GPU_TRY(gpuMemcpyToSymbolAsync(symbol, &sink_, sizeof sink_, stream_));
+      const Outcome copy = EIGEN_GPU_TRY(gpuMemcpyToSymbolAsync(symbol, &sink_, sizeof sink_, stream()));
       if (meansUnknownSymbol(copy.status)) {
         armed_up_to = 0;
       } else if (copy || meansWrongArchitecture(copy.status)) {
@@ -140,17 +183,18 @@ class AssertChannel {
         return false;
       }
     }
-    if (!EIGEN_GPU_TRY(gpuStreamSynchronize(stream_))) return false;
+    if (!EIGEN_GPU_TRY(gpuStreamSynchronize(stream()))) return false;
     armed_up_to_ = armed_up_to;
     return true;
   }
 
   struct alignas(4096) Pages : AssertMailbox {};
 
-  Pages* mailbox_ = nullptr;
+  const ContextAnchor& anchor_;
+  AssertMailbox* mailbox_ = nullptr;
+  Pages* own_pages_ = nullptr;
   bool registered_ = false;
   AssertCounters* counters_ = nullptr;
-  gpuStream_t stream_ = nullptr;  // our own, so that set-up waits for none of the user's work
   AssertSink sink_{};
   std::uint64_t armed_up_to_ = 0;
   std::set<std::uint64_t> bound_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
@@ -15,94 +14,94 @@ namespace Eigen::internal::gpu {
 // Names one StreamInterface for the life of the process.
 using OwnerId = std::uint64_t;
 
+struct Launched {
+  OwnerId owner;
+  gpuStream_t stream;
+  const LaunchSite* site;
+};
+
 // We hand out odd slots. Sizes that kernels ask for are almost always even, so a launch that we could not pad, or never
 // saw, lands in a slot that is nobody else's.
 class AssertClaims {
  public:
-  // The slot for this owner's launches from `site`. `occupied(slot)` says whether one holds an unreported failure.
+  struct Slot {
+    std::vector<Launched> claims;
+    Launched last{};  // of an owner that is gone, whose kernel may still be running
+  };
+
+  // What to add to `bytes` of dynamic shared memory so that the sum names a slot of this owner's. It is below
+  // kUsualPadding while there are such slots. `occupied(slot)` says whether one holds an unreported failure.
   template <typename Occupied>
-  unsigned slotFor(OwnerId owner, gpuStream_t stream, const LaunchSite& site, const Occupied& occupied) {
-    std::vector<Claim>& claims = claims_[owner];
-    for (const Claim& claim : claims) {
-      if (claim.site == &site && claim.slot % 2 == 1) return claim.slot;
+  unsigned paddingFor(const Launched& launch, std::size_t bytes, const Occupied& occupied) {
+    std::vector<Claim>& own = owners_[launch.owner];
+    const auto distanceTo = [&](const Claim& claim) { return slotOf(claim.slot - bytes); };
+    for (const Claim& claim : own) {
+      if (claim.site == launch.site && distanceTo(claim) < claim.reach) return distanceTo(claim);
     }
+
+    const auto isFree = [&](unsigned padding) {
+      const unsigned slot = slotOf(bytes + padding);
+      return slot % 2 == 1 && at(slot).claims.empty() && !occupied(slot);
+    };
+    unsigned free = 0;
+    for (unsigned padding = 0; padding < kUsualPadding; ++padding) free += isFree(padding) ? 1 : 0;
     // When slots run short, an owner's sites share one: its reports then name several kernels, but stay its own.
-    const auto own = std::find_if(claims.begin(), claims.end(), [](const Claim& c) { return c.slot % 2 == 1; });
-    const bool share = own != claims.end() && claimed_slots_ >= kAssertSlots / 2 - kSlotsKeptForNewOwners;
-    const unsigned slot = share ? own->slot : nextFreeSlot(occupied);
-    add(claims, {&site, stream, slot});
-    return slot;
+    const auto shared = std::find_if(own.begin(), own.end(), [&](const Claim& c) { return distanceTo(c) < c.reach; });
+    unsigned padding = kUsualPadding;
+    if (shared != own.end() && free <= kSlotsKeptForNewOwners) {
+      padding = distanceTo(*shared);
+    } else if (free > 0) {  // goes round, so that a released slot rests for as long as possible
+      do cursor_ = (cursor_ + 1) % kUsualPadding;
+      while (!isFree(cursor_));
+      padding = cursor_;
+    } else {
+      while (padding + 1 < kAssertSlots && !isFree(padding)) ++padding;
+    }
+    add(launch, slotOf(bytes + padding), (std::max)(padding + 1, kUsualPadding));
+    return padding;
   }
 
-  void claimUnpadded(OwnerId owner, gpuStream_t stream, const LaunchSite& site, unsigned slot) {
-    std::vector<Claim>& claims = claims_[owner];
-    for (const Claim& claim : claims) {
-      if (claim.site == &site && claim.slot == slot) return;
-    }
-    add(claims, {&site, stream, slot});
+  void claimUnpadded(const Launched& launch, std::size_t bytes) {
+    const std::vector<Claim>& own = owners_[launch.owner];
+    const auto same = [&](const Claim& claim) { return claim.site == launch.site && claim.slot == slotOf(bytes); };
+    if (std::none_of(own.begin(), own.end(), same)) add(launch, slotOf(bytes), 0);
   }
 
   void release(OwnerId owner) {
-    const auto found = claims_.find(owner);
-    if (found == claims_.end()) return;
-    for (const Claim& claim : found->second) {
-      if (--slots_[claim.slot].claims == 0) --claimed_slots_;
-      if (claim.slot % 2 == 1) slots_[claim.slot].last = claim;
+    for (const Claim& claim : owners_[owner]) {
+      Slot& slot = slots_[claim.slot];
+      const auto own = std::find_if(slot.claims.begin(), slot.claims.end(), [&](auto& c) { return c.owner == owner; });
+      if (claim.slot % 2 == 1) slot.last = *own;
+      slot.claims.erase(own);
     }
-    claims_.erase(found);
+    owners_.erase(owner);
   }
 
-  std::vector<const LaunchSite*> sitesOf(OwnerId owner, unsigned slot) const {
-    std::vector<const LaunchSite*> sites;
-    const auto found = claims_.find(owner);
-    if (found == claims_.end()) return sites;
-    for (const Claim& claim : found->second) {
-      if (claim.slot == slot) sites.push_back(claim.site);
-    }
-    return sites;
+  const Slot& at(unsigned slot) const {
+    const auto found = slots_.find(slot);
+    return found != slots_.end() ? found->second : unclaimed_;
   }
-
-  // A failure that no device claims goes to the next one that waits on the stream of its launch, if we know that, and
-  // otherwise to the next that waits at all.
-  bool isOrphanFor(gpuStream_t stream, unsigned slot) const {
-    return slots_[slot].claims == 0 && (slots_[slot].last.site == nullptr || slots_[slot].last.stream == stream);
-  }
-
-  const LaunchSite* formerSite(unsigned slot) const { return slots_[slot].last.site; }
 
  private:
   static constexpr unsigned kSlotsKeptForNewOwners = 256;
 
   struct Claim {
     const LaunchSite* site;
-    gpuStream_t stream;
     unsigned slot;
+    unsigned reach;  // it serves sizes up to so far below it
   };
 
-  struct Slot {
-    int claims;
-    Claim last;  // of an owner that is gone, whose kernel may still be running
-  };
+  static unsigned slotOf(std::size_t bytes) { return static_cast<unsigned>(bytes % kAssertSlots); }
 
-  void add(std::vector<Claim>& claims, const Claim& claim) {
-    claims.push_back(claim);
-    if (slots_[claim.slot].claims++ == 0) ++claimed_slots_;
+  void add(const Launched& launch, unsigned slot, unsigned reach) {
+    owners_[launch.owner].push_back({launch.site, slot, reach});
+    slots_[slot].claims.push_back(launch);
   }
 
-  // Goes round, so that a released slot rests for as long as possible.
-  template <typename Occupied>
-  unsigned nextFreeSlot(const Occupied& occupied) {
-    for (unsigned tried = 0; tried <= kAssertSlots / 2; ++tried) {
-      cursor_ = (cursor_ + 2) % kAssertSlots;
-      if (slots_[cursor_].claims == 0 && !occupied(cursor_)) break;
-    }
-    return cursor_;
-  }
-
-  std::unordered_map<OwnerId, std::vector<Claim>> claims_;
-  std::array<Slot, kAssertSlots> slots_{};
-  unsigned claimed_slots_ = 0;
-  unsigned cursor_ = kAssertSlots - 1;
+  std::unordered_map<OwnerId, std::vector<Claim>> owners_;
+  std::unordered_map<unsigned, Slot> slots_;
+  Slot unclaimed_;
+  unsigned cursor_ = 0;
 };
 
 }  // namespace Eigen::internal::gpu

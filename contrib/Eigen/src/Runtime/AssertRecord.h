@@ -12,8 +12,10 @@ namespace Eigen::internal::gpu {
 
 // A kernel has no parameter for its launch's identity, but can read how much dynamic shared memory it was given. So the
 // launcher pads that size, and the remainder modulo kAssertSlots names the slot that a failure is written to.
-constexpr unsigned kAssertSlots = 1024;
+constexpr unsigned kAssertSlots = 1 << 16;
+constexpr unsigned kUsualPadding = 1024;  // exceeded only beside hundreds of other devices
 constexpr unsigned kRecordsPerSlot = 3;
+constexpr unsigned kAssertRecords = 4096;
 constexpr int kMaxAssertedScalars = 12;
 
 struct AssertedScalar {
@@ -47,8 +49,9 @@ struct Triple {
 
 struct AssertRecord {
   volatile unsigned ready;
+  unsigned slot;
   int line;
-  unsigned long long order;  // among all records of the card
+  unsigned long long order;  // among all records of the context
   Triple block_index;
   Triple thread_index;
   Triple grid;
@@ -59,10 +62,13 @@ struct AssertRecord {
   char function[64];
 };
 
+enum class SlotState : std::uint8_t { Clear, Recorded, Unrecorded };
+
 // In mapped host memory, so that the host sees "nothing failed" without a call.
 struct AssertMailbox {
   volatile unsigned any_failure;
-  AssertRecord records[kAssertSlots][kRecordsPerSlot];
+  volatile SlotState slots[kAssertSlots];
+  AssertRecord records[kAssertRecords];
 };
 
 // In device memory, where a million threads can count quickly.

@@ -23,6 +23,13 @@ struct FailedAssertions {
   std::uint64_t count = 0;
 };
 
+// Stands for a failure that found every record of the mailbox waiting for its report.
+inline AssertRecord unrecordedAssertion() {
+  AssertRecord record{};
+  describeAssertion(record, {"(not recorded: too many others were unreported)", "", "", 0}, {});
+  return record;
+}
+
 // The shortest text that reads back as the same number.
 inline std::string formatReal(double value, bool single) {
   char text[32];

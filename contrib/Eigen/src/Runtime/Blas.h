@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "Card.h"
+#include "Context.h"
 #include "VendorLibrary.h"
 
 namespace Eigen {
@@ -38,22 +38,22 @@ EIGEN_GPU_ONE_PER_PROCESS std::atomic<bool>& allowsTf32() {
 class Blas {
  public:
   Blas()
-      : found_(VendorLibrary(blasFile(), {blasStatusName, kBlasOutOfMemory})
+      : found_(VendorLibrary(blasFile(), {blasStatusName, kBlasOutOfMemory, blasDeclines})
                    .provides(create_, set_mode_, set_stream_, set_workspace_, gemm_)) {}
 
   bool found() const { return found_; }
 
-  // The card must be current.
-  bool multiply(Card& card, gpuStream_t stream, const BlasProduct& p) const {
-    const auto lock = card.libraries.lock(card.resets);
-    void*& handle = card.libraries.blas;
+  // The context must be current.
+  LibraryResult multiply(Context& context, gpuStream_t stream, const BlasProduct& p) const {
+    const auto lock = context.libraries.lock(context.generation);
+    void*& handle = context.libraries.blas;
     const auto create = [&] {
       void* created = nullptr;
       if (EIGEN_GPU_TRY(gpuLibraryCall(create_, &created))) handle = created;
       return handle != nullptr &&
              (!kBlasFreesOwnWorkspace || EIGEN_GPU_TRY(gpuLibraryCall(set_workspace_, handle, nullptr, 0)));
     };
-    if (handle == nullptr && !outsideCapture(create)) return false;
+    if (handle == nullptr && !outsideCapture(create)) return LibraryResult::Failed;
 
     // A real factor is the first half of a complex one.
     static constexpr float kFloats[] = {1, 0, 0, 0};
@@ -63,12 +63,15 @@ class Blas {
     const void* zero = wide ? static_cast<const void*>(kDoubles + 2) : kFloats + 2;
     const bool tf32 = allowsTf32() && (p.type == BlasType::Float || p.type == BlasType::ComplexFloat);
     const BlasPrecision precision = wide ? BlasPrecision::Double : tf32 ? BlasPrecision::Tf32 : BlasPrecision::Float;
-    return EIGEN_GPU_TRY(gpuLibraryCall(set_mode_, handle, kBlasMode)) &&
-           EIGEN_GPU_TRY(gpuLibraryCall(set_stream_, handle, stream)) &&
-           EIGEN_GPU_TRY(gpuLibraryCall(set_workspace_, handle, p.workspace, p.workspace_bytes)) &&
-           EIGEN_GPU_TRY(gpuLibraryCall(gemm_, handle, operation(p.a), operation(p.b), p.rows, p.columns, p.depth, one,
-                                        p.a.data, p.type, p.a.leading, p.b.data, p.type, p.b.leading, zero, p.c, p.type,
-                                        p.rows, precision, kBlasDefaultAlgorithm));
+    if (!EIGEN_GPU_TRY(gpuLibraryCall(set_mode_, handle, kBlasMode)) ||
+        !EIGEN_GPU_TRY(gpuLibraryCall(set_stream_, handle, explicitStream(stream))) ||
+        !EIGEN_GPU_TRY(gpuLibraryCall(set_workspace_, handle, p.workspace, p.workspace_bytes))) {
+      return LibraryResult::Failed;
+    }
+    const Tolerate declined(meansNotSupported);
+    return resultOf(EIGEN_GPU_TRY(gpuLibraryCall(
+        gemm_, handle, operation(p.a), operation(p.b), p.rows, p.columns, p.depth, one, p.a.data, p.type, p.a.leading,
+        p.b.data, p.type, p.b.leading, zero, p.c, p.type, p.rows, precision, kBlasDefaultAlgorithm)));
   }
 
  private:
@@ -79,7 +82,8 @@ class Blas {
   LibraryFunction<void**> create_{kBlasNames.create};
   LibraryFunction<void*, int> set_mode_{kBlasNames.set_mode};
   LibraryFunction<void*, gpuStream_t> set_stream_{kBlasNames.set_stream};
-  LibraryFunction<void*, void*, std::size_t> set_workspace_{kBlasNames.set_workspace};
+  LibraryFunction<void*, void*, std::size_t> set_workspace_{kBlasNames.set_workspace,
+                                                            {workspaceStatusName, kWorkspaceOutOfMemory}};
   LibraryFunction<void*, int, int, Long, Long, Long, const void*, const void*, BlasType, Long, const void*, BlasType,
                   Long, const void*, void*, BlasType, Long, BlasPrecision, int>
       gemm_{kBlasNames.gemm};

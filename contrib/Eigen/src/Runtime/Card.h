@@ -1,17 +1,12 @@
-// What the library keeps for each card, shared by all the devices on it.
+// What the library keeps for each card, shared by all the contexts on it.
 #pragma once
 
 #include <array>
 #include <atomic>
-#include <map>
 #include <mutex>
-#include <unordered_map>
 
-#include "AssertChannel.h"
 #include "Contract.h"
-#include "Environment.h"
-#include "LibraryState.h"
-#include "ResetSentinel.h"
+#include "Scopes.h"
 
 namespace Eigen::internal::gpu {
 
@@ -20,6 +15,8 @@ constexpr int kMaxCards = 256;
 class Card {
  public:
   explicit Card(int index) : index_(index) {}
+
+  int index() const { return index_; }
 
   // Null if the runtime could not tell, which has been reported.
   const gpuDeviceProp_t* properties() {
@@ -42,57 +39,12 @@ class Card {
     return pool_ready_ ? pool_ : nullptr;
   }
 
-  // It depends on the flags of the file that the kernel came from, so the runtime is asked. If it cannot say, then the
-  // plain launch that follows reports why. The card must be current.
-  bool overlapsAndClusters(const void* kernel) {
-    const std::lock_guard lock(mutex);
-    const auto known = modern_kernels_.find(kernel);
-    if (known != modern_kernels_.end()) return known->second;
-    const Tolerate launch_will_report(anyError);
-    KernelInfo info;
-    return EIGEN_GPU_TRY(gpuGetKernelInfo(&info, kernel)) && (modern_kernels_[kernel] = info.overlaps_and_clusters);
+  // The caller holds the lock.
+  void noteReset() {
+    if (kResetDestroysPools) pool_ready_ = false, pool_ = nullptr;
   }
 
-  // Each answer is kept, so ask with few sizes. A refusal is an answer, not a failure.
-  bool allowsWideClusters(const void* kernel, int threads, std::size_t shared_bytes) {
-    static const bool wanted = isSwitchedOn("EIGEN_GPU_WIDE_CLUSTERS", true);
-    if (!wanted) return false;
-    const std::lock_guard lock(mutex);
-    const auto [known, first] = wide_kernels_.try_emplace({kernel, shared_bytes}, false);
-    bool& granted = known->second;
-    const Tolerate refusal(anyError);
-    if (first) EIGEN_GPU_TRY(gpuAskForWideClusters(&granted, kernel, threads, shared_bytes));
-    return granted;
-  }
-
-  // Raises the kernel's limit on dynamic shared memory. The first answer for a kernel stands.
-  bool allowsLargeBlocks(const void* kernel, int shared_bytes) {
-    const std::lock_guard lock(mutex);
-    const auto [known, first] = large_kernels_.try_emplace(kernel, false);
-    const Tolerate refusal(anyError);
-    if (first) known->second = static_cast<bool>(EIGEN_GPU_TRY(gpuAskForLargeBlocks(kernel, shared_bytes)));
-    return known->second;
-  }
-
-  // Forgets all that we held on the card, if it has been reset. The card must be current.
-  bool noticeReset() {
-    const std::lock_guard lock(mutex);
-    if (sentinel_.isPlanted()) {
-      if (!sentinel_.inspect()) return false;
-      if (sentinel_.isPlanted()) return true;
-      if (kResetDestroysPools) pool_ready_ = false, pool_ = nullptr;
-      wide_kernels_.clear();
-      large_kernels_.clear();
-      assertions.forgetContext();
-      ++resets;
-    }
-    return sentinel_.plant();
-  }
-
-  std::recursive_mutex mutex;  // recursive, because an error handler may use the card
-  AssertChannel assertions;
-  LibraryState libraries;
-  std::atomic<int> resets{0};
+  std::recursive_mutex mutex;  // of its contexts too; recursive, because an error handler may use the card
 
  private:
   // Mapping memory again after each wait costs more than most assignments, so the pool keeps some between them.
@@ -103,10 +55,6 @@ class Card {
   gpuDeviceProp_t properties_{};
   gpuMemPool_t pool_ = nullptr;
   bool pool_ready_ = false;
-  std::unordered_map<const void*, bool> modern_kernels_;
-  std::map<std::pair<const void*, std::size_t>, bool> wide_kernels_;
-  std::unordered_map<const void*, bool> large_kernels_;
-  ResetSentinel sentinel_;
 };
 
 EIGEN_GPU_ONE_PER_PROCESS std::array<std::atomic<Card*>, kMaxCards>& knownCards() {

@@ -1,6 +1,7 @@
 // EIGEN_GPU_RUNTIME_CHECK, and how the library learns the outcome of a call from an override that returns nothing.
 #pragma once
 
+#include <atomic>
 #include <utility>
 
 #include "GpuError.h"
@@ -188,16 +189,25 @@ inline void defaultRuntimeCheck(gpuError_t status, const char* text, const char*
   if (status != gpuSuccess) deliverToHandler(status, text, file, line);
 }
 
-// For destructors. What a handler throws here has nowhere to go, so it is printed.
+// Set once a failed assertion could only be printed. The process then cannot end as a success.
+EIGEN_GPU_ONE_PER_PROCESS std::atomic<bool>& unhandledAssertion() {
+  static std::atomic<bool> unhandled{false};
+  return unhandled;
+}
+
+// For destructors. What a handler throws here has nowhere to go, so it is printed, unless the caller sees to that.
 template <typename Action>
-void withoutThrowing(const Action& action) noexcept {
+void withoutThrowing(const Action& action, [[maybe_unused]] bool prints = true) noexcept {
 #if defined(__cpp_exceptions)
+  const FailureWatch watch;
   try {
     action();
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n  (not thrown: found by a destructor)\n", error.what());
   } catch (...) {
-    std::fprintf(stderr, "Eigen GPU error: a handler threw inside a destructor\n");
+    if (!prints) return;
+    const GpuError* error = watch.sawFailure() ? threadChecks().last_error : nullptr;
+    if (error != nullptr && error->kind() == GpuErrorKind::Assertion) unhandledAssertion() = true;
+    std::fprintf(stderr, "%s\n  (not thrown: found by a destructor)\n",
+                 error != nullptr ? error->what() : "Eigen GPU error: an exception was thrown");
   }
 #else
   action();

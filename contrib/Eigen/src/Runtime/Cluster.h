@@ -12,7 +12,7 @@
 
 namespace Eigen::internal::gpu {
 
-// What every such card allows.
+// What every such card allows as a whole.
 constexpr int kMostClusterBlocks = 8;
 
 #if EIGEN_GPU_NVIDIA_ARCH >= 900
@@ -65,7 +65,7 @@ EIGEN_GPU_DEVICE void awaitWords(int words, int turn) {
   }
   for (int arrived = 0; arrived == 0;) {
     asm volatile(
-        "{ .reg .pred done; mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;"
+        "{ .reg .pred done; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%1], %2;"
         "selp.b32 %0, 1, 0, done; }"
         : "=r"(arrived)
         : "r"(counterOf(turn)), "r"(turn >> 1 & 1)

@@ -67,7 +67,7 @@ inline gpuError_t gpuCommSettle(gpuComm_t comm) {
 // `slots` has `bytes` for each rank, of which this one has filled its own.
 inline gpuError_t gpuAllGather(char* slots, std::size_t bytes, int rank, gpuComm_t comm, gpuStream_t stream) {
   char* const own = slots + static_cast<std::size_t>(rank) * bytes;
-  return EIGEN_GPU_FORWARD_COLLECTIVE(ncclAllGather, own, slots, bytes, ncclChar, comm, stream);
+  return EIGEN_GPU_FORWARD_COLLECTIVE(ncclAllGather, own, slots, bytes, ncclChar, comm, explicitStream(stream));
 }
 
 }  // namespace Eigen::internal::gpu

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "Card.h"
+#include "Context.h"
 #include "VendorLibrary.h"
 
 namespace Eigen::internal::gpu {
@@ -32,22 +32,32 @@ struct FftBatch {
 class FftLibrary {
  public:
   FftLibrary()
-      : found_(VendorLibrary(fftFile(), {statusName, kFftOutOfMemory})
+      : found_(VendorLibrary(fftFile(), {statusName, kFftOutOfMemory, declines})
                    .provides(create_, destroy_, set_auto_allocation_, make_plan_, set_stream_, set_workspace_,
                              run_float_, run_double_)) {}
 
   bool found() const { return found_; }
 
-  // `workspace(bytes)` gives aligned memory for this stream, or null after a failure. The card must be current.
+  // Makes the plan for this work, if there is none yet. The context must be current.
+  LibraryResult prepare(Context& context, gpuStream_t stream, const FftBatch& work) const {
+    const auto lock = context.libraries.lock(context.generation);
+    bool capturing = false;
+    const FftPlan* plan =
+        EIGEN_GPU_TRY(gpuStreamIsCapturing(stream, &capturing)) ? planFor(context, work, capturing) : nullptr;
+    return plan == nullptr ? LibraryResult::Failed : plan->declined ? LibraryResult::Declined : LibraryResult::Done;
+  }
+
+  // For work that it has not declined. `workspace(bytes)` gives aligned memory for this stream, or null after a
+  // failure.
   template <typename Workspace>
-  bool transform(Card& card, gpuStream_t stream, const FftBatch& work, const Workspace& workspace) const {
-    const auto lock = card.libraries.lock(card.resets);
+  bool transform(Context& context, gpuStream_t stream, const FftBatch& work, const Workspace& workspace) const {
+    const auto lock = context.libraries.lock(context.generation);
     bool capturing = false;
     if (!EIGEN_GPU_TRY(gpuStreamIsCapturing(stream, &capturing))) return false;
-    FftPlan* plan = planFor(card.libraries, work, capturing);
+    FftPlan* plan = planFor(context, work, capturing);
     if (plan == nullptr) return false;
     plan->captured |= capturing;
-    plan->last_use = ++card.libraries.fft_uses;
+    plan->last_use = ++context.libraries.fft_uses;
     const auto handle = plan->handle;
     if (plan->workspace_bytes != 0) {
       void* memory = workspace(plan->workspace_bytes);
@@ -59,38 +69,69 @@ class FftLibrary {
       return false;
     }
     const auto& run = work.type == FftType::ComplexFloat ? run_float_ : run_double_;
-    return EIGEN_GPU_TRY(gpuLibraryCall(set_stream_, handle, stream)) &&
+    return EIGEN_GPU_TRY(gpuLibraryCall(set_stream_, handle, explicitStream(stream))) &&
            EIGEN_GPU_TRY(gpuLibraryCall(run, handle, from, work.to, work.sign));
   }
 
   static std::string statusName(int status) {
-    constexpr const char* kNames[] = {"SUCCESS",        "INVALID_PLAN", "ALLOC_FAILED", "INVALID_TYPE", "INVALID_VALUE",
-                                      "INTERNAL_ERROR", "EXEC_FAILED",  "SETUP_FAILED", "INVALID_SIZE"};
+    constexpr const char* kNames[] = {"SUCCESS",
+                                      "INVALID_PLAN",
+                                      "ALLOC_FAILED",
+                                      "INVALID_TYPE",
+                                      "INVALID_VALUE",
+                                      "INTERNAL_ERROR",
+                                      "EXEC_FAILED",
+                                      "SETUP_FAILED",
+                                      "INVALID_SIZE",
+                                      "UNALIGNED_DATA",
+                                      "INCOMPLETE_PARAMETER_LIST",
+                                      "INVALID_DEVICE",
+                                      "PARSE_ERROR",
+                                      "NO_WORKSPACE",
+                                      "NOT_IMPLEMENTED",
+                                      "LICENSE_ERROR",
+                                      "NOT_SUPPORTED",
+                                      "MISSING_DEPENDENCY",
+                                      "NVRTC_FAILURE",
+                                      "NVJITLINK_FAILURE",
+                                      "NVSHMEM_FAILURE"};
     return static_cast<std::size_t>(status) < std::size(kNames) ? std::string(kFftStatusPrefix) + kNames[status]
                                                                 : "a " EIGEN_GPU_FFT_NAME(Result);
   }
 
  private:
+  // It has no kernel for this work, or cannot compile one.
+  static bool declines(int status) { return status == 0xe || (status >= 0x10 && status <= 0x13); }
+
   // A plan holds device memory, so a service that sees ever new shapes must not keep them all.
   static constexpr std::size_t kMostPlans = 128;
 
-  FftPlan* planFor(LibraryState& state, const FftBatch& work, bool capturing) const {
+  FftPlan* planFor(Context& context, const FftBatch& work, bool capturing) const {
+    LibraryState& state = context.libraries;
     const std::array<long long, 5> key{static_cast<int>(work.type), work.batch, work.lengths[0], work.lengths[1],
                                        work.lengths[2]};
     const auto known = state.fft_plans.find(key);
     if (known != state.fft_plans.end()) return &known->second;
     FftPlan plan;
-    const bool made = outsideCapture([&] { return (capturing || makeRoom(state)) && make(plan, work); });
+    const bool made = outsideCapture(
+        [&] { return (capturing || makeRoom(state)) && make(plan, work, context.anchor().setUpStream()); });
     return made ? &(state.fft_plans[key] = plan) : nullptr;
   }
 
-  bool make(FftPlan& plan, FftBatch work) const {
+  // Planning queues work of its own. On the default stream, that would spoil the capture of any blocking stream.
+  bool make(FftPlan& plan, FftBatch work, gpuStream_t set_up_stream) const {
     if (!EIGEN_GPU_TRY(gpuLibraryCall(create_, &plan.handle))) return false;
     OnFailure destroy([&] { destroy_.address(plan.handle); });
-    return destroy.unless(
-        EIGEN_GPU_TRY(gpuLibraryCall(set_auto_allocation_, plan.handle, 0)) &&
+    if (!EIGEN_GPU_TRY(gpuLibraryCall(set_auto_allocation_, plan.handle, 0)) ||
+        !EIGEN_GPU_TRY(gpuLibraryCall(set_stream_, plan.handle, set_up_stream))) {
+      return false;
+    }
+    const Tolerate declined(meansNotSupported);
+    const Outcome made =
         EIGEN_GPU_TRY(gpuLibraryCall(make_plan_, plan.handle, work.rank, work.lengths.data(), nullptr, 1, 0, nullptr, 1,
-                                     0, work.type, work.batch, &plan.workspace_bytes)));
+                                     0, work.type, work.batch, &plan.workspace_bytes));
+    plan.declined = meansNotSupported(made.status);
+    return destroy.unless(static_cast<bool>(made)) || plan.declined;
   }
 
   // Drops the plan that has rested longest, unless a graph may hold it. The library waits for the card as it frees.
@@ -100,9 +141,9 @@ class FftLibrary {
       return std::pair(a.second.captured, a.second.last_use) < std::pair(b.second.captured, b.second.last_use);
     });
     if (oldest->second.captured) return true;
-    const auto handle = oldest->second.handle;
+    const FftPlan plan = oldest->second;
     state.fft_plans.erase(oldest);
-    return static_cast<bool>(EIGEN_GPU_TRY(gpuLibraryCall(destroy_, handle)));
+    return plan.declined || EIGEN_GPU_TRY(gpuLibraryCall(destroy_, plan.handle));
   }
 
   using Long = long long;

@@ -15,6 +15,24 @@
 #define EIGEN_GPU_FORWARD(call) ::Eigen::internal::gpu::noteStatus((call), __func__)
 
 namespace Eigen {
+namespace internal::gpu {
+
+// Reports failed assertions, once there is a device. It takes the stream that has been waited for, or null for all.
+EIGEN_GPU_ONE_PER_PROCESS std::atomic<void (*)(const gpuStream_t*)>& afterUsersWait() {
+  static std::atomic<void (*)(const gpuStream_t*)> report{nullptr};
+  return report;
+}
+
+// The library's own waits, which are all inside EIGEN_GPU_TRY, know better whose failures to report.
+inline gpuError_t noteWait(const gpuStream_t* stream, gpuError_t status) {
+  const auto report = afterUsersWait().load();
+  if (status == gpuSuccess && openSite() == nullptr && threadChecks().tolerated == nullptr && report != nullptr)
+    report(stream);
+  return status;
+}
+
+}  // namespace internal::gpu
+
 inline namespace gpu_api {
 
 inline gpuError_t gpuGetLastError() { return EIGEN_GPU_FORWARD(internal::gpu::takeLastError()); }
@@ -23,7 +41,9 @@ inline gpuError_t gpuPeekAtLastError() { return internal::gpu::peekAtLastError()
 inline gpuError_t gpuGetDeviceCount(int* count) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(GetDeviceCount)(count)); }
 inline gpuError_t gpuGetDevice(int* device) { return EIGEN_GPU_FORWARD(internal::gpu::queryCurrentCard(device)); }
 inline gpuError_t gpuSetDevice(int device) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(SetDevice)(device)); }
-inline gpuError_t gpuDeviceSynchronize() { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(DeviceSynchronize)()); }
+inline gpuError_t gpuDeviceSynchronize() {
+  return internal::gpu::noteWait(nullptr, EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(DeviceSynchronize)()));
+}
 inline gpuError_t gpuGetDeviceProperties(gpuDeviceProp_t* properties, int device) {
   return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(GetDeviceProperties)(properties, device));
 }
@@ -41,7 +61,9 @@ gpuError_t gpuMalloc(T** pointer, std::size_t bytes) {
 inline gpuError_t gpuFree(void* pointer) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(Free)(pointer)); }
 
 inline gpuError_t gpuMemcpy(void* to, const void* from, std::size_t bytes, gpuMemcpyKind kind) {
-  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(Memcpy)(to, from, bytes, kind));
+  const gpuError_t status = EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(Memcpy)(to, from, bytes, kind));
+  const bool fetches = kind != gpuMemcpyHostToDevice && kind != gpuMemcpyDeviceToDevice;
+  return fetches ? internal::gpu::noteWait(nullptr, status) : status;
 }
 inline gpuError_t gpuMemcpyAsync(void* to, const void* from, std::size_t bytes, gpuMemcpyKind kind,
                                  gpuStream_t stream = nullptr) {
@@ -56,10 +78,10 @@ inline gpuError_t gpuMemset2DAsync(void* to, std::size_t pitch, int value, std::
 }
 
 inline gpuError_t gpuStreamSynchronize(gpuStream_t stream) {
-  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(StreamSynchronize)(stream));
+  return internal::gpu::noteWait(&stream, EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(StreamSynchronize)(stream)));
 }
 inline gpuError_t gpuStreamQuery(gpuStream_t stream) {
-  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(StreamQuery)(stream));
+  return internal::gpu::noteWait(&stream, EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(StreamQuery)(stream)));
 }
 
 }  // namespace gpu_api
@@ -98,8 +120,18 @@ inline gpuError_t gpuGetKernelInfo(KernelInfo* info, const void* kernel) {
   return EIGEN_GPU_FORWARD(queryKernel(info, kernel));
 }
 
-inline gpuError_t gpuAskForWideClusters(bool* granted, const void* kernel, int threads, std::size_t shared_bytes) {
-  return EIGEN_GPU_FORWARD(queryWideClusters(granted, kernel, threads, shared_bytes));
+inline gpuError_t gpuAskForClusters(int* blocks, const void* kernel, int threads, std::size_t shared_bytes,
+                                    gpuStream_t stream) {
+  return EIGEN_GPU_FORWARD(queryClusters(blocks, kernel, threads, shared_bytes, stream));
+}
+
+inline gpuError_t gpuGetCurrentContext(void** handle) { return EIGEN_GPU_FORWARD(queryCurrentContext(handle)); }
+inline gpuError_t gpuSetCurrentContext(void* handle) { return EIGEN_GPU_FORWARD(queryContextSwitch(handle)); }
+inline gpuError_t gpuGetStreamContext(ContextName* name, gpuStream_t stream, int card) {
+  return EIGEN_GPU_FORWARD(queryStreamContext(name, stream, card));
+}
+inline gpuError_t gpuGetParentContext(ContextName* parent, const ContextName& current) {
+  return EIGEN_GPU_FORWARD(queryParentContext(parent, current));
 }
 
 inline gpuError_t gpuAskForLargeBlocks(const void* kernel, int shared_bytes) {
@@ -139,6 +171,9 @@ inline gpuError_t gpuStreamWaitEvent(gpuStream_t stream, gpuEvent_t event) {
 }
 
 inline gpuError_t gpuEventCreate(gpuEvent_t* event) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(EventCreate)(event)); }
+inline gpuError_t gpuEventCreateUntimed(gpuEvent_t* event) {
+  return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(EventCreateWithFlags)(event, EIGEN_GPU_VENDOR(EventDisableTiming)));
+}
 inline gpuError_t gpuEventDestroy(gpuEvent_t event) { return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(EventDestroy)(event)); }
 inline gpuError_t gpuEventRecord(gpuEvent_t event, gpuStream_t stream) {
   return EIGEN_GPU_FORWARD(EIGEN_GPU_VENDOR(EventRecord)(event, stream));

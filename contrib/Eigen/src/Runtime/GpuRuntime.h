@@ -29,6 +29,32 @@ inline bool waitsAfterEachLaunch() {
 #endif
 }
 
+// Memory that a kernel is given, as far as its arguments show.
+struct KernelOperand {
+  const void* data;
+  bool writable;
+};
+
+// Of a pointer, a TensorMap or a GpuTensor.
+template <typename Argument, typename = void>
+inline constexpr bool kIsTensor = false;
+template <typename Argument>
+inline constexpr bool kIsTensor<Argument, std::void_t<typename Argument::Nested, decltype(Argument::NumIndices),
+                                                      decltype(std::declval<Argument&>().data())>> = true;
+
+template <typename Argument>
+KernelOperand operandOf([[maybe_unused]] Argument& argument) {
+  using Target = std::remove_pointer_t<std::decay_t<Argument>>;
+  if constexpr (kIsTensor<std::remove_const_t<Argument>>) {
+    const auto data = const_cast<std::remove_const_t<Argument>&>(argument).data();  // the kernel's copy is not const
+    return operandOf(data);
+  } else if constexpr (std::is_pointer_v<std::decay_t<Argument>> && !std::is_function_v<Target>) {
+    return {const_cast<const void*>(static_cast<const volatile void*>(argument)), !std::is_const_v<Target>};
+  } else {
+    return {nullptr, false};
+  }
+}
+
 // One launch, with all that surrounds it. It is no template, so that a kernel costs little code on the host.
 class Launch final : CallContext {
  public:
@@ -39,11 +65,16 @@ class Launch final : CallContext {
          const void* bound_kernel)
       : site_(site), shape_(shape), device_(device), kernel_(kernel), queue_(queue), bound_kernel_(bound_kernel) {}
 
-  bool run() {
-    return binding().use([&](Card& card, int) {
-      card_ = &card;
-      properties_ = card.properties();
-      return properties_ != nullptr && reportEarlierError() && queueWithSlot() && waitIfAsked();
+  // `ours` says that it is one of the library's kernels, which leave room for the usual padding.
+  bool run(std::initializer_list<KernelOperand> operands, bool ours) {
+    return StreamUse::run(interfaceOf(device_), [&](StreamUse& use) {
+      const auto touch = [&](const KernelOperand& operand) {
+        return operand.data == nullptr || use.touch(operand.data, operand.writable);
+      };
+      context_ = &use.context();
+      properties_ = context_->card().properties();
+      return properties_ != nullptr && reportEarlierError() && std::all_of(operands.begin(), operands.end(), touch) &&
+             queueWithSlot(ours) && waitIfAsked();
     });
   }
 
@@ -55,30 +86,27 @@ class Launch final : CallContext {
     }
   };
 
-  StreamBinding& binding() const { return bindingOf(interfaceOf(device_)); }
-
   // Such an error is no reason to skip this launch, unless it has killed the context.
   static bool reportEarlierError() {
     const Earlier earlier;
     return !kChecksEnabled || !killsContextAtLaunch(EIGEN_GPU_TRY_IN(&earlier, gpuGetLastError()).status);
   }
 
-  bool queueWithSlot() {
-    std::unique_lock lock(card_->mutex);
-    AssertChannel& assertions = card_->assertions;
-    if (!assertions.arm()) return false;
+  bool queueWithSlot(bool ours) {
+    const Launched launch{bindingOf(interfaceOf(device_))->id(), device_.stream(), &site_};
+    std::unique_lock lock(context_->card().mutex);
+    if (!context_->arm()) return false;
+    AssertChannel& assertions = context_->assertions();
     const bool armed = assertions.isArmed();
     std::size_t padding = 0;
-    const bool large = shape_.shared_bytes > properties_->sharedMemPerBlock - kAssertSlots;
-    if (armed && (!large || kernel_ != nullptr)) {
-      padding = (assertions.slotFor(binding().id(), device_.stream(), site_) - shape_.shared_bytes) % kAssertSlots;
-    }
+    const bool large = shape_.shared_bytes > properties_->sharedMemPerBlock - kUsualPadding;
+    if (armed && (!large || kernel_ != nullptr)) padding = assertions.paddingFor(launch, shape_.shared_bytes);
     lock.unlock();
 
     // The kernel's static shared memory may leave no room for the padding. Trying is the cheap way to find out. The
     // runtime is asked where it would not refuse, in a capture, which a refused launch spoils, and for a large block,
     // whose limit is often just what it takes.
-    bool asks = padding != 0 && kernel_ != nullptr;
+    bool asks = padding != 0 && kernel_ != nullptr && !(ours && !large && padding < kUsualPadding);
     if (asks && !large && kRefusesExcessSharedMemory && !EIGEN_GPU_TRY(gpuStreamIsCapturing(device_.stream(), &asks))) {
       return false;
     }
@@ -94,13 +122,13 @@ class Launch final : CallContext {
     if (!queue(0)) return false;
     if (armed) {
       lock.lock();
-      assertions.claims().claimUnpadded(binding().id(), device_.stream(), site_, shape_.shared_bytes % kAssertSlots);
+      assertions.claims().claimUnpadded(launch, shape_.shared_bytes);
     }
     return true;
   }
 
   Outcome queue(std::size_t padding) const {
-    queue_(bound_kernel_, {{shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream(), *card_});
+    queue_(bound_kernel_, {{shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream(), *context_});
     const Outcome outcome = EIGEN_GPU_TRY_IN(this, gpuGetLastError());
     if (kChecksEnabled && outcome) launchLog().add(site_, shape_);
     return outcome;
@@ -140,7 +168,7 @@ class Launch final : CallContext {
   const void* kernel_;
   Queue queue_;
   const void* bound_kernel_;
-  Card* card_ = nullptr;
+  Context* context_ = nullptr;
   const gpuDeviceProp_t* properties_ = nullptr;
 };
 
@@ -158,7 +186,12 @@ struct Launcher {
     const auto forward = [](const void* erased, const KernelCall& call) {
       (*static_cast<decltype(&bound)>(erased))(call);
     };
-    return Launch(site, shape, device, kernel, forward, &bound).run();
+    Launch launch(site, shape, device, kernel, forward, &bound);
+    if constexpr (kStartsEarly<Arguments...>) {
+      return launch.run({}, true);  // its assignment has named the memory
+    } else {
+      return launch.run({operandOf(arguments)...}, false);
+    }
   }
 };
 

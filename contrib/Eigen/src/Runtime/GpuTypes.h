@@ -51,6 +51,8 @@ using gpuStreamCaptureMode = EIGEN_GPU_VENDOR(StreamCaptureMode);
 inline constexpr gpuStreamCaptureMode gpuStreamCaptureModeRelaxed = EIGEN_GPU_VENDOR(StreamCaptureModeRelaxed);
 
 inline bool meansNotReady(gpuError_t error) { return error == gpuErrorNotReady; }
+inline constexpr gpuError_t gpuErrorNotSupported = EIGEN_GPU_VENDOR(ErrorNotSupported);
+inline bool meansNotSupported(gpuError_t error) { return error == gpuErrorNotSupported; }
 inline bool meansAlreadyRegistered(gpuError_t error) {
   return error == EIGEN_GPU_VENDOR(ErrorHostMemoryAlreadyRegistered);
 }
@@ -73,7 +75,27 @@ struct PointerInfo {
   int device = -1;
   std::uintptr_t begin = 0;  // of the allocation
   std::size_t bytes = 0;     // zero where the runtime cannot tell
+  std::uint64_t id = 0;      // that no other allocation has had, where the runtime numbers them
 };
+
+// A driver context. With HIP, whose runtime has none to speak of, both are zero.
+struct ContextName {
+  bool operator==(const ContextName& other) const { return handle == other.handle && id == other.id; }
+  void* handle = nullptr;
+  unsigned long long id = 0;
+};
+
+inline bool isDefaultStream(gpuStream_t stream) {
+  return stream == nullptr || stream == legacyStream() || stream == perThreadStream();
+}
+
+// What `stream` stands for in this file, for code that may have been built with another default stream.
+inline gpuStream_t explicitStream(gpuStream_t stream) {
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) || defined(HIP_API_PER_THREAD_DEFAULT_STREAM)
+  if (stream == nullptr) return perThreadStream();
+#endif
+  return stream;
+}
 
 // Empties the runtime's last-error slot of a failure that the caller already holds.
 inline void clearLastError() { static_cast<void>(takeLastError()); }

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include "Card.h"
+#include "Context.h"
 
 // clang-format off
 #if defined(EIGEN_GPU_EMULATOR)
@@ -29,13 +29,13 @@ namespace Eigen::internal::gpu {
 struct KernelCall {
   LaunchShape shape;
   gpuStream_t stream;
-  Card& card;
+  Context& context;
 };
 
 // A kernel whose first argument is of this kind may be started before the one ahead of it in the stream has ended,
 // which hides the latency of its launch. It must call awaitEarlierWork().
 struct StartsEarly {
-  unsigned cluster_blocks = 1;  // more only where Card::overlapsAndClusters allows
+  unsigned cluster_blocks = 1;  // more only where Context::widestCluster allows
 };
 
 template <typename... Arguments>
@@ -60,7 +60,7 @@ struct EarlyStart {
     options[0].val.programmaticStreamSerializationAllowed = 1;
     options[1].id = cudaLaunchAttributeClusterDimension;
     options[1].val.clusterDim = {first.cluster_blocks, 1, 1};
-    const unsigned used = first.cluster_blocks > 1 ? 2 : call.card.overlapsAndClusters(kernel) ? 1 : 0;
+    const unsigned used = first.cluster_blocks > 1 ? 2 : call.context.overlapsAndClusters(kernel) ? 1 : 0;
     const cudaLaunchConfig_t config{call.shape.grid, call.shape.block, call.shape.shared_bytes,
                                     call.stream,     options,          used};
     const void* addresses[] = {&first, &rest...};

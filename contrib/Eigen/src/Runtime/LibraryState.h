@@ -1,4 +1,4 @@
-// What the vendor's libraries hold on one card. It is never freed while the card lives: graphs may refer to it.
+// What the vendor's libraries hold in one context. It is never freed while that lives: graphs may refer to it.
 #pragma once
 
 #include <array>
@@ -15,23 +15,24 @@ struct FftPlan {
   std::size_t workspace_bytes = 0;
   std::uint64_t last_use = 0;
   bool captured = false;
+  bool declined = false;  // then it has no handle
 };
 
 struct LibraryState {
   // A handle has one stream and one workspace, so a call holds this from setting them until its work is queued.
-  // A reset of the card has destroyed all that was made before it.
-  std::unique_lock<std::recursive_mutex> lock(int card_resets) {
+  // What was made in an earlier generation has gone with its context.
+  std::unique_lock<std::recursive_mutex> lock(int current) {
     std::unique_lock held(mutex);
-    if (resets != card_resets) {
+    if (generation != current) {
       blas = nullptr;
       fft_plans.clear();
-      resets = card_resets;
+      generation = current;
     }
     return held;
   }
 
   std::recursive_mutex mutex;
-  int resets = 0;
+  int generation = 0;
   void* blas = nullptr;
   std::map<std::array<long long, 5>, FftPlan> fft_plans;  // by type, batch and lengths
   std::uint64_t fft_uses = 0;

@@ -38,9 +38,23 @@ template <typename Action>
 bool onCard(int card, const Action& action) {
   int current = 0;
   if (!EIGEN_GPU_TRY(gpuGetDevice(&current))) return false;
-  if (card < 0 || card == current) return action(current);
-  return EIGEN_GPU_TRY(gpuSetDevice(card)) &&
-         runThenUndo([&] { return action(card); }, [&] { return EIGEN_GPU_TRY(gpuSetDevice(current)); });
+  if (card < 0 || card == current) return static_cast<bool>(action(current));
+  void* context = nullptr;  // which need not be the card's primary one
+  const auto undo = [&] {
+    return EIGEN_GPU_TRY(gpuSetDevice(current)) && (context == nullptr || EIGEN_GPU_TRY(gpuSetCurrentContext(context)));
+  };
+  return EIGEN_GPU_TRY(gpuGetCurrentContext(&context)) && EIGEN_GPU_TRY(gpuSetDevice(card)) &&
+         runThenUndo([&] { return action(card); }, undo);
+}
+
+// Calls `action()` with that driver context current.
+template <typename Action>
+bool inContext(void* context, const Action& action) {
+  void* current = nullptr;
+  if (!EIGEN_GPU_TRY(gpuGetCurrentContext(&current))) return false;
+  if (context == current) return static_cast<bool>(action());
+  return EIGEN_GPU_TRY(gpuSetCurrentContext(context)) &&
+         runThenUndo(action, [&] { return EIGEN_GPU_TRY(gpuSetCurrentContext(current)); });
 }
 
 // For one-time set-up, which may fall inside a graph capture without being part of it.

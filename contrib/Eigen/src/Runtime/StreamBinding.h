@@ -1,70 +1,126 @@
-// Ties one StreamInterface to its card, and to the assertions that its kernels fail.
+// Ties one StreamInterface to its context, and to the assertions that its kernels fail. Memory that refers to the
+// interface shares this, so it may outlive it.
 #pragma once
 
 #include <atomic>
+#include <memory>
 
-#include "Card.h"
+#include "DeviceNames.h"
+#include "LastReports.h"
+#include "Settings.h"
 
 namespace Eigen::internal::gpu {
+
+class StreamBinding;
+class StreamMark;
 
 EIGEN_GPU_ONE_PER_PROCESS OwnerId newOwnerId() {
   static std::atomic<OwnerId> last{0};
   return ++last;
 }
 
+// The binding whose context this thread has made current, so that the steps of one assignment ask only once.
+struct Entered {
+  const StreamBinding* binding;
+  gpuStream_t stream;
+  Context* context;
+};
+
+EIGEN_GPU_ONE_PER_PROCESS Entered& entered() {
+  thread_local Entered innermost{};
+  return innermost;
+}
+
 class StreamBinding {
  public:
-  StreamBinding() = default;
-  // A copy is another device, with failures of its own.
-  StreamBinding(const StreamBinding& other) : index_(other.index_) {}
-  StreamBinding& operator=(const StreamBinding&) = delete;
+  // A negative `card` stands for the current one: a user's own StreamInterface does not say which it has.
+  StreamBinding(const StreamInterface* stream, int card) : source(stream), card_(card) {}
 
-  // A failure that nobody waited for is reported here at the latest.
-  ~StreamBinding() {
-    Card* card = card_.load();
-    if (card == nullptr) return;
-    withoutThrowing([&] { reportAssertionsOn(*card, nullptr); });
-    const std::lock_guard lock(card->mutex);
-    card->assertions.claims().release(id_);
-  }
+  int card() const { return card_; }
+  void bindTo(int card) { card_ = card; }
+  OwnerId id() const { return id_; }
 
-  void bindTo(int index) { index_ = index; }
-
-  // Calls `action(card, index)` with this stream's card current. A user's own StreamInterface does not say which
-  // card that is, so it is taken to be the current one.
+  // Calls `action(context)` with the context of `stream` current. Work that needs no stream passes the default one.
   template <typename Action>
-  bool use(const Action& action) {
-    return onCard(index_, [&](int index) {
-      Card* card = cardAt(index);
-      if (card == nullptr) return false;
-      if (card_.load(std::memory_order_acquire) != card) {
-        if (!card->noticeReset()) return false;
-        card_.store(card, std::memory_order_release);
-      }
-      return static_cast<bool>(action(*card, index));
+  bool use(gpuStream_t stream, const Action& action) {
+    if (entered().binding == this && entered().stream == stream) return static_cast<bool>(action(*entered().context));
+    return onCard(card_, [&](int card) {
+      ContextName name;
+      return EIGEN_GPU_TRY(gpuGetStreamContext(&name, stream, card)) && inContext(name.handle, [&] {
+               Context* context = contextNamed(name);
+               const ScopedValue scope(entered(), Entered{this, stream, context});
+               return context != nullptr && action(*context);
+             });
     });
   }
 
-  OwnerId id() const { return id_; }
-
-  // Call it once `stream` is idle. Returns whether there was nothing to report.
-  bool reportAssertionsAfter(gpuStream_t stream) {
-    Card* card = card_.load(std::memory_order_acquire);
-    return card == nullptr || reportAssertionsOn(*card, &stream);
+  // This one's stream now waits for the other's work, so its own waits cover that one's failures too.
+  void follow(const std::shared_ptr<StreamBinding>& other) {
+    std::vector<std::weak_ptr<StreamBinding>> more = other->followed(false);
+    more.push_back(other);
+    const std::lock_guard lock(mutex);
+    const auto stale = [&](const auto& known) {
+      const auto same = [&](const auto& added) { return added.lock() == known.lock(); };
+      return known.expired() || std::any_of(more.begin(), more.end(), same);
+    };
+    followed_.erase(std::remove_if(followed_.begin(), followed_.end(), stale), followed_.end());
+    followed_.insert(followed_.end(), more.begin(), more.end());
   }
+
+  // Call it once some of the work on `stream` has ended, or with `idle` all. Returns whether there was nothing to
+  // report.
+  bool reportAssertionsAfter(gpuStream_t stream, bool idle = true) {
+    FileSettings::reportAnyClash();
+    const Context* context = context_.load(std::memory_order_acquire);
+    if (context == nullptr) return true;
+    Waited waited{{id_}, stream, &context->anchor()};
+    for (const auto& weak : followed(idle)) {
+      if (const auto other = weak.lock()) waited.owners.push_back(other->id_);
+    }
+    return reportAssertions(takeAssertions(waited));
+  }
+
+  // For the interface's destructor. Kernels that are still running report to the next wait for their stream, or at
+  // exit.
+  void detach() noexcept {
+    source = nullptr;
+    if (context_ == nullptr) return;
+    withoutThrowing([&] { reportAssertions(takeAssertions({{id_}, {}, nullptr})); });
+    Context::forEach([&](Context& context) {
+      const std::lock_guard lock(context.card().mutex);
+      context.assertions().claims().release(id_);
+    });
+  }
+
+  std::atomic<const StreamInterface*> source;  // null once it has been destroyed
+  std::weak_ptr<const StreamInterface> heir;   // of a GpuStream: owns the stream, and takes over after its destruction
+  std::mutex mutex;
+  std::shared_ptr<StreamMark> mark;  // under the lock
 
  private:
-  bool reportAssertionsOn(Card& card, const gpuStream_t* waited_on) const {
-    std::unique_lock lock(card.mutex);
-    if (!card.assertions.mayHoldFailures()) return true;
-    FailedAssertions failures = card.assertions.take(id_, waited_on);
-    lock.unlock();
-    return reportAssertions(std::move(failures));
+  Context* contextNamed(const ContextName& name) {
+    Context* const known = context_.load(std::memory_order_acquire);
+    const std::optional<bool> current = known != nullptr ? known->standsFor(name) : false;
+    if (current != false) return current ? known : nullptr;
+    int index = 0;
+    Card* card = EIGEN_GPU_TRY(gpuGetDevice(&index)) ? cardAt(index) : nullptr;
+    Context* context = card != nullptr ? Context::named(*card, name) : nullptr;
+    if (context == nullptr) return nullptr;
+    context_.store(context, std::memory_order_release);
+    watchForLastReports();
+    if (known == nullptr) FileSettings::reportAnyClash();
+    return context;
   }
 
-  int index_ = -1;
+  std::vector<std::weak_ptr<StreamBinding>> followed(bool forget) {
+    const std::lock_guard lock(mutex);
+    return forget ? std::exchange(followed_, {}) : followed_;
+  }
+
+  int card_;
   OwnerId id_ = newOwnerId();
-  std::atomic<Card*> card_{nullptr};
+  std::atomic<Context*> context_{nullptr};
+  std::vector<std::weak_ptr<StreamBinding>> followed_;
 };
 
 }  // namespace Eigen::internal::gpu

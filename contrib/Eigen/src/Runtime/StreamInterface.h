@@ -7,17 +7,20 @@
 namespace Eigen {
 
 namespace internal::gpu {
-inline StreamBinding& bindingOf(const StreamInterface& stream);
+inline std::shared_ptr<StreamBinding>& bindingOf(const StreamInterface& stream);
 }
-
-inline constexpr int kGpuScratchSize = 1024;
 
 class StreamInterface {
  public:
-  StreamInterface() = default;
-  StreamInterface(const StreamInterface&) = default;
+  StreamInterface() : eigen_binding_(std::make_shared<internal::gpu::StreamBinding>(this, -1)) {}
+  // A copy is another device, with failures of its own.
+  StreamInterface(const StreamInterface& other) : StreamInterface() {
+    eigen_binding_->bindTo(other.eigen_binding_->card());
+  }
   StreamInterface& operator=(const StreamInterface& /*other*/) { return *this; }
-  virtual ~StreamInterface() = default;
+  virtual ~StreamInterface() {
+    if (eigen_binding_->source == this) eigen_binding_->detach();
+  }
 
   virtual const gpuStream_t& stream() const = 0;
   virtual const gpuDeviceProp_t& deviceProperties() const = 0;
@@ -33,11 +36,11 @@ class StreamInterface {
   virtual unsigned int* semaphore() const = 0;
 
  private:
-  friend internal::gpu::StreamBinding& internal::gpu::bindingOf(const StreamInterface& stream);
-  mutable internal::gpu::StreamBinding eigen_binding_;
+  friend std::shared_ptr<internal::gpu::StreamBinding>& internal::gpu::bindingOf(const StreamInterface& stream);
+  mutable std::shared_ptr<internal::gpu::StreamBinding> eigen_binding_;
 };
 
-inline internal::gpu::StreamBinding& internal::gpu::bindingOf(const StreamInterface& stream) {
+inline std::shared_ptr<internal::gpu::StreamBinding>& internal::gpu::bindingOf(const StreamInterface& stream) {
   return stream.eigen_binding_;
 }
 

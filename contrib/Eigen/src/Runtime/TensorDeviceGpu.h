@@ -6,7 +6,7 @@
 
 #include "DeviceAssert.h"
 #include "Fill.h"
-#include "StreamInterface.h"
+#include "StreamUse.h"
 
 namespace Eigen {
 namespace internal::gpu {
@@ -16,6 +16,17 @@ namespace internal::gpu {
 EIGEN_GPU_ONE_PER_PROCESS bool& handlingTemporary() {
   thread_local bool temporary = false;
   return temporary;
+}
+
+// What GpuStreamDevice::allocate last gave this thread. It tells whether a derived class has passed that on as it was.
+struct RuntimeAllocation {
+  void* memory;
+  bool pooled;
+};
+
+EIGEN_GPU_ONE_PER_PROCESS RuntimeAllocation& lastAllocation() {
+  thread_local RuntimeAllocation last{};
+  return last;
 }
 
 inline const StreamInterface& interfaceOf(const GpuDevice& device);
@@ -65,9 +76,9 @@ class GpuStreamDevice : public StreamInterface {
       return;
     }
     binding().bindTo(device_);
-    binding().use([](internal::gpu::Card& card, int) {
-      const std::lock_guard lock(card.mutex);
-      return card.assertions.arm();
+    binding().use(gpuStreamDefault, [](internal::gpu::Context& context) {
+      const std::lock_guard lock(context.card().mutex);
+      return context.arm();
     });
   }
 
@@ -87,22 +98,25 @@ class GpuStreamDevice : public StreamInterface {
     if (num_bytes == 0) return nullptr;
     void* buffer = nullptr;
     internal::gpu::OnFailure give_back([&] { GpuStreamDevice::deallocate(buffer); });
-    const bool allocated = binding().use([&](internal::gpu::Card& card, int) {
-      if (!usesPool(card)) return static_cast<bool>(EIGEN_GPU_TRY(gpuMalloc(&buffer, num_bytes)));
+    bool pooled = false;
+    const bool allocated = binding().use(streamOfMemory(), [&](internal::gpu::Context& context) {
+      pooled = usesPool(context.card());
+      if (!pooled) return static_cast<bool>(EIGEN_GPU_TRY(gpuMalloc(&buffer, num_bytes)));
       using internal::gpu::gpuMallocFromPoolAsync;
-      const auto pool = card.pool();
+      const auto pool = context.card().pool();
       return pool != nullptr && EIGEN_GPU_TRY(gpuMallocFromPoolAsync(&buffer, num_bytes, pool, *stream_));
     });
+    internal::gpu::lastAllocation() = {buffer, pooled};
     return give_back.unless(allocated) ? buffer : nullptr;
   }
 
   void deallocate(void* buffer) const override {
     bool freed = buffer == nullptr;
     const auto free = [&] {
-      return freed || binding().use([&](internal::gpu::Card& card, int) {
+      return freed || binding().use(streamOfMemory(), [&](internal::gpu::Context& context) {
         using internal::gpu::gpuFreeAsync;
-        freed = static_cast<bool>(usesPool(card) ? EIGEN_GPU_TRY(gpuFreeAsync(buffer, *stream_))
-                                                 : EIGEN_GPU_TRY(gpuFree(buffer)));
+        freed = static_cast<bool>(usesPool(context.card()) ? EIGEN_GPU_TRY(gpuFreeAsync(buffer, *stream_))
+                                                           : EIGEN_GPU_TRY(gpuFree(buffer)));
         return freed;
       });
     };
@@ -121,14 +135,19 @@ class GpuStreamDevice : public StreamInterface {
     char* scratch = static_cast<char*>(scratchpad());
     if (semaphore_ == nullptr && scratch != nullptr) {
       void* counter = scratch + kGpuScratchSize;
-      const auto zero = [&](int) { return !!EIGEN_GPU_TRY(gpuMemsetAsync(counter, 0, sizeof *semaphore_, *stream_)); };
-      if (internal::gpu::onCard(device_, zero)) semaphore_ = static_cast<unsigned int*>(counter);
+      const auto zero = [&](internal::gpu::Context&) {
+        return !!EIGEN_GPU_TRY(gpuMemsetAsync(counter, 0, sizeof *semaphore_, *stream_));
+      };
+      if (binding().use(*stream_, zero)) semaphore_ = static_cast<unsigned int*>(counter);
     }
     return semaphore_;
   }
 
  private:
-  internal::gpu::StreamBinding& binding() const { return internal::gpu::bindingOf(*this); }
+  internal::gpu::StreamBinding& binding() const { return *internal::gpu::bindingOf(*this); }
+
+  // Only temporaries need the stream, which at other times may not exist.
+  gpuStream_t streamOfMemory() const { return internal::gpu::handlingTemporary() ? *stream_ : gpuStreamDefault; }
 
   static bool usesPool(internal::gpu::Card& card) {
     const gpuDeviceProp_t* properties = internal::gpu::handlingTemporary() ? card.properties() : nullptr;
@@ -170,12 +189,18 @@ struct GpuDevice {
   }
   void deallocate(void* buffer) const { stream_->deallocate(buffer); }
 
-  // Memory for work on this stream only. With a GpuStreamDevice neither call waits, and both can be captured.
+  // Memory for work on this stream only. With a GpuStreamDevice neither call waits, and both can be captured. A
+  // GpuGraph has its own, since an allocator would hand it to others while the graph still used it.
   void* allocate_temp(std::size_t num_bytes) const {
-    const internal::gpu::ScopedValue temporary(internal::gpu::handlingTemporary(), true);
+    using namespace internal::gpu;
+    Capture *capture = nullptr, *elsewhere = nullptr;
+    if (!findCapture(stream(), &capture, &elsewhere)) return nullptr;
+    if (capture != nullptr && num_bytes != 0) return capture->lend(num_bytes, explicitStream(stream()));
+    const ScopedValue temporary(handlingTemporary(), true);
     return allocate(num_bytes);
   }
   void deallocate_temp(void* buffer) const {
+    if (internal::gpu::Capture::takeBack(buffer)) return;
     const internal::gpu::ScopedValue temporary(internal::gpu::handlingTemporary(), true);
     deallocate(buffer);
   }
@@ -241,25 +266,34 @@ struct GpuDevice {
   friend const StreamInterface& internal::gpu::interfaceOf(const GpuDevice& device);
 
   const gpuDeviceProp_t& properties() const { return stream_->deviceProperties(); }
-  internal::gpu::StreamBinding& binding() const { return internal::gpu::bindingOf(*stream_); }
+  internal::gpu::StreamBinding& binding() const { return *internal::gpu::bindingOf(*stream_); }
 
   template <typename Action>
   bool onOwnCard(const Action& action) const {
-    return binding().use([&](internal::gpu::Card&, int) { return action(); });
+    return binding().use(stream(), [&](internal::gpu::Context&) { return action(); });
+  }
+
+  // `from` may be null.
+  template <typename Action>
+  void write(void* to, const void* from, const Action& action) const {
+    internal::gpu::StreamUse::run(*stream_, [&](internal::gpu::StreamUse& use) {
+      return use.touch(from, false) && use.touch(to, true) && action();
+    });
   }
 
   void copy(void* dst, const void* src, std::size_t n, gpuMemcpyKind kind) const {
-    onOwnCard([&] { return EIGEN_GPU_TRY(gpuMemcpyAsync(dst, src, n, kind, stream())); });
+    write(dst, src, [&] { return EIGEN_GPU_TRY(gpuMemcpyAsync(dst, src, n, kind, stream())); });
   }
 
   void setBytes(void* buffer, int c, std::size_t n) const {
-    onOwnCard([&] { return EIGEN_GPU_TRY(gpuMemsetAsync(buffer, c, n, stream())); });
+    write(buffer, nullptr, [&] { return EIGEN_GPU_TRY(gpuMemsetAsync(buffer, c, n, stream())); });
   }
 
   void setElements(void* begin, std::size_t count, const void* value, std::size_t size) const {
     const auto* bytes = static_cast<const unsigned char*>(value);
     if (std::equal(bytes + 1, bytes + size, bytes)) return setBytes(begin, bytes[0], count * size);
-    onOwnCard([&] { return internal::gpu::queueFill(static_cast<char*>(begin), count, bytes, size, stream()); });
+    write(begin, nullptr,
+          [&] { return internal::gpu::queueFill(static_cast<char*>(begin), count, bytes, size, stream()); });
   }
 
   void wait() const {
@@ -276,6 +310,16 @@ struct GpuDevice {
 #endif
 
 inline const StreamInterface& internal::gpu::interfaceOf(const GpuDevice& device) { return *device.stream_; }
+
+namespace internal::gpu {
+
+// Calls `action(context)` with the context of the device's stream current.
+template <typename Action>
+bool onStreamOf(const GpuDevice& device, const Action& action) {
+  return bindingOf(interfaceOf(device))->use(device.stream(), action);
+}
+
+}  // namespace internal::gpu
 
 }  // namespace Eigen
 

@@ -21,20 +21,32 @@ namespace Eigen::internal::gpu {
 struct StatusWords {
   std::string (*name)(int status);
   int out_of_memory;
+  bool (*declines)(int status) = nullptr;  // it lacks a way to do this work, which our own kernels may have
 };
 
 template <typename... Parameters>
 struct LibraryFunction {
   const char* name;
+  StatusWords words{};  // those of its library, unless it has its own
   int (*address)(Parameters...) = nullptr;
-  StatusWords words{};
 };
+
+// Set by any file that has EIGEN_GPU_NO_LIBRARIES.
+EIGEN_GPU_ONE_PER_PROCESS bool& librariesRefused() {
+  static bool refused = false;
+  return refused;
+}
+#if defined(EIGEN_GPU_NO_LIBRARIES)
+[[maybe_unused]] static const bool libraries_refused_here = librariesRefused() = true;
+#endif
 
 class VendorLibrary {
  public:
   VendorLibrary([[maybe_unused]] const std::string& file, StatusWords words) : words_(words) {
-#if !defined(EIGEN_GPU_EMULATOR) && !defined(EIGEN_GPU_NO_LIBRARIES)
-    if (!isSwitchedOn("EIGEN_GPU_LIBRARIES", true)) return;
+    if (librariesRefused() || !isSwitchedOn("EIGEN_GPU_LIBRARIES", true)) return;
+#if defined(EIGEN_GPU_EMULATOR)  // only a program that stands in for the libraries, and says so, has them
+    if (dlsym(RTLD_DEFAULT, "eigen_gpu_has_library_stand_ins") != nullptr) handle_ = dlopen(nullptr, RTLD_LAZY);
+#else
     handle_ = dlopen(file.c_str(), RTLD_LAZY);
 #if defined(EIGEN_GPU_LIBRARY_DIR)
     if (handle_ == nullptr) handle_ = dlopen((EIGEN_GPU_LIBRARY_DIR "/" + file).c_str(), RTLD_LAZY);
@@ -52,7 +64,7 @@ class VendorLibrary {
   template <typename Function>
   bool find(Function& function) const {
     function.address = reinterpret_cast<decltype(function.address)>(dlsym(handle_, function.name));
-    function.words = words_;
+    if (function.words.name == nullptr) function.words = words_;
     return function.address != nullptr;
   }
 
@@ -65,6 +77,12 @@ template <typename... Parameters, typename... Arguments>
 gpuError_t gpuLibraryCall(const LibraryFunction<Parameters...>& function, Arguments... arguments) {
   const int status = function.address(arguments...);
   if (status == 0) return gpuSuccess;
+  const bool declined = function.words.declines != nullptr && function.words.declines(status);
+  const auto tolerated = threadChecks().tolerated;
+  if (declined && tolerated != nullptr && tolerated(gpuErrorNotSupported)) {
+    threadChecks().site->outcome.status = gpuErrorNotSupported;
+    return gpuSuccess;
+  }
   ErrorDetails details;
   details.code = status == function.words.out_of_memory ? gpuErrorMemoryAllocation : gpuErrorUnknown;
   details.kind = GpuErrorKind::LibraryCall;
@@ -72,6 +90,15 @@ gpuError_t gpuLibraryCall(const LibraryFunction<Parameters...>& function, Argume
   details.summary =
       std::string(function.name) + " failed: " + function.words.name(status) + " (" + std::to_string(status) + ")";
   return noteOwnFailure(std::move(details));
+}
+
+enum class LibraryResult { Done, Declined, Failed };
+
+// For a call whose Outcome may be that the library declines.
+inline LibraryResult resultOf(const Outcome& outcome) {
+  return outcome                             ? LibraryResult::Done
+         : meansNotSupported(outcome.status) ? LibraryResult::Declined
+                                             : LibraryResult::Failed;
 }
 
 // The libraries take workspaces at multiples of this, which a user's allocator need not give.

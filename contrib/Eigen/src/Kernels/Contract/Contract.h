@@ -40,8 +40,9 @@ Factor<T> asFactor(Queue& queue, const Input& input, const FactorAxes<Capacity>&
 }
 
 // The library picks its kernel by the alignment of its pointers, and the bits with it. So it gets only aligned ones.
+// Returns false if it declines, as for a type that this card has no instructions for.
 template <typename T>
-void queueLibraryProduct(Queue& queue, BlasType type, const Factor<T>& a, const Factor<T>& b, Index depth, T* results) {
+bool queueLibraryProduct(Queue& queue, BlasType type, const Factor<T>& a, const Factor<T>& b, Index depth, T* results) {
   const Index outputs = a.extent * b.extent;
   T* aligned = isWideAligned(results) ? results : queue.temporary<T>(outputs);
   const auto bytes = static_cast<std::size_t>(
@@ -50,16 +51,23 @@ void queueLibraryProduct(Queue& queue, BlasType type, const Factor<T>& a, const 
   const BlasMatrix left = a.stride == 1 ? BlasMatrix{a.data, a.extent, false} : BlasMatrix{a.data, depth, true};
   const BlasMatrix right = b.stride == 1 ? BlasMatrix{b.data, b.extent, true} : BlasMatrix{b.data, depth, false};
   const BlasProduct product{type, a.extent, b.extent, depth, left, right, aligned, workspace, bytes};
+  LibraryResult result = LibraryResult::Failed;
+  queue.then([&] {
+    result = blas().multiply(queue.context(), queue.device().stream(), product);
+    return result != LibraryResult::Failed;
+  });
+  if (result == LibraryResult::Declined) return false;
   queue.log("multiply by library", "m", a.extent, "n", b.extent, "k", depth);
-  queue.then([&] { return blas().multiply(queue.card(), queue.device().stream(), product); });
   if (aligned != results) queueElementwise(queue, DenseLoader<T>{aligned, outputs}, DenseStore<T>{results}, outputs);
+  return true;
 }
 
 template <BlasType Type, typename Sum, typename T>
 void queueProduct(Queue& queue, const Factor<T>& a, const Factor<T>& b, Index depth, T* results) {
   if constexpr (Type != BlasType::None) {
-    if (a.extent * b.extent >= divideUp(kFewestTermsForLibrary, depth) && blas().found()) {
-      return queueLibraryProduct(queue, Type, a, b, depth, results);
+    if (a.extent * b.extent >= divideUp(kFewestTermsForLibrary, depth) && blas().found() &&
+        queueLibraryProduct(queue, Type, a, b, depth, results)) {
+      return;
     }
   }
   queueTiledProduct<Sum>(queue, a, b, depth, results);

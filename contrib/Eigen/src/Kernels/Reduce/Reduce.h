@@ -88,7 +88,8 @@ template <typename Input, typename Reducer>
 void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer>& unsplit,
                          const SmallReducePlan& plan) {
   constexpr int kU = reduceTraits<Input, Reducer>().small_loads;
-  const bool clustered = plan.splits() > 1 && queue.hasClusters(reduceSmall<kU, Input, Reducer>, plan.tiles);
+  auto* const reduceSmall = gpu::reduceSmall<kU, Input, Reducer>;
+  const bool clustered = plan.splits() > 1 && queue.hasClusters(reduceSmall, plan.threads, plan.tiles, plan.splits());
   queue.log("reduce small", "outputs", unsplit.outputs, "lanes", 1 << plan.log2_lanes, "splits", plan.splits(), "tiles",
             plan.tiles);
   queueSplits(queue, unsplit, plan.splits(), clustered, [&](const ReduceOutput<Reducer>& output, StartsEarly start) {
@@ -143,8 +144,9 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, ty
 
   constexpr int kU = kTraits.runs_in_flight;
   const ReducePlan plan = planReduction(geometry, kTraits, queue.limits());
+  auto* const reduceRows = gpu::reduceRows<kTraits.row_run, kU, Input, Reducer, Capacity>;
   const bool clustered = plan.splits > 1 && plan.splits <= kMostClusterBlocks && splitsFillBlocks(plan) &&
-                         queue.canCluster(reduceRows<kTraits.row_run, kU, Input, Reducer, Capacity>, plan.tiles);
+                         queue.canCluster(reduceRows, plan.tiles, plan.splits);
   const unsigned blocks = queue.blocksFor(plan.tiles);
   queue.log(plan.strategy == ReduceStrategy::Rows ? "reduce rows" : "reduce columns", "groups", shape.groups,
             "segments", shape.segments, "rows", shape.rows, "columns", shape.columns, "lanes", plan.lanes(), "splits",

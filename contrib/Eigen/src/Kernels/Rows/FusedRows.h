@@ -78,6 +78,11 @@ struct FusedRows {
   using Input = decltype(holding<!PerRow>(std::declval<const Loader&>(), std::declval<State&>()));
   static constexpr int kRun = runLengthFor(larger(Input::kWidest, PerRow ? 1 : sizeof(T)));
 
+  using Kernel = void (*)(StartsEarly, Input, Sources, T*, RowPlan);
+
+  // The same pointer must go to plan() and launch(): see Queue.
+  static Kernel kernel() { return gpu::fusedRows<kRun, PerRow, Input, Sources, T>; }
+
   static int heldArrays(const Loader& loader) {
     State state;
     holding<!PerRow>(loader, state);
@@ -85,7 +90,7 @@ struct FusedRows {
   }
 
   // It has no tiles where the rows do not fit.
-  static RowPlan plan(const Queue& queue, const RowShape& shape, int held_arrays, bool in_place) {
+  static RowPlan plan(const Queue& queue, Kernel kernel, const RowShape& shape, int held_arrays, bool in_place) {
     const bool apart = !PerRow && (!kOverwritesInput<Sources, T> || held_arrays == 0);
     const std::size_t held_bytes = held_arrays * sizeof(typename Sources::Source::Scalar);
     const int bytes = larger(static_cast<int>(held_bytes + (apart ? sizeof(T) : 0)), 1);
@@ -100,31 +105,25 @@ struct FusedRows {
                      largeTileBytes(queue.limits())};
     RowPlan plan = planRowTiles(shape, traits, queue.limits());
     if (plan.tiles == 0) return plan;
-    auto* const kernel = fusedRows<kRun, PerRow, Input, Sources, T>;
     if (plan.log2_cluster > 0) {
-      traits.most_blocks = queue.widestCluster(kernel, kFusedThreads, kLargestTileBytes + kAssertSlots);
+      traits.most_blocks = queue.widestCluster(kernel, kFusedThreads, kLargestTileBytes + kUsualPadding);
       if (1 << plan.log2_cluster > traits.most_blocks) plan = planRowTiles(shape, traits, queue.limits());
     }
     const bool refused =
-        plan.isLarge() && !queue.allowsLargeBlocks(kernel, kFusedThreads, traits.large_tile_bytes + int{kAssertSlots},
+        plan.isLarge() && !queue.allowsLargeBlocks(kernel, kFusedThreads, traits.large_tile_bytes + int{kUsualPadding},
                                                    1 << plan.log2_cluster);
     return refused ? RowPlan() : plan;
   }
 
-  static bool launch(const Queue& queue, const Loader& loader, T* results, const RowPlan& plan) {
+  static bool launch(const Queue& queue, Kernel fusedRows, const Loader& loader, T* results, const RowPlan& plan) {
     State state;
     state.sources.places = plan.places;
     const Input input = holding<!PerRow>(loader, state);
     const StartsEarly start{1U << plan.log2_cluster};
     const unsigned blocks = queue.blocksFor(plan.tiles) / start.cluster_blocks * start.cluster_blocks;
     logRowPlan(queue, "fused rows", plan);
-    // Large blocks are padded for assertions only if the launcher can ask about their kernel, which costs time.
-    if (plan.isLarge()) {
-      return LAUNCH_GPU_KERNEL((fusedRows<kRun, PerRow, Input, Sources, T>), blocks, kFusedThreads, plan.sharedBytes(),
-                               queue.device(), start, input, state.sources, results, plan);
-    }
-    return LAUNCH_GPU_KERNEL((fusedRows<kRun, PerRow>), blocks, kFusedThreads, plan.sharedBytes(), queue.device(),
-                             start, input, state.sources, results, plan);
+    return LAUNCH_GPU_KERNEL(fusedRows, blocks, kFusedThreads, plan.sharedBytes(), queue.device(), start, input,
+                             state.sources, results, plan);
   }
 };
 

@@ -12,8 +12,6 @@ using DeviceProperties = cudaDeviceProp;
 
 // A launch that asks for more shared memory than its kernel has room for fails, and does no harm.
 constexpr bool kRefusesExcessSharedMemory = true;
-// A reset of a card unregisters the host memory that was registered there.
-constexpr bool kResetUnregistersHostMemory = true;
 // A memory pool belongs to the card, not to its context, and outlives a reset with all that it holds.
 constexpr bool kResetDestroysPools = false;
 // The range around a pointer into virtual memory is all that was reserved, however many pieces are mapped there.
@@ -67,6 +65,7 @@ inline std::string howToBuildFor(const cudaDeviceProp& card) {
 }
 
 inline bool hasMemoryPools(const cudaDeviceProp& card) { return card.memoryPoolsSupported != 0; }
+inline bool canRegisterHostMemory(const cudaDeviceProp& card) { return card.hostRegisterSupported != 0; }
 inline std::size_t mostSharedBytes(const cudaDeviceProp& card) { return card.sharedMemPerBlockOptin; }
 
 // The shared memory of a multiprocessor, where a block may ask for more of it than is usual, and otherwise zero.
@@ -81,6 +80,9 @@ inline int mostBlocks(const cudaDeviceProp& card, int /*block_threads*/) {
 
 // True where the card shares the processor's page tables, so that ordinary memory is as good as its own.
 inline bool sharesHostMemory(const cudaDeviceProp& card) { return card.pageableMemoryAccessUsesHostPageTables != 0; }
+
+inline cudaStream_t legacyStream() { return cudaStreamLegacy; }
+inline cudaStream_t perThreadStream() { return cudaStreamPerThread; }
 
 inline cudaError_t takeLastError() { return cudaGetLastError(); }
 inline cudaError_t peekAtLastError() { return cudaPeekAtLastError(); }

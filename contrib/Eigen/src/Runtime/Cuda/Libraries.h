@@ -40,6 +40,8 @@ inline std::string blasStatusName(int status) {
       return "CUBLAS_STATUS_INVALID_VALUE";
     case 8:
       return "CUBLAS_STATUS_ARCH_MISMATCH";
+    case 11:
+      return "CUBLAS_STATUS_MAPPING_ERROR";
     case 13:
       return "CUBLAS_STATUS_EXECUTION_FAILED";
     case 14:
@@ -50,6 +52,11 @@ inline std::string blasStatusName(int status) {
       return "a cublasStatus_t";
   }
 }
+
+inline bool blasDeclines(int status) { return status == 8 || status == 15; }
+
+inline std::string workspaceStatusName(int status) { return blasStatusName(status); }
+constexpr int kWorkspaceOutOfMemory = kBlasOutOfMemory;
 
 // Its version is one behind the toolkit's.
 inline std::string fftFile() { return "libcufft.so." + std::to_string(CUDART_VERSION / 1000 - 1); }

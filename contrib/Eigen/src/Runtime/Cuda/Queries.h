@@ -22,17 +22,16 @@ inline gpuError_t queryKernel(KernelInfo* info, const void* kernel) {
   return status;
 }
 
-inline gpuError_t queryWideClusters(bool* granted, [[maybe_unused]] const void* kernel, [[maybe_unused]] int threads,
-                                    [[maybe_unused]] std::size_t shared_bytes) {
-  int blocks = 0;
+inline gpuError_t queryClusters([[maybe_unused]] int* blocks, [[maybe_unused]] const void* kernel,
+                                [[maybe_unused]] int threads, [[maybe_unused]] std::size_t shared_bytes,
+                                [[maybe_unused]] gpuStream_t stream) {
   gpuError_t status = cudaSuccess;
 #if !defined(EIGEN_GPU_EMULATOR)
   const cudaLaunchConfig_t launch{
-      dim3(kWideClusterBlocks), dim3(static_cast<unsigned>(threads)), shared_bytes, nullptr, nullptr, 0};
+      dim3(kWideClusterBlocks), dim3(static_cast<unsigned>(threads)), shared_bytes, explicitStream(stream), nullptr, 0};
   status = cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
-  if (status == cudaSuccess) status = cudaOccupancyMaxPotentialClusterSize(&blocks, kernel, &launch);
+  if (status == cudaSuccess) status = cudaOccupancyMaxPotentialClusterSize(blocks, kernel, &launch);
 #endif
-  *granted = blocks >= kWideClusterBlocks;
   return status;
 }
 
@@ -44,22 +43,79 @@ inline gpuError_t queryLargeBlocks([[maybe_unused]] const void* kernel, [[maybe_
 #endif
 }
 
-// Only the driver gives an allocation's extent. It is reached through the runtime, so that nothing links to it.
-inline gpuError_t queryAttributes(unsigned count, CUpointer_attribute* attributes, void** values, const void* pointer) {
-  static std::atomic<void*> entry_point{nullptr};
-  void* function = entry_point.load(std::memory_order_relaxed);
-  if (function == nullptr) {
+// A function of the driver, as of this version. It is reached through the runtime, so that nothing links to it.
+template <typename... Parameters>
+struct DriverFunction {
+  gpuError_t operator()(Parameters... arguments) {
+    void* function = address.load(std::memory_order_relaxed);
+    if (function == nullptr) {
 #if CUDART_VERSION >= 12050
-    const gpuError_t status = cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &function, 12000, 0);
+      const gpuError_t status = cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableLegacyStream);
 #else
-    const gpuError_t status = cudaGetDriverEntryPoint("cuPointerGetAttributes", &function, 0);
+      const gpuError_t status = cudaGetDriverEntryPoint(name, &function, cudaEnableLegacyStream);
 #endif
-    if (function == nullptr) return status == cudaSuccess ? cudaErrorNotSupported : status;
-    entry_point.store(function, std::memory_order_relaxed);
+      if (function == nullptr) return status == cudaSuccess ? cudaErrorNotSupported : status;
+      address.store(function, std::memory_order_relaxed);
+    }
+    // The driver and the runtime number their codes alike.
+    return static_cast<gpuError_t>(reinterpret_cast<CUresult (*)(Parameters...)>(function)(arguments...));
   }
-  // The driver and the runtime number their codes alike.
-  return static_cast<gpuError_t>(reinterpret_cast<decltype(&cuPointerGetAttributes)>(function)(
-      count, attributes, values, reinterpret_cast<CUdeviceptr>(pointer)));
+
+  const char* name;
+  unsigned version = 12000;
+  std::atomic<void*> address{nullptr};
+};
+
+inline gpuError_t queryCurrentContext(void** handle) {
+  static DriverFunction<void**> current{"cuCtxGetCurrent"};
+  return current(handle);
+}
+
+inline gpuError_t queryContextSwitch(void* handle) {
+  static DriverFunction<void*> set_current{"cuCtxSetCurrent"};
+  return set_current(handle);
+}
+
+inline gpuError_t queryContextId(ContextName* name) {
+  static DriverFunction<void*, unsigned long long*> id_of{"cuCtxGetId"};
+  return id_of(name->handle, &name->id);
+}
+
+// A default stream belongs to the current context. A new thread has none yet, nor has one after a reset.
+inline gpuError_t queryStreamContext(ContextName* name, gpuStream_t stream, int card) {
+  static DriverFunction<gpuStream_t, void**> context_of{"cuStreamGetCtx"};
+  gpuError_t status = queryCurrentContext(&name->handle);
+  if (status == cudaSuccess && name->handle != nullptr) status = queryContextId(name);
+  constexpr int kContextIsDestroyed = 709;
+  if (status == cudaSuccess ? name->handle == nullptr : status == kContextIsDestroyed) {
+    status = cudaSetDevice(card);
+    if (status == cudaSuccess) status = queryCurrentContext(&name->handle);
+    if (status == cudaSuccess) status = queryContextId(name);
+  }
+  if (status != cudaSuccess || isDefaultStream(stream)) return status;
+  void* const current = name->handle;
+  status = context_of(stream, &name->handle);
+  if (status == cudaSuccess && name->handle != current) status = queryContextId(name);
+  return status;
+}
+
+// The primary context, if the current one is a green context, and otherwise that one.
+inline gpuError_t queryParentContext(ContextName* parent, const ContextName& current) {
+  *parent = current;
+  int driver = 0;
+  gpuError_t status = cudaDriverGetVersion(&driver);
+  if (status != cudaSuccess || driver < 12050 || CUDART_VERSION < 12050) return status;
+  static DriverFunction<gpuStream_t, void**, void**> contexts_of{"cuStreamGetCtx", 12050};
+  void* green = nullptr;
+  status = contexts_of(legacyStream(), &parent->handle, &green);
+  if (status == cudaSuccess) status = queryContextId(parent);
+  return status;
+}
+
+// Only the driver gives an allocation's extent.
+inline gpuError_t queryAttributes(unsigned count, CUpointer_attribute* attributes, void** values, const void* pointer) {
+  static DriverFunction<unsigned, CUpointer_attribute*, void**, CUdeviceptr> attributes_of{"cuPointerGetAttributes"};
+  return attributes_of(count, attributes, values, reinterpret_cast<CUdeviceptr>(pointer));
 }
 
 // Each attribute costs time, and every operand is asked about. No two allocations of a process have the same ID, so for
@@ -90,6 +146,7 @@ inline gpuError_t queryPointer(PointerInfo* info, const void* pointer) {
 
   const gpuError_t status = queryAttributes(std::size(attributes), attributes, values, pointer);
   info->begin = begin;
+  info->id = id;
   info->kind = managed != 0                   ? MemoryKind::Managed
                : type == CU_MEMORYTYPE_DEVICE ? MemoryKind::Device
                : type == CU_MEMORYTYPE_HOST   ? MemoryKind::Pinned

@@ -15,8 +15,6 @@ using DeviceProperties = hipDeviceProp_t;
 
 // ROCm 6.4 compares only the dynamic size with the limit. An excess in the sum reaches the card, and ends the process.
 constexpr bool kRefusesExcessSharedMemory = false;
-// Where there are several cards, registered memory belongs to none of them.
-constexpr bool kResetUnregistersHostMemory = false;
 constexpr bool kResetDestroysPools = true;
 // Each piece that hipMemMap has mapped is an allocation of its own.
 constexpr bool kRangesSpanPieces = false;
@@ -56,6 +54,12 @@ inline bool hasMemoryPools(const hipDeviceProp_t& card) { return card.memoryPool
 #else
 inline bool hasMemoryPools(const hipDeviceProp_t& /*card*/) { return false; }  // unfinished, and off by default
 #endif
+
+inline bool canRegisterHostMemory(const hipDeviceProp_t& /*card*/) { return true; }
+
+// ROCm 5 has no name for the first.
+inline hipStream_t legacyStream() { return nullptr; }
+inline hipStream_t perThreadStream() { return hipStreamPerThread; }
 
 // There is nothing to opt in to.
 inline std::size_t mostSharedBytes(const hipDeviceProp_t& card) { return card.sharedMemPerBlock; }

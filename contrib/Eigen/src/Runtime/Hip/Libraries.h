@@ -40,6 +40,20 @@ inline std::string blasStatusName(int status) {
                                                               : "a hipblasStatus_t";
 }
 
+inline bool blasDeclines(int status) { return status == 7 || status == 8; }
+
+// Those of rocBLAS, which numbers its statuses in its own way.
+inline std::string workspaceStatusName(int status) {
+  constexpr const char* kNames[] = {
+      "success",        "invalid_handle", "not_implemented", "invalid_pointer",     "invalid_size",
+      "memory_error",   "internal_error", "perf_degraded",   "size_query_mismatch", "size_increased",
+      "size_unchanged", "invalid_value",  "continue",        "check_numerics_fail", "excluded_from_build",
+      "arch_mismatch"};
+  return static_cast<std::size_t>(status) < std::size(kNames) ? std::string("rocblas_status_") + kNames[status]
+                                                              : "a rocblas_status";
+}
+constexpr int kWorkspaceOutOfMemory = 5;
+
 inline std::string fftFile() { return "libhipfft.so.0"; }
 
 using FftHandle = void*;

@@ -20,11 +20,15 @@ inline gpuError_t queryKernel(KernelInfo* info, const void* kernel) {
   return status;
 }
 
-inline gpuError_t queryWideClusters(bool* granted, const void* /*kernel*/, int /*threads*/,
-                                    std::size_t /*shared_bytes*/) {
-  *granted = false;
+inline gpuError_t queryClusters(int* /*blocks*/, const void* /*kernel*/, int /*threads*/, std::size_t /*shared_bytes*/,
+                                gpuStream_t /*stream*/) {
   return hipSuccess;
 }
+
+inline gpuError_t queryCurrentContext(void** /*handle*/) { return hipSuccess; }
+inline gpuError_t queryContextSwitch(void* /*handle*/) { return hipSuccess; }
+inline gpuError_t queryStreamContext(ContextName* /*name*/, gpuStream_t /*stream*/, int /*card*/) { return hipSuccess; }
+inline gpuError_t queryParentContext(ContextName* /*parent*/, const ContextName& /*current*/) { return hipSuccess; }
 
 inline gpuError_t queryLargeBlocks(const void* /*kernel*/, int /*shared_bytes*/) { return hipErrorNotSupported; }
 
