@@ -24,7 +24,7 @@ install(DIRECTORY emulator DESTINATION "${data}")
 install(FILES "${generated}/EigenContribConfig.cmake" "${generated}/EigenContribConfigVersion.cmake"
   cmake/CudaAsCxx.cmake cmake/Eigen.cmake cmake/Nccl.cmake cmake/Targets.cmake cmake/Toolkit.cmake
   DESTINATION "${data}/cmake")
-install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/eigen-contrib")
+install(FILES LICENSE README.md CHANGELOG.md DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/eigen-contrib")
 install(DIRECTORY doc DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/eigen-contrib")
 
 # A project that includes ours makes its own packages.

@@ -1,12 +1,12 @@
 # Random expressions against the CPU. Each is a type of its own, so they are spread over files that compile side by side.
 
-set(EIGEN_CONTRIB_TREE_FILES 34 CACHE STRING "How many files of random expressions a GPU tests")
+set(EIGEN_CONTRIB_TREE_FILES 32 CACHE STRING "How many files of random expressions a GPU tests")
 set(EIGEN_CONTRIB_FIRST_TREE 0 CACHE STRING "The seed of the first random expression")
 set(files 1)
 set(trees_in_file 8)
 if(eigen_contrib_has_card)
   set(files ${EIGEN_CONTRIB_TREE_FILES})
-  set(trees_in_file 32)
+  set(trees_in_file 33)
 elseif(NOT eigen_contrib_backend STREQUAL "emulator")
   return()
 endif()

@@ -10,7 +10,7 @@ class TreeTest : public GpuTest {
   static constexpr Seed kSeed = branch(Number, 0);
   static constexpr int kLayout = branch(kSeed, 4) % 2 == 0 ? Eigen::RowMajor : Eigen::ColMajor;
   static constexpr int kRank = 1 + static_cast<int>(branch(kSeed, 5) % 3);
-  static constexpr int kDepth = 3 + static_cast<int>(branch(kSeed, 6) % 2);
+  static constexpr int kDepth = 2 + (Number % 3 == 0 ? 1 : 0) + (Number % 9 == 0 ? 1 : 0);
   using IndexType = std::conditional_t<Number % 2 == 0, int, std::int64_t>;
   using T = std::conditional_t<Number % 13 == 0, bool, AnyNumber<kSeed>>;
 

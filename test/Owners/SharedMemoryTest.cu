@@ -84,6 +84,29 @@ TEST_P(TwoStreams, AViewOrAPointerIsOrderedLikeItsTensor) {
   EXPECT_THAT(elementsOf(x), Each(0));
 }
 
+__global__ void doubleElements(float* elements) { elements[threadIdx.x] *= 2; }
+
+template <typename Evaluator>
+__global__ void copyElements(Evaluator from, Floats::View to) {
+  to.data()[threadIdx.x] = from.coeff(threadIdx.x);
+}
+
+TEST_P(TwoStreams, AUsersKernelIsOrderedByItsPointersViewsAndEvaluators) {
+  Floats x = constants(home, 1), y(home, 100);
+  delay(other);
+  LAUNCH_GPU_KERNEL(doubleElements, 1, 100, 0, other, x.data());
+  x += x;
+
+  const auto sum = x + 1.f;
+  Eigen::TensorEvaluator<decltype(sum), Eigen::GpuDevice> evaluator(sum, other);
+  evaluator.evalSubExprsIfNeeded(nullptr);
+  delay(other);
+  LAUNCH_GPU_KERNEL(copyElements<decltype(evaluator)>, 1, 100, 0, other, evaluator, y.view());
+  evaluator.cleanup();
+  x.setZero();
+  EXPECT_THAT(elementsOf(y), Each(5));
+}
+
 TEST_P(TwoStreams, MemoryIsNotReusedWhileAnotherStreamReadsIt) {
   Floats y(other, 100);
   {

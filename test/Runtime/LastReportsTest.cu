@@ -98,6 +98,14 @@ TEST_F(ProcessDeathTest, ACardThatCannotRegisterHostMemoryComputesAndReports) {
   };
   EXPECT_DEATH(program(), "value == 0.*value = 7");
 }
+#else
+TEST_F(ProcessDeathTest, AnAssertionBeforeAnyDeviceEndsItsKernel) {
+  const auto program = [] {
+    failUnlessZero<<<1, 1>>>(7);
+    EIGEN_GPU_RUNTIME_CHECK(gpuDeviceSynchronize());
+  };
+  EXPECT_DEATH(program(), kRocm != 0 ? "" : "value == 0");
+}
 #endif
 
 }  // namespace

@@ -40,16 +40,33 @@ struct GpuTensorEvaluator : TensorEvaluator<View, Device> {
   template <typename Owner>
   EIGEN_DEVICE_FUNC GpuTensorEvaluator(const Owner& tensor, const Device& device)
       : TensorEvaluator<View, Device>(View(const_cast<typename Owner::Scalar*>(tensor.data()), tensor.dimensions()),
-                                      device) {}
+                                      device),
+        device_(&device) {}
 
   template <typename Pointer>
   EIGEN_DEVICE_FUNC bool evalSubExprsIfNeeded(Pointer /*destination*/) {
     static_assert(std::is_same_v<Device, GpuDevice>,
                   "The CPU cannot read or write a GpuTensor: assign with .device(gpu), or copy it with toHost().");
+    noteUse();
     return true;
   }
 
+  EIGEN_DEVICE_FUNC void cleanup() { noteUse(); }
+
   void evalSubExprsIfNeededAsync() = delete;  // hides the one that a thread pool would call
+
+ private:
+  // The user's kernel lies between the two calls of this.
+  EIGEN_DEVICE_FUNC void noteUse() const {
+#if !EIGEN_GPU_DEVICE_PASS
+    if constexpr (std::is_same_v<Device, GpuDevice>) {
+      StreamUse::run(interfaceOf(*device_),
+                     [&](StreamUse& use) { return use.touch(this->data(), !std::is_const_v<View>); });
+    }
+#endif
+  }
+
+  const Device* device_;
 };
 
 // Eigen's own version keeps references to its sides as their nested types, which a GpuTensor is not.

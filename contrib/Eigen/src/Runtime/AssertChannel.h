@@ -36,7 +36,7 @@ class AssertChannel {
   // Makes every loaded translation unit able to report. A step that failed is taken again by the next call.
   bool arm(bool can_register) {
     if (armed_up_to_ == assertModules().newest.load(std::memory_order_relaxed) && uncleared_.empty()) return true;
-    if (assertionsSilenced()) return true;
+    sink_.silenced = assertionsSilenced();
     return anchor_.enter(
         [&] { return outsideCapture([&] { return allocate(can_register) && clearCounters() && bindModules(); }); });
   }
@@ -124,7 +124,7 @@ class AssertChannel {
   gpuStream_t stream() const { return anchor_.setUpStream(); }
 
   bool allocate(bool can_register) {
-    if (isArmed()) return true;
+    if (isArmed() || sink_.silenced) return true;
     if (counters_ == nullptr && !EIGEN_GPU_TRY(gpuMalloc(&counters_, sizeof(AssertCounters)))) return false;
     if (!registered_ && !pinMailbox(can_register)) return false;
     void* mapped = nullptr;
@@ -132,7 +132,7 @@ class AssertChannel {
         !EIGEN_GPU_TRY(gpuHostGetDevicePointer(&mapped, mailbox_))) {
       return false;
     }
-    sink_ = {static_cast<AssertMailbox*>(mapped), counters_};
+    sink_ = {static_cast<AssertMailbox*>(mapped), counters_, false};
     return true;
   }
 

@@ -80,6 +80,7 @@ struct AssertCounters {
 struct AssertSink {
   AssertMailbox* mailbox;
   AssertCounters* counters;
+  bool silenced;
 };
 
 template <typename T, typename = void>

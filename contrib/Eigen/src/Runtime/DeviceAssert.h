@@ -42,7 +42,9 @@ static const AssertModule assert_module(&assert_sink);
 [[maybe_unused]] static __device__ EIGEN_GPU_OUT_OF_LINE void writeAssertRecord(const AssertPlace& place,
                                                                                 const AssertedValues& values) {
   const AssertSink sink = assert_sink;
-  if (sink.mailbox == nullptr) return;
+  if (sink.silenced) return;
+  // The kernel was launched with <<<...>>> before any device was made, so nothing would look for a record.
+  if (sink.mailbox == nullptr) return abortKernel(place.text, place.file, place.line, place.function);
   const unsigned slot = dynamicSharedBytes() % kAssertSlots;
   const unsigned long long ticket = atomicAdd(&sink.counters->failures[slot], 1ULL);
   if (ticket >= kRecordsPerSlot) return;

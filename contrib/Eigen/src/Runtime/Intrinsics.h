@@ -137,6 +137,18 @@ EIGEN_GPU_DEVICE void prefetchBytes([[maybe_unused]] std::uintptr_t address, [[m
 #endif
 }
 
+// Ends the kernel and its context, as assert() does.
+EIGEN_GPU_DEVICE void abortKernel([[maybe_unused]] const char* text, [[maybe_unused]] const char* file,
+                                  [[maybe_unused]] int line, [[maybe_unused]] const char* function) {
+#if defined(EIGEN_GPU_EMULATOR)
+  emulator::fault(cudaErrorAssert, text);
+#elif defined(__HIP__)
+  __builtin_trap();
+#else
+  __assert_fail(text, file, static_cast<unsigned>(line), function);
+#endif
+}
+
 // The 32 bits of high:low that start at bit `shift`, which is below 32.
 EIGEN_GPU_DEVICE std::uint32_t funnelShift(std::uint32_t low, std::uint32_t high, unsigned shift) {
 #if EIGEN_GPU_DEVICE_PASS && defined(__HIP__)
