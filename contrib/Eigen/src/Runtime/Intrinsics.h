@@ -137,6 +137,11 @@ EIGEN_GPU_DEVICE void prefetchBytes([[maybe_unused]] std::uintptr_t address, [[m
 #endif
 }
 
+#if defined(__CUDACC__) && !defined(__HIP__)
+// One of PTX's system calls. The headers declare it only without NDEBUG.
+extern "C" __host__ __device__ void __assertfail(const char*, const char*, unsigned, const char*, size_t);
+#endif
+
 // Ends the kernel and its context, as assert() does.
 EIGEN_GPU_DEVICE void abortKernel([[maybe_unused]] const char* text, [[maybe_unused]] const char* file,
                                   [[maybe_unused]] int line, [[maybe_unused]] const char* function) {
@@ -145,7 +150,7 @@ EIGEN_GPU_DEVICE void abortKernel([[maybe_unused]] const char* text, [[maybe_unu
 #elif defined(__HIP__)
   __builtin_trap();
 #else
-  __assert_fail(text, file, static_cast<unsigned>(line), function);
+  __assertfail(text, file, static_cast<unsigned>(line), function, sizeof(char));
 #endif
 }
 
