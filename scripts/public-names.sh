@@ -6,11 +6,14 @@ set -euo pipefail
 
 ours='isExpansionInFileMatching("/contrib/Eigen/(src/|[A-Za-z]+$)|/eigen_gpu_emulator.h$")'
 in_program='isExpansionInFileMatching("/PublicNamesTest.cu$")'
-# Eigen's evaluators are its own interface, and an Eigen::internal type in a signature cannot be named by a user.
-hidden='anyOf(hasAncestor(namespaceDecl(hasName("internal"))), isPrivate(), isProtected(), isImplicit(), isInstantiated(),
-  hasAncestor(functionDecl()), hasAncestor(cxxRecordDecl(hasName("TensorEvaluator"))), hasName("TensorEvaluator"),
-  hasDeclContext(namespaceDecl(hasAnyName("gpu", "internal"))), hasParent(friendDecl()),
-  cxxConstructorDecl(hasAnyParameter(hasType(cxxRecordDecl(hasName("ErrorDetails"))))))'
+# Eigen's evaluators and assignments are its own interface, and an Eigen::internal type in a signature cannot be named by
+# a user.
+of_eigen='hasAnyName("TensorEvaluator", "TensorAssignOp")'
+internal='hasDeclContext(namespaceDecl(hasAnyName("gpu", "internal")))'
+hidden="anyOf(hasAncestor(namespaceDecl(hasName(\"internal\"))), isPrivate(), isProtected(), isImplicit(),
+  isInstantiated(), hasAncestor(functionDecl()), hasParent(friendDecl()), $of_eigen, $internal,
+  hasAncestor(cxxRecordDecl(anyOf(isPrivate(), $of_eigen, $internal))),
+  cxxConstructorDecl(hasAnyParameter(hasType(cxxRecordDecl(hasName(\"ErrorDetails\"))))))"
 # A class template counts through its members.
 named='anyOf(functionDecl(unless(anyOf(isDeleted(), cxxDestructorDecl()))), varDecl(unless(parmVarDecl())), fieldDecl(),
   enumConstantDecl(), typedefNameDecl(), tagDecl(isDefinition(), unless(hasParent(classTemplateDecl()))))'

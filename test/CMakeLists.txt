@@ -271,6 +271,7 @@ else()
   add_test_program(emulator debug ${emulator_tests})
   add_test_program(library_statuses release emulator/LibraryStatusTest.cu)
   set_target_properties(library_statuses PROPERTIES ENABLE_EXPORTS ON)
+  target_compile_options(library_statuses PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)  # of its stand-ins
 
   # The kernels are the same under every runtime, so the others get only the tests of the runtime layer.
   function(add_runtime_tests runtime)

@@ -172,6 +172,7 @@ TEST_F(ShardFailureAmongSeveral, EachCallThatFailsIsOneReport) {
   Rank& last = ranks.back();
   GpuTensor<float, 0> total(last.gpu);
   expectRanksWork();
+  disconnect();  // it waits for the frees
   const std::int64_t allocations = Eigen::emulator::counters().live_allocations;
   int of_the_library = 0;
   for (std::int64_t n = 1, calls = n; n <= calls; ++n) {

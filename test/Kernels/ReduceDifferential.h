@@ -28,6 +28,11 @@ T randomValue(Random& random, bool for_product) {
   }
 }
 
+template <typename Reduction, typename Host, typename Axes>
+auto reference(const Reduction& reduce, const Host& x, const Axes& axes) {
+  return onCpu(reduce(mapOf(x), axes));
+}
+
 enum class Inputs { Any, ForProduct };
 
 // `reduce(x, axes)` on tensors of rank 4. Axes of length one make these stand for the lower ranks too.
@@ -45,7 +50,7 @@ void compareReduction(const Eigen::GpuDevice& whole, const char* name, const Red
     const auto host =
         generate<T, Layout>(shape, [&](Index) { return randomValue<T>(random, inputs == Inputs::ForProduct); });
     const auto wide = generate<Widest<T>, Layout>(shape, [&](Index i) { return printable(host.data()[i]); });
-    const auto exact = onCpu(reduce(mapOf(wide), axes));
+    const auto exact = reference(reduce, wide, axes);
 
     const OnGpu x(gpu, host, offset);
     const Eigen::array<Index, decltype(exact)::NumIndices> result_shape = exact.dimensions();
@@ -76,6 +81,24 @@ TEST_REDUCTION(ArgMinOf, argmin(axes[0]));
 TEST_REDUCTION(AnyOf, any(axes));
 TEST_REDUCTION(AllOf, all(axes));
 #undef TEST_REDUCTION
+
+// The CPU's own sum would wrap, so the words' halves are summed apart.
+template <int Layout, typename Axes>
+auto reference(const MeanOf& /*mean*/, const Eigen::Tensor<std::uint64_t, 4, Layout>& x, const Axes& axes) {
+  const auto sumOf = [&](int shift) {
+    auto half = x;
+    for (Index i = 0; i < x.size(); ++i) half.data()[i] = x.data()[i] >> shift & 0xffffffff;
+    return reference(SumOf(), half, axes);
+  };
+  auto mean = sumOf(32);
+  const auto low = sumOf(0);
+  const auto count = static_cast<std::uint64_t>(x.dimension(axes[0]) * x.dimension(axes[1]));
+  for (Index i = 0; i < mean.size() && count != 0; ++i) {
+    const std::uint64_t high = mean.data()[i];
+    mean.data()[i] = (high / count << 32) + ((high % count << 32) + low.data()[i]) / count;
+  }
+  return mean;
+}
 
 // The layout is gone before a kernel is chosen, so the operations share out the two between them.
 template <typename T>

@@ -237,10 +237,11 @@ TEST_F(PublicNames, OfOperations) {
 
 TEST_F(PublicNames, OfGpuTensor) {
   using Matrix = contrib::GpuTensor<double, 2, Eigen::RowMajor>;
-  StaticAssertTypeEq<std::tuple<Matrix::Scalar, Matrix::RealScalar, Matrix::CoeffReturnType, Matrix::Index,
-                                Matrix::Dimensions, Matrix::StorageKind, Matrix::Nested, Matrix::Base>,
-                     std::tuple<double, double, double, Index, Eigen::DSizes<Index, 2>, Eigen::Dense, const Matrix&,
-                                Eigen::TensorBase<Matrix>>>();
+  StaticAssertTypeEq<
+      std::tuple<Matrix::Scalar, Matrix::RealScalar, Matrix::CoeffReturnType, Matrix::Index, Matrix::Dimensions,
+                 Matrix::StorageKind, Matrix::Base>,
+      std::tuple<double, double, double, Index, Eigen::DSizes<Index, 2>, Eigen::Dense, Eigen::TensorBase<Matrix>>>();
+  static_assert(!std::is_reference_v<Matrix::Nested>, "an expression keeps a share of the memory");
   static_assert(Matrix::NumIndices == 2 && Matrix::Layout == Eigen::RowMajor && Vector::Layout == Eigen::ColMajor);
 
   Vector x(gpu), y(gpu, Eigen::array<Index, 1>{2});
@@ -268,7 +269,9 @@ TEST_F(PublicNames, OfGpuTensor) {
 
 TEST_F(PublicNames, OfBuffersGraphsAndEvents) {
   contrib::PinnedBuffer<float> buffer;
-  buffer = contrib::PinnedBuffer<float>(2);
+  contrib::PinnedBuffer<float> made(2);
+  contrib::PinnedBuffer<float> taken = std::move(made);
+  buffer = std::move(taken);
   std::fill(buffer.begin(), buffer.end(), 1.f);
   buffer[0] = *buffer.data() + 1;
   Vector x(gpu, buffer.size());
@@ -324,12 +327,12 @@ TEST_F(PublicNames, OfNccl) {
   contrib::AllReduced<Index, 0> kept;
   for (auto& place : places) {
     auto moved = std::move(place);
-    kept = std::move(moved);
+    kept = moved;
+    moved = {};
     values.push_back(contrib::GpuTensor<Index, 0>(gpu, kept).toHost()());
   }
   EXPECT_TRUE(contrib::synchronize(gpu, comm));
   EXPECT_EQ(values, std::vector<float>({4, 4, 2, 2, 3, 3, 1, 1, 0, 0, 1, 1}));
-  StaticAssertTypeEq<decltype(kept)::Nested, const decltype(kept)&>();
   EXPECT_EQ(ncclCommDestroy(comm), ncclSuccess);
 }
 

@@ -17,6 +17,7 @@ class StreamInterface {
   StreamInterface(const StreamInterface& other) : StreamInterface() {
     eigen_binding_->bindTo(other.eigen_binding_->card());
   }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it keeps its own
   StreamInterface& operator=(const StreamInterface& /*other*/) { return *this; }
   virtual ~StreamInterface() {
     if (eigen_binding_->source == this) eigen_binding_->detach();

@@ -71,9 +71,10 @@ void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>&
   constexpr int kBytes = sizeof(typename Input::Scalar);
   constexpr Index kTicketWords = 32;  // a cache line to itself
   constexpr Index kNodeWords = kWordsIn<Node>;
-  constexpr int kTile = scanTileSize(N, kBytes, sizeof(typename Reducer::Partial));
-  ScanPlan plan = planScan(shape, N, kBytes, sizeof(Node), kTile, queue.limits(),
-                           sizeof(CarryOf<Reducer>) / sizeof(typename Reducer::Partial));
+  constexpr int kPartialBytes = sizeof(typename Reducer::Partial);
+  constexpr int kTile = scanTileSize(N, kBytes, kPartialBytes);
+  ScanPlan plan =
+      planScan(shape, N, kBytes, sizeof(Node), kTile, queue.limits(), sizeof(CarryOf<Reducer>) / kPartialBytes);
   const Index band_words = kTicketWords + plan.leaves() * kNodeWords;
   const Index all_words = plan.chained() ? band_words + plan.innerNodes() * kNodeWords : 0;
   auto* words = queue.temporary<std::uint32_t>(all_words);
