@@ -132,14 +132,16 @@ class Capture {
   // Call it before the slot gets other memory.
   void noteChange(const std::shared_ptr<StorageSlot>& slot) {
     const std::lock_guard lock(mutex_);
-    changed_.emplace(slot, slot->storage.get());
+    Change& change = changed_[slot.get()];
+    if (change.slot.expired()) change = {slot, slot->storage.get()};
   }
 
   // Call it at the end.
   std::vector<CapturedUse> takeUses() {
     const std::lock_guard lock(mutex_);
-    for (const auto& [weak, first] : changed_) {
-      const std::shared_ptr<StorageSlot> slot = weak.lock();
+    for (const auto& [address, change] : changed_) {
+      const std::shared_ptr<StorageSlot> slot = change.slot.lock();
+      const Storage* first = change.first;
       const auto use = uses_.find(first);
       if (slot == nullptr || slot->storage == nullptr || slot->storage.get() == first || use == uses_.end()) continue;
       use->second.left_behind = use->second.read_first;
@@ -170,11 +172,16 @@ class Capture {
     capture->held_back_.push_back(share(unused));
   }
 
+  struct Change {
+    std::weak_ptr<StorageSlot> slot;
+    const Storage* first;  // what it held when the capture began
+  };
+
   std::thread::id thread_ = std::this_thread::get_id();
   std::recursive_mutex mutex_;
   std::unordered_map<const Storage*, CapturedUse> uses_;
   std::multimap<std::size_t, CapturedUse*> born_;
-  std::map<std::weak_ptr<StorageSlot>, const Storage*, std::owner_less<>> changed_;
+  std::unordered_map<const StorageSlot*, Change> changed_;
   std::vector<std::shared_ptr<Storage>> held_back_;
 };
 
