@@ -271,7 +271,10 @@ else()
   add_test_program(emulator debug ${emulator_tests})
   add_test_program(library_statuses release emulator/LibraryStatusTest.cu)
   set_target_properties(library_statuses PROPERTIES ENABLE_EXPORTS ON)
-  target_compile_options(library_statuses PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)  # of its stand-ins
+  # Its stand-ins have no parameters. A library's options come after those that switch the sanitizer on.
+  add_library(untyped_calls INTERFACE)
+  target_compile_options(untyped_calls INTERFACE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+  target_link_libraries(library_statuses PRIVATE untyped_calls)
 
   # The kernels are the same under every runtime, so the others get only the tests of the runtime layer.
   function(add_runtime_tests runtime)
