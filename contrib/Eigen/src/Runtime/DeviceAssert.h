@@ -49,25 +49,28 @@ static const AssertModule assert_module(&assert_sink);
   const unsigned long long ticket = atomicAdd(&sink.counters->failures[slot], 1ULL);
   if (ticket >= kRecordsPerSlot) return;
 
-  SlotState state = SlotState::Unrecorded;
+  AssertRecord* record = nullptr;
   EIGEN_GPU_NO_UNROLL
-  for (unsigned tried = 0; tried < kAssertRecords && state == SlotState::Unrecorded; ++tried) {
+  for (unsigned tried = 0; tried < kAssertRecords && record == nullptr; ++tried) {
     const unsigned long long order = atomicAdd(&sink.counters->records, 1ULL);
-    AssertRecord& record = sink.mailbox->records[order % kAssertRecords];
-    if (record.ready != 0) continue;
-    record.slot = slot;
-    record.order = order;
-    record.block_index = {blockIdx.x, blockIdx.y, blockIdx.z};
-    record.thread_index = {threadIdx.x, threadIdx.y, threadIdx.z};
-    record.grid = {gridDim.x, gridDim.y, gridDim.z};
-    record.block = {blockDim.x, blockDim.y, blockDim.z};
-    describeAssertion(record, place, values);
-    __threadfence_system();
-    record.ready = 1;
-    __threadfence_system();
-    state = SlotState::Recorded;
+    AssertRecord& next = sink.mailbox->records[order % kAssertRecords];
+    if (next.ready != 0) continue;
+    next.order = order;
+    record = &next;
   }
-  sink.mailbox->slots[slot] = state;
+  // Filled outside the loop: the registers that this function needs are lost to its callers.
+  if (record != nullptr) {
+    record->slot = slot;
+    record->block_index = {blockIdx.x, blockIdx.y, blockIdx.z};
+    record->thread_index = {threadIdx.x, threadIdx.y, threadIdx.z};
+    record->grid = {gridDim.x, gridDim.y, gridDim.z};
+    record->block = {blockDim.x, blockDim.y, blockDim.z};
+    describeAssertion(*record, place, values);
+    __threadfence_system();
+    record->ready = 1;
+    __threadfence_system();
+  }
+  sink.mailbox->slots[slot] = record != nullptr ? SlotState::Recorded : SlotState::Unrecorded;
   __threadfence_system();
   sink.mailbox->any_failure = 1;
 }
