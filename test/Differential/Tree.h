@@ -196,7 +196,7 @@ class Tree {
       Eigen::array<bool, Rank> flips{};
       for (int i = 0; i < Rank; ++i) flips[i] = i == axis || pick(3) == 0;
       return apply(
-          "reverse", [&](const auto& x) { return x.reverse(flips); }, operand(shape));
+          "reverse", [&](const auto& x) { return baseOf(x).reverse(flips); }, operand(shape));
     } else if constexpr (K == Step::Shuffle) {
       const auto axes = randomAxes<Rank>(random_, Rank);
       const auto order = eachAxis<Rank>([&](int i) { return axes[i]; });
@@ -208,7 +208,7 @@ class Tree {
       const auto source = eachAxis<Rank>([&](int i) { return pick(2) == 0 ? shape[i] : factorOf(shape[i]); });
       const auto times = eachAxis<Rank>([&](int i) { return shape[i] / source[i]; });
       return apply(
-          "broadcast" + textOf(times), [&](const auto& x) { return x.broadcast(times); }, operand(source));
+          "broadcast" + textOf(times), [&](const auto& x) { return baseOf(x).broadcast(times); }, operand(source));
     } else if constexpr (K == Step::Chip && Rank < kHighestRank) {
       const IndexType dropped = pick(Rank + 1);
       const auto source = withAxis(shape, dropped, 4);
@@ -282,6 +282,12 @@ class Tree {
             "argmax" + along, [&](const auto& v) { return v.argmax(axis[0]); }, x));
       }
     }
+  }
+
+  // A broadcast or a reversal hides the member that would make another.
+  template <typename Expr>
+  static const auto& baseOf(const Eigen::TensorBase<Expr, Eigen::ReadOnlyAccessors>& x) {
+    return x;
   }
 
   template <typename Expr, typename Reference, typename... Operands>

@@ -130,6 +130,13 @@ TEST_F(Owners, AFailedCaptureLeavesNoPartOfAGraph) {
   refused.replay();
   EXPECT_THAT(takeReport().what(), HasSubstr("an empty GpuGraph is replayed"));
 
+  const GpuGraph spoiled(gpu, [&] {
+    EXPECT_NE(gpuStreamSynchronize(gpu.stream()), gpuSuccess);
+    x += x;
+  });
+  EXPECT_FALSE(spoiled);
+  EXPECT_FALSE(takeReports().empty());
+
   EXPECT_THROW(GpuGraph(gpu, [] { throw std::logic_error("from the work"); }), std::logic_error);
   x += x;
   EXPECT_EQ(x.toHost()(0), 2);

@@ -43,7 +43,7 @@ void compute(const Device& device, Eigen::TensorMap<Matrix> x, Eigen::TensorMap<
   y.device(device) += x.contract(x, pairs).maximum(columns) + x.argmax(0).template cast<float>();
   x.device(device) = (x > x.constant(2)).select(x, y.reshape(one_row).broadcast(down)).cumsum(0).eval();
   y.device(device) = x.shuffle(turn).slice(corner, square).mean(columns) + x.chip(1, 0) +
-                     y.pad(margins).convolve(x.chip(0, 1).slice(rows, Eigen::DSizes<Index, 1>(3)), rows);
+                     y.pad(margins).convolve(x.chip(0, 1).slice(rows, Eigen::DSizes<Index, 1>(3)), rows).eval();
 #else
   static_cast<void>(columns);
 #endif

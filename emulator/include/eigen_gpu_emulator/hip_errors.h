@@ -35,6 +35,7 @@
   X(hipErrorNotSupported, 801, "operation not supported")                                             \
   X(hipErrorStreamCaptureUnsupported, 900, "the operation is not allowed while a stream is captured") \
   X(hipErrorStreamCaptureInvalidated, 901, "the capture ended with an earlier error")                 \
+  X(hipErrorStreamCaptureImplicit, 906, "the default stream would depend on a captured one")          \
   X(hipErrorUnknown, 999, "unknown error")
 
 namespace Eigen::internal::emulator {

@@ -43,6 +43,7 @@
   X(cudaErrorNotSupported, 801, "operation not supported")                                             \
   X(cudaErrorStreamCaptureUnsupported, 900, "the operation is not allowed while a stream is captured") \
   X(cudaErrorStreamCaptureInvalidated, 901, "the capture ended with an earlier error")                 \
+  X(cudaErrorStreamCaptureImplicit, 906, "the default stream would depend on a captured one")          \
   X(cudaErrorUnknown, 999, "unknown error")
 
 #define EIGEN_GPU_EMULATOR_ENUMERATOR(name, value, description) name = (value),

@@ -27,8 +27,8 @@ class CapturedWork {
   bool capture(const std::function<void()>& work) {
     const GpuDevice& device = device_.get();
     const gpuStream_t stream = device.stream();
-    const auto findMark = [&](Context& context) {
-      return mark_ = StreamMark::of({stream, context}, bindingOf(interfaceOf(device))), true;
+    const auto findMark = [&](Context& current) {
+      return mark_ = StreamMark::of({stream, current}, bindingOf(interfaceOf(device))), true;
     };
     if (!onStreamOf(device, findMark)) return false;
 
@@ -40,15 +40,17 @@ class CapturedWork {
       const std::lock_guard lock(mark_->mutex);
       return capturing = mark_->advanceEvent() && EIGEN_GPU_TRY(gpuStreamBeginCapture(stream));
     };
-    const auto end = [&](Context&) {
+    // A stream whose capture has failed no longer tells its context.
+    const Context& context = *mark_->name.context;
+    const auto end = [&] {
       gpuGraph_t captured = nullptr;
       if (!EIGEN_GPU_TRY(gpuStreamEndCapture(stream, &captured))) return false;
       graph.reset(captured);
       return true;
     };
-    OnFailure abandon([&] { return !capturing || onStreamOf(device, end); });
+    OnFailure abandon([&] { return !capturing || context.enter(end); });
     if (!abandon.unless(onStreamOf(device, begin) && completes(work) &&
-                        (!capture.count_replay || capture.count_replay()) && onStreamOf(device, end))) {
+                        (!capture.count_replay || capture.count_replay()) && context.enter(end))) {
       return false;
     }
     uses_ = capture.takeUses();

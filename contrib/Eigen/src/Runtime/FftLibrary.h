@@ -42,6 +42,14 @@ class FftLibrary {
   LibraryResult prepare(Context& context, gpuStream_t stream, const FftBatch& work) const {
     const auto lock = context.libraries.lock(context.generation);
     bool capturing = false;
+    if (context.libraries.fft_plans.count(keyOf(work)) == 0) {
+      // Planning uses the default stream, whatever the plan's own, which would spoil the capture of any blocking
+      // stream.
+      const Tolerate captured(meansBlockingCapture);
+      const Outcome asked = EIGEN_GPU_TRY(gpuStreamIsCapturing(legacyStream(), &capturing));
+      if (meansBlockingCapture(asked.status)) return LibraryResult::Declined;
+      if (!asked) return LibraryResult::Failed;
+    }
     const FftPlan* plan =
         EIGEN_GPU_TRY(gpuStreamIsCapturing(stream, &capturing)) ? planFor(context, work, capturing) : nullptr;
     return plan == nullptr ? LibraryResult::Failed : plan->declined ? LibraryResult::Declined : LibraryResult::Done;
@@ -106,26 +114,26 @@ class FftLibrary {
   // A plan holds device memory, so a service that sees ever new shapes must not keep them all.
   static constexpr std::size_t kMostPlans = 128;
 
+  static bool meansBlockingCapture(gpuError_t status) { return status == EIGEN_GPU_VENDOR(ErrorStreamCaptureImplicit); }
+
+  static std::array<long long, 5> keyOf(const FftBatch& work) {
+    return {static_cast<int>(work.type), work.batch, work.lengths[0], work.lengths[1], work.lengths[2]};
+  }
+
   FftPlan* planFor(Context& context, const FftBatch& work, bool capturing) const {
     LibraryState& state = context.libraries;
-    const std::array<long long, 5> key{static_cast<int>(work.type), work.batch, work.lengths[0], work.lengths[1],
-                                       work.lengths[2]};
+    const auto key = keyOf(work);
     const auto known = state.fft_plans.find(key);
     if (known != state.fft_plans.end()) return &known->second;
     FftPlan plan;
-    const bool made = outsideCapture(
-        [&] { return (capturing || makeRoom(state)) && make(plan, work, context.anchor().setUpStream()); });
+    const bool made = outsideCapture([&] { return (capturing || makeRoom(state)) && make(plan, work); });
     return made ? &(state.fft_plans[key] = plan) : nullptr;
   }
 
-  // Planning queues work of its own. On the default stream, that would spoil the capture of any blocking stream.
-  bool make(FftPlan& plan, FftBatch work, gpuStream_t set_up_stream) const {
+  bool make(FftPlan& plan, FftBatch work) const {
     if (!EIGEN_GPU_TRY(gpuLibraryCall(create_, &plan.handle))) return false;
     OnFailure destroy([&] { destroy_.address(plan.handle); });
-    if (!EIGEN_GPU_TRY(gpuLibraryCall(set_auto_allocation_, plan.handle, 0)) ||
-        !EIGEN_GPU_TRY(gpuLibraryCall(set_stream_, plan.handle, set_up_stream))) {
-      return false;
-    }
+    if (!EIGEN_GPU_TRY(gpuLibraryCall(set_auto_allocation_, plan.handle, 0))) return false;
     const Tolerate declined(meansNotSupported);
     const Outcome made =
         EIGEN_GPU_TRY(gpuLibraryCall(make_plan_, plan.handle, work.rank, work.lengths.data(), nullptr, 1, 0, nullptr, 1,

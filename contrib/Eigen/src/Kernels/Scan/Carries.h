@@ -42,8 +42,8 @@ struct Carries<Fold<Plus, float, Output>> {
   struct Cursor {
     static constexpr double kStretch = 1 + kTieBreak * 0x1p-23;
 
-    EIGEN_GPU_DEVICE Cursor(double carry, const Fold<Plus, float, Output>& /*reducer*/) : start(carry * kStretch) {}
-    EIGEN_GPU_DEVICE float total(float shown) const { return static_cast<float>(shown * kStretch + start); }
+    EIGEN_GPU_DEVICE Cursor(double carry, const Fold<Plus, float, Output>& /*reducer*/) : start(carry) {}
+    EIGEN_GPU_DEVICE float total(float shown) const { return static_cast<float>((start + shown) * kStretch); }
 
     double start;
     float own = 0;

@@ -107,9 +107,14 @@ inline gpuError_t queryParentContext(ContextName* parent, const ContextName& cur
   if (status != cudaSuccess || driver < 12050 || CUDART_VERSION < 12050) return status;
   static DriverFunction<gpuStream_t, void**, void**> contexts_of{"cuStreamGetCtx", 12050};
   void* green = nullptr;
-  status = contexts_of(legacyStream(), &parent->handle, &green);
+  // The default stream would do, but cannot be named while a blocking one is captured.
+  gpuStream_t own = nullptr;
+  status = cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
+  if (status != cudaSuccess) return status;
+  status = contexts_of(own, &parent->handle, &green);
   if (status == cudaSuccess) status = queryContextId(parent);
-  return status;
+  const gpuError_t destroyed = cudaStreamDestroy(own);
+  return status == cudaSuccess ? destroyed : status;
 }
 
 // Only the driver gives an allocation's extent.
