@@ -113,8 +113,9 @@ inline gpuError_t queryParentContext(ContextName* parent, const ContextName& cur
   if (status != cudaSuccess) return status;
   status = contexts_of(own, &parent->handle, &green);
   if (status == cudaSuccess) status = queryContextId(parent);
-  const gpuError_t destroyed = cudaStreamDestroy(own);
-  return status == cudaSuccess ? destroyed : status;
+  const gpuError_t asked = status;
+  status = cudaStreamDestroy(own);
+  return asked == cudaSuccess ? status : asked;
 }
 
 // Only the driver gives an allocation's extent.
