@@ -36,7 +36,6 @@ class HostShared {
 
   EIGEN_GPU_HOST_DEVICE T* get() const { return address_; }
   EIGEN_GPU_HOST_DEVICE T* operator->() const { return address_; }
-  const std::shared_ptr<T>& shared() const { return owner_; }
 
  private:
   using Owner = std::shared_ptr<T>;
