@@ -35,14 +35,16 @@ TEST_F(Ranges, AProductOfAPartMayOverflow) {
 template <typename T, typename Weight>
 void expectMonotonic(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 3>& shape, const Weight& weight) {
   const auto x = generate<T>(shape, weight);
-  const auto sums = evaluate(gpu, OnGpu(gpu, x).cumsum(1), shape);
-  int wrong = 0;
-  for (Index i = 0; i < x.size(); ++i) {
-    if (i / shape[2] % shape[1] == 0) continue;
-    const T before = sums.data()[i - shape[2]], after = sums.data()[i];
-    wrong += after < before || (x.data()[i] == T(0) && after != before) ? 1 : 0;
+  for (const bool exclusive : {false, true}) {
+    const auto sums = evaluate(gpu, OnGpu(gpu, x).cumsum(1, exclusive), shape);
+    int wrong = 0;
+    for (Index i = 0; i < x.size(); ++i) {
+      if (i / shape[2] % shape[1] == 0) continue;
+      const T before = sums.data()[i - shape[2]], after = sums.data()[i];
+      wrong += after < before || (x.data()[exclusive ? i - shape[2] : i] == T(0) && after != before) ? 1 : 0;
+    }
+    EXPECT_EQ(wrong, 0) << describe(shape) << (exclusive ? ", exclusive" : "");
   }
-  EXPECT_EQ(wrong, 0) << describe(shape);
 }
 
 template <typename T>
@@ -50,7 +52,7 @@ void expectSumsOfWeightsAreMonotonic(const Eigen::GpuDevice& gpu) {
   Random random(1);
   std::uniform_real_distribution<double> uniform;
   const Index many = kEmulated ? 1 : 40;
-  for (const auto& shape : {list(1, 5000, 1), list(2, 40001 * many, 1), list(70, 301, 1), list(1, 2000 * many, 37)}) {
+  for (const auto& shape : {list(1, 5000, 1), list(2, 40001 * many, 1), list(70, 301, 1), list(1, 5000 * many, 37)}) {
     expectMonotonic<T>(gpu, shape, [&](Index) { return random() % 2 == 0 ? 0 : uniform(random) / 32; });
     // As after a softmax: two weights whose sum may be a tie, and many near the last bit of the carry.
     expectMonotonic<T>(gpu, shape, [&](Index i) {
@@ -94,6 +96,18 @@ TEST_F(Ranges, AMeanIsRightWhereTheSumOverflows) {
   expectMeanOfEqualValues(gpu, UINT64_MAX);
   EXPECT_EQ(scalarOf(gpu, OnGpu(gpu, vectorOf<std::int64_t>({INT64_MIN, INT64_MIN, 3})).mean(list(0))),
             -6148914691236517204);
+}
+
+// Every third row overflows, and the others would vanish if they were scaled with it.
+TEST_F(Ranges, ABroadcastMeanIsRightWhereSomeSumsOverflow) {
+  for (const auto& shape : {list(700, 4, 1), list(40, 64, 1), list(7, 1024, 1), list(3, 8192, 1), list(3, 65536, 1),
+                            list(1, 256, 36), list(1, 2048, 48)}) {
+    const auto host = generate<float>(
+        shape, [&](Index i) { return (i / shape[2] / shape[1] + i % shape[2]) % 3 == 1 ? 0x1p127f : 0x1p-140f; });
+    const OnGpu x(gpu, host);
+    EXPECT_TRUE(same(evaluate(gpu, x.map() - contrib::spread(x.mean(list(1))), shape), filled(shape, 0.f)))
+        << describe(shape);
+  }
 }
 
 TEST_F(Ranges, AnOutlierDoesNotDisplaceTheMeanOfTheMoments) {

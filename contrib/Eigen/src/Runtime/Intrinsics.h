@@ -82,6 +82,16 @@ EIGEN_GPU_DEVICE int threadOfTile() {
 #endif
 }
 
+// The same for any value: what follows from it is computed in the loop.
+EIGEN_GPU_DEVICE int notHoisted(int value) {
+#if EIGEN_GPU_DEVICE_PASS && defined(__HIP__)
+  asm volatile("" : "+v"(value));
+#elif EIGEN_GPU_DEVICE_PASS
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 // The block's one uninitialised T for this Tag. T need not be trivially constructible.
 template <typename T, typename Tag = void>
 EIGEN_GPU_DEVICE T& blockShared() {
@@ -121,6 +131,14 @@ EIGEN_GPU_DEVICE std::uint32_t shuffleWordFrom(std::uint32_t word, int lane) {
   return __shfl(word, lane);
 #else
   return __shfl_sync(0xffffffffU, word, lane);
+#endif
+}
+
+EIGEN_GPU_DEVICE bool anyInWarp(bool condition) {
+#if EIGEN_GPU_WITH_HIP
+  return __ballot(condition ? 1 : 0) != 0;
+#else
+  return __any_sync(0xffffffffU, condition ? 1 : 0) != 0;
 #endif
 }
 

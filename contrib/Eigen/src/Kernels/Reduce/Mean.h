@@ -5,6 +5,22 @@
 
 namespace Eigen::internal::gpu {
 
+// Small enough that no sum of scaled elements overflows.
+constexpr float kMeanScale = 0x1p-64F;
+
+// The mean from one sum, of the elements times `scale`. A kernel that holds its input starts with a scale of 1.
+template <typename Real, typename Output>
+struct ScaledMean : Fold<Plus, Real, Output> {
+  EIGEN_GPU_HOST_DEVICE void add(Real& sum, const Output& element, Index /*position*/) const {
+    sum += static_cast<Real>(element) * scale;
+  }
+  EIGEN_GPU_HOST_DEVICE Output finish(const Real& sum, const FoldShape& shape) const {
+    return narrowed<Output>(sum / (static_cast<Real>(shape.count) * scale));
+  }
+
+  Real scale = 1;
+};
+
 // Beside the plain sum it keeps a scaled one, which is used only if the plain one has overflowed.
 template <typename Accumulator, typename Output>
 struct Mean {
@@ -51,12 +67,26 @@ struct Mean {
   }
 
  private:
-  static constexpr Real kScale = static_cast<Real>(0x1p-64);
+  static constexpr Real kScale = kMeanScale;
 
   static EIGEN_GPU_HOST_DEVICE Partial partialOf(Real x) { return {x, x * kScale}; }
   static EIGEN_GPU_HOST_DEVICE Partial partialOf(const std::complex<Real>& z) {
     return {z, {z.real() * kScale, z.imag() * kScale}};
   }
+};
+
+// The reducer for a kernel that can make a second pass over its input.
+template <typename Reducer>
+struct WithSecondPass {
+  using Type = Reducer;
+};
+template <typename Output>
+struct WithSecondPass<Mean<float, Output>> {
+  using Type = ScaledMean<float, Output>;
+};
+template <>
+struct WithSecondPass<Mean<double, double>> {
+  using Type = ScaledMean<double, double>;
 };
 
 // For types whose sum cannot leave the range of the accumulator: half, and integers of up to 16 bits.

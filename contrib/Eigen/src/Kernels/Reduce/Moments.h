@@ -56,6 +56,8 @@ struct Moments {
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = true;
   static constexpr bool kHasSpareBits = sizeof(T) < sizeof(Real);  // then the origin alone is precise enough
+  // Whether Chan's update is enough. An infinity makes its mean NaN, which is right only for the variance.
+  static constexpr bool kIsPlain = SquaresFit && Kind != Moment::MeanAndVariance;
 
   EIGEN_GPU_HOST_DEVICE Partial identity() const { return {0, 0, 0, 0}; }
 
@@ -99,7 +101,7 @@ struct Moments {
     if (other.count == 0) return;
     if (p.count == 0) {
       p = other;
-    } else if (other.squares < 0 || !tryJoin(p, other, [] { return true; })) {
+    } else if ((!SquaresFit && other.squares < 0) || !tryJoin(p, other, [] { return true; })) {
       p = joinRescaled(p, other);
     }
   }
@@ -128,6 +130,10 @@ struct Moments {
     const Real count = p.count + other.count;
     const Real inverse = quickReciprocal(count);
     const Real squares = p.squares + other.squares + change * (p.count * (other.count * inverse)) * change;
+    if constexpr (kIsPlain) {
+      p = {p.origin + change * (other.count * inverse), 0, squares, count};
+      return true;
+    }
     const bool fits = SquaresFit ? isFiniteReal(squares)
                                  : p.squares >= 0 && (p.isInRange(squares) ||
                                                       (squares == 0 && (change == 0 || p.count == 0) && zeroIsExact()));

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "../Loaders/Equality.h"
-#include "../Reduce/Reducers.h"
+#include "../Reduce/Mean.h"
 #include "RowShare.h"
 
 namespace Eigen::internal::gpu {
@@ -18,7 +18,7 @@ struct RowFoldLoader {
   using Scalar = typename Reducer::Result;
   static constexpr std::size_t kWidest = Input::kWidest;
   static constexpr int kStreams = 0;
-  static constexpr std::size_t kPartialBytes = sizeof(WordsFor<typename Reducer::Partial>);
+  static constexpr std::size_t kPartialBytes = sizeof(WordsFor<typename WithSecondPass<Reducer>::Type::Partial>);
 
   Input input;
   Reducer reducer;
@@ -201,11 +201,29 @@ template <typename Input, typename Reducer, typename Row>
 EIGEN_GPU_DEVICE RowValues<typename Reducer::Result, Row::kRows, true> forRow(
     const RowFoldLoader<Input, Reducer>& loader, Row& row) {
   auto& results = row.results.template of<RowFoldLoader<Input, Reducer>>();
-  if (!loader.repeats) {
-    const auto totals = row.template fold<true>(forRow(loader.input, row), loader.reducer);
+  if (loader.repeats) return {results};
+  const auto input = forRow(loader.input, row);
+  const FoldShape shape{row.plan.shape.length, {}};
+  using Retrying = typename WithSecondPass<Reducer>::Type;
+  if constexpr (std::is_same_v<Retrying, Reducer>) {
+    const auto totals = row.template fold<true>(input, loader.reducer);
     forEachConstant<Row::kRows>([&](int u) {
-      if (row.exists) results[u] = loader.reducer.finish(totals[u], FoldShape{row.plan.shape.length, {}});
+      if (row.exists) results[u] = loader.reducer.finish(totals[u], shape);
     });
+  } else {
+    Retrying mean;
+    unsigned pending = ~0U;  // a bit for each row
+    EIGEN_GPU_NO_UNROLL
+    for (;; mean.scale = kMeanScale) {
+      const auto sums = row.template fold<true>(input, mean);
+      unsigned overflowed = 0;
+      forEachConstant<Row::kRows>([&](int u) {
+        if ((pending >> u & 1) != 0) results[u] = mean.finish(sums[u], shape);
+        overflowed |= isFiniteReal(sums[u]) ? 0 : 1U << u;
+      });
+      pending = overflowed;
+      if (mean.scale != 1 || !row.holdsForAny(pending != 0)) break;
+    }
   }
   return {results};
 }

@@ -24,6 +24,13 @@ struct RowShare {
   // Whether this is the one thread that hands on the result of its row.
   EIGEN_GPU_DEVICE bool finishes(int /*u*/) const { return exists && lane == 0 && tile.first_position == 0; }
 
+  // Whether a condition on a row's total holds for any of the rows whose threads must call fold() together.
+  EIGEN_GPU_DEVICE bool holdsForAny(bool condition) const {
+    if (lanes() == Threads) return condition;
+    if (lanes() <= warpLanes() && plan.log2_cluster == 0) return anyInWarp(condition);
+    return __syncthreads_or(condition ? 1 : 0) != 0;
+  }
+
   // Calls `use(values, their runs, the first one's position in the segment)` for this lane's elements, in
   // ascending order.
   template <typename Input, typename Use>

@@ -25,6 +25,8 @@ struct ThinRows {
 
   EIGEN_GPU_DEVICE bool finishes(int u) const { return u == 0 || u * Threads < left; }
 
+  EIGEN_GPU_DEVICE bool holdsForAny(bool condition) const { return condition; }
+
   // Calls `use(an element of each row, their runs, their position)`, in ascending order. Without `Repeats`, rows past
   // the end compute nothing, so that an assertion counts each element once.
   template <bool Repeats = true, typename Input, typename Use>

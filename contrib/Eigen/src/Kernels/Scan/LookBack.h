@@ -3,6 +3,9 @@
 // Each tile publishes its own total as a leaf of a tree, and the last tile under each node publishes that node's. A
 // tile's prefix is then its left siblings at each level. Unlike the usual look-back, which takes whatever is ready, the
 // order of merging is fixed, and so are the bits. No node waits for one of its own level, so there is no serial chain.
+//
+// The prefixes of lanes and of tiles nest from the right, as a + (b + (c + own)). An inclusive prefix is therefore the
+// very same expression as the next exclusive one, and since rounding is monotonic, sums of weights never fall.
 #pragma once
 
 #include "Published.h"
@@ -12,32 +15,50 @@ namespace Eigen::internal::gpu {
 
 // A thread's place in a tile: threads side by side have adjacent columns.
 struct ScanLane {
+  EIGEN_GPU_DEVICE int thread() const { return lane * width + column; }
+
   int lane;
   int column;
   int width;
 };
 
-// Every thread of the block calls this. For each of the first `lanes` lanes, it merges the values of its column from
-// `first_lane` to its own, in order. The results, by thread, last until the barrier that must come before the next
-// call.
-template <int Buffers, typename Reducer>
-EIGEN_GPU_DEVICE const typename Reducer::Partial* scanLanes(typename Reducer::Partial value, const ScanLane& own,
-                                                            int first_lane, int lanes, const Reducer& reducer) {
-  constexpr int kLanesPerStep = 4;  // a barrier costs more than a merge
-  auto& buffers = blockShared<Pack<Pack<typename Reducer::Partial, kBlockThreads>, Buffers>, ScanLane>();
-  const int thread = static_cast<int>(threadIdx.x);
-  EIGEN_GPU_NO_UNROLL
-  for (int distance = 1, turn = 0;; distance *= kLanesPerStep, turn ^= Buffers - 1) {
-    buffers[turn][thread] = value;
+// Passes a value from each thread to the others, through two buffers in turn.
+template <typename T>
+struct LaneExchange {
+  // Every thread of the block calls this. The values, by thread, last until the next call.
+  EIGEN_GPU_DEVICE const T* share(const T& value) {
+    auto& buffer = blockShared<Pack<Pack<T, kBlockThreads>, 2>, ScanLane>()[turn ^= 1];
+    buffer[threadOfTile()] = value;
     __syncthreads();
-    if (distance >= lanes) return buffers[turn].items;
-    forEachConstant<kLanesPerStep - 1>([&](int i) {
-      if (own.lane - (i + 1) * distance < first_lane) return;
-      auto earlier = buffers[turn][thread - (i + 1) * distance * own.width];
-      reducer.merge(earlier, value);
-      value = earlier;
+    return buffer.items;
+  }
+
+  int turn = 0;
+};
+
+template <typename Reducer>
+EIGEN_GPU_DEVICE void prepend(typename Reducer::Partial earlier, typename Reducer::Partial& later,
+                              const Reducer& reducer) {
+  reducer.merge(earlier, later);
+  later = earlier;
+}
+
+// Every thread of the block calls this. It returns, by thread, the inclusive scan of each column from `first_lane` on:
+// Sklansky's, in radix 4, since a barrier costs more than a merge.
+template <typename Reducer>
+EIGEN_GPU_DEVICE const typename Reducer::Partial* scanLanes(LaneExchange<typename Reducer::Partial>& exchange,
+                                                            typename Reducer::Partial value, const ScanLane& own,
+                                                            int first_lane, int lanes, const Reducer& reducer) {
+  constexpr int kRadix = 4;
+  EIGEN_GPU_NO_UNROLL
+  for (int distance = 1;; distance *= kRadix) {
+    const auto* values = exchange.share(value);
+    if (distance >= lanes) return values;
+    const int farthest = larger(first_lane, own.lane & -(kRadix * distance));
+    forEachConstant<kRadix - 1>([&](int i) {
+      const int lane = (own.lane & -distance) - 1 - i * distance;
+      if (lane >= farthest) prepend(values[lane * own.width + own.column], value, reducer);
     });
-    if constexpr (Buffers == 1) __syncthreads();
   }
 }
 
@@ -72,77 +93,96 @@ struct TreePlace {
   int log2_radix;
 };
 
-// The nodes that make up a tile's prefix, from the nearest on.
+// The nodes that make up a tile's prefix, from the nearest on, in aligned batches of siblings. A lane loads a batch.
 struct EarlierNodes {
+  static constexpr int kBatch = 8;
+  static constexpr int kMostLevels = 32 / kLog2SmallestScanRadix;
+  static_assert(kBatch <= 1 << kLog2SmallestScanRadix);
+
+  struct Batch {
+    int first, count;
+  };
+
+  static EIGEN_GPU_DEVICE int batchesOf(const TreePlace& place) { return (place.siblings() + kBatch - 1) / kBatch; }
+
   // Every thread of the block calls this. The list is whole after the next barrier.
   static EIGEN_GPU_DEVICE void list(TreePlace place) {
     EarlierNodes& earlier = blockShared<EarlierNodes>();
-    const int thread = static_cast<int>(threadIdx.x);
+    const int thread = threadOfTile();
     int count = 0;
     EIGEN_GPU_NO_UNROLL
     for (; place.index > 0; place.climb()) {
-      if (thread < place.siblings()) earlier.nodes[count + thread] = place.node - 1 - thread;
-      count += place.siblings();
+      const int left = place.siblings() - thread * kBatch;
+      count += batchesOf(place);
+      if (left > 0) earlier.batches[count - 1 - thread] = {place.node - left, smaller(left, int{kBatch})};
     }
     if (thread == 0) earlier.count = count;
   }
 
   int count;
-  int nodes[kMostEarlierNodes];
+  Batch batches[kMostEarlierNodes / kBatch + kMostLevels];
 };
 
-// Every thread of the block calls this, and gets the total of its column in the listed nodes from `begin` to `end`. The
-// lanes share them out, so that all are awaited at once.
-template <int Buffers, typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial awaitNodes(const Published<typename Reducer::Partial>* column, int begin,
-                                                      int end, const ScanLane& own, const ScanPlan& plan,
-                                                      const Reducer& reducer) {
+// Waits for `count` nodes that are `pitch` apart, and merges them from the first on.
+template <typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Partial awaitNodes(const Published<typename Reducer::Partial>* first, int count,
+                                                      int pitch, const Reducer& reducer) {
   using Node = Published<typename Reducer::Partial>;
-  constexpr int kU = larger<int>(kWideBytes * (2 / Buffers) / sizeof(Node), 1);
-  const int* nodes = blockShared<EarlierNodes>().nodes;
-  const int lanes = smaller(end - begin, 1 << plan.log2_lanes);
-  const int each = ((end - begin - 1) >> plan.log2_lanes) + 1;
-  const int farthest = end - 1 - own.lane * each;
-  const int nearest = larger(farthest + 1 - each, begin);
+  constexpr int kU = clampTo<int>(4 * kWideBytes / sizeof(Node), 1, EarlierNodes::kBatch);
   auto total = reducer.identity();
   EIGEN_GPU_NO_UNROLL
-  for (int i = farthest; i >= nearest; i -= kU) {
+  for (int i = 0; i < EarlierNodes::kBatch && (i == 0 || i < count); i += kU) {
     Pack<typename Node::Words, kU> seen{};
     for (bool ready = false; !ready;) {
+      const int step = notHoisted(pitch);
       ready = true;
       forEachConstant<kU>([&](int u) {
-        if (u == 0 || i - u >= nearest) ready &= column[Index{nodes[i - u]} * plan.node_pitch].peek(seen[u]);
+        if (u == 0 || i + u < count) ready &= first[(i + u) * step].peek(seen[u]);
       });
     }
     forEachConstant<kU>([&](int u) {
       auto value = total;
       Node::decode(seen[u], value);
-      if (i - u >= nearest) reducer.merge(total, value);
+      if (i + u < count) reducer.merge(total, value);
     });
   }
-  __syncthreads();
-  return scanLanes<Buffers>(total, own, 0, lanes, reducer)[(lanes - 1) * own.width + own.column];
+  return total;
 }
+
+// The totals of a column from the start of its chain.
+template <typename Partial>
+struct TilePrefix {
+  Partial exclusive, inclusive;
+};
 
 // Every thread of the block calls this, with the `total` of its column in the tile, once its nodes are listed. A tile
 // publishes the nodes that it completes before it waits for any of a higher level.
-template <int Buffers, typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial lookBack(Published<typename Reducer::Partial>* nodes, TreePlace place,
-                                                    typename Reducer::Partial total, const ScanLane& own,
-                                                    const ScanPlan& plan, const Reducer& reducer) {
-  const int count = blockShared<EarlierNodes>().count;
-  auto prefix = reducer.identity();
+template <typename Reducer, typename Partial = typename Reducer::Partial>
+EIGEN_GPU_DEVICE TilePrefix<Partial> lookBack(LaneExchange<Partial>& exchange, Published<Partial>* nodes,
+                                              TreePlace place, const Partial& total, const ScanLane& own,
+                                              const ScanPlan& plan, const Reducer& reducer) {
+  const EarlierNodes& earlier = blockShared<EarlierNodes>();
+  const auto nodeAt = [&](int row) { return nodes + Index{row} * plan.node_pitch + own.column; };
+  TilePrefix<Partial> prefix{reducer.identity(), total};
   EIGEN_GPU_NO_UNROLL
-  for (int begin = 0;; begin += place.siblings(), place.climb()) {
-    if (own.lane == 0 && place.later > 0) nodes[Index{place.node} * plan.node_pitch + own.column].publish(total);
-    if (begin == count) return prefix;
-    const int end = place.completesParent() ? begin + place.siblings() : count;
-    auto earlier = awaitNodes<Buffers>(nodes + own.column, begin, end, own, plan, reducer);
-    auto through_own = earlier;
-    reducer.merge(through_own, total);
-    total = through_own;
-    reducer.merge(earlier, prefix);
-    prefix = earlier;
+  for (int next = 0;; place.climb()) {
+    if (own.lane == 0 && place.later > 0) nodeAt(place.node)->publish(prefix.inclusive);
+    const int end = place.completesParent() ? next + EarlierNodes::batchesOf(place) : earlier.count;
+    while (next < end) {
+      const int batches = smaller(end - next, plan.lanes);
+      auto value = reducer.identity();
+      if (own.lane < batches) {
+        const EarlierNodes::Batch batch = earlier.batches[next + own.lane];
+        value = awaitNodes(nodeAt(batch.first), batch.count, plan.node_pitch, reducer);
+      }
+      const Partial* column = exchange.share(value) + own.column;
+      EIGEN_GPU_UNROLL_BY_8
+      for (int lane = 0; lane < batches; ++lane) {
+        prepend(column[lane * own.width], prefix.exclusive, reducer);
+        prepend(column[lane * own.width], prefix.inclusive, reducer);
+      }
+      next += batches;
+    }
     if (!place.completesParent()) return prefix;
   }
 }

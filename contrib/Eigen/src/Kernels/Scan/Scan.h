@@ -67,18 +67,16 @@ struct ClearWords {
 
 template <int N, typename Input, typename Reducer>
 void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
-  using Node = Published<CarryOf<Reducer>>;
+  using Node = Published<typename Reducer::Partial>;
   constexpr int kBytes = sizeof(typename Input::Scalar);
   constexpr Index kTicketWords = 32;  // a cache line to itself
   constexpr Index kNodeWords = kWordsIn<Node>;
-  constexpr int kPartialBytes = sizeof(typename Reducer::Partial);
-  constexpr int kTile = scanTileSize(N, kBytes, kPartialBytes);
-  ScanPlan plan =
-      planScan(shape, N, kBytes, sizeof(Node), kTile, queue.limits(), sizeof(CarryOf<Reducer>) / kPartialBytes);
+  constexpr int kTile = scanTileSize(N, kBytes, sizeof(typename Reducer::Partial));
+  ScanPlan plan = planScan(shape, N, kBytes, sizeof(Node), kTile, queue.limits());
   const Index band_words = kTicketWords + plan.leaves() * kNodeWords;
   const Index all_words = plan.chained() ? band_words + plan.innerNodes() * kNodeWords : 0;
   auto* words = queue.temporary<std::uint32_t>(all_words);
-  ScanChains<CarryOf<Reducer>> chains{};
+  ScanChains<typename Reducer::Partial> chains{};
   if (words != nullptr)
     chains = {reinterpret_cast<unsigned long long*>(words), reinterpret_cast<Node*>(words + kTicketWords)};
   while (nextBand(plan)) {

@@ -125,9 +125,9 @@ inline Index mostEarlierNodes(Index chain, int log2_radix) {
   return nodes;
 }
 
-// It is for no band until nextBand(). A tree of wide carries may take `widening` times the usual memory.
+// It is for no band until nextBand().
 inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int node_bytes, int tile_size,
-                         const CardLimits& card, int widening = 1) {
+                         const CardLimits& card) {
   ScanPlan plan;
   plan.shape = shape;
   const int width = scanTileWidth(shape, run, element_bytes, tile_size);
@@ -154,7 +154,7 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
       plan.inner_nodes += level;
   }
   plan.layout = layOutTile(shape.columns, plan.rows, width, pitch, run, kBlockThreads, !shape.in_place);
-  cutIntoBands(plan, element_bytes, node_bytes / widening);
+  cutIntoBands(plan, element_bytes, node_bytes);
 
   // Lanes that start an odd number of words apart keep out of each other's banks.
   const int rows_per_word = larger(4 / (element_bytes * width), 1);

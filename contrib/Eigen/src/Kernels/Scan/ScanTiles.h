@@ -4,8 +4,8 @@
 
 #include "../Loaders/Prefetch.h"
 #include "../Staging/Staging.h"
-#include "Carries.h"
 #include "LookBack.h"
+#include "Monotonic.h"
 
 namespace Eigen::internal::gpu {
 
@@ -26,12 +26,13 @@ struct ScanOutput {
     }
   }
 
-  // The same for a thread that starts from a carry.
-  EIGEN_GPU_DEVICE Scalar advanceCursor(typename Carries<Reducer>::Cursor& cursor, const Scalar& value) const {
-    auto shown = cursor.own;
-    reducer.add(cursor.own, value, 0);
-    if (!exclusive) shown = cursor.own;
-    return reducer.finish(cursor.total(shown), FoldShape{});
+  // The same for a real sum, where `runningSum(part)` adds the thread's prefix to a sum of its own elements.
+  template <typename RunningSum>
+  EIGEN_GPU_DEVICE Scalar advance(typename Reducer::Partial& part, const Scalar& value,
+                                  const RunningSum& runningSum) const {
+    const auto before = part;
+    reducer.add(part, value, 0);
+    return reducer.finish(runningSum(exclusive ? before : part), FoldShape{});
   }
 
   Reducer reducer;
@@ -74,23 +75,18 @@ EIGEN_GPU_DEVICE Index drawTicket(unsigned long long* next) {
   return ticket;
 }
 
-// The lanes of a tile exchange their carries through two buffers in turn. A wide carry has one, to leave the tile its
-// size.
-template <typename Reducer>
-constexpr int kScanBuffers = sizeof(CarryOf<Reducer>) > sizeof(typename Reducer::Partial) ? 1 : 2;
-
 template <int N, typename Input, typename Reducer>
 __global__ void __launch_bounds__(
     kBlockThreads,
     residencyBound(kResidentBlocks + (Input::kStreams <= 1 && sizeof(typename Reducer::Partial) <= 4 ? 1 : 0),
                    kBlockThreads))
     scanTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ScanOutput<Reducer> output,
-              EIGEN_GPU_IN_PLACE ScanChains<CarryOf<Reducer>> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
-  using Cursor = typename Carries<Reducer>::Cursor;
+              EIGEN_GPU_IN_PLACE ScanChains<typename Reducer::Partial> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
+  using Partial = typename Reducer::Partial;
   using Scalar = typename Input::Scalar;
   admitLaterWork();
   Scalar* tile =
-      blockShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(typename Reducer::Partial)) + 2 * N>>().items;
+      blockShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Partial)) + 2 * N>>().items;
   const Reducer& reducer = output.reducer;
   const ScanShape& shape = plan.shape;
   awaitEarlierWork();
@@ -115,7 +111,7 @@ __global__ void __launch_bounds__(
     if (plan.chained()) EarlierNodes::list(leaf());
     awaitCopiesToShared();
 
-    const SmallDivisor::Result place = plan.layout.width.divide(static_cast<int>(threadIdx.x));
+    const SmallDivisor::Result place = plan.layout.width.divide(threadOfTile());
     const ScanLane own{place.quotient, place.remainder, plan.width()};
     // Groups start at multiples of `period`. Each lane starts from the identity, so row 0 needs no restart.
     const int period = plan.chained() ? plan.rows : static_cast<int>(shape.length);
@@ -124,25 +120,49 @@ __global__ void __launch_bounds__(
     const int into_group = begin % period;
     const int last = larger(begin + count - 1, 0);
     auto partial = reducer.identity();
+    Scalar* column = tile + window.shift<N>() + begin * plan.layout.pitch + own.column;
     const auto walk = [&](const auto& restart, const auto& visit) {
-      walkColumn(tile + window.shift<N>() + begin * plan.layout.pitch + own.column, plan.layout.pitch, count,
-                 plan.rows > period, period - into_group, period, restart, visit);
+      walkColumn(column, plan.layout.pitch, count, plan.rows > period, period - into_group, period, restart, visit);
     };
     walk([&] { partial = reducer.identity(); }, [&](const Scalar& value) { reducer.add(partial, value, 0); });
 
-    const auto& merger = Carries<Reducer>::mergerOf(reducer);
-    const auto* above = scanLanes<kScanBuffers<Reducer>>(
-        Carries<Reducer>::carryOf(partial), own, (last - last % period) / plan.rows_per_lane, plan.lanes, merger);
-    auto carry = into_group > 0 ? above[threadIdx.x - own.width] : merger.identity();
+    LaneExchange<Partial> exchange;
+    const Partial* scanned =
+        scanLanes(exchange, partial, own, (last - last % period) / plan.rows_per_lane, plan.lanes, reducer);
+    Partial before = into_group > 0 ? scanned[own.thread() - own.width] : reducer.identity();
+    [[maybe_unused]] Partial through = scanned[own.thread()];
     if (plan.chained()) {
-      auto prefix = lookBack<kScanBuffers<Reducer>>(
-          chains.nodes, leaf(), above[(plan.lanes - 1) * own.width + own.column], own, plan, merger);
-      merger.merge(prefix, carry);
-      carry = prefix;
+      const Partial total = scanned[(plan.lanes - 1) * own.width + own.column];
+      const TilePrefix<Partial> prefix = lookBack(exchange, chains.nodes, leaf(), total, own, plan, reducer);
+      if constexpr (kIsRealSum<Reducer>) {
+        const SumInterval<Partial> whole{prefix.exclusive, total, prefix.inclusive};
+        before = whole.at(before), through = whole.at(through);
+      } else {
+        prepend(prefix.exclusive, before, reducer);
+      }
     }
-    Cursor cursor(carry, reducer);
-    walk([&] { cursor = Cursor(merger.identity(), reducer); },
-         [&](Scalar& value) { value = output.advanceCursor(cursor, value); });
+    if constexpr (kIsRealSum<Reducer>) {
+      // After a restart, the thread's last result is the next one's prefix as it stands.
+      auto sums = into_group + count > period ? SumInterval<Partial>::open(before)
+                                              : SumInterval<Partial>{before, partial, through};
+      Partial part = 0;
+      const auto restart = [&] { sums.start = part = 0; };
+      const auto clamped = [&](Scalar& value) {
+        value = output.advance(part, value, [&](Partial own_sum) { return sums.at(own_sum); });
+      };
+      if constexpr (sizeof(Scalar) == sizeof(Partial)) {
+        walk(restart, clamped);
+      } else if (sums.template clampChanges<Scalar>()) {
+        EIGEN_GPU_NO_UNROLL
+        for (int row = 0; row < count; ++row) clamped(column[row * plan.layout.pitch]);
+      } else {
+        walk(restart, [&](Scalar& value) {
+          value = output.advance(part, value, [&](Partial own_sum) { return sums.start + own_sum; });
+        });
+      }
+    } else {
+      walk([&] { before = reducer.identity(); }, [&](Scalar& value) { value = output.advance(before, value); });
+    }
     __syncthreads();
 
     unstageTile<kBlockThreads, N>(tile, output.results, plan.layout, window);
