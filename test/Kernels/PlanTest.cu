@@ -193,7 +193,6 @@ TEST_P(PlanOnCard, OfAScanTakesLittleTemporaryMemoryAndFewBands) {
     ScanPlan plan = planScan({extents[0], extents[1], extents[2]}, 16 / bytes, bytes, 2 * partial, tile, card);
     ASSERT_LE(plan.rows * plan.layout.pitch, tile);
     ASSERT_LE(plan.lanes * plan.width(), kBlockThreads);
-    ASSERT_LE(mostEarlierNodes(plan.chain.divisor(), plan.log2_radix), kMostEarlierNodes);
     const Index nodes = plan.leaves() + plan.innerNodes();
     const Index input_bytes = extents[0] * extents[1] * extents[2] * bytes;
     ASSERT_LT(nodes * 2 * partial, mostTemporaryBytes(input_bytes));

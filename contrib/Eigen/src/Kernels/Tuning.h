@@ -258,8 +258,8 @@ constexpr int kWholeRaggedScanLineBytes = 320;
 // A narrower tree has so many levels that tiles wait for the higher ones.
 constexpr int kLog2SmallestScanRadix = 4;
 
-// The most nodes of that tree that make up the prefix of a tile.
-constexpr int kMostEarlierNodes = 320;
+// In a wider one, merging a node's children takes longer than waiting for another level.
+constexpr int kLog2LargestScanRadix = 6;
 
 // A misaligned run is stored element by element. Longer ones are slower than single columns.
 constexpr int kLongestMisalignedRunToStore = 4;

@@ -87,7 +87,8 @@ struct ReductionNode : NodeBase<Expr> {
     context.fusion.require(kFuses, axes);
     if constexpr (kFuses) {
       InRows<false> whole_rows{context.fusion};
-      return RowFoldLoader<decltype(operand.loader(whole_rows)), Reducer>{operand.loader(whole_rows), reducer};
+      return RowFoldLoader<decltype(operand.loader(whole_rows)), decltype(withSecondPass(reducer))>{
+          operand.loader(whole_rows), withSecondPass(reducer)};
     } else {
       return loader(context.fusion.queue);
     }

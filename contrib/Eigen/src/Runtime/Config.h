@@ -40,12 +40,10 @@
 #if defined(__CUDA_ARCH__) || (defined(__HIP__) && defined(__HIP_DEVICE_COMPILE__))
 #define EIGEN_GPU_DEVICE_PASS 1
 #define EIGEN_GPU_UNROLL _Pragma("unroll")
-#define EIGEN_GPU_UNROLL_BY_8 _Pragma("unroll 8")
 #define EIGEN_GPU_NO_UNROLL _Pragma("unroll 1")
 #else
 #define EIGEN_GPU_DEVICE_PASS 0
 #define EIGEN_GPU_UNROLL
-#define EIGEN_GPU_UNROLL_BY_8
 #define EIGEN_GPU_NO_UNROLL
 #endif
 

@@ -77,17 +77,13 @@ struct Mean {
 
 // The reducer for a kernel that can make a second pass over its input.
 template <typename Reducer>
-struct WithSecondPass {
-  using Type = Reducer;
-};
-template <typename Output>
-struct WithSecondPass<Mean<float, Output>> {
-  using Type = ScaledMean<float, Output>;
-};
-template <>
-struct WithSecondPass<Mean<double, double>> {
-  using Type = ScaledMean<double, double>;
-};
+Reducer withSecondPass(const Reducer& reducer) {
+  return reducer;
+}
+template <typename Real, typename Output, typename = std::enable_if_t<std::is_floating_point_v<Real>>>
+ScaledMean<Real, Output> withSecondPass(const Mean<Real, Output>& /*mean*/) {
+  return {};
+}
 
 // For types whose sum cannot leave the range of the accumulator: half, and integers of up to 16 bits.
 template <typename Accumulator, typename Output>

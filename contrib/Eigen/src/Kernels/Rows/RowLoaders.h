@@ -18,7 +18,7 @@ struct RowFoldLoader {
   using Scalar = typename Reducer::Result;
   static constexpr std::size_t kWidest = Input::kWidest;
   static constexpr int kStreams = 0;
-  static constexpr std::size_t kPartialBytes = sizeof(WordsFor<typename WithSecondPass<Reducer>::Type::Partial>);
+  static constexpr std::size_t kPartialBytes = sizeof(WordsFor<typename Reducer::Partial>);
 
   Input input;
   Reducer reducer;
@@ -197,34 +197,36 @@ EIGEN_GPU_DEVICE RowValues<typename PerRow::Scalar, Row::kRows, true> forRow(con
   return {row.valuesOf(forRow(loader.per_row, row))};
 }
 
+template <typename Input, typename Reducer, typename Row, typename Results>
+EIGEN_GPU_DEVICE void reduceInRow(const Input& input, const Reducer& reducer, Row& row, Results& results) {
+  const auto totals = row.template fold<true>(input, reducer);
+  forEachConstant<Row::kRows>([&](int u) {
+    if (row.exists) results[u] = reducer.finish(totals[u], FoldShape{row.plan.shape.length, {}});
+  });
+}
+
+// Rows whose plain sum overflows get a second, scaled pass.
+template <typename Input, typename Real, typename Output, typename Row, typename Results>
+EIGEN_GPU_DEVICE void reduceInRow(const Input& input, ScaledMean<Real, Output> mean, Row& row, Results& results) {
+  unsigned pending = ~0U;  // a bit for each row
+  EIGEN_GPU_NO_UNROLL
+  for (;; mean.scale = kMeanScale) {
+    const auto sums = row.template fold<true>(input, mean);
+    unsigned overflowed = 0;
+    forEachConstant<Row::kRows>([&](int u) {
+      if ((pending >> u & 1) != 0) results[u] = mean.finish(sums[u], FoldShape{row.plan.shape.length, {}});
+      overflowed |= isFiniteReal(sums[u]) ? 0 : 1U << u;
+    });
+    pending = overflowed;
+    if (mean.scale != 1 || !row.holdsForAny(pending != 0)) return;
+  }
+}
+
 template <typename Input, typename Reducer, typename Row>
 EIGEN_GPU_DEVICE RowValues<typename Reducer::Result, Row::kRows, true> forRow(
     const RowFoldLoader<Input, Reducer>& loader, Row& row) {
   auto& results = row.results.template of<RowFoldLoader<Input, Reducer>>();
-  if (loader.repeats) return {results};
-  const auto input = forRow(loader.input, row);
-  const FoldShape shape{row.plan.shape.length, {}};
-  using Retrying = typename WithSecondPass<Reducer>::Type;
-  if constexpr (std::is_same_v<Retrying, Reducer>) {
-    const auto totals = row.template fold<true>(input, loader.reducer);
-    forEachConstant<Row::kRows>([&](int u) {
-      if (row.exists) results[u] = loader.reducer.finish(totals[u], shape);
-    });
-  } else {
-    Retrying mean;
-    unsigned pending = ~0U;  // a bit for each row
-    EIGEN_GPU_NO_UNROLL
-    for (;; mean.scale = kMeanScale) {
-      const auto sums = row.template fold<true>(input, mean);
-      unsigned overflowed = 0;
-      forEachConstant<Row::kRows>([&](int u) {
-        if ((pending >> u & 1) != 0) results[u] = mean.finish(sums[u], shape);
-        overflowed |= isFiniteReal(sums[u]) ? 0 : 1U << u;
-      });
-      pending = overflowed;
-      if (mean.scale != 1 || !row.holdsForAny(pending != 0)) break;
-    }
-  }
+  if (!loader.repeats) reduceInRow(forRow(loader.input, row), loader.reducer, row, results);
   return {results};
 }
 

@@ -95,8 +95,8 @@ struct TreePlace {
 
 // The nodes that make up a tile's prefix, from the nearest on, in aligned batches of siblings. A lane loads a batch.
 struct EarlierNodes {
-  static constexpr int kBatch = 8;
-  static constexpr int kMostLevels = 32 / kLog2SmallestScanRadix;
+  static constexpr int kBatch = 4;
+  static constexpr int kMostLevels = 32 / kLog2SmallestScanRadix;  // a node's number is an int
   static_assert(kBatch <= 1 << kLog2SmallestScanRadix);
 
   struct Batch {
@@ -120,7 +120,7 @@ struct EarlierNodes {
   }
 
   int count;
-  Batch batches[kMostEarlierNodes / kBatch + kMostLevels];
+  Batch batches[(kMostLevels << kLog2LargestScanRadix) / kBatch];
 };
 
 // Waits for `count` nodes that are `pitch` apart, and merges them from the first on.
@@ -128,7 +128,7 @@ template <typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Partial awaitNodes(const Published<typename Reducer::Partial>* first, int count,
                                                       int pitch, const Reducer& reducer) {
   using Node = Published<typename Reducer::Partial>;
-  constexpr int kU = clampTo<int>(4 * kWideBytes / sizeof(Node), 1, EarlierNodes::kBatch);
+  constexpr int kU = clampTo<int>(2 * kWideBytes / sizeof(Node), 1, EarlierNodes::kBatch);
   auto total = reducer.identity();
   EIGEN_GPU_NO_UNROLL
   for (int i = 0; i < EarlierNodes::kBatch && (i == 0 || i < count); i += kU) {
@@ -176,10 +176,15 @@ EIGEN_GPU_DEVICE TilePrefix<Partial> lookBack(LaneExchange<Partial>& exchange, P
         value = awaitNodes(nodeAt(batch.first), batch.count, plan.node_pitch, reducer);
       }
       const Partial* column = exchange.share(value) + own.column;
-      EIGEN_GPU_UNROLL_BY_8
-      for (int lane = 0; lane < batches; ++lane) {
-        prepend(column[lane * own.width], prefix.exclusive, reducer);
-        prepend(column[lane * own.width], prefix.inclusive, reducer);
+      constexpr int kU = sizeof(Partial) <= 8 ? 4 : 1;
+      EIGEN_GPU_NO_UNROLL
+      for (int lane = 0; lane < batches; lane += kU) {
+        forEachConstant<kU>([&](int u) {
+          const Partial batch = column[smaller(lane + u, batches - 1) * own.width];
+          if (lane + u >= batches) return;
+          prepend(batch, prefix.exclusive, reducer);
+          prepend(batch, prefix.inclusive, reducer);
+        });
       }
       next += batches;
     }

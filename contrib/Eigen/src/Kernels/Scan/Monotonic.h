@@ -14,14 +14,12 @@ inline constexpr bool kIsRealSum = false;
 template <typename Real, typename Output>
 inline constexpr bool kIsRealSum<Fold<Plus, Real, Output>> = std::is_floating_point_v<Real>;
 
+// A thread clamps at least so many of its last results. If the one before them needs it too, it clamps all.
+constexpr int kClampedTail = 4;
+
 // Adjacent elements whose own sum is `total`, and which take the running sum from `start` to `end`.
 template <typename Real>
 struct SumInterval {
-  // An interval whose end nothing else depends on.
-  static EIGEN_GPU_DEVICE SumInterval open(Real start) {
-    return {start, std::numeric_limits<Real>::quiet_NaN(), std::numeric_limits<Real>::quiet_NaN()};
-  }
-
   // The running sum after those of the elements that add up to `part`.
   EIGEN_GPU_DEVICE Real at(Real part) const {
     const Real sum = start + part;
@@ -29,11 +27,14 @@ struct SumInterval {
     return part == total ? end : clamped;
   }
 
-  // Whether clamping can change a result that is rounded to the narrower type T, which is rare.
+  // If not, then among elements of one sign it changes no earlier result either.
+  EIGEN_GPU_DEVICE bool clamps(Real part) const { return part == total || at(part) != start + part; }
+
+  // Whether the plain sum misses the end, as a T. For a narrower type that is rare.
   template <typename T>
-  EIGEN_GPU_DEVICE bool clampChanges() const {
+  EIGEN_GPU_DEVICE bool needsClamp() const {
     const auto rounded = [](Real sum) { return static_cast<Real>(narrowed<T>(sum)); };
-    return end == end && rounded(start + total) != rounded(end);
+    return rounded(start + total) != rounded(end);
   }
 
   Real start, total, end;

@@ -118,13 +118,6 @@ inline int scanTileWidth(const ScanShape& shape, int run, int element_bytes, int
   return static_cast<int>(smaller(roundUp(divideUp(shape.columns - overlap, across) + overlap, sector), shape.columns));
 }
 
-// The most nodes that make up the prefix of a tile in a chain of this length.
-inline Index mostEarlierNodes(Index chain, int log2_radix) {
-  Index nodes = 0;
-  for (Index last = chain - 1; last > 0; last >>= log2_radix) nodes += smaller(last, (Index{1} << log2_radix) - 1);
-  return nodes;
-}
-
 // It is for no band until nextBand().
 inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int node_bytes, int tile_size,
                          const CardLimits& card) {
@@ -148,8 +141,7 @@ inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int
     plan.chain = FastDivisor(divideUp(shape.length, plan.rows));
     plan.courses = shape.groups * plan.chain.divisor();
     if (width == shape.columns) plan.prefetch_ahead = Index{card.multiprocessors} * kPrefetchedBytes / element_bytes;
-    plan.log2_radix = larger(plan.log2_lanes, kLog2SmallestScanRadix);
-    while (mostEarlierNodes(plan.chain.divisor(), plan.log2_radix) > kMostEarlierNodes) --plan.log2_radix;
+    plan.log2_radix = clampTo(plan.log2_lanes, kLog2SmallestScanRadix, kLog2LargestScanRadix);
     for (Index level = plan.chain.divisor(); (level = divideUp(level, 1 << plan.log2_radix)) > 1;)
       plan.inner_nodes += level;
   }

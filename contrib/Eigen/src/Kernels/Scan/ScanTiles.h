@@ -4,6 +4,7 @@
 
 #include "../Loaders/Prefetch.h"
 #include "../Staging/Staging.h"
+#include "ColumnWalk.h"
 #include "LookBack.h"
 #include "Monotonic.h"
 
@@ -26,13 +27,11 @@ struct ScanOutput {
     }
   }
 
-  // The same for a real sum, where `runningSum(part)` adds the thread's prefix to a sum of its own elements.
-  template <typename RunningSum>
-  EIGEN_GPU_DEVICE Scalar advance(typename Reducer::Partial& part, const Scalar& value,
-                                  const RunningSum& runningSum) const {
+  // The same, short of finishing the result.
+  EIGEN_GPU_DEVICE typename Reducer::Partial partAt(typename Reducer::Partial& part, const Scalar& value) const {
     const auto before = part;
     reducer.add(part, value, 0);
-    return reducer.finish(runningSum(exclusive ? before : part), FoldShape{});
+    return exclusive ? before : part;
   }
 
   Reducer reducer;
@@ -46,26 +45,6 @@ struct ScanChains {
   unsigned long long* next_tile;
   Published<Partial>* nodes;  // the leaves of a band, and then the inner nodes of all its strip
 };
-
-// Calls `visit(element)` down `count` rows of a column, and `restart()` ahead of each row that starts a group. Whether
-// there are `several_groups` is the same for all the block: a warp that took both loops would hold it up.
-template <typename T, typename Restart, typename Visit>
-EIGEN_GPU_DEVICE void walkColumn(T* element, int pitch, int count, bool several_groups, int rows_to_start, int period,
-                                 const Restart& restart, const Visit& visit) {
-  if (!several_groups) {
-    EIGEN_GPU_UNROLL_BY_8
-    for (int row = 0; row < count; ++row) visit(element[row * pitch]);
-    return;
-  }
-  EIGEN_GPU_UNROLL_BY_8
-  for (int row = 0; row < count; ++row) {
-    if (row == rows_to_start) {
-      restart();
-      rows_to_start += period;
-    }
-    visit(element[row * pitch]);
-  }
-}
 
 // A tile may wait only for tiles that have started, and no runtime promises an order of blocks. So they draw tickets.
 EIGEN_GPU_DEVICE Index drawTicket(unsigned long long* next) {
@@ -85,8 +64,7 @@ __global__ void __launch_bounds__(
   using Partial = typename Reducer::Partial;
   using Scalar = typename Input::Scalar;
   admitLaterWork();
-  Scalar* tile =
-      blockShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Partial)) + 2 * N>>().items;
+  Scalar* tile = blockShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Partial)) + 2 * N>>().items;
   const Reducer& reducer = output.reducer;
   const ScanShape& shape = plan.shape;
   awaitEarlierWork();
@@ -119,12 +97,17 @@ __global__ void __launch_bounds__(
     const int count = own.column < window.width ? smaller(plan.rows_per_lane, window.lines - begin) : 0;
     const int into_group = begin % period;
     const int last = larger(begin + count - 1, 0);
+    const ColumnWalk<Scalar> walk{tile + window.shift<N>() + begin * plan.layout.pitch + own.column, plan.layout.pitch,
+                                  plan.rows > period, period - into_group, period};
+    // Only a tail usually needs clamping, and not even that after a restart: the sum is then the next prefix as it is.
+    const bool restarts = into_group + count > period;
+    const int head = kIsRealSum<Reducer> && !restarts ? larger(count - kClampedTail, 0) & -4 : count;
     auto partial = reducer.identity();
-    Scalar* column = tile + window.shift<N>() + begin * plan.layout.pitch + own.column;
-    const auto walk = [&](const auto& restart, const auto& visit) {
-      walkColumn(column, plan.layout.pitch, count, plan.rows > period, period - into_group, period, restart, visit);
-    };
-    walk([&] { partial = reducer.identity(); }, [&](const Scalar& value) { reducer.add(partial, value, 0); });
+    const auto add = [&](const Scalar& value, int /*row*/ = 0) { reducer.add(partial, value, 0); };
+    walk.template upTo<false>(
+        head, [&] { partial = reducer.identity(); }, add);
+    [[maybe_unused]] const Partial head_sum = partial;
+    if constexpr (kIsRealSum<Reducer>) walk.template between<false>(head, count, add);
 
     LaneExchange<Partial> exchange;
     const Partial* scanned =
@@ -142,26 +125,18 @@ __global__ void __launch_bounds__(
       }
     }
     if constexpr (kIsRealSum<Reducer>) {
-      // After a restart, the thread's last result is the next one's prefix as it stands.
-      auto sums = into_group + count > period ? SumInterval<Partial>::open(before)
-                                              : SumInterval<Partial>{before, partial, through};
+      SumInterval<Partial> sums{before, partial, through};
+      const int plain = restarts || !sums.template needsClamp<Scalar>() ? count : sums.clamps(head_sum) ? 0 : head;
       Partial part = 0;
-      const auto restart = [&] { sums.start = part = 0; };
-      const auto clamped = [&](Scalar& value) {
-        value = output.advance(part, value, [&](Partial own_sum) { return sums.at(own_sum); });
-      };
-      if constexpr (sizeof(Scalar) == sizeof(Partial)) {
-        walk(restart, clamped);
-      } else if (sums.template clampChanges<Scalar>()) {
-        EIGEN_GPU_NO_UNROLL
-        for (int row = 0; row < count; ++row) clamped(column[row * plan.layout.pitch]);
-      } else {
-        walk(restart, [&](Scalar& value) {
-          value = output.advance(part, value, [&](Partial own_sum) { return sums.start + own_sum; });
-        });
-      }
+      walk.template upTo<true>(
+          plain, [&] { sums.start = part = 0; },
+          [&](Scalar& value) { value = reducer.finish(sums.start + output.partAt(part, value), FoldShape{}); });
+      walk.template between<true>(plain, count, [&](Scalar& value, int /*row*/) {
+        value = reducer.finish(sums.at(output.partAt(part, value)), FoldShape{});
+      });
     } else {
-      walk([&] { before = reducer.identity(); }, [&](Scalar& value) { value = output.advance(before, value); });
+      walk.template upTo<true>(
+          count, [&] { before = reducer.identity(); }, [&](Scalar& value) { value = output.advance(before, value); });
     }
     __syncthreads();
 
