@@ -9,8 +9,8 @@ if(eigen_contrib_lacks)
   message(FATAL_ERROR "${eigen_contrib_lacks}")
 endif()
 
-set(eigen_contrib_header_dir "${PROJECT_SOURCE_DIR}")
-set(eigen_contrib_emulator_dir "${PROJECT_SOURCE_DIR}/emulator")
+set(eigen_contrib_header_dir "${PROJECT_SOURCE_DIR}/Eigen-contrib")
+set(eigen_contrib_emulator_dir "${eigen_contrib_header_dir}/emulator")
 set(eigen_contrib_imported FALSE)
 include(cmake/Targets.cmake)
 

@@ -19,8 +19,8 @@ endif()
 write_basic_package_version_file("${generated}/EigenContribConfigVersion.cmake"
   COMPATIBILITY ${compatibility} ARCH_INDEPENDENT)
 
-install(DIRECTORY contrib compat DESTINATION "${headers}")
-install(DIRECTORY emulator DESTINATION "${data}")
+install(DIRECTORY Eigen-contrib/contrib Eigen-contrib/compat DESTINATION "${headers}")
+install(DIRECTORY Eigen-contrib/emulator DESTINATION "${data}")
 install(FILES "${generated}/EigenContribConfig.cmake" "${generated}/EigenContribConfigVersion.cmake"
   cmake/CudaAsCxx.cmake cmake/Eigen.cmake cmake/Nccl.cmake cmake/Targets.cmake cmake/Toolkit.cmake
   DESTINATION "${data}/cmake")

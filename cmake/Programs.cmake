@@ -38,6 +38,7 @@ if((eigen_contrib_backend STREQUAL "cuda" AND eigen_contrib_cards MATCHES "^GPU"
 endif()
 
 add_library(eigen_contrib_flags INTERFACE)
+target_include_directories(eigen_contrib_flags INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(eigen_contrib_flags INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wundef;-Wno-psabi>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 # Eigen 3.4 raises this for every assignment on the CPU. Where it matters, in a kernel, our header makes it an error.

@@ -31,7 +31,7 @@ _eigen_contrib_add_interface(eigen_contrib_drop_in)
 add_library(EigenContrib::DropIn ALIAS eigen_contrib_drop_in)
 target_include_directories(eigen_contrib_drop_in INTERFACE "${eigen_contrib_header_dir}/compat")
 target_link_libraries(eigen_contrib_drop_in INTERFACE eigen_contrib_tensor)
-set(device_names "${eigen_contrib_header_dir}/contrib/Eigen/src/Runtime/DeviceNames.h")
+set(device_names "${eigen_contrib_header_dir}/contrib/Eigen/src/Runtime/Device/DeviceNames.h")
 target_compile_options(eigen_contrib_drop_in INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX,HIP>:-include${device_names}>" "$<$<COMPILE_LANGUAGE:CUDA>:--pre-include=${device_names}>")
 

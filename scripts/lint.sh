@@ -9,7 +9,7 @@ for tool in clang-format clang-tidy clang-query shellcheck ruff mypy; do
 done
 
 echo "clang-format"
-find bench compat contrib emulator examples test -type f \( -name '*.h' -o -name '*.cpp' -o -name '*.cu' -o -name 'Tensor*' -o -name DLPack -o -name Nccl \) -print0 |
+find Eigen-contrib bench examples test -type f \( -name '*.h' -o -name '*.cpp' -o -name '*.cu' -o -name 'Tensor*' -o -name DLPack -o -name Nccl \) -print0 |
   xargs -0 clang-format --dry-run --Werror
 
 echo "shellcheck"

@@ -73,21 +73,21 @@ function(add_failure_test name variant)
     set_target_properties(${library} PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
   endif()
   add_test_program(${name} ${variant} Runtime/ErrorTest.cu Runtime/DeviceAssertTest.cu Runtime/LastReportsTest.cu
-    Lowering/ContractTest.cu ${ARGN})
+    Lowering/PreconditionTest.cu ${ARGN})
   target_link_libraries(${name} PRIVATE ${unit} ${library})
 endfunction()
 
 foreach(variant debug release)
   add_test_program(override_${variant} ${variant} Runtime/CheckOverrideTest.cu)
-  add_failure_test(failures_${variant} ${variant} Operations/GatherTest.cu)
+  add_failure_test(failures_${variant} ${variant} Ops/GatherTest.cu)
 endforeach()
 
 add_test_program(device debug Runtime/DeviceTest.cu Runtime/ConformanceTest.cu Runtime/ArithmeticTest.cu
-  Primitives/FastDivisorTest.cu Primitives/FloatDivisorTest.cu Kernels/PlanTest.cu
-  Kernels/ElementwiseTest.cu Lowering/PairingTest.cu Operations/CheckedTest.cu)
+  Primitives/FastDivisorTest.cu Primitives/FloatDivisorTest.cu Ops/PlanTest.cu
+  Kernels/ElementwiseTest.cu Lowering/PairingTest.cu Ops/CheckedTest.cu)
 find_path(EIGEN_CONTRIB_DLPACK_DIR dlpack/dlpack.h)
-set(owner_tests Owners/GpuTensorTest.cu Owners/StreamsAndGraphsTest.cu Owners/SharedMemoryTest.cu
-  Owners/GraphMemoryTest.cu)
+set(owner_tests Containers/GpuTensorTest.cu Containers/StreamsAndGraphsTest.cu Containers/SharedMemoryTest.cu
+  Containers/GraphMemoryTest.cu)
 if(EIGEN_CONTRIB_DLPACK_DIR)
   add_test_program(owners debug ${owner_tests} Interop/DLPackTest.cu)
   target_include_directories(owners PRIVATE "${EIGEN_CONTRIB_DLPACK_DIR}")
@@ -95,34 +95,34 @@ else()
   message(STATUS "Eigen-contrib: DLPack is not tested without its header (Debian: libdlpack-dev)")
   add_test_program(owners debug ${owner_tests})
 endif()
-add_test_program(views debug Lowering/ViewTest.cu Lowering/ReducedViewTest.cu)
-add_test_program(scans release Kernels/ScanTest.cu Kernels/PermuteTest.cu)
+add_test_program(views debug Ops/ViewTest.cu Ops/Reduce/ReducedViewTest.cu)
+add_test_program(scans release Ops/ScanTest.cu Kernels/TransposeTest.cu)
 # Unoptimised, nvcc counts more shared memory for these kernels than a block may have.
 set_target_properties(scans PROPERTIES KEEP_OPTIMISED ON)
-add_test_program(spliced debug Lowering/SplicedTest.cu)
-add_test_program(products release Kernels/ContractionTest.cu Kernels/ConvolutionTest.cu Kernels/FftTest.cu
+add_test_program(spliced debug Ops/SplicedTest.cu)
+add_test_program(products release Ops/ContractionTest.cu Ops/ConvolutionTest.cu Ops/FftTest.cu
   Runtime/HipLibrariesTest.cu)
-add_test_program(composed debug Lowering/ComposeTest.cu Lowering/GeneratedTest.cu Lowering/ExtensionTest.cu)
+add_test_program(composed debug Lowering/ComposeTest.cu Ops/GeneratedTest.cu Lowering/ExtensionTest.cu)
 # With this, nvcc gives Eigen its GPU packets, which the tests of evaluators use.
 target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
-add_test_program(fusion debug Lowering/FusionTest.cu)
-add_test_program(statistics release Operations/StatisticsTest.cu)
+add_test_program(fusion debug Ops/Reduce/FusionTest.cu)
+add_test_program(statistics release Ops/Reduce/StatisticsTest.cu)
 add_test_program(profiler debug Lowering/ProfilerTest.cu)
 add_test_program(functors debug Lowering/FunctorTest.cu)
 add_test_program(edge_values debug Lowering/IntegerFunctorTest.cu Lowering/ComplexRangeTest.cu
   Lowering/SpecialFunctorTest.cu Lowering/MaskTest.cu)
-add_test_program(ranges release Kernels/RangeTest.cu)
-add_test_program(reduce_cases debug Kernels/ReduceCasesTest.cu Kernels/UserReducerTest.cu)
-add_test_program(reduce_ranks release Kernels/ReduceRanksTest.cu Kernels/ReduceComplexAndBoolTest.cu)
-add_test_program(reduce_floats release Kernels/ReduceFloatsTest.cu)
+add_test_program(ranges release Ops/Reduce/RangeTest.cu)
+add_test_program(reduce_cases debug Ops/Reduce/ReduceCasesTest.cu Ops/Reduce/UserReducerTest.cu)
+add_test_program(reduce_ranks release Ops/Reduce/ReduceRanksTest.cu Ops/Reduce/ReduceComplexAndBoolTest.cu)
+add_test_program(reduce_floats release Ops/Reduce/ReduceFloatsTest.cu)
 set_target_properties(fusion statistics PROPERTIES CHECK_ALIGNMENT ON)
 
 # Integers of one size go through warps alike, whatever their sign.
 function(add_integer_test name warp_widths file)
   add_test_program(${name} release ${file})
 endfunction()
-add_integer_test(reduce_signed 32 Kernels/ReduceSignedTest.cu)
-add_integer_test(reduce_unsigned 64 Kernels/ReduceUnsignedTest.cu)
+add_integer_test(reduce_signed 32 Ops/Reduce/ReduceSignedTest.cu)
+add_integer_test(reduce_unsigned 64 Ops/Reduce/ReduceUnsignedTest.cu)
 
 function(add_sharded_test)
   set(emulated_cards 4)
@@ -140,7 +140,7 @@ function(use_second_eigen name)
 endfunction()
 
 if(EIGEN_CONTRIB_SECOND_EIGEN)
-  add_test_program(second_eigen release Lowering/SplicedTest.cu Lowering/ExtensionTest.cu Lowering/GeneratedTest.cu)
+  add_test_program(second_eigen release Ops/SplicedTest.cu Lowering/ExtensionTest.cu Ops/GeneratedTest.cu)
   target_compile_definitions(second_eigen PRIVATE EIGEN_USE_GPU)
   use_second_eigen(second_eigen)
 endif()

@@ -2,7 +2,7 @@
 
 get_target_property(eigen_includes Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 list(TRANSFORM eigen_includes PREPEND "-I")
-set(common_flags -std=c++17 "-I${PROJECT_SOURCE_DIR}" ${eigen_includes})
+set(common_flags -std=c++17 "-I${eigen_contrib_header_dir}" "-I${PROJECT_SOURCE_DIR}" ${eigen_includes})
 
 function(add_compiler_test name script source)
   add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DCOMPILE=${compile}" "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${source}"
@@ -37,10 +37,10 @@ elseif(eigen_contrib_backend STREQUAL "hip")
   include(Hip.cmake)
   set(consumer_options "-DHIPCC=${CMAKE_CXX_COMPILER}" "-DCAN_RUN=${eigen_contrib_has_card}")
 else()
-  set(compile "${CMAKE_CXX_COMPILER}" ${common_flags} -DEIGEN_GPU_EMULATOR "-I${PROJECT_SOURCE_DIR}/emulator/include"
+  set(compile "${CMAKE_CXX_COMPILER}" ${common_flags} -DEIGEN_GPU_EMULATOR "-I${eigen_contrib_header_dir}/emulator/include"
     -fsyntax-only -x c++)
   add_compiler_test(unsupported_expressions_say_so Refusals.cmake refused.cu)
-  list(APPEND compile "-include${PROJECT_SOURCE_DIR}/contrib/Eigen/src/Runtime/DeviceNames.h")
+  list(APPEND compile "-include${eigen_contrib_header_dir}/contrib/Eigen/src/Runtime/Device/DeviceNames.h")
   add_compiler_test(stock_back_end_cannot_slip_in Refusals.cmake stock_back_end.cu)
   set(consumer_options "-DBOOST_DIR=${Boost_DIR}" -DCAN_RUN=ON)
 
@@ -76,8 +76,8 @@ else()
   target_link_libraries(only_for_lint PRIVATE eigen_contrib_platform GTest::gmock)
   add_library(alone_for_lint OBJECT EXCLUDE_FROM_ALL
     hip_headers.cpp ../drop_in/arena.cpp ../drop_in/main.cpp ../drop_in/model.cu ../drop_in/configured.cu)
-  target_include_directories(alone_for_lint PRIVATE "${PROJECT_SOURCE_DIR}/compat")
-  target_compile_options(alone_for_lint PRIVATE "-include${PROJECT_SOURCE_DIR}/contrib/Eigen/src/Runtime/DeviceNames.h")
+  target_include_directories(alone_for_lint PRIVATE "${eigen_contrib_header_dir}/compat")
+  target_compile_options(alone_for_lint PRIVATE "-include${eigen_contrib_header_dir}/contrib/Eigen/src/Runtime/Device/DeviceNames.h")
   target_link_libraries(alone_for_lint PRIVATE eigen_contrib_platform)
   set_source_files_properties(hip_headers.cpp PROPERTIES COMPILE_DEFINITIONS EIGEN_USE_HIP)
   if(CUDAToolkit_FOUND)

@@ -6,7 +6,7 @@ list(GET eigen_folder 0 eigen_folder)
 # add_alone_test(<name> <header> <compiler> [FLAGS ...] [LINK_FLAGS ...] [LIBRARIES ...])
 function(add_alone_test name header compiler)
   cmake_parse_arguments(PARSE_ARGV 3 its "" "" "FLAGS;LINK_FLAGS;LIBRARIES")
-  set(compile "${compiler}" "-I${PROJECT_SOURCE_DIR}" -isystem "${eigen_folder}" ${its_FLAGS})
+  set(compile "${compiler}" "-I${eigen_contrib_header_dir}" "-I${PROJECT_SOURCE_DIR}" -isystem "${eigen_folder}" ${its_FLAGS})
   # The compiler's own folder of headers must keep its place in the order.
   if(header MATCHES DLPack AND NOT EIGEN_CONTRIB_DLPACK_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
     list(APPEND compile -isystem "${EIGEN_CONTRIB_DLPACK_DIR}")
@@ -49,7 +49,7 @@ elseif(eigen_contrib_backend STREQUAL "hip")
   endif()
 else()
   # The emulator's library may need a sanitizer's runtime, which only the compiler that built it would add.
-  set(on_emulator FLAGS -Wall -Wextra -DEIGEN_GPU_EMULATOR "-I${PROJECT_SOURCE_DIR}/emulator/include"
+  set(on_emulator FLAGS -Wall -Wextra -DEIGEN_GPU_EMULATOR "-I${eigen_contrib_header_dir}/emulator/include"
     LINK_FLAGS -Wl,--allow-shlib-undefined LIBRARIES $<TARGET_FILE:eigen_contrib_emulator>)
   find_program(EIGEN_CONTRIB_GCC g++)
   find_program(EIGEN_CONTRIB_CLANG clang++)

@@ -2,7 +2,7 @@
 
 set(EIGEN_CONTRIB_SECOND_HIPCC "" CACHE FILEPATH "The hipcc of a later ROCm, with hipBLAS and hipFFT, for more targets")
 
-set(hip_flags -std=c++17 "-I${PROJECT_SOURCE_DIR}" -x hip -Wall -Wextra -Werror)
+set(hip_flags -std=c++17 "-I${eigen_contrib_header_dir}" "-I${PROJECT_SOURCE_DIR}" -x hip -Wall -Wextra -Werror)
 get_target_property(first_eigen Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 list(TRANSFORM first_eigen PREPEND -isystem)
 

@@ -64,16 +64,16 @@ std::vector<std::string> waysRoundTheMacro(const std::string& file, const std::s
 }
 
 TEST(Source, NothingGoesRoundTheMacro) {
-  ASSERT_GT(filesUnder("contrib").size(), 30U);
-  for (const fs::path& file : filesUnder("contrib")) {
+  ASSERT_GT(filesUnder("Eigen-contrib/contrib").size(), 30U);
+  for (const fs::path& file : filesUnder("Eigen-contrib/contrib")) {
     EXPECT_THAT(waysRoundTheMacro(file.filename(), textOf(file)), IsEmpty()) << file;
   }
 }
 
 TEST(Source, WhatIsPlantedIsFound) {
-  for (const char* file : {"Runtime/TensorDeviceGpu.h", "Runtime/GpuApi.h", "Runtime/Hip/Queries.h",
-                           "Runtime/Collectives.h", "Kernels/Elementwise.h"}) {
-    const fs::path path = kRoot / "contrib/Eigen/src" / file;
+  for (const char* file : {"Runtime/Device/TensorDeviceGpu.h", "Runtime/Vendor/GpuApi.h", "Runtime/Vendor/Hip/Queries.h",
+                           "Runtime/Vendor/Collectives.h", "Kernels/Elementwise.h"}) {
+    const fs::path path = kRoot / "Eigen-contrib/contrib/Eigen/src" / file;
     for (const char* planted :
          {"cudaMemset(p, 0, 4);", "gpuFree(p);", "if (gpuFree(p) != gpuSuccess) return;", "EIGEN_GPU_TRY(cudaFree(p));",
           "hipFree(p);", "EIGEN_GPU_VENDOR(Free)(p);", "queryPointer(&info, p);", "k<<<1, 1>>>();", "assert(n > 0);",
@@ -94,7 +94,7 @@ TEST(Source, IncludesPointOneWayAndVendorNamesStayInRuntime) {
     if (layer < 3) forbidden += "|#include <(unsupported/)?Eigen";
     for (std::size_t above = layer + 1; above < layers.size(); ++above)
       forbidden += "|#include.*/" + layers[above] + "/";
-    for (const fs::path& file : filesUnder("contrib/Eigen/src/" + layers[layer])) {
+    for (const fs::path& file : filesUnder("Eigen-contrib/contrib/Eigen/src/" + layers[layer])) {
       EXPECT_FALSE(std::regex_search(textOf(file), std::regex(forbidden))) << file;
     }
   }

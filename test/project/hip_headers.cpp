@@ -1,7 +1,7 @@
 // The numbers and layouts that we keep of ROCm's, beside those of its headers. It only has to compile.
-#include <contrib/Eigen/src/Runtime/Blas.h>
-#include <contrib/Eigen/src/Runtime/FftLibrary.h>
-#include <contrib/Eigen/src/Runtime/Hip/DispatchPacket.h>
+#include <contrib/Eigen/src/Runtime/Vendor/Blas.h>
+#include <contrib/Eigen/src/Runtime/Vendor/FftLibrary.h>
+#include <contrib/Eigen/src/Runtime/Vendor/Hip/DispatchPacket.h>
 #include <emulator/include/eigen_gpu_emulator/hip_errors.h>
 
 #include <cstddef>

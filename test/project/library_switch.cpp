@@ -1,5 +1,5 @@
 // Prints whether a library is opened. The C library stands in for a vendor's, which needs no card.
-#include <contrib/Eigen/src/Runtime/VendorLibrary.h>
+#include <contrib/Eigen/src/Runtime/Vendor/VendorLibrary.h>
 
 #include <cstdio>
 

@@ -1,5 +1,5 @@
 // One kernel, written with and without assertions.
-#include <contrib/Eigen/src/Runtime/DeviceAssert.h>
+#include <contrib/Eigen/src/Runtime/Assert/DeviceAssert.h>
 
 template <bool Asserts>
 __device__ void weightedSum(const float* x, const int* picks, int count, int size, float* out) {

@@ -1,0 +1,31 @@
+// A kernel that works in phases leaves the memory idle in some. So each block asks for what a later one will read.
+#pragma once
+
+#include "MapLoader.h"
+
+namespace Eigen::internal::gpu {
+
+// Only arrays that are read in step are asked for. The range may run past the end.
+template <typename Loader>
+EIGEN_GPU_DEVICE void prefetch(const Loader& /*loader*/, Index /*begin*/, int /*count*/) {}
+
+template <typename T>
+EIGEN_GPU_DEVICE void prefetch(const DenseLoader<T>& loader, Index begin, int count) {
+  if (begin >= loader.size) return;
+  const auto first = (reinterpret_cast<std::uintptr_t>(loader.data + begin) + kWideBytes - 1) / kWideBytes;
+  const auto end = reinterpret_cast<std::uintptr_t>(loader.data + smaller(begin + count, loader.size)) / kWideBytes;
+  if (first < end) prefetchBytes(first * kWideBytes, static_cast<unsigned>(end - first) * kWideBytes);
+}
+
+template <typename Result, typename Functor, typename Operand>
+EIGEN_GPU_DEVICE void prefetch(const UnaryLoader<Result, Functor, Operand>& loader, Index begin, int count) {
+  prefetch(loader.operand, begin, count);
+}
+
+template <typename Result, typename Functor, typename Left, typename Right>
+EIGEN_GPU_DEVICE void prefetch(const BinaryLoader<Result, Functor, Left, Right>& loader, Index begin, int count) {
+  prefetch(loader.left, begin, count);
+  prefetch(loader.right, begin, count);
+}
+
+}  // namespace Eigen::internal::gpu

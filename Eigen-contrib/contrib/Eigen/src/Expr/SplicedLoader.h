@@ -1,0 +1,55 @@
+// Reads padded, inflated, rolled and concatenated tensors.
+#pragma once
+
+#include "../Primitives/Index/SpliceMaps.h"
+#include "MapLoader.h"
+#include "Boundaries.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename T, typename First, typename Second, typename Map>
+struct SplicedLoader {
+  using Scalar = T;
+  static constexpr std::size_t kWidest = larger(First::kWidest, Second::kWidest);
+  static constexpr int kStreams = larger(First::kStreams, Second::kStreams);
+
+  // A run within one stretch is one run of its source.
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
+    constexpr int kU = Runs::kCount;
+    const Pack<Splice, kU> splices = locateSplices(map, startsOf(runs));
+    Pack<Index, kU> offsets;
+    Pack<int, kU> of_first, of_second;
+    unsigned seamed = 0;
+    forEachConstant<kU>([&](int u) {
+      const bool whole = isWanted(runs, u) && (N == 1 || splices[u].length >= N);
+      seamed |= isWanted(runs, u) && !whole ? 1U << u : 0;
+      offsets[u] = splices[u].offset;
+      of_first[u] = whole && !splices[u].second ? N : 0;
+      of_second[u] = whole && splices[u].second ? N : 0;
+    });
+    Pack<Pack<T, N>, kU> values{};
+    readRuns(second, offsets, of_second, values);
+    readRuns(first, offsets, of_first, values);
+    Pack<HeldRun<T, N>, kU> held;
+    forEachConstant<kU>([&](int u) { held[u] = HeldRun<T, N>::of(values[u]); });
+    readSeamedApart(*this, map.size, runs, seamed, held);
+    return held;
+  }
+
+  template <typename Values>
+  EIGEN_GPU_DEVICE T get(const Values& values, int u, int k) const {
+    return values[u][k];
+  }
+
+  First first;
+  Second second;
+  Map map;
+};
+
+template <typename T, typename First, typename Second, typename Map>
+SplicedLoader<T, First, Second, Map> spliced(const First& first, const Second& second, const Map& map) {
+  return {first, second, map};
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,140 @@
+// One rank's part of a tensor, with the reductions of the whole.
+#pragma once
+
+#include "../Ops/Reduce/Statistics.h"
+#include "AllReduced.h"
+
+namespace Eigen {
+namespace internal::gpu {
+
+enum class ShardReduction { Sum, Mean, Maximum, Minimum, ArgMax, ArgMin, ArgMaxAlong, ArgMinAlong };
+
+// FNV-1a over whole numbers. It must be the same in every process, which std::hash does not promise.
+template <typename... Lists>
+std::uint64_t signatureOf(const Lists&... lists) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  const auto add = [&](const auto& list) {
+    for (const auto number : list) hash = (hash ^ static_cast<std::uint64_t>(number)) * 0x100000001b3;
+  };
+  (add(lists), ...);
+  return hash;
+}
+
+}  // namespace internal::gpu
+
+// The whole is the shards of all ranks, in the order of their ranks, joined along one axis. Each member queues a local
+// reduction and the exchange of its results, so every rank must call it, with the same axes.
+template <typename Expr>
+class contrib::Shard {
+  using T = internal::gpu::ScalarOf<Expr>;
+  using Index = internal::gpu::Index;
+  using Kind = internal::gpu::ShardReduction;
+  static constexpr int kRank = internal::gpu::kRankOf<Expr>;
+  static constexpr int kLayout = internal::traits<Expr>::Layout;
+  static_assert(kRank > 0, "A shard needs an axis to be joined along; reshape a scalar to one element.");
+
+ public:
+  // It refers to the tensors in `part`, as any expression does.
+  Shard(const GpuDevice& device, internal::gpu::gpuComm_t comm, const TensorBase<Expr, ReadOnlyAccessors>& part,
+        Index axis)
+      : device_(device), comm_(comm), part_(static_cast<const Expr&>(part)), axis_(axis) {}
+
+  // `axes` includes the sharded one.
+  template <typename Axes>
+  auto sum(const Axes& axes) const {
+    return fold<internal::SumReducer<T>>(Kind::Sum, axes);
+  }
+  template <typename Axes>
+  auto mean(const Axes& axes) const {
+    return fold<internal::MeanReducer<T>>(Kind::Mean, axes);
+  }
+  template <typename Axes>
+  auto maximum(const Axes& axes) const {
+    return fold<internal::MaxReducer<T, PropagateNaN>>(Kind::Maximum, axes);
+  }
+  template <typename Axes>
+  auto minimum(const Axes& axes) const {
+    return fold<internal::MinReducer<T, PropagateNaN>>(Kind::Minimum, axes);
+  }
+
+  auto sum() const { return sum(allAxes()); }
+  auto mean() const { return mean(allAxes()); }
+  auto maximum() const { return maximum(allAxes()); }
+  auto minimum() const { return minimum(allAxes()); }
+
+  // An index into the whole's storage, or along `axis`, which is the sharded one.
+  auto argmax() const { return find<true>(Kind::ArgMax, allAxes()); }
+  auto argmin() const { return find<false>(Kind::ArgMin, allAxes()); }
+  auto argmax(Index axis) const { return find<true>(Kind::ArgMaxAlong, internal::gpu::Shape<1>{axis}); }
+  auto argmin(Index axis) const { return find<false>(Kind::ArgMinAlong, internal::gpu::Shape<1>{axis}); }
+
+ private:
+  using Shape = internal::gpu::Shape<kRank>;
+
+  static Shape allAxes() { return internal::gpu::allAxesOf<Expr>(); }
+
+  template <typename Op, typename Axes>
+  auto fold(Kind kind, const Axes& axes) const {
+    using namespace internal::gpu;
+    return reduce<LoweredReducer<Op, Expr>>(kind, toShape<kLengthOf<Axes>>(axes));
+  }
+
+  template <bool Largest, std::size_t Axes>
+  auto find(Kind kind, const std::array<Index, Axes>& axes) const {
+    using namespace internal::gpu;
+    return reduce<decltype(argExtremeFold<Largest, std::pair<DenseIndex, T>>())>(kind, axes);
+  }
+
+  template <typename Reducer, std::size_t Axes>
+  auto reduce(Kind kind, const std::array<Index, Axes>& axes) const {
+    using namespace internal::gpu;
+    using Partial = typename Reducer::Partial;
+    constexpr int kKept = kRank - static_cast<int>(Axes);
+    const auto local = folded(part_, axes, Unfinished<Reducer>());
+
+    AllReduced<typename Reducer::Result, kKept, kLayout> all;
+    all.result_ = HostShared(std::make_shared<ShardedResult<typename Reducer::Result, kKept>>(device_, comm_));
+    auto& result = *all.result_.get();
+    result.queue_merge = queueShardMerge<Reducer>;
+
+    Verdict verdict(&device_);
+    const NodeOf<decltype(local)> node(local, verdict);
+    const Shape& shape = node.operand.shape;
+    verdict.require(axis_ >= 0 && axis_ < kRank, "a shard of shape ", shape, " is joined along axis ", axis_);
+    verdict.require(std::find(axes.begin(), axes.end(), axis_) != axes.end(), "a reduction over the axes ", axes,
+                    " leaves out axis ", axis_, ", along which its shard of shape ", shape, " is joined");
+    // Without the size of its result, a rank cannot even tell the others that it has failed.
+    if (!verdict.ok() && kKept > 0 && !reportViolation(verdict.cause())) return all;
+
+    result.shape = node.shape;
+    ShardHeader header{};
+    if (verdict.ok()) {
+      header = {ShardHeader::Reduced, signature(kind, shape, node.result.reduced),
+                node.operand.size() / larger<Index>(node.size(), 1), shape[axis_]};
+      if (kKept == 0) result.step = stridesOf<Expr>(shape)[axis_];
+    }
+    const std::size_t bytes = static_cast<std::size_t>(node.size()) * sizeof(Partial);
+    result.exchanged = result.exchange.run(bytes, header, [&](void* slot) {
+      if (!verdict.ok()) return reportViolation(verdict.cause());
+      TensorMap<Tensor<Partial, kKept, kLayout>> partials(static_cast<Partial*>(slot),
+                                                          toDimensions<DenseIndex>(node.shape));
+      return completes([&] { partials.device(device_) = local; });
+    });
+    return all;
+  }
+
+  std::uint64_t signature(Kind kind, Shape shape, const std::array<bool, kRank>& reduced) const {
+    shape[axis_] = -1;
+    const int traits[] = {
+        static_cast<int>(kind),        kLayout, sizeof(T), NumTraits<T>::IsSigned, NumTraits<T>::IsComplex,
+        std::numeric_limits<T>::digits};
+    return internal::gpu::signatureOf(traits, shape, reduced);
+  }
+
+  GpuDevice device_;
+  internal::gpu::gpuComm_t comm_;
+  typename Expr::Nested part_;
+  Index axis_;
+};
+
+}  // namespace Eigen

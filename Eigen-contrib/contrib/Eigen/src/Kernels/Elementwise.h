@@ -1,0 +1,73 @@
+// Writes each element of a loader to a store.
+#pragma once
+
+#include "ElementwisePlan.h"
+#include "../Expr/RepeatDistance.h"
+#include "Queue.h"
+#include "../Expr/Stores.h"
+
+namespace Eigen::internal::gpu {
+
+template <int N, int U, typename Input, typename Output>
+__global__ void __launch_bounds__(kBlockThreads)
+    assignElementwise(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Output output,
+                      EIGEN_GPU_IN_PLACE ElementwisePlan plan) {
+  using Scalar = typename Output::Scalar;
+  admitLaterWork();
+  const Index thread = threadIdx.x;
+  awaitEarlierWork();
+  for (Index turn = blockIdx.x; turn < plan.turns; turn += gridDim.x) {
+    if (turn == plan.body_turns) {
+      const Index at = thread < plan.body_begin ? thread : plan.body_end + (thread - plan.body_begin);
+      if (at < plan.size) output.store(at, Pack<Scalar, 1>{{loadOne(input, at)}});
+      return;
+    }
+
+    const Index first = plan.body_begin + (plan.tileOf(turn) * U * kBlockThreads + thread) * N;
+    if (first >= plan.body_end) continue;
+    constexpr int kStep = kBlockThreads * N;
+    const auto runs = runsWithin<U>(first, kStep, static_cast<int>(smaller(plan.body_end - first, Index{U} * kStep)));
+    const auto fetched = input.template fetch<N>(runs);
+    EIGEN_GPU_UNROLL
+    for (int u = 0; u < U; ++u) {
+      if (!isWanted(runs, u)) break;
+      Pack<Scalar, N> values;
+      EIGEN_GPU_UNROLL
+      for (int k = 0; k < N; ++k) values[k] = input.get(fetched, u, k);
+      output.store(runs.at(u), values);
+    }
+  }
+}
+
+template <typename Input, typename Output>
+void queueElementwise(Queue& queue, const Input& input, const Output& output, Index size) {
+  using Scalar = typename Output::Scalar;
+  constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(Scalar)));
+  constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
+  if (size == 0) return;
+  queue.then([&] {
+    const auto misaligned = reinterpret_cast<std::uintptr_t>(output.addressOf(0)) / sizeof(Scalar) % kN;
+    const ElementwisePlan plan = planElementwise(size, static_cast<Index>(misaligned), kN, kU, repeatDistance(input));
+    queue.log("elementwise", "elements", size, "run", kN, "tiles", plan.turns);
+    return LAUNCH_GPU_KERNEL(assignElementwise, queue.blocksFor(plan.turns), kBlockThreads, 0, queue.device(),
+                             BatchShape<kN, kU>(), input, output, plan);
+  });
+}
+
+template <typename T>
+void queueFill(Queue& queue, const T& value, T* output, Index size) {
+  queueElementwise(queue, FillLoader<T>{value}, DenseStore<T>{output}, size);
+}
+
+// The input as an aligned array: its own memory if it is one, or else a copy in `room`, or in a temporary.
+template <typename Input, typename T = typename Input::Scalar>
+const T* inMemory(Queue& queue, const Input& input, Index size, T* room = nullptr) {
+  if constexpr (std::is_same_v<Input, DenseLoader<T>>) {
+    if (isWideAligned(input.data)) return input.data;
+  }
+  if (room == nullptr) room = queue.temporary<T>(size);
+  queueElementwise(queue, input, DenseStore<T>{room}, size);
+  return room;
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,71 @@
+// Assertions on data. They pass their operand through, inside the kernel that reads it.
+#pragma once
+
+#include "IndexedMapOp.h"
+#include "../../Runtime/Assert/DeviceAssert.h"
+
+namespace Eigen {
+namespace internal::gpu {
+
+#if defined(EIGEN_GPU_NO_DEVICE_ASSERTS)
+template <typename... Ignored>
+EIGEN_GPU_HOST_DEVICE void reportElement(const Ignored&... /*ignored*/) {}
+#else
+// Out of line, or an unrolled loop would work out the coordinates once for each of its elements. Each file has its own,
+// as it has its own sink for assertions.
+template <typename T, typename Where>
+static EIGEN_GPU_HOST_DEVICE_OUT_OF_LINE void reportElement(const char* text, const char* function, T value,
+                                                            Where where) {
+  assertHolds(text, __FILE__, function, __LINE__, false, value, where.coordinates());
+}
+#endif
+
+template <typename Predicate>
+struct CheckPredicate {
+  template <typename T, typename Where>
+  EIGEN_GPU_HOST_DEVICE T operator()(const T& value, const Where& where) const {
+    if (!predicate(value)) reportElement("predicate(value), value, coordinates", "checked", value, where);
+    return value;
+  }
+  Predicate predicate;
+};
+
+template <typename T>
+EIGEN_GPU_HOST_DEVICE bool isFinite([[maybe_unused]] const T& value) {
+  if constexpr (NumTraits<T>::IsComplex) {
+    return isFinite(value.real()) && isFinite(value.imag());
+  } else if constexpr (NumTraits<T>::IsInteger) {
+    return true;
+  } else {
+    using Real = std::conditional_t<sizeof(T) <= sizeof(float), float, T>;
+    return isFiniteReal(static_cast<Real>(value));
+  }
+}
+
+struct CheckFinite {
+  template <typename T, typename Where>
+  EIGEN_GPU_HOST_DEVICE T operator()(const T& value, const Where& where) const {
+    if (!isFinite(value)) reportElement("isfinite(value), value, coordinates", "checkFinite", value, where);
+    return value;
+  }
+};
+
+}  // namespace internal::gpu
+
+namespace contrib {
+
+// x itself. An element for which `predicate` is false is reported with its coordinates, as a failed assertion.
+template <typename Derived, typename Predicate>
+auto checked(const TensorBase<Derived, ReadOnlyAccessors>& x, const Predicate& predicate) {
+  using Check = internal::gpu::CheckPredicate<Predicate>;
+  return internal::gpu::IndexedMapOp<Check, const Derived>(static_cast<const Derived&>(x), Check{predicate});
+}
+
+// x itself. A NaN or an infinity is reported with its coordinates, as a failed assertion.
+template <typename Derived>
+auto checkFinite(const TensorBase<Derived, ReadOnlyAccessors>& x) {
+  return internal::gpu::IndexedMapOp<internal::gpu::CheckFinite, const Derived>(static_cast<const Derived&>(x), {});
+}
+
+}  // namespace contrib
+}  // namespace Eigen

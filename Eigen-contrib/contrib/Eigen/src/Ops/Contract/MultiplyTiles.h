@@ -1,0 +1,204 @@
+// Our own matrix product, for the types and machines that the vendor's library does not serve.
+#pragma once
+
+#include "../Reduce/Kernels/QueueReduction.h"
+
+namespace Eigen::internal::gpu {
+
+// Element (i, k) of a factor, where i counts its free axes and k its contracted ones. One of the strides is 1.
+template <typename T>
+struct Factor {
+  const T* data;
+  Index extent;  // of i
+  Index stride;
+  Index depth_stride;
+};
+
+// Threads stand in a square. Each holds kHeld x kHeld sums, in runs that are a square's width of runs apart.
+template <typename Sum>
+struct ProductTile {
+  static constexpr int kThreadsAcross = 16;
+  static constexpr int kHeld = sizeof(Sum) <= 4 ? 8 : sizeof(Sum) <= 16 ? 4 : 1;
+  static constexpr int kRun = smaller(runLengthFor(sizeof(Sum)), 4);
+  static constexpr int kSide = kThreadsAcross * kHeld;
+  static constexpr int kDepth = sizeof(Sum) <= 4 || sizeof(Sum) == 16 ? 8 : 16;
+  static constexpr int kLoads = kSide * kDepth / kBlockThreads;
+  static_assert(kThreadsAcross * kThreadsAcross == kBlockThreads);
+
+  static EIGEN_GPU_DEVICE int placeOf(int thread, int held) {
+    return (held / kRun * kThreadsAcross + thread) * kRun + held % kRun;
+  }
+
+  EIGEN_GPU_DEVICE Pack<Sum, kHeld> held(int k, int thread) const {
+    Pack<Sum, kHeld> values;
+    forEachConstant<kHeld / kRun>([&](int run) {
+      const auto loaded = loadAlignedRun(runs[k][run * kThreadsAcross + thread]);
+      forEachConstant<kRun>([&](int i) { values[run * kRun + i] = loaded[i]; });
+    });
+    return values;
+  }
+
+  Pack<Sum, kRun> runs[kDepth][kSide / kRun + 1];  // the spare run parts threads that write down the depth
+};
+
+// A thread's share in copying a factor to tiles. Adjacent threads read adjacent memory.
+template <typename T, typename Sum>
+class TileFeed {
+  using Tile = ProductTile<Sum>;
+
+ public:
+  EIGEN_GPU_DEVICE TileFeed(const Factor<T>& factor, Index first, Index depth_begin) {
+    const Place own = placeOf(factor, 0);
+    rows_left_ = static_cast<int>(smaller<Index>(factor.extent - first, Tile::kSide)) - own.i;
+    offset_ = (first + own.i) * factor.stride + (depth_begin + own.k) * factor.depth_stride;
+  }
+
+  // Both factors are zero past the end of the depth.
+  EIGEN_GPU_DEVICE void fetchNext(const Factor<T>& factor, int depth_left) {
+    const Place step = stepOf(factor);
+    const Index apart = step.i * factor.stride + step.k * factor.depth_stride;
+    forEachConstant<Tile::kLoads>([&](int n) {
+      fetched_[n] =
+          n * step.i < rows_left_ && placeOf(factor, n).k < depth_left ? factor.data[offset_ + n * apart] : T(0);
+    });
+    offset_ += Tile::kDepth * factor.depth_stride;
+  }
+
+  EIGEN_GPU_DEVICE void put(const Factor<T>& factor, Tile& tile) const {
+    forEachConstant<Tile::kLoads>([&](int n) {
+      const Place place = placeOf(factor, n);
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here
+      reinterpret_cast<Sum*>(tile.runs[place.k])[place.i] = static_cast<Sum>(fetched_[n]);
+    });
+  }
+
+ private:
+  struct Place {
+    int i, k;
+  };
+
+  static EIGEN_GPU_DEVICE Place stepOf(const Factor<T>& factor) {
+    return factor.depth_stride == 1 ? Place{kBlockThreads / Tile::kDepth, 0} : Place{0, kBlockThreads / Tile::kSide};
+  }
+
+  static EIGEN_GPU_DEVICE Place placeOf(const Factor<T>& factor, int n) {
+    const int thread = static_cast<int>(threadIdx.x);
+    const Place first = factor.depth_stride == 1 ? Place{thread / Tile::kDepth, thread % Tile::kDepth}
+                                                 : Place{thread % Tile::kSide, thread / Tile::kSide};
+    return {first.i + n * stepOf(factor).i, first.k + n * stepOf(factor).k};
+  }
+
+  int rows_left_;
+  Index offset_;
+  Pack<T, Tile::kLoads> fetched_;
+};
+
+// Where the tiles are too few for the card, the depth is split among blocks too.
+struct ProductPlan {
+  FastDivisor tiles_down;
+  FastDivisor tiles_across;
+  Index depth;
+  Index depth_per_split;
+  Index splits;
+
+  EIGEN_GPU_HOST_DEVICE Index tiles() const { return tiles_down.divisor() * tiles_across.divisor() * splits; }
+};
+
+inline ProductPlan planProduct(Index rows, Index columns, Index depth, int side, int step, const CardLimits& card) {
+  const Index down = divideUp(rows, side);
+  const Index across = divideUp(columns, side);
+  const Index steps = larger<Index>(divideUp(depth, step), 1);
+  const Index wanted = smaller(2 * Index{card.multiprocessors} / (down * across), steps / kFewestStepsPerProductSplit);
+  const Index steps_per_split = smaller(divideUp(steps, larger<Index>(wanted, 1)), kLargestNarrowIndex / step);
+  return {FastDivisor(down), FastDivisor(across), depth, steps_per_split * step, divideUp(steps, steps_per_split)};
+}
+
+template <typename Sum, typename T>
+EIGEN_GPU_DEVICE void emitSums(const ReduceOutput<Fold<Plus, Sum, T>>& output, Index split, Index at, int count,
+                               const Sum* sums) {
+  constexpr int kRun = ProductTile<Sum>::kRun;
+  Pack<Sum, kRun> partials;
+  Pack<T, kRun> results;
+  forEachConstant<kRun>([&](int i) { results[i] = static_cast<T>(partials[i] = sums[i]); });
+  output.splits > 1 ? storeFirstOfRun(output.partials + split * output.outputs + at, partials, count)
+                    : storeFirstOfRun(output.results + at, results, count);
+}
+
+// The result is stored by columns: a's free index is the fastest.
+template <typename T, typename Sum>
+__global__ void __launch_bounds__(kBlockThreads, 2)
+    multiplyTiles(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Factor<T> a, EIGEN_GPU_IN_PLACE Factor<T> b,
+                  EIGEN_GPU_IN_PLACE ReduceOutput<Fold<Plus, Sum, T>> output, EIGEN_GPU_IN_PLACE ProductPlan plan) {
+  using Tile = ProductTile<Sum>;
+  constexpr int kHeld = Tile::kHeld;
+  admitLaterWork();
+  auto& tiles = blockShared<Pack<Pack<Tile, 2>, 2>>();  // one pair is filled while the other is used
+  const int down = static_cast<int>(threadIdx.x) % Tile::kThreadsAcross;
+  const int across = static_cast<int>(threadIdx.x) / Tile::kThreadsAcross;
+  awaitEarlierWork();
+
+  for (Index tile = blockIdx.x; tile < plan.tiles(); tile += gridDim.x) {
+    const FastDivisor::Result by_row = plan.tiles_down.divide(tile);
+    const FastDivisor::Result by_column = plan.tiles_across.divide(by_row.quotient);
+    const Index first_row = by_row.remainder * Tile::kSide;
+    const Index first_column = by_column.remainder * Tile::kSide;
+    const Index begin = by_column.quotient * plan.depth_per_split;
+    const bool has_outputs =
+        first_row + Tile::placeOf(down, 0) < a.extent && first_column + Tile::placeOf(across, 0) < b.extent;
+
+    Pack<Pack<Sum, kHeld>, kHeld> sums;
+    forEachConstant<kHeld * kHeld>([&](int i) { sums[i / kHeld][i % kHeld] = Sum(0); });
+    TileFeed<T, Sum> feed_a(a, first_row, begin);
+    TileFeed<T, Sum> feed_b(b, first_column, begin);
+    auto left = static_cast<int>(smaller(plan.depth_per_split, plan.depth - begin));
+    feed_a.fetchNext(a, left);
+    feed_b.fetchNext(b, left);
+    EIGEN_GPU_NO_UNROLL
+    for (int turn = 0; left > 0; turn ^= 1) {
+      feed_a.put(a, tiles[turn][0]);
+      feed_b.put(b, tiles[turn][1]);
+      __syncthreads();
+      left -= Tile::kDepth;
+      feed_a.fetchNext(a, left);
+      feed_b.fetchNext(b, left);
+      if (!has_outputs) continue;
+      forEachConstant<Tile::kDepth>([&](int k) {
+        const auto from_a = tiles[turn][0].held(k, down);
+        const auto from_b = tiles[turn][1].held(k, across);
+        forEachConstant<kHeld * kHeld>([&](int i) {
+          Sum& sum = sums[i / kHeld][i % kHeld];
+          sum = Plus::apply(sum, Times::apply(from_a[i % kHeld], from_b[i / kHeld]));
+        });
+      });
+    }
+
+    forEachConstant<kHeld * kHeld / Tile::kRun>([&](int run) {
+      const int i = run * Tile::kRun % kHeld;
+      const int j = run * Tile::kRun / kHeld;
+      const Index row = first_row + Tile::placeOf(down, i);
+      const Index column = first_column + Tile::placeOf(across, j);
+      if (row >= a.extent || column >= b.extent) return;
+      emitSums(output, by_column.quotient, column * a.extent + row,
+               static_cast<int>(smaller<Index>(a.extent - row, Tile::kRun)), &sums[j][i]);
+    });
+    __syncthreads();
+  }
+}
+
+template <typename Sum, typename T>
+void queueTiledProduct(Queue& queue, const Factor<T>& a, const Factor<T>& b, Index depth, T* results) {
+  static_assert(sizeof(Sum) <= 2 * kWideBytes, "A contraction on the GPU takes scalars of at most 32 bytes.");
+  using Tile = ProductTile<Sum>;
+  const ProductPlan plan = planProduct(a.extent, b.extent, depth, Tile::kSide, Tile::kDepth, queue.limits());
+  queue.log("multiply tiles", "m", a.extent, "n", b.extent, "k", depth, "splits", plan.splits, "tiles", plan.tiles());
+  const Index outputs = a.extent * b.extent;
+  const ReduceOutput<Fold<Plus, Sum, T>> output{
+      {}, {}, results, queue.temporary<Sum>(plan.splits > 1 ? outputs * plan.splits : 0), plan.splits, outputs};
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(multiplyTiles, queue.blocksFor(plan.tiles()), kBlockThreads, 0, queue.device(),
+                             StartsEarly(), a, b, output, plan);
+  });
+  if (plan.splits > 1) queueMerge(queue, output);
+}
+
+}  // namespace Eigen::internal::gpu

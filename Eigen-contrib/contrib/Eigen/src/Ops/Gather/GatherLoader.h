@@ -1,0 +1,91 @@
+// The loader for gather. An index out of range reads nothing, gives zero, and is reported when its element is used.
+#pragma once
+
+#include "GatherGeometry.h"
+#include "../../Expr/Boundaries.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename Source, typename Indices>
+struct GatherLoader {
+  using Scalar = typename Source::Scalar;
+  static constexpr std::size_t kWidest = Source::kWidest;
+  static constexpr int kStreams = larger(Source::kStreams, Indices::kStreams);  // they are read in turn
+
+  template <int N, typename Runs>
+  struct Fetched {
+    Pack<HeldRun<Scalar, N>, Runs::kCount> values;
+    Runs runs;
+    bool in_range;  // every index that they took
+  };
+
+  // Reads single elements for readApart(), and notes whether their indices were in range.
+  struct Elements {
+    using Scalar = typename Source::Scalar;
+
+    template <int N, typename Runs>
+    EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
+      const auto fetched = gather.template fetch<N>(runs);
+      in_range &= fetched.in_range;
+      return fetched.values;
+    }
+
+    const GatherLoader& gather;
+    bool& in_range;
+  };
+
+  // All the indices are loaded together, and then all the runs that lie within one slice.
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE Fetched<N, Runs> fetch(const Runs& runs) const {
+    constexpr int kU = Runs::kCount;
+    Pack<GatherGeometry::Place, kU> places;
+    ScatteredRuns<kU> picks{{}, runs.count};
+    if (geometry.size <= kLargestNarrowIndex) {
+      forEachConstant<kU>([&](int u) { places[u] = geometry.placeOf(static_cast<int>(wantedPosition(runs, u))); });
+    } else {
+      forEachConstant<kU>([&](int u) { places[u] = geometry.placeOf(wantedPosition(runs, u)); });
+    }
+    forEachConstant<kU>([&](int u) { picks.positions[u] = places[u].pick; });
+    const auto picked = indices.template fetch<1>(picks);
+
+    Pack<Index, kU> starts{};
+    Pack<int, kU> lengths{};
+    unsigned seamed = 0;
+    bool in_range = true;
+    forEachConstant<kU>([&](int u) {
+      if (!isWanted(runs, u)) return;
+      if (N > 1 && places[u].along + N > geometry.inner.divisor()) {
+        seamed |= 1U << u;
+      } else if (const auto index = indices.get(picked, u, 0); geometry.inRange(index)) {
+        starts[u] = geometry.sourceOf(places[u], index);
+        lengths[u] = N;
+      } else {
+        in_range = false;
+      }
+    });
+
+    Pack<Pack<Scalar, N>, kU> values{};
+    readRuns(source, starts, lengths, values);
+    Pack<HeldRun<Scalar, N>, kU> held;
+    forEachConstant<kU>([&](int u) { held[u] = HeldRun<Scalar, N>::of(values[u]); });
+    if constexpr (N > 1) readSeamedApart(Elements{*this, in_range}, geometry.size, runs, seamed, held);
+    return {held, runs, in_range};
+  }
+
+  template <int N, typename Runs>
+  EIGEN_GPU_DEVICE Scalar get(const Fetched<N, Runs>& fetched, int u, int k) const {
+    if (!fetched.in_range) checkIndexOf(fetched.runs.at(u) + k);
+    return fetched.values[u][k];
+  }
+
+  // A copy of this for each element of a batch would crowd the loop out of the instruction cache.
+  __device__ EIGEN_GPU_OUT_OF_LINE void checkIndexOf(Index element) const {
+    geometry.checkIndex(loadOne(indices, geometry.placeOf(element).pick));
+  }
+
+  Source source;
+  Indices indices;
+  GatherGeometry geometry;
+};
+
+}  // namespace Eigen::internal::gpu

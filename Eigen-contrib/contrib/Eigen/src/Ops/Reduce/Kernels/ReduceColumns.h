@@ -1,0 +1,103 @@
+// Keeps the fastest axis. Each thread folds a run of adjacent columns, and the lanes of a block go down the rows.
+// Small groups are stacked in a block instead, with one lane each.
+#pragma once
+
+#include "../../../Primitives/Block/GroupReduce.h"
+#include "ReduceParts.h"
+
+namespace Eigen::internal::gpu {
+
+// A block's part of the work.
+struct ColumnTile {
+  EIGEN_GPU_DEVICE ColumnTile(const ReducePlan& plan, Index tile) {
+    const FastDivisor::Result across = plan.tiles_across.divide(tile);
+    const FastDivisor::Result task = splitAndGroupOf(plan, across.quotient);
+    first_group = task.remainder * plan.groups_per_tile;
+    groups = static_cast<int>(smaller<Index>(plan.groups - first_group, plan.groups_per_tile));
+    split = static_cast<int>(task.quotient);
+    first_column = across.remainder * plan.tile_columns;
+    columns = static_cast<int>(smaller<Index>(plan.step - first_column, plan.tile_columns));
+  }
+
+  Index first_group;
+  Index first_column;
+  int groups;
+  int columns;
+  int split;
+};
+
+// This thread's part of that.
+template <int N>
+struct ColumnShare {
+  EIGEN_GPU_DEVICE ColumnShare(const ReducePlan& plan, const ColumnTile& tile) {
+    const SmallDivisor::Result place = plan.runs_across.divide(threadOfTile());
+    const bool stacked = plan.groups_per_tile > 1;
+    group = tile.first_group + (stacked ? place.quotient : 0);
+    lane = stacked ? 0 : place.quotient;
+    column = tile.first_column + place.remainder * N;
+    columns = place.quotient < tile.groups * plan.lanes() ? clampTo(tile.columns - place.remainder * N, 0, N) : 0;
+  }
+
+  Index group;
+  Index column;
+  int lane;
+  int columns;
+};
+
+template <int N, int U, typename Input, typename Reducer, int Capacity>
+__global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, Reducer, N>))
+    reduceColumns(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
+                  EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry,
+                  EIGEN_GPU_IN_PLACE ReducePlan plan) {
+  using Partial = typename Reducer::Partial;
+  admitLaterWork();
+  const Index columns = geometry.shape.columns;
+  const auto folded_rows = static_cast<int>(plan.folded_rows.divisor());
+  bool in_range = true;
+  for (Index number = blockIdx.x; number < plan.tiles; number += gridDim.x) {
+    const ColumnTile tile(plan, number);
+    Pack<Partial, N> totals = identities(output.reducer, std::make_integer_sequence<int, N>());
+    if (const ColumnShare<N> share(plan, tile); share.columns > 0) {
+      const Lane own{share.group, tile.split, share.lane % plan.lanes_along, share.lane / plan.lanes_along,
+                     share.column};
+      foldLane<N, U>(input, geometry, plan, own, share.columns, output.reducer, totals, [] {});
+    } else {
+      awaitEarlierWork();
+    }
+
+    const bool columns_are_shared = plan.lanes() * plan.rows_per_step * plan.rows_apart * folded_rows > 1;
+    if (!Reducer::kMerges || !columns_are_shared) {
+      const ColumnShare<N> share(plan, tile);  // again, since keeping it through the loads would spill registers
+      in_range &= output.emitRun(share.group * columns + share.column, tile.split, totals, share.columns);
+    } else if constexpr (Reducer::kMerges) {
+      auto& shared = blockShared<Pack<Pack<Partial, N>, kBlockThreads>>();
+      auto* partials = reinterpret_cast<Partial*>(&shared);
+      const int width = plan.rows_per_step > 1 ? static_cast<int>(columns) : plan.runs_across.divisor() * N;
+      const int thread = threadOfTile();
+      shared[thread] = totals;
+      mergeRows<kBlockThreads>(partials, plan.lanes() * plan.rows_per_step, width, output.reducer);
+      const int held =
+          tile.groups * static_cast<int>(smaller<Index>(tile.columns, columns * plan.rows_apart - tile.first_column));
+      const auto kept = static_cast<int>(output.fold.step.divisor());
+      const Index start = tile.first_group * columns + tile.first_column;
+      const Index first = folded_rows > 1 ? plan.folded_rows.divide(start).quotient : start;
+      EIGEN_GPU_NO_UNROLL
+      for (int i = thread; i * folded_rows < held; i += kBlockThreads) {
+        const Partial* parts = partials + i;
+        if (folded_rows > 1) parts += output.fold.step.divideAs(i).quotient * (folded_rows - 1) * kept;
+        if (plan.groups_per_tile > 1) parts += i * folded_rows / plan.tile_columns * (width - plan.tile_columns);
+        Partial total = parts[0];
+        for (int row = 1; row < folded_rows; ++row) output.reducer.merge(total, parts[row * kept]);
+        const FastDivisor::Result apart =
+            plan.rows_apart > 1 ? output.fold.step.divide(tile.first_column + i) : FastDivisor::Result{0, 0};
+        in_range &=
+            output.emit(first + i - apart.quotient * columns, tile.split * plan.rows_apart + apart.quotient, total);
+      }
+      __syncthreads();
+    }
+  }
+  output.assertSlots(in_range);
+  assertSplitsCover(plan, geometry.shape);
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,172 @@
+// The parts that the reduction kernels share: walking a split's elements, and handing on a result.
+#pragma once
+
+#include "../../../Expr/Analyses.h"
+#include "../Rows/LoopInvariant.h"
+#include "Finish.h"
+#include "ReducePlan.h"
+
+namespace Eigen::internal::gpu {
+
+// Whether a loader hands functors the index of each element, as the assertions on data do.
+template <typename Loader>
+inline constexpr bool kUsesIndices = std::is_same_v<Loader, IndexLoader>;
+template <typename Result, typename Functor, typename Operand>
+inline constexpr bool kUsesIndices<UnaryLoader<Result, Functor, Operand>> = kUsesIndices<Operand>;
+template <typename Result, typename Functor, typename Left, typename Right>
+inline constexpr bool kUsesIndices<BinaryLoader<Result, Functor, Left, Right>> =
+    kUsesIndices<Left> || kUsesIndices<Right>;
+
+template <typename Input>
+inline constexpr std::size_t kMappedBytes<Pinnable<Input>> = kMappedBytes<Input>;
+
+// The loads that a thread of Rows or Columns has in flight. Runs that are held widened take up the room for more.
+template <typename Input>
+inline constexpr int kLoadsReading =
+    kMappedBytes<Input> > 0 && kMappedBytes<Input> <= Input::kWidest ? kMappedLoadsInFlight : kReduceLoadsInFlight;
+
+// For a thread that keeps `Partials` partial results. Indices take as much room as a run of those.
+template <typename Input, typename Reducer, int Partials>
+constexpr int kResidentReduceBlocks = residentReduceBlocks(kMappedBytes<Input> > 0,
+                                                           Partials * sizeof(typename Reducer::Partial) +
+                                                               (kUsesIndices<Input> ? kWideBytes : 0));
+
+// Takes each split's result: the output itself where there is one split, or else a place among the partials.
+template <typename Reducer>
+struct ReduceOutput {
+  using Partial = typename Reducer::Partial;
+
+  EIGEN_GPU_DEVICE void finish(Index output, const Partial& total) const {
+    results[output] = finishAt(output, reducer, total, fold);
+  }
+
+  [[nodiscard]] EIGEN_GPU_DEVICE bool emit(Index output, Index split, const Partial& partial) const {
+    return emitRun(output, split, Pack<Partial, 1>{{partial}}, 1);
+  }
+
+  // The first `count` of a run of adjacent outputs. Returns false, and writes nothing, if their slots are out of range.
+  template <int N>
+  [[nodiscard]] EIGEN_GPU_DEVICE bool emitRun(Index first, Index split, const Pack<Partial, N>& run, int count) const {
+    if (count == 0) return true;
+    if (first + count > outputs || split >= splits) return false;
+    if constexpr (Reducer::kMerges) {
+      if (splits > 1) {
+        forEachConstant<N>([&](int k) {
+          if (k < count) partials[split * outputs + first + k] = run[k];
+        });
+        return true;
+      }
+    }
+    Pack<typename Reducer::Result, N> values{};
+    forEachConstant<N>([&](int k) {
+      if (k < count) values[k] = finishAt(first + k, reducer, run[k], fold);
+    });
+    storeFirstOfRun(results + first, values, count);
+    return true;
+  }
+
+  // For the end of a kernel: inside its loops, the call that reports would cost them registers.
+  EIGEN_GPU_DEVICE void assertSlots(bool slots_were_in_range) const {
+    EIGEN_GPU_ASSERT(slots_were_in_range, outputs, splits);
+  }
+
+  Reducer reducer;
+  FoldShape fold;
+  typename Reducer::Result* results;
+  Partial* partials;
+  Index splits;
+  Index outputs;
+};
+
+// Once a grid.
+EIGEN_GPU_DEVICE void assertPlanCovers(Index covered, Index size) {
+  if (blockIdx.x == 0 && threadIdx.x == 0) EIGEN_GPU_ASSERT(covered >= size, covered, size);
+}
+
+// Which part of the work a thread has.
+struct Lane {
+  // The last block may have threads to spare.
+  EIGEN_GPU_DEVICE bool isIn(const ReducePlan& plan) const { return group < plan.groups && split < plan.splits; }
+
+  Index group;
+  int split;
+  int along;     // its place among the lanes that share a chunk
+  int across;    // which of the split's chunks it starts at
+  Index column;  // of its run within a step
+};
+
+// Adds the lane's elements to `partials` in ascending order, and calls `endBatch()` after each U runs. There is one
+// partial result for a whole run, or else one for each of its elements, of which those from `width` on belong to
+// others.
+template <int N, int U, typename Input, int Capacity, typename Reducer, int Outputs, typename EndBatch>
+EIGEN_GPU_DEVICE void foldLane(const Input& loader, const ReduceGeometry<Capacity>& geometry, const ReducePlan& plan,
+                               const Lane& lane, int width, const Reducer& reducer,
+                               Pack<typename Reducer::Partial, Outputs>& partials, const EndBatch& endBatch) {
+  // Going by outputs, a narrow run does not take its whole warp down a slower branch. A view is quicker by runs.
+  constexpr bool kByOutputs = Outputs == 1 || kMappedBytes<Input> == 0;
+  const Index group_start = geometry.group_start(lane.group);
+  const Index own_offset = lane.along * plan.lane_step + lane.column;
+  const Index first_chunk = lane.isIn(plan) ? lane.split * plan.lanes_across + lane.across : plan.chunks;
+  awaitEarlierWork();
+  const auto& input = pinned<Outputs>(loader, group_start + lane.column);
+  // In the loop, the outputs of a run share its first position, which saves a wide addition for each element.
+  const auto movePositions = [&]([[maybe_unused]] int direction) {
+    if constexpr (kKeepsPositions<Reducer>) {
+      forEachConstant<Outputs>([&](int k) { partials[k].position += direction * k; });
+    }
+  };
+  movePositions(-1);
+  EIGEN_GPU_NO_UNROLL
+  for (Index chunk = first_chunk; chunk < plan.chunks; chunk += plan.chunk_step) {
+    FastDivisor::Result place{0, chunk};
+    Index position = 0;
+    if (geometry.shape.segments > 1) {
+      place = plan.chunks_per_segment.divide(chunk);
+      position = geometry.segment_start(place.quotient);
+    }
+    const Index offset = place.remainder * plan.chunk_size + own_offset;
+    const Index remaining = plan.segment_size - offset;
+    if (remaining <= 0) continue;
+    position += offset;
+
+    const bool full = remaining >= (U - 1) * plan.run_step + N && (kByOutputs || width == N);
+    StridedRuns<U> runs{group_start + position, plan.run_step, U};
+    if (!full) runs = runsWithin<U>(runs.first, runs.step, remaining);
+    const auto fetched = input.template fetch<N>(runs);
+    const auto valueAt = [&](int i) { return input.get(fetched, i / N, i % N); };
+    const auto positionOf = [&](int i) { return position + i / N * plan.run_step + i % (N / Outputs); };
+    const auto add = [&](int i) { reducer.add(partials[i % Outputs], valueAt(i), positionOf(i)); };
+    if (!full) {
+      forEachConstant<U>([&](int u) {
+        const auto length = static_cast<int>(clampTo<Index>(remaining - u * plan.run_step, 0, width));
+        forEachConstant<N>([&](int k) {
+          if (k < length) add(u * N + k);
+        });
+      });
+    } else if constexpr (kByOutputs) {
+      forEachConstant<Outputs>([&](int k) {
+        if (k > 0 && k >= width) return;
+        addEach<U * N / Outputs>(
+            reducer, partials[k], [&](int i) { return valueAt(i * Outputs + k); },
+            [&](int i) { return positionOf(i * Outputs + k); });
+      });
+    } else {
+      forEachConstant<U * N>(add);
+    }
+    endBatch();
+  }
+  movePositions(1);
+}
+
+// Once a grid: the splits' chunks must hold every element of a group.
+EIGEN_GPU_DEVICE void assertSplitsCover(const ReducePlan& plan, const ReduceShape& shape) {
+  assertPlanCovers(plan.chunks * plan.chunk_size, shape.segments * plan.segment_size);
+}
+
+EIGEN_GPU_DEVICE FastDivisor::Result splitAndGroupOf(const ReducePlan& plan, Index task) {
+  if (plan.splits == 1) return {0, task};
+  const FastDivisor::Result parts = plan.fastest_tasks.divide(task);
+  return plan.splits_first ? FastDivisor::Result{parts.remainder, parts.quotient} : parts;
+}
+
+}  // namespace Eigen::internal::gpu

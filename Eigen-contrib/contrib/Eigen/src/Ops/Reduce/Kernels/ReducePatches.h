@@ -1,0 +1,58 @@
+// Reduces a few elements for each output that lie along several axes, as in pooling. A thread folds some outputs by
+// itself, from single elements: the cache holds what its neighbours read between them.
+#pragma once
+
+#include "../../../Kernels/EachIndex.h"
+#include "ReduceParts.h"
+
+namespace Eigen::internal::gpu {
+
+// A thread has U outputs a warp apart, and reads V elements of each at once.
+template <int U, int V, typename Input, typename Reducer, int Capacity>
+struct ReducePatches {
+  EIGEN_GPU_DEVICE void operator()(Index thread) const {
+    const Index first = (thread & -kFewestLanes) * U + (thread & (kFewestLanes - 1));
+    if (first >= output.outputs) return;
+    const auto own = runsWithin<U, Index>(first, kFewestLanes, output.outputs - first);
+    Pack<Index, U> starts;
+    forEachConstant<U>([&](int u) { starts[u] = wantedPosition(own, u); });
+    starts = patch_start.template locate<1>(starts).offsets;
+
+    auto totals = identities(output.reducer, std::make_integer_sequence<int, U>());
+    const auto count = static_cast<int>(output.fold.count);
+    EIGEN_GPU_NO_UNROLL
+    for (int done = 0; done < count; done += V) {
+      ScatteredRuns<U * V> runs{{}, U * V};
+      forEachConstant<U * V>([&](int i) { runs.positions[i] = starts[i % U] + offsets[done + i / U]; });
+      const auto fetched = input.template fetch<1>(runs);
+      forEachConstant<U * V>([&](int i) {
+        if (done + i / U < count) output.reducer.add(totals[i % U], input.get(fetched, i, 0), offsets[done + i / U]);
+      });
+    }
+    forEachConstant<U>([&](int u) {
+      if (isWanted(own, u)) output.finish(own.at(u), totals[u]);
+    });
+  }
+
+  Input input;
+  ReduceOutput<Reducer> output;
+  IndexMap<Capacity> patch_start;
+  Pack<Index, kLargestPatch> offsets;  // ascending, and then zero
+};
+
+template <typename Input, typename Reducer, int Capacity>
+void queuePatchReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer>& output,
+                         const ReduceGeometry<Capacity>& geometry) {
+  const ReduceShape& shape = geometry.shape;
+  // Narrow elements need several outputs to share the cost of finding them. More would crowd the cache.
+  constexpr int kU = larger(runLengthFor(Input::kWidest) / runLengthFor(sizeof(float)), 1);
+  ReducePatches<kU, kPatchLoadsInFlight / kU, Input, Reducer, Capacity> patches{input, output, {}, {}};
+  patches.patch_start.append(shape.columns, 1);
+  patches.patch_start.appendAxes(geometry.group_start);
+  for (int i = 0; i < output.fold.count; ++i)
+    patches.offsets[i] = geometry.segment_start(i / shape.rows) + i % shape.rows * shape.columns;
+  queue.log("reduce patches", "outputs", output.outputs, "elements", output.fold.count);
+  queueForEachIndex(queue, patches, roundUp(divideUp(output.outputs, kU), kFewestLanes));
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,130 @@
+// One kernel for an expression and the reductions of rows inside it. A block copies its rows to shared memory, makes a
+// pass over them for each reduction and one for the results, and copies those out.
+#pragma once
+
+#include "../../../Expr/Prefetch.h"
+#include "../../../Kernels/Queue.h"
+#include "../../../Kernels/Tile/Staging.h"
+#include "HeldInputs.h"
+
+namespace Eigen::internal::gpu {
+
+// Results of the same type take the place of the first held input.
+template <typename Sources, typename T>
+constexpr bool kOverwritesInput = std::is_same_v<typename Sources::Source::Scalar, T>;
+
+// Whether it reads only its tile, in narrow types.
+template <bool PerRow, typename Input>
+constexpr bool kIsLight =
+    !PerRow && Input::kStreams == 0 && Input::kWidest <= 4 && Leaves<Input, !PerRow>::Folds::kLargestPartial <= 8;
+
+template <bool PerRow, typename Input>
+constexpr int fusedResidency() {
+  return residencyBound(kIsLight<PerRow, Input> ? kResidentLightFusedBlocks : kResidentFusedBlocks, kFusedThreads);
+}
+
+// With `PerRow` the expression has one element for each row, and otherwise whole rows.
+template <int N, bool PerRow, typename Input, typename Sources, typename T>
+__global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>()))
+    fusedRows(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Sources sources, T* results,
+              EIGEN_GPU_IN_PLACE RowPlan plan) {
+  using Folds = typename Leaves<Input, !PerRow>::Folds;
+  constexpr int kAtOnce = kIsLight<PerRow, Input> ? kLightFusedElementsAtOnce : kFusedElementsAtOnce;
+  admitLaterWork();
+  if (plan.log2_cluster > 0) openInbox();
+  int cluster_turn = 0;
+  auto* arrays = static_cast<typename Sources::Source::Scalar*>(dynamicShared());
+  auto* outputs = reinterpret_cast<T*>(arrays + (kOverwritesInput<Sources, T> ? 0 : sources.count * plan.places));
+  for (Index number = blockIdx.x; number < plan.tiles; number += gridDim.x) {
+    RowTile tile(plan, number);
+    tile.cluster_turn = cluster_turn;
+    const Window& window = tile.window;
+    awaitEarlierWork();
+    EIGEN_GPU_NO_UNROLL
+    for (int i = 0; i < sources.count && window.lines > 0; ++i) {
+      stageTile<kFusedThreads, N>(arrays + i * plan.places, sources[i], plan.layout, window);
+      if (plan.prefetch_ahead > 0 && threadIdx.x == 0) {
+        prefetch(sources[i], tile.ahead, plan.prefetch_share);
+      }
+    }
+    if (plan.log2_cluster > 0 && number == blockIdx.x) awaitOpenInboxes();
+    awaitCopiesToShared();
+
+    forEachRow<kFusedThreads, N, larger(Folds::kLargestPartial, Input::kWidest), kAtOnce>(plan, tile, [&](auto share) {
+      FusedRow<decltype(share), Folds> row{share};
+      const auto values = forRow(input, row);
+      if constexpr (PerRow) {
+        if (!row.finishes(0)) return;
+        const auto own = row.valuesOf(values);
+        forEachConstant<decltype(own)::kSize>([&](int u) { results[row.indices[u]] = own[u]; });
+      } else {
+        row.write(values, outputs);
+      }
+    });
+    cluster_turn = tile.cluster_turn;
+    __syncthreads();
+
+    if constexpr (!PerRow) {
+      if (window.lines > 0) unstageTile<kFusedThreads, N>(outputs, results, plan.layout, window);
+      __syncthreads();
+    }
+  }
+}
+
+template <bool PerRow, typename Loader, typename T>
+struct FusedRows {
+  using State = HoldingState<Leaves<Loader, !PerRow>>;
+  using Sources = typename State::Sources;
+  using Input = decltype(holding<!PerRow>(std::declval<const Loader&>(), std::declval<State&>()));
+  static constexpr int kRun = runLengthFor(larger(Input::kWidest, PerRow ? 1 : sizeof(T)));
+
+  using Kernel = void (*)(StartsEarly, Input, Sources, T*, RowPlan);
+
+  // The same pointer must go to plan() and launch(): see Queue.
+  static Kernel kernel() { return gpu::fusedRows<kRun, PerRow, Input, Sources, T>; }
+
+  static int heldArrays(const Loader& loader) {
+    State state;
+    holding<!PerRow>(loader, state);
+    return state.sources.count;
+  }
+
+  // It has no tiles where the rows do not fit.
+  static RowPlan plan(const Queue& queue, Kernel kernel, const RowShape& shape, int held_arrays, bool in_place) {
+    const bool apart = !PerRow && (!kOverwritesInput<Sources, T> || held_arrays == 0);
+    const std::size_t held_bytes = held_arrays * sizeof(typename Sources::Source::Scalar);
+    const int bytes = larger(static_cast<int>(held_bytes + (apart ? sizeof(T) : 0)), 1);
+    RowTraits traits{kRun,
+                     bytes,
+                     kWideClusterBlocks,
+                     kLog2FusedThreads,
+                     true,
+                     !PerRow && !in_place,
+                     kFusedPasses,
+                     static_cast<int>(Leaves<Loader, !PerRow>::Folds::kLargestPartial),
+                     largeTileBytes(queue.limits())};
+    RowPlan plan = planRowTiles(shape, traits, queue.limits());
+    if (plan.tiles == 0) return plan;
+    if (plan.log2_cluster > 0) {
+      traits.most_blocks = queue.widestCluster(kernel, kFusedThreads, kLargestTileBytes + kUsualPadding);
+      if (1 << plan.log2_cluster > traits.most_blocks) plan = planRowTiles(shape, traits, queue.limits());
+    }
+    const bool refused =
+        plan.isLarge() && !queue.allowsLargeBlocks(kernel, kFusedThreads, traits.large_tile_bytes + int{kUsualPadding},
+                                                   1 << plan.log2_cluster);
+    return refused ? RowPlan() : plan;
+  }
+
+  static bool launch(const Queue& queue, Kernel fusedRows, const Loader& loader, T* results, const RowPlan& plan) {
+    State state;
+    state.sources.places = plan.places;
+    const Input input = holding<!PerRow>(loader, state);
+    const StartsEarly start{1U << plan.log2_cluster};
+    const unsigned blocks = queue.blocksFor(plan.tiles) / start.cluster_blocks * start.cluster_blocks;
+    logRowPlan(queue, "fused rows", plan);
+    return LAUNCH_GPU_KERNEL(fusedRows, blocks, kFusedThreads, plan.sharedBytes(), queue.device(), start, input,
+                             state.sources, results, plan);
+  }
+};
+
+}  // namespace Eigen::internal::gpu

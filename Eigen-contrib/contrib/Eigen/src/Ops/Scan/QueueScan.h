@@ -1,0 +1,124 @@
+// Queues a scan: by tiles, or with a thread for each run of columns.
+#pragma once
+
+#include "../../Kernels/EachIndex.h"
+#include "ScanTiles.h"
+
+namespace Eigen::internal::gpu {
+
+// One thread goes down N adjacent columns of a group. It merges nothing, so it serves any reducer.
+template <int N, int U, typename Input, typename Reducer>
+struct ScanLines {
+  EIGEN_GPU_DEVICE void operator()(Index thread) const {
+    const FastDivisor::Result place = runs_across.divide(thread);
+    const auto width = static_cast<int>(smaller<Index>(N, shape.columns - place.remainder * N));
+    auto partials = identities(output.reducer, std::make_integer_sequence<int, N>());
+    EIGEN_GPU_NO_UNROLL
+    for (Index row = 0; row < shape.length; row += U) {
+      const StridedRuns<U> runs{(place.quotient * shape.length + row) * shape.columns + place.remainder * N,
+                                shape.columns, static_cast<int>(smaller<Index>(U, shape.length - row))};
+      const auto fetched = input.template fetch<N>(runs);
+      forEachConstant<U>([&](int u) {
+        if (!isWanted(runs, u)) return;
+        Pack<typename Reducer::Result, N> values{};
+        forEachConstant<N>([&](int k) {
+          if (k < width) values[k] = output.advance(partials[k], input.get(fetched, u, k));
+        });
+        storeFirstOfRun(output.results + runs.at(u), values, width);
+      });
+    }
+  }
+
+  Input input;
+  ScanOutput<Reducer> output;
+  ScanShape shape;
+  FastDivisor runs_across;
+};
+
+// The same for N columns a warp apart, so that each access of a warp is to adjacent elements, at any alignment.
+template <int N, typename Input, typename Reducer>
+struct ScanColumns {
+  EIGEN_GPU_DEVICE void operator()(Index thread) const {
+    const FastDivisor::Result place = runs_across.divide(thread);
+    const Index column = (place.remainder & -kFewestLanes) * N + (place.remainder & (kFewestLanes - 1));
+    if (column >= shape.columns) return;
+    auto runs = runsWithin<N, Index>(place.quotient * shape.length * shape.columns + column, kFewestLanes,
+                                     shape.columns - column);
+    auto partials = identities(output.reducer, std::make_integer_sequence<int, N>());
+    EIGEN_GPU_NO_UNROLL
+    for (Index row = 0; row < shape.length; ++row, runs.first += shape.columns) {
+      const auto fetched = input.template fetch<1>(runs);
+      forEachConstant<N>([&](int u) {
+        if (isWanted(runs, u)) output.results[runs.at(u)] = output.advance(partials[u], input.get(fetched, u, 0));
+      });
+    }
+  }
+
+  Input input;
+  ScanOutput<Reducer> output;
+  ScanShape shape;
+  FastDivisor runs_across;
+};
+
+struct ClearWords {
+  EIGEN_GPU_DEVICE void operator()(Index i) const { words[i] = 0; }
+  std::uint32_t* words;
+};
+
+template <int N, typename Input, typename Reducer>
+void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
+  using Node = Published<typename Reducer::Partial>;
+  constexpr int kBytes = sizeof(typename Input::Scalar);
+  constexpr Index kTicketWords = 32;  // a cache line to itself
+  constexpr Index kNodeWords = kWordsIn<Node>;
+  constexpr int kTile = scanTileSize(N, kBytes, sizeof(typename Reducer::Partial));
+  ScanPlan plan = planScan(shape, N, kBytes, sizeof(Node), kTile, queue.limits());
+  const Index band_words = kTicketWords + plan.leaves() * kNodeWords;
+  const Index all_words = plan.chained() ? band_words + plan.innerNodes() * kNodeWords : 0;
+  auto* words = queue.temporary<std::uint32_t>(all_words);
+  ScanChains<typename Reducer::Partial> chains{};
+  if (words != nullptr)
+    chains = {reinterpret_cast<unsigned long long*>(words), reinterpret_cast<Node*>(words + kTicketWords)};
+  while (nextBand(plan)) {
+    queue.log("scan tiles", "length", shape.length, "stride", shape.columns, "chain", plan.chain.divisor(), "tiles",
+              plan.tiles);
+    queueForEachIndex(queue, ClearWords{words}, plan.first_course == 0 ? all_words : band_words);
+    queue.then([&] {
+      return LAUNCH_GPU_KERNEL(scanTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
+                               BatchShape<N, 1>(), input, output, chains, plan);
+    });
+  }
+}
+
+// `Lines` is one of the two above, and has so many threads for each group.
+template <typename Lines, typename Input, typename Reducer>
+void queueLineScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape,
+                   Index threads) {
+  queue.log("scan lines", "length", shape.length, "stride", shape.columns, "threads", shape.groups * threads);
+  queueForEachIndex(queue, Lines{input, output, shape, FastDivisor(threads)}, shape.groups * threads);
+}
+
+// The shape is not empty, and says so if the output is the input. Otherwise the two share no memory.
+template <typename Input, typename Reducer>
+void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
+  using Partial = typename Reducer::Partial;
+  constexpr std::size_t kBytes = sizeof(typename Input::Scalar);
+  constexpr std::size_t kLargestTiled = 32;  // larger scalars and partial results would leave too small a tile
+  constexpr bool kTiled = Reducer::kMerges && kBytes <= kLargestTiled && sizeof(Partial) <= kLargestTiled;
+  constexpr int kN = kTiled ? runLengthFor(larger(Input::kWidest, kBytes)) : 1;
+  if constexpr (kTiled) {
+    const ScanStrategy strategy = chooseScan(shape, kN, kBytes, queue.limits());
+    if (strategy == ScanStrategy::Tiles) return queueTiledScan<kN>(queue, input, output, shape);
+    if constexpr (kN > kLongestMisalignedRunToStore) {
+      constexpr int kColumns = runsInFlight(kColumnLoadsInFlight, Input::kStreams);
+      if (strategy == ScanStrategy::Columns) {
+        return queueLineScan<ScanColumns<kColumns, Input, Reducer>>(
+            queue, input, output, shape, roundUp(divideUp(shape.columns, kColumns), kFewestLanes));
+      }
+    }
+  }
+  constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
+  queueLineScan<ScanLines<kN, kU, Input, Reducer>>(queue, input, output, shape, divideUp(shape.columns, kN));
+}
+
+}  // namespace Eigen::internal::gpu

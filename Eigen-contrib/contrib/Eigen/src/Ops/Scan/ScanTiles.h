@@ -1,0 +1,148 @@
+// Scans tiles in shared memory. A thread folds some adjacent rows of one column, learns the total of what lies above
+// them, and goes down them again to leave the results in their place.
+#pragma once
+
+#include "../../Expr/Prefetch.h"
+#include "../../Kernels/Tile/Staging.h"
+#include "ColumnWalk.h"
+#include "LookBack.h"
+#include "Monotonic.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename Reducer>
+struct ScanOutput {
+  using Scalar = typename Reducer::Result;
+
+  // Takes in one element, and returns the result at its place.
+  EIGEN_GPU_DEVICE Scalar advance(typename Reducer::Partial& partial, const Scalar& value) const {
+    auto shown = partial;
+    reducer.add(partial, value, 0);
+    // A choice between two objects can put both on the stack, but a user's reducer may not be assignable.
+    if constexpr (std::is_copy_assignable_v<typename Reducer::Partial>) {
+      if (!exclusive) shown = partial;
+      return reducer.finish(shown, FoldShape{});
+    } else {
+      return reducer.finish(exclusive ? shown : partial, FoldShape{});
+    }
+  }
+
+  // The same, short of finishing the result.
+  EIGEN_GPU_DEVICE typename Reducer::Partial partAt(typename Reducer::Partial& part, const Scalar& value) const {
+    const auto before = part;
+    reducer.add(part, value, 0);
+    return exclusive ? before : part;
+  }
+
+  Reducer reducer;
+  bool exclusive;
+  Scalar* results;
+};
+
+// Zero before the kernel starts.
+template <typename Partial>
+struct ScanChains {
+  unsigned long long* next_tile;
+  Published<Partial>* nodes;  // the leaves of a band, and then the inner nodes of all its strip
+};
+
+// A tile may wait only for tiles that have started, and no runtime promises an order of blocks. So they draw tickets.
+EIGEN_GPU_DEVICE Index drawTicket(unsigned long long* next) {
+  auto& ticket = blockShared<Index, ScanPlan>();
+  if (threadIdx.x == 0) ticket = static_cast<Index>(atomicAdd(next, 1ULL));
+  __syncthreads();
+  return ticket;
+}
+
+template <int N, typename Input, typename Reducer>
+__global__ void __launch_bounds__(
+    kBlockThreads,
+    residencyBound(kResidentBlocks + (Input::kStreams <= 1 && sizeof(typename Reducer::Partial) <= 4 ? 1 : 0),
+                   kBlockThreads))
+    scanTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ScanOutput<Reducer> output,
+              EIGEN_GPU_IN_PLACE ScanChains<typename Reducer::Partial> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
+  using Partial = typename Reducer::Partial;
+  using Scalar = typename Input::Scalar;
+  admitLaterWork();
+  Scalar* tile = blockShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Partial)) + 2 * N>>().items;
+  const Reducer& reducer = output.reducer;
+  const ScanShape& shape = plan.shape;
+  awaitEarlierWork();
+
+  for (Index turn = blockIdx.x; turn < plan.tiles; turn += gridDim.x) {
+    const FastDivisor::Result across = plan.tiles_across.divide(plan.chained() ? drawTicket(chains.next_tile) : turn);
+    const FastDivisor::Result down = plan.chain.divide(plan.first_course + across.quotient);
+    const Index first_row =
+        plan.chained() ? down.quotient * shape.length + down.remainder * plan.rows : down.quotient * plan.rows;
+    const Index end_row = (plan.chained() ? down.quotient + 1 : shape.groups) * shape.length;
+    const Window window =
+        plan.layout.windowAt(first_row, static_cast<int>(smaller<Index>(plan.rows, end_row - first_row)),
+                             plan.first_across + across.remainder);
+    if (plan.prefetch_ahead > 0 && threadIdx.x == 0)
+      prefetch(input, window.start + plan.prefetch_ahead, window.lines * window.width);
+    stageTile<kBlockThreads, N>(tile, input, plan.layout, window);
+    const auto leaf = [&] {
+      const Index chain = down.quotient * plan.tiles_across.divisor() + across.remainder;
+      return TreePlace(static_cast<int>(plan.band * plan.widest_strip + chain * plan.inner_nodes),
+                       static_cast<int>(across.remainder * plan.band + across.quotient), down.remainder, plan);
+    };
+    if (plan.chained()) EarlierNodes::list(leaf());
+    awaitCopiesToShared();
+
+    const SmallDivisor::Result place = plan.layout.width.divide(threadOfTile());
+    const ScanLane own{place.quotient, place.remainder, plan.width()};
+    // Groups start at multiples of `period`. Each lane starts from the identity, so row 0 needs no restart.
+    const int period = plan.chained() ? plan.rows : static_cast<int>(shape.length);
+    const int begin = smaller(own.lane * plan.rows_per_lane, window.lines);
+    const int count = own.column < window.width ? smaller(plan.rows_per_lane, window.lines - begin) : 0;
+    const int into_group = begin % period;
+    const int last = larger(begin + count - 1, 0);
+    const ColumnWalk<Scalar> walk{tile + window.shift<N>() + begin * plan.layout.pitch + own.column, plan.layout.pitch,
+                                  plan.rows > period, period - into_group, period};
+    // Only a tail usually needs clamping, and not even that after a restart: the sum is then the next prefix as it is.
+    const bool restarts = into_group + count > period;
+    const int head = kIsRealSum<Reducer> && !restarts ? larger(count - kClampedTail, 0) & -4 : count;
+    auto partial = reducer.identity();
+    const auto add = [&](const Scalar& value, int /*row*/ = 0) { reducer.add(partial, value, 0); };
+    walk.template upTo<false>(
+        head, [&] { partial = reducer.identity(); }, add);
+    [[maybe_unused]] const Partial head_sum = partial;
+    if constexpr (kIsRealSum<Reducer>) walk.template between<false>(head, count, add);
+
+    LaneExchange<Partial> exchange;
+    const Partial* scanned =
+        scanLanes(exchange, partial, own, (last - last % period) / plan.rows_per_lane, plan.lanes, reducer);
+    Partial before = into_group > 0 ? scanned[own.thread() - own.width] : reducer.identity();
+    [[maybe_unused]] Partial through = scanned[own.thread()];
+    if (plan.chained()) {
+      const Partial total = scanned[(plan.lanes - 1) * own.width + own.column];
+      const TilePrefix<Partial> prefix = lookBack(exchange, chains.nodes, leaf(), total, own, plan, reducer);
+      if constexpr (kIsRealSum<Reducer>) {
+        const SumInterval<Partial> whole{prefix.exclusive, total, prefix.inclusive};
+        before = whole.at(before), through = whole.at(through);
+      } else {
+        prepend(prefix.exclusive, before, reducer);
+      }
+    }
+    if constexpr (kIsRealSum<Reducer>) {
+      SumInterval<Partial> sums{before, partial, through};
+      const int plain = restarts || !sums.template needsClamp<Scalar>() ? count : sums.clamps(head_sum) ? 0 : head;
+      Partial part = 0;
+      walk.template upTo<true>(
+          plain, [&] { sums.start = part = 0; },
+          [&](Scalar& value) { value = reducer.finish(sums.start + output.partAt(part, value), FoldShape{}); });
+      walk.template between<true>(plain, count, [&](Scalar& value, int /*row*/) {
+        value = reducer.finish(sums.at(output.partAt(part, value)), FoldShape{});
+      });
+    } else {
+      walk.template upTo<true>(
+          count, [&] { before = reducer.identity(); }, [&](Scalar& value) { value = output.advance(before, value); });
+    }
+    __syncthreads();
+
+    unstageTile<kBlockThreads, N>(tile, output.results, plan.layout, window);
+    __syncthreads();
+  }
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,89 @@
+// Merges the values of a group of adjacent threads, in an order that depends only on the group's size.
+#pragma once
+
+#include "../Thread/WideAccess.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename T>
+constexpr int kWordsIn = (sizeof(T) + 3) / 4;
+
+template <typename T>
+using WordsFor = Pack<std::uint32_t, kWordsIn<T>>;
+
+template <typename T>
+EIGEN_GPU_DEVICE WordsFor<T> wordsOf(const T& value) {
+  WordsFor<T> words{};
+  memcpy(&words, static_cast<const void*>(&value), sizeof(T));
+  return words;
+}
+
+// It overwrites a value, since T need not be assignable or have a default.
+template <typename T>
+EIGEN_GPU_DEVICE void setFromWords(T& value, const WordsFor<T>& words) {
+  memcpy(static_cast<void*>(&value), &words, sizeof(T));
+}
+
+template <typename T, typename Shuffle>
+EIGEN_GPU_DEVICE T shuffleWords(const T& value, const Shuffle& shuffle) {
+  WordsFor<T> words = wordsOf(value);
+  forEachConstant<kWordsIn<T>>([&](int i) { words[i] = shuffle(words[i]); });
+  T result = value;
+  setFromWords(result, words);
+  return result;
+}
+
+// Every lane of the warp calls this. The first of each group of `lanes`, a power of two, gets its total.
+template <typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Partial warpReduce(typename Reducer::Partial value, int lanes,
+                                                      const Reducer& reducer) {
+  EIGEN_GPU_NO_UNROLL
+  for (int distance = smaller(lanes, warpLanes()) / 2; distance > 0; distance /= 2) {
+    reducer.merge(value, shuffleWords(value, [&](std::uint32_t word) { return shuffleWordDown(word, distance); }));
+  }
+  return value;
+}
+
+// Every thread of the block calls this, with the same `lanes`, a power of two. Each group's first thread gets its
+// total, and with `EachWarp` so does the first thread of each of its warps.
+template <int BlockThreads, bool EachWarp = false, typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Partial groupReduce(typename Reducer::Partial value, int lanes,
+                                                       const Reducer& reducer) {
+  const int thread = static_cast<int>(threadIdx.x);
+  value = warpReduce(value, lanes, reducer);
+  if (lanes <= warpLanes()) return value;
+
+  auto& totals = blockShared<Pack<typename Reducer::Partial, BlockThreads / kFewestLanes>>();
+  if (thread % warpLanes() == 0) totals[thread / warpLanes()] = value;
+  __syncthreads();
+  const int warps = lanes / warpLanes();
+  value = totals[(thread & -lanes) / warpLanes() + (thread & (warps - 1))];
+  __syncthreads();
+  return EachWarp || (thread & (lanes - 1)) < warpLanes() ? warpReduce(value, warps, reducer) : value;
+}
+
+// The same, but every thread gets its group's total, to the bit.
+template <int BlockThreads, typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Partial groupReduceForAll(const typename Reducer::Partial& value, int lanes,
+                                                             const Reducer& reducer) {
+  const int first = static_cast<int>(threadIdx.x) & (warpLanes() - 1) & -lanes;
+  return shuffleWords(groupReduce<BlockThreads, true>(value, lanes, reducer),
+                      [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
+}
+
+// Merges `rows` rows of `width` partials into the first. Every thread of the block calls it.
+template <int BlockThreads, typename Reducer>
+EIGEN_GPU_DEVICE void mergeRows(typename Reducer::Partial* partials, int rows, int width, const Reducer& reducer) {
+  __syncthreads();
+  while (rows > 1) {
+    const int kept = (rows + 1) / 2;
+    EIGEN_GPU_NO_UNROLL
+    for (int i = static_cast<int>(threadIdx.x); i < (rows - kept) * width; i += BlockThreads) {
+      reducer.merge(partials[i], partials[i + kept * width]);
+    }
+    rows = kept;
+    __syncthreads();
+  }
+}
+
+}  // namespace Eigen::internal::gpu

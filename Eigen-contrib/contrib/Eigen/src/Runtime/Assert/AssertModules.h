@@ -1,0 +1,43 @@
+// The translation units that hold device code. Each has its own copy of the pointer to the mailbox, because device
+// code is not linked across them, and each copy must be set on each card.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+#include "../Config.h"
+
+namespace Eigen::internal::gpu {
+
+struct AssertModules {
+  std::mutex mutex;
+  std::map<std::uint64_t, const void*> sinks;  // by number, in the order of loading
+  std::atomic<std::uint64_t> newest{0};
+};
+
+EIGEN_GPU_ONE_PER_PROCESS AssertModules& assertModules() {
+  static auto* const modules = new AssertModules;
+  return *modules;
+}
+
+class AssertModule {
+ public:
+  explicit AssertModule(const void* sink_symbol) {
+    const std::lock_guard lock(assertModules().mutex);
+    number_ = ++assertModules().newest;
+    assertModules().sinks.emplace(number_, sink_symbol);
+  }
+  AssertModule(const AssertModule&) = delete;
+  AssertModule& operator=(const AssertModule&) = delete;
+  ~AssertModule() {
+    const std::lock_guard lock(assertModules().mutex);
+    assertModules().sinks.erase(number_);
+  }
+
+ private:
+  std::uint64_t number_;
+};
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,185 @@
+// Turns the records of failed assertions into one report.
+#pragma once
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "AssertRecord.h"
+#include "../Errors/Check.h"
+#include "../Environment.h"
+
+namespace Eigen::internal::gpu {
+
+struct FailedAssertion {
+  AssertRecord record;
+  std::vector<const LaunchSite*> sites;  // where its kernel may have been launched; almost always one place
+};
+
+struct FailedAssertions {
+  std::vector<FailedAssertion> kept;
+  std::uint64_t count = 0;
+};
+
+// Stands for a failure that found every record of the mailbox waiting for its report.
+inline AssertRecord unrecordedAssertion() {
+  AssertRecord record{};
+  describeAssertion(record, {"(not recorded: too many others were unreported)", "", "", 0}, {});
+  return record;
+}
+
+// The shortest text that reads back as the same number.
+inline std::string formatReal(double value, bool single) {
+  char text[32];
+  for (int digits = 6; digits <= 17; ++digits) {
+    std::snprintf(text, sizeof text, "%.*g", digits, value);
+    if (single ? std::strtof(text, nullptr) == static_cast<float>(value) : std::strtod(text, nullptr) == value) break;
+  }
+  return std::strcmp(text, "-nan") == 0 ? "nan" : text;
+}
+
+inline std::string toString(const AssertedScalar& scalar) {
+  switch (scalar.kind) {
+    case AssertedScalar::Bool:
+      return scalar.integer != 0 ? "true" : "false";
+    case AssertedScalar::Signed:
+      return std::to_string(static_cast<std::int64_t>(scalar.integer));
+    case AssertedScalar::Unsigned:
+      return std::to_string(scalar.integer);
+    case AssertedScalar::Float:
+    case AssertedScalar::Double:
+      return formatReal(scalar.real, scalar.kind == AssertedScalar::Float);
+    case AssertedScalar::Pointer: {
+      char text[24];
+      std::snprintf(text, sizeof text, "0x%" PRIx64, scalar.integer);
+      return text;
+    }
+    default:
+      return "?";
+  }
+}
+
+inline std::string formatArgument(const AssertedValues& values, int argument) {
+  const int kept = std::min(values.count, kMaxAssertedScalars);
+  std::string text;
+  int parts = 0;
+  for (int i = 0; i < kept; ++i) {
+    if (values.scalars[i].argument == argument) text += (parts++ == 0 ? "" : ", ") + toString(values.scalars[i]);
+  }
+  const bool cut = values.count > kept && argument >= values.scalars[kept - 1].argument;
+  if (cut && parts == 0) return "...";
+  return parts == 1 ? text : "(" + text + (cut ? ", ...)" : ")");
+}
+
+// The positions of the commas that part the arguments in `text`. With `in_templates`, a comma between a `<` that
+// touches a name and the next `>` is taken to belong to a template.
+inline std::vector<std::size_t> partingCommas(const std::string& text, bool in_templates) {
+  std::vector<std::size_t> commas;
+  int brackets = 0;
+  int angles = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    const char before = i == 0 ? ' ' : text[i - 1];
+    if (c == '"' || (c == '\'' && std::isalnum(static_cast<unsigned char>(before)) == 0)) {
+      for (++i; i < text.size() && text[i] != c; ++i) i += text[i] == '\\' ? 1 : 0;
+    } else if (c == '(' || c == '[' || c == '{') {
+      ++brackets;
+    } else if (c == ')' || c == ']' || c == '}') {
+      --brackets;
+    } else if (brackets == 0) {
+      if (c == '<' && in_templates && before != ' ' && before != '<') ++angles;
+      if (c == '>' && angles > 0 && before != '-') --angles;
+      if (c == ',' && angles == 0) commas.push_back(i);
+    }
+  }
+  return commas;
+}
+
+// The preprocessor cannot tell a template's comma from an argument's, so the text arrives whole and is split here.
+inline void describeCondition(const AssertRecord& record, ErrorDetails& details) {
+  const std::string text = record.text;
+  const auto arguments = static_cast<std::size_t>(record.values.arguments);
+  std::vector<std::size_t> commas = partingCommas(text, true);
+  if (commas.size() != arguments) commas = partingCommas(text, false);
+  if (commas.size() > arguments) commas.erase(commas.begin(), commas.end() - record.values.arguments);
+  commas.push_back(text.size());
+
+  details.condition = text.substr(0, commas.front());
+  for (std::size_t i = 0; i < arguments; ++i) {
+    std::string name = i + 1 < commas.size() ? text.substr(commas[i] + 1, commas[i + 1] - commas[i] - 1) : "?";
+    name.erase(0, name.find_first_not_of(' '));
+    details.values.push_back({name, formatArgument(record.values, static_cast<int>(i))});
+  }
+}
+
+inline ErrorDetails describeRecord(const AssertRecord& record, const char* heading) {
+  ErrorDetails details;
+  details.code = gpuErrorAssert;
+  details.kind = GpuErrorKind::Assertion;
+  details.file = record.file;
+  details.line = record.line;
+  details.function = record.function;
+  describeCondition(record, details);
+  details.summary = heading + details.condition;
+  return details;
+}
+
+inline ErrorDetails describeFailure(const FailedAssertion& failure) {
+  ErrorDetails details = describeRecord(failure.record, "device assertion failed: ");
+  details.grid = failure.record.grid;
+  details.block = failure.record.block;
+  details.block_index = failure.record.block_index;
+  details.thread_index = failure.record.thread_index;
+  for (const LaunchSite* site : failure.sites) details.kernel += (details.kernel.empty() ? "" : " or ") + site->kernel;
+  if (failure.sites.empty()) details.kernel = "one not launched by LAUNCH_GPU_KERNEL";
+  if (failure.sites.size() == 1) {
+    details.launch_file = failure.sites.front()->file;
+    details.launch_line = failure.sites.front()->line;
+  }
+  return details;
+}
+
+// The earliest failure leads, and the others that were kept follow in a line each.
+inline gpuError_t gpuDeviceAssertions(FailedAssertions& failures) {
+  std::sort(failures.kept.begin(), failures.kept.end(),
+            [](const FailedAssertion& a, const FailedAssertion& b) { return a.record.order < b.record.order; });
+  ErrorDetails details = describeFailure(failures.kept.front());
+  details.failures = std::max<std::uint64_t>(failures.count, failures.kept.size());
+  for (std::size_t i = 1; i < failures.kept.size(); ++i) {
+    const ErrorDetails other = describeFailure(failures.kept[i]);
+    std::string line = other.values.empty() ? "" : toString(other.values) + "; ";
+    if (other.file != details.file || other.line != details.line) {
+      line += other.condition + " at " + placeOf(other.file, other.line) + "; ";
+    }
+    if (other.kernel != details.kernel) line += other.kernel + ", ";
+    details.notes.emplace_back(
+        "also", line + "block " + toString(other.block_index) + ", thread " + toString(other.thread_index));
+  }
+  return noteOwnFailure(std::move(details));
+}
+
+// Returns whether there was nothing to report.
+inline bool reportAssertions(FailedAssertions taken) {
+  return taken.kept.empty() || EIGEN_GPU_TRY(gpuDeviceAssertions(taken));
+}
+
+inline gpuError_t gpuHostAssertion(const AssertRecord& record) {
+  return noteOwnFailure(describeRecord(record, "assertion failed on the host: "));
+}
+
+EIGEN_GPU_ONE_PER_PROCESS bool assertionsSilenced() {
+  static const bool silenced = !isSwitchedOn("EIGEN_GPU_DEVICE_ASSERTS", true);
+  return silenced;
+}
+
+// A functor that asserts may also run on a CPU device. There is no later wait there, so it reports at once.
+inline void reportHostAssertion(const AssertPlace& place, const AssertedValues& values) {
+  if (assertionsSilenced()) return;
+  AssertRecord described{};
+  describeAssertion(described, place, values);
+  EIGEN_GPU_TRY(gpuHostAssertion(described));
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,68 @@
+// Reports the failed assertions that no device waits for: at a wait by the runtime's own names, and at exit.
+#pragma once
+
+#include <unistd.h>
+
+#include <chrono>
+#include <future>
+#include <thread>
+
+#include "../Device/Context.h"
+
+namespace Eigen::internal::gpu {
+
+// After one of the user's own calls has waited for a stream, or with null for everything.
+inline void reportAfterUsersWait(const gpuStream_t* stream) {
+  reportAssertions(takeAssertions(stream != nullptr ? Waited{{}, *stream, nullptr} : Waited::forAll()));
+}
+
+// The last process to use a device. A child that was only forked has its parent's mailboxes, but not its contexts.
+EIGEN_GPU_ONE_PER_PROCESS std::atomic<pid_t>& processWithDevices() {
+  static std::atomic<pid_t> process{0};
+  return process;
+}
+
+// A kernel may never end, such as a collective whose peer has died, and the process must still be able to.
+inline void awaitKernelsAtExit(const ContextAnchor& anchor) {
+  constexpr std::chrono::seconds kPatience{10};
+  std::packaged_task<void()> wait([&anchor] {
+    const Tolerate exiting(anyError);
+    anchor.enter([] { return EIGEN_GPU_TRY(gpuDeviceSynchronize()); });
+  });
+  const std::future<void> done = wait.get_future();
+  std::thread waiter(std::move(wait));
+  if (done.wait_for(kPatience) == std::future_status::ready) return waiter.join();
+  waiter.detach();
+  std::fprintf(stderr, "Eigen GPU warning: GPU %d is still busy at exit; its later assertions go unseen\n",
+               anchor.card());
+}
+
+// A handler may refer to variables of main(), which are gone, so the report is printed instead.
+inline void reportAtExit() {
+  if (processWithDevices() != getpid()) return;
+  Context::forEach([](Context& context) {
+    if (context.isRoot() && context.assertions().isArmed() && context.anchor().isAlive()) {
+      awaitKernelsAtExit(context.anchor());
+    }
+  });
+  FailedAssertions taken = takeAssertions(Waited::forAll());
+  const bool failed = kChecksEnabled && !taken.kept.empty();
+  if (failed) {
+    setGpuErrorHandler([](const GpuError&) {});
+    withoutThrowing([&] { reportAssertions(std::move(taken)); }, false);
+    std::fprintf(stderr, "%s\n  (found at exit: nothing had waited for it)\n", lastGpuError().what());
+  }
+  // The C library goes on with the remaining destructors, and ends with the last status that it was given.
+  if (unhandledAssertion().exchange(false) || failed) std::exit(EXIT_FAILURE);
+}
+
+// Call it after the runtime's first call, whose own clean-up then comes later. A shared library takes its hook along
+// when it is unloaded, so each has one.
+__attribute__((visibility("hidden"))) inline void watchForLastReports() {
+  static const int registered = std::atexit(reportAtExit);
+  static_cast<void>(registered);
+  processWithDevices() = getpid();
+  afterUsersWait() = reportAfterUsersWait;
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,78 @@
+// What the library keeps for each card, shared by all the contexts on it.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "../Errors/Precondition.h"
+#include "Scopes.h"
+
+namespace Eigen::internal::gpu {
+
+constexpr int kMaxCards = 256;
+
+class Card {
+ public:
+  explicit Card(int index) : index_(index) {}
+
+  int index() const { return index_; }
+
+  // Null if the runtime could not tell, which has been reported.
+  const gpuDeviceProp_t* properties() {
+    if (has_properties_.load(std::memory_order_acquire)) return &properties_;
+    const std::lock_guard lock(mutex);
+    if (!has_properties_ && !EIGEN_GPU_TRY(gpuGetDeviceProperties(&properties_, index_))) return nullptr;
+    has_properties_.store(true, std::memory_order_release);
+    return &properties_;
+  }
+
+  // Our own pool, so that the settings of the runtime's default pool stay the user's. The card must be current.
+  gpuMemPool_t pool() {
+    const std::lock_guard lock(mutex);
+    const gpuDeviceProp_t* card = properties();
+    const auto create = [&] {
+      return (pool_ != nullptr || EIGEN_GPU_TRY(gpuMemPoolCreate(&pool_, index_))) &&
+             EIGEN_GPU_TRY(gpuMemPoolSetReleaseThreshold(pool_, card->totalGlobalMem / kPoolKeepsOnePartIn));
+    };
+    if (!pool_ready_ && card != nullptr) pool_ready_ = outsideCapture(create);
+    return pool_ready_ ? pool_ : nullptr;
+  }
+
+  // The caller holds the lock.
+  void noteReset() {
+    if (kResetDestroysPools) pool_ready_ = false, pool_ = nullptr;
+  }
+
+  std::recursive_mutex mutex;  // of its contexts too; recursive, because an error handler may use the card
+
+ private:
+  // Mapping memory again after each wait costs more than most assignments, so the pool keeps some between them.
+  static constexpr std::size_t kPoolKeepsOnePartIn = 32;
+
+  int index_;
+  std::atomic<bool> has_properties_{false};
+  gpuDeviceProp_t properties_{};
+  gpuMemPool_t pool_ = nullptr;
+  bool pool_ready_ = false;
+};
+
+EIGEN_GPU_ONE_PER_PROCESS std::array<std::atomic<Card*>, kMaxCards>& knownCards() {
+  static std::array<std::atomic<Card*>, kMaxCards> cards{};
+  return cards;
+}
+
+// Null, and reported, for an index that no machine has.
+inline Card* cardAt(int index) {
+  if (index < 0 || index >= kMaxCards) {
+    reportViolation("there is no GPU number " + std::to_string(index), gpuErrorInvalidDevice);
+    return nullptr;
+  }
+  std::atomic<Card*>& known = knownCards()[static_cast<std::size_t>(index)];
+  Card* card = known.load(std::memory_order_acquire);
+  if (card != nullptr) return card;
+  auto fresh = std::make_unique<Card>(index);
+  return known.compare_exchange_strong(card, fresh.get()) ? fresh.release() : card;
+}
+
+}  // namespace Eigen::internal::gpu

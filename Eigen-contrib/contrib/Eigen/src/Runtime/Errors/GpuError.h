@@ -1,0 +1,176 @@
+// The record of a failure, and the handler that receives it.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "../Vendor/GpuTypes.h"
+
+namespace Eigen {
+
+enum class GpuErrorKind {
+  None,
+  RuntimeCall,  // a call of the runtime failed
+  LibraryCall,  // a call of the vendor's library for BLAS, FFT or collectives failed
+  Launch,       // the runtime refused a kernel
+  Earlier,      // other code left an error behind
+  ContextLost,  // a fault has made the card unusable for this process
+  Contract,     // an assignment's shapes, axes or pointers are wrong
+  Assertion     // an EIGEN_GPU_ASSERT failed
+};
+
+struct GpuAssertedValue {
+  std::string name;  // as written in the assertion
+  std::string value;
+};
+
+namespace internal::gpu {
+
+struct ErrorDetails {
+  gpuError_t code = gpuSuccess;
+  GpuErrorKind kind = GpuErrorKind::None;
+  int library_status = 0;
+  std::string summary;
+  std::string call;
+  std::string file;
+  int line = 0;
+  std::string function;
+  std::string kernel;
+  std::string launch_file;
+  int launch_line = 0;
+  dim3 grid{0, 0, 0};
+  dim3 block{0, 0, 0};
+  std::size_t shared_bytes = 0;
+  std::string condition;
+  std::vector<GpuAssertedValue> values;
+  dim3 block_index{0, 0, 0};
+  dim3 thread_index{0, 0, 0};
+  std::uint64_t failures = 1;
+  std::vector<std::pair<const char*, std::string>> notes;  // further labelled lines of the message
+};
+
+inline std::string toString(dim3 v) {
+  return "(" + std::to_string(v.x) + ", " + std::to_string(v.y) + ", " + std::to_string(v.z) + ")";
+}
+
+inline std::string toString(const std::vector<GpuAssertedValue>& values) {
+  std::string text;
+  for (const GpuAssertedValue& value : values) text += (text.empty() ? "" : ", ") + value.name + " = " + value.value;
+  return text;
+}
+
+inline std::string placeOf(const std::string& file, int line) { return file + ":" + std::to_string(line); }
+
+inline std::string kernelLine(const ErrorDetails& d) {
+  if (d.kernel.empty()) return "";
+  if (d.kind != GpuErrorKind::Assertion) {
+    return d.kernel + ", grid " + toString(d.grid) + ", block " + toString(d.block) + ", " +
+           std::to_string(d.shared_bytes) + " shared bytes";
+  }
+  std::string text = d.kernel + ", block " + toString(d.block_index) + ", thread " + toString(d.thread_index);
+  if (d.failures > 1) text += "; " + std::to_string(d.failures - 1) + " more failed";
+  return text;
+}
+
+inline std::string formatMessage(const ErrorDetails& d) {
+  if (d.kind == GpuErrorKind::None) return "no error";
+  std::string text = "Eigen GPU error: " + d.summary;
+  const auto add = [&](std::string label, const std::string& content) {
+    constexpr std::size_t kLabelWidth = 10;
+    label.resize(kLabelWidth, ' ');
+    if (!content.empty()) text += "\n  " + label + content;
+  };
+  add("values", toString(d.values));
+  if (d.kind != GpuErrorKind::Contract && !d.file.empty()) {
+    add("at", placeOf(d.file, d.line) + (d.function.empty() ? "" : ", in " + d.function));
+  }
+  add("kernel", kernelLine(d));
+  if (!d.launch_file.empty()) add("launched", placeOf(d.launch_file, d.launch_line));
+  for (const auto& [label, content] : d.notes) add(label, content);
+  return text;
+}
+
+}  // namespace internal::gpu
+
+// what() is the whole report. A part that does not apply to this kind of error is empty or zero.
+class __attribute__((visibility("default"))) GpuError : public std::runtime_error {
+ public:
+  GpuError() : GpuError(internal::gpu::ErrorDetails{}) {}
+  explicit GpuError(internal::gpu::ErrorDetails details)
+      : std::runtime_error(internal::gpu::formatMessage(details)),
+        details_(std::make_shared<const internal::gpu::ErrorDetails>(std::move(details))) {}
+
+  gpuError_t code() const { return details_->code; }
+  GpuErrorKind kind() const { return details_->kind; }
+
+  // The library's own status, for a LibraryCall.
+  int libraryStatus() const { return details_->library_status; }
+
+  // The checked expression and its place; for an assertion, the place of the assertion.
+  const std::string& call() const { return details_->call; }
+  const std::string& file() const { return details_->file; }
+  int line() const { return details_->line; }
+
+  const std::string& kernel() const { return details_->kernel; }
+  const std::string& launchFile() const { return details_->launch_file; }
+  int launchLine() const { return details_->launch_line; }
+  dim3 grid() const { return details_->grid; }
+  dim3 block() const { return details_->block; }
+  std::size_t sharedBytes() const { return details_->shared_bytes; }
+
+  // The first failure of an assertion, and how many there were in all.
+  const std::string& condition() const { return details_->condition; }
+  const std::string& function() const { return details_->function; }
+  const std::vector<GpuAssertedValue>& values() const { return details_->values; }
+  dim3 blockIndex() const { return details_->block_index; }
+  dim3 threadIndex() const { return details_->thread_index; }
+  std::uint64_t failures() const { return details_->failures; }
+
+ private:
+  std::shared_ptr<const internal::gpu::ErrorDetails> details_;  // copying an exception must not throw
+};
+
+using GpuErrorHandler = std::function<void(const GpuError&)>;
+
+namespace internal::gpu {
+
+struct HandlerSlot {
+  std::mutex mutex;
+  GpuErrorHandler handler;
+};
+
+// Process-wide state is never destroyed, so that static devices can outlive everything else.
+EIGEN_GPU_ONE_PER_PROCESS HandlerSlot& handlerSlot() {
+  static auto* const slot = new HandlerSlot;
+  return *slot;
+}
+
+inline void callHandler(const GpuError& error) {
+  GpuErrorHandler handler;
+  {
+    const std::lock_guard lock(handlerSlot().mutex);
+    handler = handlerSlot().handler;
+  }
+  if (handler) return handler(error);
+  std::fprintf(stderr, "%s\n", error.what());
+  std::abort();
+}
+
+}  // namespace internal::gpu
+
+// Replaces the handler for all threads and returns the one before. Null stands for the default: print and abort.
+inline GpuErrorHandler setGpuErrorHandler(GpuErrorHandler handler) {
+  internal::gpu::HandlerSlot& slot = internal::gpu::handlerSlot();
+  const std::lock_guard lock(slot.mutex);
+  return std::exchange(slot.handler, std::move(handler));
+}
+
+}  // namespace Eigen
