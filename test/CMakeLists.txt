@@ -106,6 +106,7 @@ add_test_program(composed debug Lowering/ComposeTest.cu Ops/GeneratedTest.cu Low
 # With this, nvcc gives Eigen its GPU packets, which the tests of evaluators use.
 target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
 add_test_program(fusion debug Ops/Reduce/FusionTest.cu)
+add_test_program(schedules debug Lowering/ScheduleTest.cu Ops/TieTest.cu)
 add_test_program(statistics release Ops/Reduce/StatisticsTest.cu)
 add_test_program(profiler debug Lowering/ProfilerTest.cu)
 add_test_program(functors debug Lowering/FunctorTest.cu)
@@ -249,7 +250,7 @@ if(eigen_contrib_backend STREQUAL "cuda")
 
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The benchmark and the other examples take these kernels all the way.
-    foreach(name device owners spliced products composed fusion statistics reduce_cases sharded edge_values wrong_architecture
+    foreach(name device owners spliced products composed fusion schedules statistics reduce_cases sharded edge_values wrong_architecture
         replay_steps row_distances handle_errors override_check)
       if(TARGET ${name})
         stop_at_ptx(${name})
@@ -260,7 +261,7 @@ elseif(eigen_contrib_backend STREQUAL "hip")
   add_test_program(every_function release Lowering/EveryFunctionTest.cu)
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The examples and the benchmark have these kernels too. Hip.cmake has hipcc read these tests without building them.
-    set(only_read_by_hipcc owners scans spliced fusion statistics reduce_cases edge_values)
+    set(only_read_by_hipcc owners scans spliced fusion schedules statistics reduce_cases edge_values)
     set_target_properties(${only_read_by_hipcc} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
 else()

@@ -31,7 +31,7 @@ endfunction()
 lint_together(all_reductions eigen_contrib_program
   reduce_cases reduce_ranks reduce_floats reduce_signed reduce_unsigned sharded owners)
 lint_together(all_other_tests eigen_contrib_program
-  failures_debug device views scans spliced products composed fusion statistics functors edge_values ranges)
+  failures_debug device views scans spliced products composed fusion schedules statistics functors edge_values ranges)
 
 # This one has the library's CUDA branch.
 lint_together(all_small_programs eigen_contrib_platform first_program replay_steps row_distances normalise_rows

@@ -44,7 +44,7 @@ class Operands {
     ours::Verdict verdict;
     ours::Queue queue(gpu_, contextOf(gpu_), Eigen::GetGpuDeviceProperties(0));
     const OnGpu<Result, 1> results(gpu_, list(kCount));
-    LAUNCH_GPU_KERNEL(applyFunction, 1, kCount, 0, gpu_, ours::Node<Expr>(build(x, y), verdict).loader(queue),
+    LAUNCH_GPU_KERNEL(applyFunction, 1, kCount, 0, gpu_, lower(translate(build(x, y), verdict).tree, queue),
                       results.data());
     expectClose(text, results, expected);
   }

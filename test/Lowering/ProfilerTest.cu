@@ -44,14 +44,15 @@ TEST_F(Profiler, GetsARangeNamedForEachAssignmentThatEndsAfterAThrowToo) {
 TEST(AssignmentName, ListsTheOperationsThatAUserWrote) {
   const Host<float, 2> x(2, 3);
   const auto nameOf = [&](const auto& expr) {
-    return Eigen::internal::gpu::nameOfAssignment<std::decay_t<decltype(expr)>>("...");
+    using namespace Eigen::internal::gpu;
+    return nameOfAssignment(typeNameOf<std::decay_t<decltype(expr)>>(), "...");
   };
   EXPECT_EQ(nameOf(x.abs().maximum(list(1)).eval().reshape(list(2, 1)).broadcast(list(1, 3))),
             "broadcasting max abs -> ...");
   EXPECT_EQ(nameOf(Eigen::contrib::softmax(x, 1)), "softmax spread logsumexp -> ...");
 }
 
-TEST(PlanLogDeathTest, HasOneLineForEachPlanOnlyWhenAsked) {
+TEST(PlanLogDeathTest, ListsKernelsAndTemporariesOnlyWhenAsked) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto sumWith = [](const char* setting) {
     setenv("EIGEN_GPU_LOG_PLANS", setting, 1);
@@ -60,8 +61,10 @@ TEST(PlanLogDeathTest, HasOneLineForEachPlanOnlyWhenAsked) {
     std::exit(scalarOf(own.gpu, x.square().eval().sum()) == 200 ? 0 : 1);
   };
   EXPECT_EXIT(sumWith("1"), testing::ExitedWithCode(0),
-              "^Eigen GPU plan: sum square -> \\(\\): elementwise, elements 50, [^\n]*\n"
-              "Eigen GPU plan: sum square -> \\(\\): reduce small, outputs 1, [^\n]*\n$");
+              "^Eigen GPU plan: sum square -> \\(\\): 2 kernels, 1 temporary, 200 temporary bytes\n"
+              "  a temporary of 200 bytes\n"
+              "  1\\. elementwise: 50 elements, [^\n]*\n"
+              "  2\\. reduce a small tensor: 1 outputs, [^\n]*\n$");
   EXPECT_EXIT(sumWith("0"), testing::ExitedWithCode(0), "^$");
 }
 

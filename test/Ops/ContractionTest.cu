@@ -123,14 +123,21 @@ TEST_F(Contraction, WithAnOutputKernel) {
   });
 }
 
-TEST_F(Contraction, FloatMeansFullFloatUnlessAllowed) {
+TEST_F(Contraction, FloatMeansFullFloat) {
   const Index n = kEmulated ? 16 : 512;
   const float fine = 1 + 0x1p-14f;  // TF32 holds it as 1
   const OnGpu a(gpu, filled(list(n, n), fine));
   const OnGpu ones(gpu, filled(list(n, n), 1.f));
   EXPECT_TRUE(
       same(evaluate(gpu, a.contract(ones, kProduct), list(n, n)), filled(list(n, n), fine * static_cast<float>(n))));
-  if (!Eigen::internal::gpu::blas().found() || gpu.majorDeviceVersion() < 8 || EIGEN_GPU_WITH_HIP) return;
+}
+
+TEST_F(Contraction, RoundsToTf32WhereThatIsAllowed) {
+  if (!Eigen::internal::gpu::blas().found() || gpu.majorDeviceVersion() < 8 || EIGEN_GPU_WITH_HIP) {
+    GTEST_SKIP() << "TF32 needs cuBLAS, and compute capability 8 or later";
+  }
+  const Index n = 512;
+  const OnGpu a(gpu, filled(list(n, n), 1 + 0x1p-14f)), ones(gpu, filled(list(n, n), 1.f));
   EXPECT_FALSE(Eigen::allowGpuTf32(true));
   EXPECT_TRUE(same(evaluate(gpu, a.contract(ones, kProduct), list(n, n)), filled(list(n, n), static_cast<float>(n))));
   Eigen::allowGpuTf32(false);
@@ -176,7 +183,7 @@ static_assert(ours::kBlasSumsInFullPrecision == CUBLAS_MATH_DISALLOW_REDUCED_PRE
 
 TEST_F(Contraction, TheLibrarysStatusIsInTheReport) {
   ASSERT_EQ(ours::blas().found(), std::getenv("EIGEN_GPU_LIBRARIES") == nullptr);
-  if (!ours::blas().found()) return;
+  if (!ours::blas().found()) GTEST_SKIP() << "the libraries are switched off";
   const GpuError report = reportOfRefusedProduct(*this);
   EXPECT_EQ(report.libraryStatus(), CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_THAT(report.what(), HasSubstr("cublasGemmEx_64 failed: CUBLAS_STATUS_INVALID_VALUE"));

@@ -94,7 +94,7 @@ static_assert(int(ours::FftType::ComplexFloat) == CUFFT_C2C && int(ours::FftType
 
 TEST_F(Fft, TheLibrarysStatusIsInTheReport) {
   ASSERT_EQ(ours::fftLibrary().found(), std::getenv("EIGEN_GPU_LIBRARIES") == nullptr);
-  if (!ours::fftLibrary().found()) return;
+  if (!ours::fftLibrary().found()) GTEST_SKIP() << "the libraries are switched off";
   const ours::FftBatch no_length{ours::FftType::ComplexFloat, 1, 1, {}, -1, nullptr, nullptr};
   EXPECT_FALSE(ours::fftLibrary().transform(contextOf(gpu), handle, no_length, [](std::size_t) { return nullptr; }));
   const GpuError report = takeReport();

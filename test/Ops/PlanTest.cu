@@ -45,7 +45,7 @@ TEST_P(PlanOnCard, OfAReductionCoversItsInputWithLittleTemporaryMemory) {
     const int run = 16 / bytes;
     ReduceTraits traits{run, std::min(run, 8), run, 1 << (random() % 3), 8, bytes, bytes, 16, random() % 4 != 0};
     traits.maps_indices = round % 3 == 0;
-    const ReducePlan plan = planReduction(geometry, traits, card);
+    const StreamingPlan plan = planStreaming(geometry, traits, card);
     const ReduceShape& shape = geometry.shape;
     ASSERT_EQ(shape.size(), given.size());
     ASSERT_LE(plan.lanes() * plan.runs_across.divisor() * plan.groups_per_tile, kBlockThreads);
@@ -69,7 +69,7 @@ TEST(Plan, OfASplitReductionFillsWholeWavesOfTheBlocksThatFit) {
       const bool takes_many_waves_if_long = columns == 1 && !mapped;
       const Index extents[] = {columns, (Index{1} << (takes_many_waves_if_long ? 24 : 28)) / columns};
       auto geometry = mergeReducedAxes<4>(extents, reduced, 2);
-      const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true, mapped}, kCard);
+      const StreamingPlan plan = planStreaming(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true, mapped}, kCard);
       const Index wave = Index{blocks} * kCard.multiprocessors;
       EXPECT_LT(roundUp(plan.tiles, wave) - plan.tiles, wave / 10) << blocks << " blocks, " << columns << " columns";
     }
@@ -82,7 +82,7 @@ TEST(Plan, OfColumnsInAHandfulOfSplitsFillsItsLastWave) {
   for (Index groups = wave / 2; groups < 4 * wave; ++groups) {
     const Index extents[] = {128, 8192, groups};
     auto geometry = mergeReducedAxes<4>(extents, reduced, 3);
-    const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true}, kCard);
+    const StreamingPlan plan = planStreaming(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true}, kCard);
     ASSERT_GT(8 * plan.tiles, 7 * roundUp(plan.tiles, wave)) << groups;
   }
 }
@@ -93,7 +93,7 @@ TEST(Plan, OfLongRowsHasManyWavesOfShortBlocks) {
   for (Index groups = 1; groups < 2000; ++groups) {
     const Index extents[] = {(Index{1} << 28) / groups, groups};
     auto geometry = mergeReducedAxes<4>(extents, reduced, 2);
-    const ReducePlan plan = planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true}, kCard);
+    const StreamingPlan plan = planStreaming(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true}, kCard);
     ASSERT_GE(plan.tiles, 10 * wave) << groups;
     if (groups == 1) {
       ASSERT_LT(roundUp(plan.tiles, wave) - plan.tiles, plan.tiles / 19);
@@ -108,7 +108,7 @@ TEST(Plan, OfRaggedColumnsGivesNoThreadOnlyAlignedRuns) {
   for (Index columns = 129; columns < 3000; columns += columns % 4 == 3 ? 2 : 1) {
     const Index extents[] = {columns, 5001, 20};
     auto geometry = mergeReducedAxes<4>(extents, reduced, 3);
-    ASSERT_NE(planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true}, kCard).run_step % 4, 0) << columns;
+    ASSERT_NE(planStreaming(geometry, {4, 4, 4, 4, 8, 4, 4, 4, true}, kCard).run_step % 4, 0) << columns;
   }
 }
 
@@ -118,7 +118,7 @@ Index placesForSegment(Index length) {
   const Index extents[] = {length, 2000, 32};
   const ReduceTraits traits{4, 4, 4, 4, 8, 4, 4, 4, true};
   auto geometry = mergeReducedAxes<4>(extents, reduced, 3);
-  const ReducePlan plan = planReduction(geometry, traits, kCard);
+  const StreamingPlan plan = planStreaming(geometry, traits, kCard);
   return plan.chunks_per_segment.divisor() * plan.chunk_size;
 }
 
@@ -133,8 +133,11 @@ TEST(Plan, OfAReductionOfShorterSegmentsKeepsMostOfItsLanesBusy) {
 TEST(Plan, OfAReductionOfManyRowsHasNoHalfEmptyTiles) {
   int tiled = 0;
   for (Index length = 64; length < 9000; ++length) {
-    const RowPlan plan = planTiledReduction({100000, 1, length, 1}, {4, 4, 4, 4, 8, 4, 4, 16, true}, kCard);
-    if (plan.tiles == 0) continue;
+    ReduceGeometry<4> geometry{{100000, 1, length, 1}, {}, {}};
+    const ReducePlan chosen =
+        planReduction(geometry, {4, 4, 4, 4, 8, 4, 4, 16, true}, {true, true, false, true, {}}, kCard);
+    if (!std::holds_alternative<RowPlan>(chosen)) continue;
+    const RowPlan& plan = std::get<RowPlan>(chosen);
     ++tiled;
     ASSERT_TRUE(plan.groups_per_tile > 1 || 2 * plan.tile_bytes > kOnePass.tile_bytes + 2048) << length;
   }
@@ -152,10 +155,11 @@ TEST_P(PlanOnCard, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
     RowTraits traits{16 / bytes,        arrays * bytes, std::min(1 << round % 5, GetParam().widest_cluster),
                      kLog2FusedThreads, true,           true,
                      kFusedPasses,      4 << round % 4};
-    const bool fits_usual_tile = planRowTiles(shape, traits, card).tiles > 0;
+    const bool fits_usual_tile = planRowTiles(shape, traits, card).has_value();
     traits.large_tile_bytes = round % 3 == 0 ? 0 : largeTileBytes(card);
-    const RowPlan plan = planRowTiles(shape, traits, card);
-    if (plan.tiles == 0) continue;
+    const auto found = planRowTiles(shape, traits, card);
+    if (!found) continue;
+    const RowPlan& plan = *found;
     ++fitted;
     large += plan.isLarge() ? 1 : 0;
     ASSERT_LE(plan.sharedBytes(), fits_usual_tile ? kLargestTileBytes : traits.large_tile_bytes);
@@ -173,11 +177,11 @@ TEST_P(PlanOnCard, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
 
     // The order of a row's sum is the same in place, and a tile with fewer arrays fits too.
     traits.may_overlap = false;
-    const RowPlan in_place = planRowTiles(shape, traits, card);
+    const RowPlan in_place = planRowTiles(shape, traits, card).value_or(RowPlan());
     ASSERT_EQ(in_place.log2_lanes, plan.log2_lanes);
     ASSERT_EQ(in_place.segment, plan.segment);
     traits.place_bytes = bytes;
-    ASSERT_GT(planRowTiles(shape, traits, card).tiles, 0);
+    ASSERT_TRUE(planRowTiles(shape, traits, card).has_value());
   }
   EXPECT_GT(fitted, 4000);
   EXPECT_EQ(large > 0, largeTileBytes(card) > kLargestTileBytes);
@@ -215,8 +219,9 @@ TEST_P(PlanOnCard, OfAPermutationFitsItsTileAndHasLongLinesOnBothSides) {
     for (std::size_t axis = 0; axis < 6; ++axis) strides[axis + 1] = strides[axis] * extents[axis];
     IndexMap<8> map;
     for (std::size_t axis = 0; axis < 6; ++axis) map.append(extents[order[axis]], strides[order[axis]]);
-    const BoxPlan<8> plan = planBoxes(map, strides[6], run, round % elementsPerSector(run), card);
-    if (plan.tiles == 0) continue;
+    const auto found = planBoxes(map, strides[6], run, round % elementsPerSector(run), card);
+    if (!found) continue;
+    const BoxPlan<8>& plan = *found;
 
     const int lines_in = plan.in.lines_per_step * (plan.same_cut ? 1 : plan.out.span);
     const int lines_out = plan.out.lines_per_step * (plan.same_cut ? 1 : plan.in.span);

@@ -15,6 +15,7 @@ using testing::IsEmpty;
 using testing::SizeIs;
 
 const fs::path kRoot = EIGEN_CONTRIB_ROOT;
+const fs::path kSources = "Eigen-contrib/contrib/Eigen/src";
 
 std::string textOf(const fs::path& path) {
   std::ostringstream text;
@@ -71,9 +72,9 @@ TEST(Source, NothingGoesRoundTheMacro) {
 }
 
 TEST(Source, WhatIsPlantedIsFound) {
-  for (const char* file : {"Runtime/Device/TensorDeviceGpu.h", "Runtime/Vendor/GpuApi.h", "Runtime/Vendor/Hip/Queries.h",
-                           "Runtime/Vendor/Collectives.h", "Kernels/Elementwise.h"}) {
-    const fs::path path = kRoot / "Eigen-contrib/contrib/Eigen/src" / file;
+  for (const char* file : {"Runtime/Device/TensorDeviceGpu.h", "Runtime/Vendor/GpuApi.h",
+                           "Runtime/Vendor/Hip/Queries.h", "Runtime/Vendor/Collectives.h", "Kernels/Elementwise.h"}) {
+    const fs::path path = kRoot / kSources / file;
     for (const char* planted :
          {"cudaMemset(p, 0, 4);", "gpuFree(p);", "if (gpuFree(p) != gpuSuccess) return;", "EIGEN_GPU_TRY(cudaFree(p));",
           "hipFree(p);", "EIGEN_GPU_VENDOR(Free)(p);", "queryPointer(&info, p);", "k<<<1, 1>>>();", "assert(n > 0);",
@@ -83,29 +84,58 @@ TEST(Source, WhatIsPlantedIsFound) {
   }
 }
 
-TEST(Source, IncludesPointOneWayAndVendorNamesStayInRuntime) {
-  const std::vector<std::string> layers = {"Runtime",    "Primitives", "Kernels", "Lowering",
-                                           "Operations", "Owners",     "Interop"};
-  for (std::size_t layer = 0; layer < layers.size(); ++layer) {
-    std::string forbidden =
-        layer == 0
-            ? "EigenFrontEnd"
-            : "\\b(cuda|hip|nccl)[A-Z]|__CUDA_ARCH__|__HIP|_HIP\\b|EIGEN_GPU_VENDOR|amdgcn|__shfl|\\bwarpSize\\b";
-    if (layer < 3) forbidden += "|#include <(unsupported/)?Eigen";
-    for (std::size_t above = layer + 1; above < layers.size(); ++above)
-      forbidden += "|#include.*/" + layers[above] + "/";
-    for (const fs::path& file : filesUnder("Eigen-contrib/contrib/Eigen/src/" + layers[layer])) {
-      EXPECT_FALSE(std::regex_search(textOf(file), std::regex(forbidden))) << file;
+// The folder of the library that holds a file. Each operation's counts as one.
+fs::path folderOf(const fs::path& file) {
+  const fs::path within = file.lexically_relative(kRoot / kSources);
+  return *within.begin() == "Ops" ? "Ops" / *std::next(within.begin()) : *within.begin();
+}
+
+TEST(Source, IncludesPointOneWayAndNoOperationIncludesAnother) {
+  const std::vector<fs::path> layers = {"Runtime",  "Primitives", "Expr",       "Kernels",
+                                        "Lowering", "Ops",        "Containers", "Interop"};
+  const auto layerOf = [&](const fs::path& folder) {
+    return std::find(layers.begin(), layers.end(), *folder.begin()) - layers.begin();
+  };
+  const std::regex include(R"re(#include "([^"]+)")re");
+  int includes = 0;
+  for (const fs::path& file : filesUnder(kSources)) {
+    const fs::path own = folderOf(file);
+    ASSERT_LT(layerOf(own), layerOf("none")) << file;
+    const std::string text = textOf(file);
+    for (std::sregex_token_iterator name(text.begin(), text.end(), include, 1), end; name != end; ++name, ++includes) {
+      const fs::path other = folderOf((file.parent_path() / name->str()).lexically_normal());
+      EXPECT_TRUE(other == own || layerOf(other) < layerOf(own)) << file << " includes " << *name;
     }
+    if (layerOf(own) < layerOf("Lowering")) {
+      EXPECT_FALSE(std::regex_search(text, std::regex("#include <(unsupported/)?Eigen"))) << file;
+    }
+  }
+  EXPECT_GT(includes, 100);
+}
+
+TEST(Source, VendorNamesStayInRuntime) {
+  const std::regex vendor(
+      R"(\b(cuda|hip|nccl)[A-Z]|__CUDA_ARCH__|__HIP|_HIP\b|EIGEN_GPU_VENDOR|amdgcn|__shfl|\bwarpSize\b)");
+  for (const fs::path& file : filesUnder(kSources)) {
+    EXPECT_TRUE(folderOf(file) == "Runtime" || !std::regex_search(textOf(file), vendor)) << file;
   }
 }
 
-// Indentation aside, so that a page may quote the inside of a function.
+TEST(Source, EachOperationIsRegisteredOnce) {
+  const std::string header = textOf(kRoot / kSources / "../Tensor");
+  for (const auto& folder : fs::directory_iterator(kRoot / kSources / "Ops")) {
+    const std::regex include("#include \"src/Ops/" + folder.path().filename().string() + "/");
+    EXPECT_EQ(std::distance(std::sregex_iterator(header.begin(), header.end(), include), {}), 1) << folder.path();
+  }
+}
+
+// Indentation and comments aside, so that a page may quote the inside of a function.
 TEST(Manual, EveryExampleIsPartOfAProgramThatIsBuilt) {
   std::string programs;
   for (const fs::path& file : filesUnder("examples")) programs += textOf(file);
   for (const fs::path& file : filesUnder("test")) programs += textOf(file);
-  programs = without(programs, "\\s+");
+  const std::string layout = R"((\s|//[^\n]*)+)";
+  programs = without(programs, layout);
 
   std::vector<fs::path> pages = filesUnder("doc");
   pages.push_back(kRoot / "README.md");
@@ -116,17 +146,18 @@ TEST(Manual, EveryExampleIsPartOfAProgramThatIsBuilt) {
     for (auto at = text.find(fence); at != std::string::npos; at = text.find(fence, at), ++examples) {
       at += fence.size();
       const std::string example = text.substr(at, text.find("\n```", at) - at);
-      EXPECT_NE(programs.find(without(example, "\\s+")), std::string::npos) << page << ":\n" << example;
+      EXPECT_NE(programs.find(without("\n" + example + "\n", layout)), std::string::npos) << page << ":\n" << example;
     }
   }
   EXPECT_GT(examples, 0);
 }
 
-// The other macros that the headers leave defined are their own business.
+// A comment is no use. The other macros that the headers leave defined are their own business.
 TEST(Manual, EveryMacroAndSettingThatItNamesIsUsedByATest) {
   std::string programs;
   for (const fs::path& file : filesUnder("test")) {
-    if (file.filename() != "SourceTest.cpp") programs += textOf(file);
+    const bool is_cmake = file.extension() == ".cmake" || file.filename() == "CMakeLists.txt";
+    if (file.filename() != "SourceTest.cpp") programs += without(textOf(file), is_cmake ? "#[^\n]*" : "//[^\n]*");
   }
   const std::regex macro(R"((EIGEN|LAUNCH)_GPU_\w+)");
   const auto namesIn = [&](const std::string& text) {

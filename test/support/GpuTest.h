@@ -88,6 +88,14 @@ class Graph {
   cudaGraphExec_t executable_ = nullptr;
 };
 
+// The launches and temporaries of `work`, which is run once, as the nodes of a graph.
+template <typename Work>
+std::size_t kernelsOf(const Eigen::GpuDevice& gpu, const Work& work) {
+  const Graph graph(gpu, work);
+  graph.replay();
+  return graph.nodes();
+}
+
 class Recorder {
  public:
   Recorder()

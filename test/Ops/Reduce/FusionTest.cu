@@ -49,13 +49,6 @@ std::vector<Eigen::array<Index, 2>> shapesToFuse() {
   return shapes;
 }
 
-template <typename Assign>
-std::size_t kernelsOf(const Eigen::GpuDevice& gpu, const Assign& assign) {
-  const Graph graph(gpu, assign);
-  graph.replay();
-  return graph.nodes();
-}
-
 TEST_F(Fusion, SoftmaxAlongEitherAxisInEitherLayout) {
   int offset = 0;
   for (const auto& shape : shapesToFuse()) {
@@ -190,7 +183,6 @@ TEST_F(Fusion, SeveralInputsAViewAndAResultOfAnotherType) {
   }
 }
 
-// A rehearsal sees no temporaries, and must not take two for one.
 TEST_F(Fusion, InputsThatAreTemporaries) {
   const auto shape = list(3, 5000);
   const auto a = randomWhole<int>(shape, -9, 9, 1), b = randomWhole<int>(shape, -9, 9, 2);

@@ -96,7 +96,7 @@ class AssignmentOfGpuTensor : public TensorBase<TensorAssignOp<Left, Right>> {
 template <typename Expr>
 Shape<kRankOf<Expr>> shapeOnGpu([[maybe_unused]] const Expr& expr, [[maybe_unused]] Verdict& verdict) {
 #if EIGEN_GPU_HAS_KERNELS
-  return NodeOf<Expr>(expr, verdict).shape;
+  return translate(expr, verdict).shape;
 #else
   static_assert(kNever<Expr>, "An assignment on a GpuDevice needs nvcc, or EigenContrib::Emulator.");
   return {};

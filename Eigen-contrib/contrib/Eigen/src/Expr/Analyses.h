@@ -1,44 +1,44 @@
-// A loader that maps indices computes its operand's elements as it fetches them, and holds those in place of the words
-// that it loaded. They may be of a wider type.
+// What plans need to know of a loader.
 #pragma once
 
-#include <algorithm>
-
-#include "../Ops/Gather/GatherLoader.h"
-#include "SplicedLoader.h"
+#include "MapLoader.h"
 #include "ViewLoader.h"
 
 namespace Eigen::internal::gpu {
 
+// A loader that maps indices computes its operand's elements as it fetches them, and holds those in place of the words
+// that it loaded. They may be of a wider type.
+template <typename Node>
+struct HeldBytes {
+  static constexpr bool kMaps = kHasOperands<Node> && !readsOperands<Node>(Reads::InStep);
+  static constexpr std::size_t value = kMaps ? sizeof(typename Node::Scalar) : 0;
+};
+
 // The size of the largest type that is held so; zero if no indices are mapped.
 template <typename Loader>
-inline constexpr std::size_t kMappedBytes = 0;
+constexpr std::size_t kMappedBytes = FoldTree<HeldBytes, AnyNode, Loader>::kMax;
 
-template <typename... Loaders>
-inline constexpr std::size_t kMappedBytesOfAny = (std::max)({kMappedBytes<Loaders>...});
+template <typename Node>
+struct IsIndex : std::is_same<Node, IndexLoader> {};
 
-template <typename Operand, int Capacity>
-inline constexpr std::size_t kMappedBytes<ViewLoader<Operand, Capacity>> = larger(sizeof(typename Operand::Scalar),
-                                                                                  kMappedBytes<Operand>);
+// Whether functors are handed the index of each element, as the assertions on data are.
+template <typename Loader>
+constexpr bool kUsesIndices = kCountIn<IsIndex, IsInStep, Loader> > 0;
 
-template <typename T, typename First, typename Second, typename Map>
-inline constexpr std::size_t kMappedBytes<SplicedLoader<T, First, Second, Map>> =
-    larger(sizeof(T), kMappedBytesOfAny<First, Second>);
-
-template <typename Source, typename Indices>
-inline constexpr std::size_t kMappedBytes<GatherLoader<Source, Indices>> = larger(sizeof(typename Source::Scalar),
-                                                                                  kMappedBytes<Source>);
-
-template <typename Result, typename Functor, typename Operand>
-inline constexpr std::size_t kMappedBytes<UnaryLoader<Result, Functor, Operand>> = kMappedBytes<Operand>;
-
-template <typename Result, typename Functor, typename Left, typename Right>
-inline constexpr std::size_t kMappedBytes<BinaryLoader<Result, Functor, Left, Right>> = kMappedBytesOfAny<Left, Right>;
-
-template <typename Result, typename Functor, typename A, typename B, typename C>
-inline constexpr std::size_t kMappedBytes<TernaryLoader<Result, Functor, A, B, C>> = kMappedBytesOfAny<A, B, C>;
-
-template <typename Result, typename If, typename Then, typename Else>
-inline constexpr std::size_t kMappedBytes<SelectLoader<Result, If, Then, Else>> = kMappedBytesOfAny<If, Then, Else>;
+// How many elements apart a loader reads the same memory again, as a broadcast does; zero if it does not. Only a
+// repeated stretch that is as large as the distance counts.
+template <typename Loader>
+Index repeatDistance([[maybe_unused]] const Loader& loader) {
+  Index largest = 0;
+  if constexpr (IsMap<Loader>::value && kMappedBytes < Loader >> 0) {
+    forEachItem(loader.operands(), [&](const auto& operand) { largest = larger(largest, repeatDistance(operand)); });
+  } else if constexpr (readsOperands<Loader>(Reads::ThroughMap) && Loader::kStreams > 0) {
+    Index distance = 1;
+    for (int axis = 0; axis < loader.map.count; distance *= loader.map.axes[axis++].extent.divisor()) {
+      if (loader.map.axes[axis].stride == 0) return distance;
+    }
+  }
+  return largest;
+}
 
 }  // namespace Eigen::internal::gpu

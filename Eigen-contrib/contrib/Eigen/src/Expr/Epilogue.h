@@ -1,5 +1,5 @@
-// A leaf for values that a kernel has in its registers, such as the result of a reduction or a run that leaves a tile.
-// The expression around them is then computed on the spot.
+// Epilogues: coefficient-wise work on values that a kernel has in its registers, such as the result of a reduction or a
+// run that leaves a tile. An epilogue is a loader with those values as a leaf, in front of a store.
 #pragma once
 
 #include "Loader.h"
@@ -13,7 +13,7 @@ struct RunWithValues : StridedRuns<1> {
 };
 
 template <typename T>
-struct CarriedLoader {
+struct EpilogueInput {
   using Scalar = T;
   static constexpr std::size_t kWidest = 1;
   static constexpr int kStreams = 0;
@@ -28,21 +28,44 @@ struct CarriedLoader {
   }
 };
 
-// Takes runs of T, and stores what `expression` makes of them.
-template <typename T, typename Expression, typename Target>
-struct ComputingStore {
+// Takes runs of T, and stores what `epilogue` makes of them.
+template <typename T, typename Epilogue, typename Target>
+struct EpilogueStore {
   using Scalar = T;
+  static constexpr std::size_t kWidest = (std::max)({sizeof(T), Epilogue::kWidest, Target::kWidest});
 
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<T, N>& values) const {
-    const auto fetched = expression.template fetch<N>(RunWithValues<T, N>{oneRun(at), values});
+    const auto fetched = epilogue.template fetch<N>(RunWithValues<T, N>{oneRun(at), values});
     Pack<typename Target::Scalar, N> results;
-    forEachConstant<N>([&](int k) { results[k] = expression.get(fetched, 0, k); });
+    forEachConstant<N>([&](int k) { results[k] = epilogue.get(fetched, 0, k); });
     target.store(at, results);
   }
 
-  Expression expression;
+  template <int N>
+  EIGEN_GPU_DEVICE void storeFirst(Index at, const Pack<T, N>& values, int count) const {
+    Pack<typename Target::Scalar, N> results{};
+    forEachConstant<N>([&](int k) {
+      if (k >= count) return;
+      results[k] = epilogue.get(epilogue.template fetch<1>(RunWithValues<T, 1>{oneRun(at + k), {{values[k]}}}), 0, 0);
+    });
+    target.storeFirst(at, results, count);
+  }
+
+  std::uintptr_t phaseAt(Index at) const { return target.phaseAt(at); }
+
+  Epilogue epilogue;
   Target target;
 };
+
+// Without work to do it is the target itself, so that such assignments share their kernels.
+template <typename T, typename Epilogue, typename Target>
+auto withEpilogue([[maybe_unused]] const Epilogue& epilogue, const Target& target) {
+  if constexpr (std::is_same_v<Epilogue, EpilogueInput<T>>) {
+    return target;
+  } else {
+    return EpilogueStore<T, Epilogue, Target>{epilogue, target};
+  }
+}
 
 }  // namespace Eigen::internal::gpu

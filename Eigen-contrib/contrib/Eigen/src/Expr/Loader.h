@@ -10,6 +10,7 @@
 
 #include "../Primitives/Thread/WideAccess.h"
 #include "../Runtime/Launch/KernelCall.h"
+#include "Tree.h"
 
 namespace Eigen::internal::gpu {
 
@@ -46,6 +47,8 @@ struct DenseLoader {
   using Scalar = T;
   static constexpr std::size_t kWidest = sizeof(T);
   static constexpr int kStreams = 1;
+
+  auto fields() const { return referencesTo(data, size); }
 
   template <typename Run, int U>
   struct Raw {

@@ -1,4 +1,4 @@
-// Loaders that compute each element from their operands' elements at the same index.
+// Coefficient-wise nodes: a function of any number of operands at one index, and the leaves that need no memory.
 #pragma once
 
 #include <complex>
@@ -6,17 +6,6 @@
 #include "Loader.h"
 
 namespace Eigen::internal::gpu {
-
-template <typename First, typename Second>
-struct Both {
-  First first;
-  Second second;
-};
-
-template <typename First, typename Second>
-EIGEN_GPU_HOST_DEVICE Both<First, Second> both(const First& first, const Second& second) {
-  return {first, second};
-}
 
 // Each element is its own flat index.
 struct IndexLoader {
@@ -41,6 +30,8 @@ struct FillLoader {
   static constexpr std::size_t kWidest = 1;
   static constexpr int kStreams = 0;
 
+  auto fields() const { return referencesTo(value); }
+
   template <int N, typename Runs>
   EIGEN_GPU_DEVICE bool fetch(const Runs& /*runs*/) const {
     return true;
@@ -50,24 +41,96 @@ struct FillLoader {
   T value;
 };
 
-template <typename Result, typename Functor, typename Operand>
-struct UnaryLoader {
+// The functor of select(). Only the chosen side is computed, so that a condition can guard a division or an assertion.
+struct Choose {};
+
+template <int N, typename Runs, std::size_t... I, typename... Operands>
+EIGEN_GPU_DEVICE auto fetchEach(const TupleItems<std::index_sequence<I...>, Operands...>& in, const Runs& runs) {
+  return Tuple<decltype(itemAt<I>(in).template fetch<N>(runs))...>{
+      {{static_cast<const TupleItem<I, Operands>&>(in).value.template fetch<N>(runs)}...}};
+}
+
+template <typename Result, typename Functor, typename... Operands>
+struct MapLoader {
   using Scalar = Result;
-  static constexpr std::size_t kWidest = Operand::kWidest;
-  static constexpr int kStreams = Operand::kStreams;
+  static constexpr Reads kReads = Reads::InStep;
+  static constexpr std::size_t kWidest = (std::max)({Operands::kWidest...});
+  static constexpr int kStreams = (Operands::kStreams + ...);
+
+  const Tuple<Operands...>& operands() const { return inputs; }
+  auto fields() const { return referencesTo(functor); }
+  template <typename... Others>
+  MapLoader<Result, Functor, Others...> with(const Tuple<Others...>& others) const {
+    return {others, functor};
+  }
 
   template <int N, typename Runs>
   EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
-    return operand.template fetch<N>(runs);
+    return fetchEach<N>(inputs, runs);
   }
 
-  template <typename Fetched>
-  EIGEN_GPU_DEVICE Result get(const Fetched& fetched, int u, int k) const {
-    return static_cast<Result>(functor(operand.get(fetched, u, k)));
+  template <std::size_t... I, typename... Fetched>
+  EIGEN_GPU_DEVICE Result get(const TupleItems<std::index_sequence<I...>, Fetched...>& f, int u, int k) const {
+    if constexpr (std::is_same_v<std::decay_t<Functor>, Choose>) {
+      const auto condition = itemAt<0>(inputs).get(itemAt<0>(f), u, k);
+      if (condition != decltype(condition)(0)) return itemAt<1>(inputs).get(itemAt<1>(f), u, k);
+      return static_cast<Result>(itemAt<2>(inputs).get(itemAt<2>(f), u, k));
+    } else {
+      return static_cast<Result>(functor(static_cast<const TupleItem<I, Operands>&>(inputs).value.get(
+          static_cast<const TupleItem<I, Fetched>&>(f).value, u, k)...));
+    }
   }
 
+  Tuple<Operands...> inputs;
   Functor functor;
-  Operand operand;
+};
+
+template <typename Result, typename Functor, typename... Operands>
+MapLoader<Result, Functor, Operands...> mapped(const Functor& functor, const Operands&... operands) {
+  return {{{{operands}...}}, functor};
+}
+
+template <typename Node>
+struct IsMap : std::false_type {};
+template <typename Result, typename Functor, typename... Operands>
+struct IsMap<MapLoader<Result, Functor, Operands...>> : std::true_type {};
+
+// What lies beneath any functors of one operand.
+template <typename Node>
+Node& beneathUnary(Node& node) {
+  return node;
+}
+template <typename Result, typename Functor, typename Operand>
+auto& beneathUnary(MapLoader<Result, Functor, Operand>& unary) {
+  return beneathUnary(itemAt<0>(unary.inputs));
+}
+
+template <typename Node>
+using BeneathUnary = std::decay_t<decltype(beneathUnary(std::declval<Node&>()))>;
+
+// A functor that divides may name a type that does so faster once it knows the divisor, as FloatDivisor does.
+template <typename Functor>
+struct KnownDivisor {};
+
+// Joins the right sides of an assignment with several outputs.
+struct MakeTuple {
+  template <typename... T>
+  EIGEN_GPU_DEVICE Tuple<T...> operator()(const T&... values) const {
+    return {{{values}...}};
+  }
+};
+
+template <typename... Operands>
+MapLoader<Tuple<typename Operands::Scalar...>, MakeTuple, Operands...> joined(const Tuple<Operands...>& operands) {
+  return {operands, {}};
+}
+
+template <std::size_t I>
+struct TakeItem {
+  template <typename Values>
+  EIGEN_GPU_DEVICE auto operator()(const Values& values) const {
+    return itemAt<I>(values);
+  }
 };
 
 template <typename To>
@@ -77,7 +140,7 @@ struct Convert {
     return static_cast<To>(value);
   }
 
-  // The library's own conversion does not compile for a card.
+  // The standard library's conversion does not compile for a GPU.
   template <typename Real>
   EIGEN_GPU_DEVICE To operator()(const std::complex<Real>& z) const {
     return {static_cast<typename To::value_type>(z.real()), static_cast<typename To::value_type>(z.imag())};
@@ -89,61 +152,8 @@ auto converted(const Input& input) {
   if constexpr (std::is_same_v<typename Input::Scalar, T>) {
     return input;
   } else {
-    return UnaryLoader<T, Convert<T>, Input>{{}, input};
+    return mapped<T>(Convert<T>(), input);
   }
 }
-
-// Two operands that are fetched together. The loaders below nest it for three.
-template <typename Left, typename Right>
-struct Operands {
-  static constexpr std::size_t kWidest = larger(Left::kWidest, Right::kWidest);
-  static constexpr int kStreams = Left::kStreams + Right::kStreams;
-
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
-    const auto first = left.template fetch<N>(runs);
-    return both(first, right.template fetch<N>(runs));
-  }
-
-  Left left;
-  Right right;
-};
-
-template <typename Result, typename Functor, typename Left, typename Right>
-struct BinaryLoader : Operands<Left, Right> {
-  using Scalar = Result;
-
-  template <typename Fetched>
-  EIGEN_GPU_DEVICE Result get(const Fetched& f, int u, int k) const {
-    return static_cast<Result>(functor(this->left.get(f.first, u, k), this->right.get(f.second, u, k)));
-  }
-
-  Functor functor;
-};
-
-template <typename Result, typename Functor, typename A, typename B, typename C>
-struct TernaryLoader : Operands<A, Operands<B, C>> {
-  using Scalar = Result;
-
-  template <typename Fetched>
-  EIGEN_GPU_DEVICE Result get(const Fetched& f, int u, int k) const {
-    return static_cast<Result>(functor(this->left.get(f.first, u, k), this->right.left.get(f.second.first, u, k),
-                                       this->right.right.get(f.second.second, u, k)));
-  }
-
-  Functor functor;
-};
-
-// Computes only the side that is chosen, so that a condition can guard a division or an assertion.
-template <typename Result, typename If, typename Then, typename Else>
-struct SelectLoader : Operands<If, Operands<Then, Else>> {
-  using Scalar = Result;
-
-  template <typename Fetched>
-  EIGEN_GPU_DEVICE Result get(const Fetched& f, int u, int k) const {
-    if (this->left.get(f.first, u, k) != typename If::Scalar(0)) return this->right.left.get(f.second.first, u, k);
-    return static_cast<Result>(this->right.right.get(f.second.second, u, k));
-  }
-};
 
 }  // namespace Eigen::internal::gpu

@@ -17,15 +17,15 @@ EIGEN_GPU_DEVICE void prefetch(const DenseLoader<T>& loader, Index begin, int co
   if (first < end) prefetchBytes(first * kWideBytes, static_cast<unsigned>(end - first) * kWideBytes);
 }
 
-template <typename Result, typename Functor, typename Operand>
-EIGEN_GPU_DEVICE void prefetch(const UnaryLoader<Result, Functor, Operand>& loader, Index begin, int count) {
-  prefetch(loader.operand, begin, count);
+template <std::size_t... I, typename... Operands>
+EIGEN_GPU_DEVICE void prefetchEach(const TupleItems<std::index_sequence<I...>, Operands...>& in, Index begin,
+                                   int count) {
+  (prefetch(itemAt<I>(in), begin, count), ...);
 }
 
-template <typename Result, typename Functor, typename Left, typename Right>
-EIGEN_GPU_DEVICE void prefetch(const BinaryLoader<Result, Functor, Left, Right>& loader, Index begin, int count) {
-  prefetch(loader.left, begin, count);
-  prefetch(loader.right, begin, count);
+template <typename Result, typename Functor, typename... Operands>
+EIGEN_GPU_DEVICE void prefetch(const MapLoader<Result, Functor, Operands...>& loader, Index begin, int count) {
+  prefetchEach(loader.inputs, begin, count);
 }
 
 }  // namespace Eigen::internal::gpu

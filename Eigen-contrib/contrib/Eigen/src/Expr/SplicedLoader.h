@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../Primitives/Index/SpliceMaps.h"
-#include "MapLoader.h"
 #include "Boundaries.h"
+#include "MapLoader.h"
 
 namespace Eigen::internal::gpu {
 
@@ -12,6 +12,14 @@ struct SplicedLoader {
   using Scalar = T;
   static constexpr std::size_t kWidest = larger(First::kWidest, Second::kWidest);
   static constexpr int kStreams = larger(First::kStreams, Second::kStreams);
+  static constexpr Reads kReads = Reads::Anywhere;
+
+  auto operands() const { return referencesTo(first, second); }
+  auto fields() const { return referencesTo(map); }
+  template <typename A, typename B>
+  SplicedLoader<T, A, B, Map> with(const Tuple<A, B>& others) const {
+    return {itemAt<0>(others), itemAt<1>(others), map};
+  }
 
   // A run within one stretch is one run of its source.
   template <int N, typename Runs>

@@ -1,5 +1,12 @@
-// Where a kernel writes. A store takes runs of elements by flat index, as a loader gives them.
+// Where a kernel writes. A store takes runs of elements by flat index, as a loader gives them:
+//
+//   store(at, values)               on the device
+//   storeFirst(at, values, count)   the same for part of a run; only stores into whole arrays have it
+//   phaseAt(at)                     on the host: that element's address over its size, for aligning runs
+//   kWidest                         the size of the largest type that it writes
 #pragma once
+
+#include <algorithm>
 
 #include "../Primitives/Index/IndexMap.h"
 #include "../Primitives/Index/SpliceMaps.h"
@@ -10,14 +17,23 @@ namespace Eigen::internal::gpu {
 template <typename T>
 struct DenseStore {
   using Scalar = T;
+  static constexpr std::size_t kWidest = sizeof(T);
 
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<T, N>& values) const {
     storeRun(data + at, values);
   }
 
-  // The address of this element, for aligning runs to it.
-  const T* addressOf(Index at) const { return data + at; }
+  template <int N>
+  EIGEN_GPU_DEVICE void storeFirst(Index at, const Pack<T, N>& values, int count) const {
+    if constexpr (N == 1) {
+      data[at] = values[0];
+    } else {
+      storeFirstOfRun(data + at, values, count);
+    }
+  }
+
+  std::uintptr_t phaseAt(Index at) const { return reinterpret_cast<std::uintptr_t>(data + at) / sizeof(T); }
 
   T* data;
 };
@@ -25,6 +41,7 @@ struct DenseStore {
 template <typename Target, int Capacity>
 struct ViewStore {
   using Scalar = typename Target::Scalar;
+  static constexpr std::size_t kWidest = Target::kWidest;
 
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<Scalar, N>& values) const {
@@ -39,7 +56,7 @@ struct ViewStore {
     }
   }
 
-  const Scalar* addressOf(Index at) const { return target.addressOf(map(at)); }
+  std::uintptr_t phaseAt(Index at) const { return target.phaseAt(map(at)); }
 
   Target target;
   IndexMap<Capacity> map;
@@ -48,6 +65,7 @@ struct ViewStore {
 template <typename First, typename Second, typename Map>
 struct SplicedStore {
   using Scalar = typename First::Scalar;
+  static constexpr std::size_t kWidest = First::kWidest;
 
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<Scalar, N>& values) const {
@@ -59,9 +77,9 @@ struct SplicedStore {
     }
   }
 
-  const Scalar* addressOf(Index at) const {
+  std::uintptr_t phaseAt(Index at) const {
     const Splice splice = locateSplices(map, Pack<Index, 1>{{at}})[0];
-    return splice.second ? second.addressOf(splice.offset) : first.addressOf(splice.offset);
+    return splice.second ? second.phaseAt(splice.offset) : first.phaseAt(splice.offset);
   }
 
   First first;
@@ -69,9 +87,46 @@ struct SplicedStore {
   Map map;
 };
 
-template <typename First, typename Second, typename Map>
-SplicedStore<First, Second, Map> splicedStore(const First& first, const Second& second, const Map& map) {
-  return {first, second, map};
-}
+// A view whose map permutes axes. Writing through it is reading through the inverse, which can use tiles.
+template <typename Target, int Capacity>
+struct PermutedStore : ViewStore<Target, Capacity> {};
+
+// Several outputs of one kernel. Each item of a Tuple goes to its own store.
+template <typename Indices, typename... Stores>
+struct StoreListOf;
+template <std::size_t... I, typename... Stores>
+struct StoreListOf<std::index_sequence<I...>, Stores...> {
+  using Scalar = Tuple<typename Stores::Scalar...>;
+  static constexpr std::size_t kWidest = (std::max)({Stores::kWidest...});
+
+  template <int N>
+  EIGEN_GPU_DEVICE void store(Index at, const Pack<Scalar, N>& values) const {
+    (itemAt<I>(stores).store(at, itemsAt<I, typename Stores::Scalar>(values)), ...);
+  }
+
+  template <int N>
+  EIGEN_GPU_DEVICE void storeFirst(Index at, const Pack<Scalar, N>& values, int count) const {
+    (itemAt<I>(stores).storeFirst(at, itemsAt<I, typename Stores::Scalar>(values), count), ...);
+  }
+
+  template <std::size_t Item, typename T, int N>
+  static EIGEN_GPU_DEVICE Pack<T, N> itemsAt(const Pack<Scalar, N>& values) {
+    Pack<T, N> items;
+    forEachConstant<N>([&](int k) { items[k] = itemAt<Item>(values[k]); });
+    return items;
+  }
+
+  std::uintptr_t phaseAt(Index at) const { return itemAt<0>(stores).phaseAt(at); }
+
+  Tuple<Stores...> stores;
+};
+
+template <typename... Stores>
+struct StoreList : StoreListOf<std::index_sequence_for<Stores...>, Stores...> {};
+
+template <typename Store>
+inline constexpr bool kWritesArrays = std::is_same_v<Store, DenseStore<typename Store::Scalar>>;
+template <typename... Stores>
+inline constexpr bool kWritesArrays<StoreList<Stores...>> = (kWritesArrays<Stores> && ...);
 
 }  // namespace Eigen::internal::gpu

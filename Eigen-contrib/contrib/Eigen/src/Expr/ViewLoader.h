@@ -12,6 +12,14 @@ struct ViewLoader {
   static constexpr std::size_t kWidest = Operand::kWidest;
   static constexpr int kStreams = Operand::kStreams;
   static constexpr bool kIsDense = std::is_same_v<Operand, DenseLoader<Scalar>>;
+  static constexpr Reads kReads = Reads::ThroughMap;
+
+  auto operands() const { return referencesTo(operand); }
+  auto fields() const { return referencesTo(map, size); }
+  template <typename Other>
+  ViewLoader<Other, Capacity> with(const Tuple<Other>& other) const {
+    return {itemAt<0>(other), map, size};
+  }
 
   template <int N, typename Runs>
   EIGEN_GPU_DEVICE Pack<HeldRun<Scalar, N>, Runs::kCount> fetch(const Runs& runs) const {

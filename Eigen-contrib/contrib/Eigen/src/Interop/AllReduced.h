@@ -3,9 +3,9 @@
 
 #include <memory>
 
+#include "../Containers/HostShared.h"
 #include "../Lowering/AddedOp.h"
 #include "../Lowering/Translate.h"
-#include "../Containers/HostShared.h"
 #include "ShardExchange.h"
 
 namespace Eigen {
@@ -37,6 +37,9 @@ struct ShardedResult {
   void (*queue_merge)(Queue&, const ShardSlots&, Index step, T* results, Index outputs) = nullptr;
 };
 
+template <typename T, int Rank>
+struct AllReducedNode;
+
 }  // namespace gpu
 }  // namespace internal
 
@@ -58,7 +61,7 @@ class contrib::AllReduced : public internal::gpu::AddedOp<AllReduced<T, Rank, La
  private:
   template <typename Expr>
   friend class Shard;
-  friend struct internal::gpu::Node<AllReduced>;
+  friend struct internal::gpu::AllReducedNode<T, Rank>;
 
   using Result = internal::gpu::HostShared<internal::gpu::ShardedResult<T, Rank>>;
   Result result_;
@@ -71,30 +74,39 @@ struct TensorEvaluator<const contrib::AllReduced<T, Rank, Order>, Device> {
 
 namespace internal::gpu {
 
-template <typename T, int Rank, int Order>
-struct Node<contrib::AllReduced<T, Rank, Order>> : ComputedNode<contrib::AllReduced<T, Rank, Order>> {
-  Node(const contrib::AllReduced<T, Rank, Order>& expr, Verdict& verdict) : result(expr.result_.get()) {
-    if (!verdict.require(result != nullptr, "an empty AllReduced is read: it was never set, or has been moved from")) {
-      return;
-    }
-    if (!result->exchanged) verdict.abandon();
-    verdict.require(result->exchange.isOn(verdict.device().stream()),
-                    "an AllReduced is assigned on another stream than that of its reduction");
-    this->shape = result->shape;
+template <typename T, int Rank>
+struct AllReducedNode : ComputedNode<T> {
+  template <int Order>
+  static const ShardedResult<T, Rank>* resultOf(const contrib::AllReduced<T, Rank, Order>& expr) {
+    return expr.result_.get();
   }
 
-  void inspect(OperandCheck& check, const Access& /*access*/) const {
-    const ShardSlots& slots = result->exchange.slots();
-    check.visit({slots.begin, 1, 1, static_cast<Index>(slots.bytes) * slots.ranks, this->shape}, {Access::Earlier});
-  }
+  auto operands() const { return referencesTo(exchanged); }
+  auto fields() const { return referencesTo(result); }
 
-  void writeTo(T* output, Queue& queue) const {
+  void queueInto(T* output, Queue& queue) const {
     queue.then([&] { return result->exchange.settle(); });
-    result->queue_merge(queue, result->exchange.slots(), result->step, output, this->size());
+    result->queue_merge(queue, result->exchange.slots(), result->step, output, this->size);
   }
 
   const ShardedResult<T, Rank>* result;
+  TensorNode<char, Rank> exchanged;
 };
+
+template <typename T, int Rank, int Order>
+auto translate(const contrib::AllReduced<T, Rank, Order>& expr, Verdict& verdict) {
+  using Node = AllReducedNode<T, Rank>;
+  const auto* result = Node::resultOf(expr);
+  if (!verdict.require(result != nullptr, "an empty AllReduced is read: it was never set, or has been moved from")) {
+    return translation(Node{}, Shape<Rank>{});
+  }
+  if (!result->exchanged) verdict.abandon();
+  verdict.require(result->exchange.isOn(verdict.device().stream()),
+                  "an AllReduced is assigned on another stream than that of its reduction");
+  const ShardSlots& slots = result->exchange.slots();
+  const TensorNode<char, Rank> exchanged{{slots.begin, static_cast<Index>(slots.bytes) * slots.ranks}, result->shape};
+  return translation(Node{{countElements(result->shape)}, result, exchanged}, result->shape);
+}
 
 }  // namespace internal::gpu
 }  // namespace Eigen

@@ -1,8 +1,8 @@
 // Views another library's tensor as a TensorMap.
 #pragma once
 
-#include "../Lowering/Shape.h"
 #include "../Containers/DeviceHandle.h"
+#include "../Lowering/Shape.h"
 #include "../Runtime/Vendor/DLPackDevices.h"
 #include "DLPackTypes.h"
 

@@ -101,7 +101,7 @@ struct MergeShards {
 template <typename Reducer>
 void queueShardMerge(Queue& queue, const ShardSlots& slots, Index step, typename Reducer::Result* results,
                      Index outputs) {
-  queueForEachIndex(queue, MergeShards<Reducer>{slots, step, results}, outputs);
+  queueForEachIndex(queue, "merge the ranks' results", MergeShards<Reducer>{slots, step, results}, outputs);
 }
 
 }  // namespace Eigen::internal::gpu

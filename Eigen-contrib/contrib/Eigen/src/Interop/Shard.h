@@ -98,26 +98,27 @@ class contrib::Shard {
     result.queue_merge = queueShardMerge<Reducer>;
 
     Verdict verdict(&device_);
-    const NodeOf<decltype(local)> node(local, verdict);
-    const Shape& shape = node.operand.shape;
+    const Shape shape = translate(part_, verdict).shape;
+    const ReducedShape<Expr, Axes> reduction(shape, axes, verdict);
+    const Index outputs = countElements(reduction.kept);
     verdict.require(axis_ >= 0 && axis_ < kRank, "a shard of shape ", shape, " is joined along axis ", axis_);
     verdict.require(std::find(axes.begin(), axes.end(), axis_) != axes.end(), "a reduction over the axes ", axes,
                     " leaves out axis ", axis_, ", along which its shard of shape ", shape, " is joined");
     // Without the size of its result, a rank cannot even tell the others that it has failed.
     if (!verdict.ok() && kKept > 0 && !reportViolation(verdict.cause())) return all;
 
-    result.shape = node.shape;
+    result.shape = reduction.kept;
     ShardHeader header{};
     if (verdict.ok()) {
-      header = {ShardHeader::Reduced, signature(kind, shape, node.result.reduced),
-                node.operand.size() / larger<Index>(node.size(), 1), shape[axis_]};
+      header = {ShardHeader::Reduced, signature(kind, shape, reduction.reduced),
+                countElements(shape) / larger<Index>(outputs, 1), shape[axis_]};
       if (kKept == 0) result.step = stridesOf<Expr>(shape)[axis_];
     }
-    const std::size_t bytes = static_cast<std::size_t>(node.size()) * sizeof(Partial);
+    const std::size_t bytes = static_cast<std::size_t>(outputs) * sizeof(Partial);
     result.exchanged = result.exchange.run(bytes, header, [&](void* slot) {
       if (!verdict.ok()) return reportViolation(verdict.cause());
       TensorMap<Tensor<Partial, kKept, kLayout>> partials(static_cast<Partial*>(slot),
-                                                          toDimensions<DenseIndex>(node.shape));
+                                                          toDimensions<DenseIndex>(reduction.kept));
       return completes([&] { partials.device(device_) = local; });
     });
     return all;

@@ -1,8 +1,8 @@
 // One rank's part in the exchange of partial results, and the memory that holds them afterwards.
 #pragma once
 
-#include "MergeShards.h"
 #include "../Containers/DeviceMemory.h"
+#include "MergeShards.h"
 #include "Synchronize.h"
 
 namespace Eigen::internal::gpu {

@@ -16,9 +16,11 @@ __global__ void __launch_bounds__(kBlockThreads)
   }
 }
 
+// `what` describes it in the log of plans.
 template <typename Action>
-void queueForEachIndex(Queue& queue, const Action& action, Index count) {
+void queueForEachIndex(Queue& queue, const char* what, const Action& action, Index count) {
   if (count == 0) return;
+  queue.log(what, {{count, "threads"}});
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(forEachIndex, queue.blocksFor(divideUp(count, kBlockThreads)), kBlockThreads, 0,
                              queue.device(), StartsEarly(), action, count);

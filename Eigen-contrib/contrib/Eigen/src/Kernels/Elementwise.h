@@ -1,10 +1,10 @@
 // Writes each element of a loader to a store.
 #pragma once
 
-#include "ElementwisePlan.h"
-#include "../Expr/RepeatDistance.h"
-#include "Queue.h"
+#include "../Expr/Analyses.h"
 #include "../Expr/Stores.h"
+#include "ElementwisePlan.h"
+#include "Queue.h"
 
 namespace Eigen::internal::gpu {
 
@@ -41,14 +41,13 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 template <typename Input, typename Output>
 void queueElementwise(Queue& queue, const Input& input, const Output& output, Index size) {
-  using Scalar = typename Output::Scalar;
-  constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(Scalar)));
+  constexpr int kN = runLengthFor(larger(Input::kWidest, Output::kWidest));
   constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
   if (size == 0) return;
   queue.then([&] {
-    const auto misaligned = reinterpret_cast<std::uintptr_t>(output.addressOf(0)) / sizeof(Scalar) % kN;
-    const ElementwisePlan plan = planElementwise(size, static_cast<Index>(misaligned), kN, kU, repeatDistance(input));
-    queue.log("elementwise", "elements", size, "run", kN, "tiles", plan.turns);
+    const auto misaligned = static_cast<Index>(output.phaseAt(0) % kN);
+    const ElementwisePlan plan = planElementwise(size, misaligned, kN, kU, repeatDistance(input));
+    queue.log("elementwise", {{size, "elements"}, {kN, "to a run"}, {plan.turns, "blocks"}});
     return LAUNCH_GPU_KERNEL(assignElementwise, queue.blocksFor(plan.turns), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, output, plan);
   });

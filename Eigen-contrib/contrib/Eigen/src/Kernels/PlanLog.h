@@ -1,7 +1,8 @@
-// With EIGEN_GPU_LOG_PLANS=1 in the environment, each plan is written to stderr in one line.
+// With EIGEN_GPU_LOG_PLANS=1 in the environment, the schedule of each assignment is written to stderr.
 #pragma once
 
 #include <cstdio>
+#include <initializer_list>
 #include <string>
 
 #include "../Primitives/Pack.h"
@@ -14,15 +15,41 @@ inline bool logsPlans() {
   return logs;
 }
 
-inline std::string wordOfPlan(const char* name) { return std::string(", ") + name; }
-inline std::string wordOfPlan(Index value) { return " " + std::to_string(value); }
+struct PlanFigure {
+  Index value;
+  const char* unit;
+};
 
-// `figures` are names and numbers in turn. It is one write, so that the lines of several threads do not mix.
-template <typename... Figures>
-void logPlan(const std::string& assignment, const char* strategy, Figures... figures) {
-  std::string line = "Eigen GPU plan: " + assignment + ": " + strategy;
-  ((line += wordOfPlan(figures)), ...);
-  std::fputs((line + "\n").c_str(), stderr);
-}
+class PlanLog {
+ public:
+  explicit PlanLog(std::string assignment) : assignment_(std::move(assignment)) {}
+
+  EIGEN_GPU_COLD void addKernel(const char* what, std::initializer_list<PlanFigure> figures) {
+    steps_ += "  " + std::to_string(++kernels_) + ". " + what;
+    for (const PlanFigure& figure : figures) {
+      steps_ += (&figure == figures.begin() ? ": " : ", ") + std::to_string(figure.value) + " " + figure.unit;
+    }
+    steps_ += "\n";
+  }
+
+  EIGEN_GPU_COLD void addTemporary(Index bytes) {
+    ++temporaries_, bytes_ += bytes;
+    steps_ += "  a temporary of " + std::to_string(bytes) + " bytes\n";
+  }
+
+  // It is one write, so that the lines of several threads do not mix.
+  EIGEN_GPU_COLD void print() const {
+    std::fprintf(stderr, "Eigen GPU plan: %s: %d %s, %d %s, %td temporary bytes\n%s", assignment_.c_str(), kernels_,
+                 kernels_ == 1 ? "kernel" : "kernels", temporaries_, temporaries_ == 1 ? "temporary" : "temporaries",
+                 bytes_, steps_.c_str());
+  }
+
+ private:
+  std::string assignment_;
+  std::string steps_;
+  int kernels_ = 0;
+  int temporaries_ = 0;
+  Index bytes_ = 0;
+};
 
 }  // namespace Eigen::internal::gpu

@@ -2,37 +2,39 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
-#include "../Runtime/Vendor/Cluster.h"
+#include "../Expr/Equality.h"
 #include "../Runtime/Launch/GpuRuntime.h"
 #include "../Runtime/Memory/Temporaries.h"
+#include "../Runtime/Vendor/Cluster.h"
 #include "../Runtime/Vendor/VendorLibrary.h"
-#include "../Expr/Equality.h"
 #include "PlanLog.h"
 #include "Tuning.h"
 
 namespace Eigen::internal::gpu {
 
+// Only its address matters.
+template <typename T>
+inline char type_tag;
+
 // Once a step has failed, and been reported, no later one runs.
 class Queue {
  public:
-  // Plans are logged under the assignment's `name`, if there is one.
-  Queue(const GpuDevice& device, Context& context, const gpuDeviceProp_t& card, std::string name = {})
+  EIGEN_GPU_SHARED Queue(const GpuDevice& device, Context& context, const gpuDeviceProp_t& card)
       : device_(device),
         context_(context),
         limits_{larger(card.multiProcessorCount, 1), larger(card.maxThreadsPerMultiProcessor, kBlockThreads),
                 static_cast<int>(sharedBytesOnRequest(card))},
         max_blocks_(clampTo(device.maxBlocks(), 1, mostBlocks(card, kBlockThreads))),
-        temporaries_(device),
-        name_(std::move(name)) {}
+        temporaries_(device) {}
+  EIGEN_GPU_SHARED ~Queue() {}
 
-  // One that has stopped already, for learning what would be queued.
-  Queue rehearsal() const { return Queue(*this, false); }
+  void startLog(std::string assignment) { log_.emplace(std::move(assignment)); }
 
   const GpuDevice& device() const { return device_; }
   Context& context() const { return context_; }
   const CardLimits& limits() const { return limits_; }
-  Memo& computed() { return computed_; }
   bool ok() const { return ok_; }
 
   // A kernel's blocks stride over its tiles, so the size of the grid never changes a result.
@@ -70,9 +72,9 @@ class Queue {
            hasClusters(kernel, kBlockThreads, tiles, cluster_blocks);
   }
 
-  template <typename... Figures>
-  void log(const char* strategy, Figures... figures) const {
-    if (ok_ && !name_.empty()) logPlan(name_, strategy, figures...);
+  // Each kernel, and each call of a vendor's library, is described once.
+  void log(const char* what, std::initializer_list<PlanFigure> figures) {
+    if (log_ && ok_) log_->addKernel(what, figures);
   }
 
   // Runs `step`, which returns whether it succeeded.
@@ -84,9 +86,22 @@ class Queue {
   // Lasts until finish().
   template <typename T>
   T* temporary(Index count) {
-    T* buffer = nullptr;
-    then([&] { return count == 0 || (buffer = temporaries_.allocate<T>(count)) != nullptr; });
-    return buffer;
+    return static_cast<T*>(allocate(count, sizeof(T)));
+  }
+
+  // A temporary that `fill(pointer)` computes, unless that was done for an equal node. The node must outlive the queue.
+  template <typename T, typename Node, typename Fill>
+  const T* computedOnce(const Node& node, Index count, const Fill& fill) {
+    for (const Computed& known : computed_) {
+      if (known.type == &type_tag<Node> &&
+          (known.node == &node || sameValues(*static_cast<const Node*>(known.node), node))) {
+        return static_cast<const T*>(known.values);
+      }
+    }
+    T* values = temporary<T>(count);
+    if (values != nullptr) fill(values);
+    remember({&type_tag<Node>, &node, values});
+    return values;
   }
 
   // A temporary for a vendor's library.
@@ -99,26 +114,39 @@ class Queue {
   // Runs `cleanup` when the temporaries are given back, after a failure too.
   void atEnd(std::function<void()> cleanup) { temporaries_.adopt(std::move(cleanup)); }
 
-  void finish() {
+  EIGEN_GPU_SHARED void finish() {
+    if (log_) log_->print();
     if (ok_) temporaries_.release();
   }
 
+  // In a graph, where all the random numbers of the assignment learn which replay they are part of.
+  const std::uint64_t* replay_number = nullptr;
+
  private:
-  Queue(const Queue& other, bool ok)
-      : device_(other.device_),
-        context_(other.context_),
-        limits_(other.limits_),
-        max_blocks_(other.max_blocks_),
-        temporaries_(other.device_),
-        ok_(ok) {}
+  struct Computed {
+    const char* type;
+    const void* node;
+    const void* values;
+  };
+
+  EIGEN_GPU_SHARED void remember(const Computed& computed) { computed_.push_back(computed); }
+
+  EIGEN_GPU_SHARED void* allocate(Index count, std::size_t element_bytes) {
+    if (!ok_ || count == 0) return nullptr;
+    const std::size_t bytes = static_cast<std::size_t>(count) * element_bytes;
+    if (log_) log_->addTemporary(static_cast<Index>(bytes));
+    void* memory = temporaries_.allocate(bytes);
+    ok_ = memory != nullptr;
+    return memory;
+  }
 
   const GpuDevice& device_;
   Context& context_;
   CardLimits limits_;
   int max_blocks_;
   Temporaries temporaries_;
-  std::string name_;
-  Memo computed_;  // subexpressions that are in temporaries
+  std::optional<PlanLog> log_;
+  std::vector<Computed> computed_;
   bool ok_ = true;
 };
 

@@ -201,6 +201,9 @@ constexpr int kResidentLightFusedBlocks = 8;
 // The largest partial result of a fused reduction.
 constexpr std::size_t kLargestFusedPartial = 32;
 
+// The same for the reductions of one tie() together.
+constexpr std::size_t kLargestPartialOfSiblings = 64;
+
 // Elements of a strided row that a thread works on side by side, and in an expression that is light enough for more.
 constexpr int kFusedElementsAtOnce = 4;
 constexpr int kLightFusedElementsAtOnce = 8;

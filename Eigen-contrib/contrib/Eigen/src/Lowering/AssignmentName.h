@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,9 +54,15 @@ inline std::string operationsIn(std::string_view type) {
   return names.empty() ? "assign " : names;
 }
 
-template <typename Expr>
-std::string nameOfAssignment(const MessagePart& shape) {
-  static const std::string operations = operationsIn(__PRETTY_FUNCTION__);
+template <typename... Exprs>
+const char* typeNameOf() {
+  return __PRETTY_FUNCTION__;
+}
+
+EIGEN_GPU_COLD inline std::string nameOfAssignment(const char* type_name, const MessagePart& shape) {
+  thread_local std::map<const char*, std::string> known;
+  std::string& operations = known[type_name];
+  if (operations.empty()) operations = operationsIn(type_name);
   return operations + "-> " + shape.toString();
 }
 

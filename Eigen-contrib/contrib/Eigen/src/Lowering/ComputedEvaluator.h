@@ -20,7 +20,7 @@ struct ComputedEvaluator : AddedOpEvaluator<Expr, GpuDevice> {
   // After a fault in the shapes, which is reported, it is empty.
   ComputedEvaluator(const Expr& expr, const GpuDevice& device) : expr_(expr), device_(&device) {
     Verdict verdict(&device);
-    const auto shape = Node<Expr>(expr, verdict).shape;
+    const auto shape = translate(expr, verdict).shape;
     valid_ = verdict.ok() || reportViolation(verdict.cause());
     this->setShape(valid_ ? shape : Shape<kRankOf<Expr>>{});
   }
@@ -61,44 +61,10 @@ struct ComputedEvaluator : AddedOpEvaluator<Expr, GpuDevice> {
 
 }  // namespace internal::gpu
 
+// Gives an expression type this evaluator. It follows the head of a template, in the namespace Eigen.
 #define EIGEN_GPU_COMPUTED_EVALUATOR(...)                                                                \
   struct TensorEvaluator<const __VA_ARGS__, GpuDevice> : internal::gpu::ComputedEvaluator<__VA_ARGS__> { \
     using internal::gpu::ComputedEvaluator<__VA_ARGS__>::ComputedEvaluator;                              \
   }
-
-template <typename Op, typename Axes, typename Arg, template <class> class MakePointer>
-EIGEN_GPU_COMPUTED_EVALUATOR(TensorReductionOp<Op, Axes, Arg, MakePointer>);
-
-template <typename Op, typename Axes, typename Arg>
-EIGEN_GPU_COMPUTED_EVALUATOR(EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>);
-
-template <typename Op, typename Arg>
-EIGEN_GPU_COMPUTED_EVALUATOR(TensorScanOp<Op, Arg>);
-
-template <typename Pairs, typename A, typename B, typename Kernel>
-EIGEN_GPU_COMPUTED_EVALUATOR(TensorContractionOp<Pairs, A, B, Kernel>);
-
-template <typename Axes, typename Arg, typename Kernel>
-EIGEN_GPU_COMPUTED_EVALUATOR(TensorConvolutionOp<Axes, Arg, Kernel>);
-
-template <typename Axes, typename Arg, int Part, int Direction>
-EIGEN_GPU_COMPUTED_EVALUATOR(TensorFFTOp<Axes, Arg, Part, Direction>);
-
-template <typename Arg>
-EIGEN_GPU_COMPUTED_EVALUATOR(TensorForcedEvalOp<Arg>);
-
-template <typename Functor, typename Arg>
-EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::IndexedMapOp<Functor, Arg>);
-
-template <typename Source, typename Indices>
-EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::GatherOp<Source, Indices>);
-
-template <typename Reducer, int Axes, typename Arg>
-EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::FoldOp<Reducer, Axes, Arg>);
-
-template <bool Repeats, typename Arg>
-EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::RestoreOp<Repeats, Arg>);
-
-#undef EIGEN_GPU_COMPUTED_EVALUATOR
 
 }  // namespace Eigen

@@ -75,6 +75,15 @@ using MapLike = TensorMap<Tensor<ScalarOf<Expr>, kRankOf<Expr>, kIsRowMajor<Expr
 template <typename A, typename B>
 constexpr bool kLayoutsAgree = kIsRowMajor<A> == kIsRowMajor<B> || kRankOf<A> < 2 || kRankOf<B> < 2;
 
+template <typename Output, typename Input>
+constexpr bool isAssignable() {
+  static_assert(std::is_same_v<ScalarOf<Output>, ScalarOf<Input>>,
+                "The two sides of the assignment have different scalar types; convert with cast<T>().");
+  static_assert(kLayoutsAgree<Output, Input>,
+                "The two sides of the assignment have different layouts; convert one with swap_layout().");
+  return std::is_same_v<ScalarOf<Output>, ScalarOf<Input>>;
+}
+
 template <typename>
 constexpr bool kNever = false;
 

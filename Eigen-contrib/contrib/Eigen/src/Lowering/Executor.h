@@ -4,7 +4,7 @@
 #include "EigenFrontEnd.h"
 
 #if EIGEN_GPU_HAS_KERNELS
-#include "ComputedEvaluator.h"
+#include "Assignment.h"
 #endif
 
 namespace Eigen::internal {
@@ -29,7 +29,7 @@ void execute(const TensorAssignOp<Output, Input>& assignment, const GpuDevice& d
 template <typename Arg, template <class> class MakePointer>
 void execute(const TensorEvalToOp<Arg, MakePointer>& evaluation, const GpuDevice& device) {
   Verdict verdict(&device);
-  const auto shape = NodeOf<Arg>(evaluation.expression(), verdict).shape;
+  const auto shape = translate(evaluation.expression(), verdict).shape;
   if (!verdict.ok() && !reportViolation(verdict.cause())) return;
   assign(MapLike<Arg>(evaluation.buffer(), toDimensions<DenseIndex>(shape)), evaluation.expression(), device);
 }

@@ -3,7 +3,9 @@
 
 #include <memory>
 
-#include "Translate.h"
+#include "../Expr/MapLoader.h"
+#include "../Kernels/Queue.h"
+#include "Tensors.h"
 
 namespace Eigen::internal::gpu {
 
@@ -24,6 +26,7 @@ struct EvaluatorLoader : IndexLoader {
 template <typename Evaluator, typename T>
 struct EvaluatorStore {
   using Scalar = T;
+  static constexpr std::size_t kWidest = sizeof(T);
 
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<T, N>& values) const {
@@ -31,59 +34,47 @@ struct EvaluatorStore {
     forEachConstant<N>([&](int k) { own.coeffRef(static_cast<typename Evaluator::Index>(at + k)) = values[k]; });
   }
 
-  const T* addressOf(Index /*at*/) const { return nullptr; }
+  std::uintptr_t phaseAt(Index /*at*/) const { return 0; }
 
   Evaluator evaluator;
 };
 
-// Eigen's expressions of one operand name it so, and those written after them do too.
-template <typename Expr, typename = void>
-inline constexpr bool kNamesItsOperand = false;
-template <typename Expr>
-inline constexpr bool kNamesItsOperand<Expr, std::void_t<decltype(std::declval<const Expr&>().expression())>> = true;
+// Its operand is there only for the checks of its tensors.
+template <typename Expr, typename Operand>
+struct ForeignNode {
+  using Scalar = ScalarOf<Expr>;
+  static constexpr std::size_t kWidest = kWideBytes;
+  static constexpr int kStreams = 1;
+  static constexpr Reads kReads = Reads::Anywhere;
 
-template <typename Expr>
-struct ForeignNode : NodeBase<Expr> {
-  ForeignNode(const Expr& foreign, Verdict& verdict) : expr(foreign), device(verdict.device()) {
-    if constexpr (kNamesItsOperand<Expr>) NodeOf<decltype(expr.expression())>(expr.expression(), verdict);
-    if (!verdict.ok()) return;
-    this->shape = toShape<kRankOf<Expr>>(TensorEvaluator<const Expr, GpuDevice>(expr, device).dimensions());
-    verdict.requireValid(this->shape, "an expression");
-  }
-
-  void inspect(OperandCheck& check, const Access& access) const {
-    if constexpr (kNamesItsOperand<Expr>) {
-      Verdict passed(&device);
-      NodeOf<decltype(expr.expression())>(expr.expression(), passed).inspect(check, access.scattered());
-    } else {
-      check.assumeRace();
-    }
-  }
-
-  auto loader(Queue& queue) const {
-    using Evaluator = TensorEvaluator<const Expr, GpuDevice>;
-    return EvaluatorLoader<Evaluator, ScalarOf<Expr>>{{}, prepared<Evaluator>(expr, queue)};
-  }
-
-  auto store(Queue& queue) const {
-    using Evaluator = TensorEvaluator<Expr, GpuDevice>;
-    return EvaluatorStore<Evaluator, ScalarOf<Expr>>{prepared<Evaluator>(const_cast<Expr&>(expr), queue)};
-  }
-
-  template <typename Evaluator, typename Source>
-  static const Evaluator& prepared(Source& source, Queue& queue) {
-    const auto evaluator = std::make_shared<Evaluator>(source, queue.device());
-    queue.atEnd([evaluator] { evaluator->cleanup(); });
-    queue.then([&] {
-      const FailureWatch watch;
-      evaluator->evalSubExprsIfNeeded(nullptr);
-      return !watch.sawFailure();
-    });
-    return *evaluator;
-  }
+  auto operands() const { return referencesTo(operand); }
 
   const Expr& expr;
-  const GpuDevice& device;
+  Operand operand;
 };
+
+template <typename Evaluator, typename Expr>
+const Evaluator& preparedEvaluator(Expr& expr, Queue& queue) {
+  const auto evaluator = std::make_shared<Evaluator>(expr, queue.device());
+  queue.atEnd([evaluator] { evaluator->cleanup(); });
+  queue.then([&] {
+    const FailureWatch watch;
+    evaluator->evalSubExprsIfNeeded(nullptr);
+    return !watch.sawFailure();
+  });
+  return *evaluator;
+}
+
+template <typename Expr, typename Operand>
+auto lower(const ForeignNode<Expr, Operand>& node, Queue& queue) {
+  using Evaluator = TensorEvaluator<const Expr, GpuDevice>;
+  return EvaluatorLoader<Evaluator, ScalarOf<Expr>>{{}, preparedEvaluator<Evaluator>(node.expr, queue)};
+}
+
+template <typename Expr, typename Operand>
+auto storeFor(const ForeignNode<Expr, Operand>& node, Queue& queue) {
+  using Evaluator = TensorEvaluator<Expr, GpuDevice>;
+  return EvaluatorStore<Evaluator, ScalarOf<Expr>>{preparedEvaluator<Evaluator>(const_cast<Expr&>(node.expr), queue)};
+}
 
 }  // namespace Eigen::internal::gpu

@@ -1,110 +1,115 @@
-// Finds the reductions that can share a kernel with the expression around them.
-//
-// A coefficient-wise node's loader() hands whatever it is given on to its operands. Given one of the contexts here in
-// place of a Queue, reductions and their broadcasts answer with loaders that are fused. All other nodes take the
-// context for its Queue, so nothing beneath them is. The types show the form; whether the axes agree is known only at
-// run time.
+// The scheduler. It picks the rule that computes the root of a tree, and says whether the result must go through a
+// temporary. The rule lowers the subtrees that it does not fuse, and each of those is scheduled in the same way.
 #pragma once
 
-#include "../Kernels/Elementwise.h"
-#include "../Ops/Reduce/Kernels/Finish.h"
-#include "../Ops/Reduce/Rows/FusedRows.h"
-#include "../Ops/Reduce/Rows/MapRows.h"
-#include "../Ops/Reduce/Rows/ReducedAxes.h"
+#include "Rules.h"
 
 namespace Eigen::internal::gpu {
 
-// What a node reaches through coefficient-wise operations, reshapes and eval().
-struct Forms {
-  int reductions = 0;
-  bool spreads = false;          // a broadcast of a reduction
-  bool reduces_spreads = false;  // a reduction whose operand has one
-  int shuffles = 0;              // outside any eval()
+// Defined in Ops/Reduce.
+struct FuseRows;
+struct FuseRowsOfReduction;
+struct FuseSiblingReductions;
+struct FuseReductionEpilogue;
 
-  constexpr Forms operator+(const Forms& other) const {
-    return {reductions + other.reductions, spreads || other.spreads, reduces_spreads || other.reduces_spreads,
-            shuffles + other.shuffles};
+// Every rule, the best first.
+using RulesForTemporaries =
+    TypeList<FuseRows, FuseSiblingReductions, FuseReductionEpilogue, OwnKernels, FuseTranspose, FuseElementwise>;
+
+// The one that is added would be compiled, and never run, for the variance inside every layer norm.
+using RulesForOutputs = decltype(TypeList<FuseRowsOfReduction>() + RulesForTemporaries());
+
+struct Schedule {
+  int rule;  // among the candidates
+  bool through_temporary;
+};
+
+template <typename T>
+DenseLoader<T> readBack(const DenseStore<T>& store, Index size) {
+  return {store.data, size};
+}
+
+// Where a result waits that cannot go straight to its output.
+template <typename T>
+struct TemporaryFor {
+  using Store = DenseStore<T>;
+  static Store allocate(Index size, Queue& queue) { return {queue.temporary<T>(size)}; }
+  static DenseLoader<T> read(const Store& store, Index size) { return readBack(store, size); }
+};
+
+template <typename... T>
+struct TemporaryFor<Tuple<T...>> {
+  using Store = StoreList<DenseStore<T>...>;
+  static Store allocate(Index size, Queue& queue) { return {{{{{TemporaryFor<T>::allocate(size, queue)}...}}}}; }
+  static auto read(const Store& store, Index size) {
+    return joined(mapItems(store.stores, [&](const auto& each) { return readBack(each, size); }));
   }
 };
 
-// For an expression around one reduction, whose kernel will compute it.
-struct AfterReduction {
-  operator Queue&() const { return queue; }
-  Queue& queue;
-};
-
-struct RowFusion {
-  explicit RowFusion(Queue& steps) : queue(steps) {}
-
-  // Every fused part must see the same axes.
-  void require(bool can_fuse, const ReducedAxes& part) {
-    if (parts++ == 0) axes = part;
-    agrees = agrees && can_fuse && part.matches(axes);
-  }
-
-  Queue& queue;
-  ReducedAxes axes;
-  int parts = 0;
-  bool agrees = true;
-};
-
-// For a part that has whole rows, or with `PerRow` one element for each.
-template <bool PerRow>
-struct InRows {
-  operator Queue&() const { return fusion.queue; }
-  RowFusion& fusion;
-};
-
-// The same where shared memory cannot hold the rows: each reduction is a pass over memory, and its broadcasts are
-// steady.
-template <bool PerRow>
-struct InPasses {
-  operator Queue&() const { return queue; }
-  Queue& queue;
-};
-
-template <typename Context>
-constexpr bool kHasWholeRows = std::is_same_v<Context, InRows<false>> || std::is_same_v<Context, InPasses<false>>;
-
-template <bool PerRow, typename AnyNode>
-void queuePasses(const AnyNode& node, typename AnyNode::Scalar* output, const ReducedAxes& axes, Queue& queue) {
-  InPasses<PerRow> context{queue};
-  if constexpr (PerRow) {
-    queueElementwise(queue, node.loader(context), DenseStore<typename AnyNode::Scalar>{output}, node.size());
+// The rules that match a tree, up to the first that always applies.
+template <typename Tree, typename Rule, typename... Later>
+auto candidatesAmong(TypeList<Rule, Later...> /*rules*/) {
+  using Temporary = typename TemporaryFor<typename Tree::Scalar>::Store;
+  if constexpr (!Rule::template kMatches<Tree> || !Rule::template kWrites<Temporary>) {
+    return candidatesAmong<Tree>(TypeList<Later...>());
+  } else if constexpr (Rule::kIsTotal) {
+    return TypeList<Rule>();
   } else {
-    queueMapRows(queue, node.loader(context), output, axes.rowsAlongLongest());
+    return TypeList<Rule>() + candidatesAmong<Tree>(TypeList<Later...>());
   }
 }
 
-// Returns false, having queued nothing, if the node's reductions are not all over the same axes. `in_place` says that
-// an input may be the output.
-template <bool PerRow, typename AnyNode>
-bool tryFusedRows(const AnyNode& node, typename AnyNode::Scalar* output, bool in_place, Queue& queue) {
-  Queue idle = queue.rehearsal();
-  RowFusion rehearsed(idle);
-  InRows<PerRow> rehearsal{rehearsed};
-  using Fused = FusedRows<PerRow, decltype(node.loader(rehearsal)), typename AnyNode::Scalar>;
-  const int most_arrays = Fused::heldArrays(node.loader(rehearsal));
-  if (!rehearsed.agrees) return false;
-  const RowShape shape = rehearsed.axes.rowsAlongLongest();
-  const auto kernel = Fused::kernel();
-  const RowPlan plan =
-      rehearsed.axes.areAdjacent() ? Fused::plan(queue, kernel, shape, most_arrays, in_place) : RowPlan();
-  if (plan.tiles == 0) {
-    queuePasses<PerRow>(node, output, rehearsed.axes, queue);
+template <typename Rule, typename Tree>
+bool applies([[maybe_unused]] const Tree& tree) {
+  if constexpr (Rule::kIsTotal) {
     return true;
+  } else {
+    return Rule::applies(tree);
   }
+}
 
-  RowFusion fusion(queue);
-  InRows<PerRow> context{fusion};
-  const auto loader = node.loader(context);
-  queue.then([&] {
-    // A rehearsal has no temporaries, so it cannot tell which of them are the same.
-    const int arrays = Fused::heldArrays(loader);
-    return Fused::launch(queue, kernel, loader, output,
-                         arrays < most_arrays ? Fused::plan(queue, kernel, shape, arrays, in_place) : plan);
-  });
-  return true;
+// The best rule that can write the output itself, or else the best of all. It is a pure function.
+template <typename Store, typename Tree, typename... Rules>
+Schedule schedule(const Tree& tree, const Overlap& overlap, TypeList<Rules...> /*candidates*/) {
+  const bool usable[] = {applies<Rules>(tree)...};
+  const bool direct[] = {(Rules::template kWrites<Store> && Rules::isSafe(overlap))...};
+  Schedule best{0, true};
+  for (int rule = sizeof...(Rules) - 1; rule >= 0; --rule) {
+    if (usable[rule] && (direct[rule] || best.through_temporary)) best = {rule, !direct[rule]};
+  }
+  return best;
+}
+
+template <typename Rule, typename Tree, typename Store>
+EIGEN_GPU_SHARED void queueByRule(const Tree& tree, const Store& store, Index size, const Overlap& overlap,
+                                  Queue& queue) {
+  if constexpr (Rule::template kWrites<Store>) Rule::queue(tree, store, size, overlap, queue);
+}
+
+template <typename Tree, typename Store, typename... Rules>
+void queueScheduled(int rule, const Tree& tree, const Store& store, Index size, const Overlap& overlap, Queue& queue,
+                    TypeList<Rules...> /*candidates*/) {
+  ((rule-- == 0 ? queueByRule<Rules>(tree, store, size, overlap, queue) : void()), ...);
+}
+
+template <typename Tree>
+void queueInto(const Tree& tree, typename Tree::Scalar* output, Index size, Queue& queue) {
+  using Store = DenseStore<typename Tree::Scalar>;
+  const auto candidates = candidatesAmong<Tree>(RulesForTemporaries());
+  queueScheduled(schedule<Store>(tree, {}, candidates).rule, tree, Store{output}, size, {}, queue, candidates);
+}
+
+// `size` is positive.
+template <typename Target, typename Source>
+void queueAssignment(const Target& target, const Source& source, Index size, const Overlap& overlap, Queue& queue) {
+  using Temporary = TemporaryFor<typename Source::Scalar>;
+  const auto candidates = candidatesAmong<Source>(RulesForOutputs());
+  const auto store = storeFor(target, queue);
+  const Schedule chosen = schedule<std::decay_t<decltype(store)>>(source, overlap, candidates);
+  if (!chosen.through_temporary) return queueScheduled(chosen.rule, source, store, size, overlap, queue, candidates);
+  const auto temporary = Temporary::allocate(size, queue);
+  if (queue.ok()) queueScheduled(chosen.rule, source, temporary, size, {}, queue, candidates);
+  queueCopy(queue, Temporary::read(temporary, size), store, size);
 }
 
 }  // namespace Eigen::internal::gpu

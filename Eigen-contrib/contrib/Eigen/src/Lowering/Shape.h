@@ -5,7 +5,7 @@
 #include <array>
 #include <string>
 
-#include "../Primitives/Pack.h"
+#include "../Primitives/Tuple.h"
 #include "EigenFrontEnd.h"
 
 namespace Eigen::internal::gpu {
@@ -176,5 +176,19 @@ class Verdict {
   std::string cause_;
   bool abandoned_ = false;
 };
+
+// The shape of an expression of three operands: that of the first with its rank.
+template <typename Expr, typename A, typename B, typename C>
+Shape<kRankOf<Expr>> shapeOfThree(const Shape<kRankOf<A>>& a, const Shape<kRankOf<B>>& b, const Shape<kRankOf<C>>& c,
+                                  const char* what, Verdict& verdict) {
+  static_assert(kLayoutsAgree<A, B> && kLayoutsAgree<A, C>,
+                "The operands have different layouts; convert one with swap_layout().");
+  if (!verdict.requireSame(a, b, what) || !verdict.requireSame(a, c, what)) return {};
+  if constexpr (kRankOf<A> == kRankOf<Expr>) {
+    return a;
+  } else {
+    return b;
+  }
+}
 
 }  // namespace Eigen::internal::gpu

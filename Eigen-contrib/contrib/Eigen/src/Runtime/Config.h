@@ -71,6 +71,12 @@
 #define EIGEN_GPU_HOST_DEVICE_OUT_OF_LINE
 #endif
 
+// For host code that is worth one copy in a program. Inlining it at each use would only slow the compiler.
+#define EIGEN_GPU_SHARED __attribute__((noinline))
+
+// The same for code that seldom runs, which is optimised for size.
+#define EIGEN_GPU_COLD __attribute__((noinline, cold))
+
 // Marks a kernel's parameter as read in place. Otherwise indexing into it may copy it to each thread's stack.
 #if defined(__CUDACC__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
 #define EIGEN_GPU_IN_PLACE const __grid_constant__

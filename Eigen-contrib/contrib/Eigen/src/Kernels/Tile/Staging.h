@@ -1,8 +1,8 @@
 // Moves a window of a tensor to and from a tile in shared memory. All the `Threads` of the block take part.
 #pragma once
 
-#include "../../Runtime/Vendor/AsyncCopy.h"
 #include "../../Expr/Loader.h"
+#include "../../Runtime/Vendor/AsyncCopy.h"
 #include "../Tuning.h"
 #include "TileLayout.h"
 

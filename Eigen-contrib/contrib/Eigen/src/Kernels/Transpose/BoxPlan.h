@@ -1,6 +1,8 @@
 // Cuts a permutation of axes into boxes, and says where their lines lie in memory and in the tile.
 #pragma once
 
+#include <optional>
+
 #include "Box.h"
 #include "BoxMap.h"
 
@@ -27,7 +29,7 @@ template <int Capacity>
 struct BoxPlan {
   BoxSide<Capacity> in;
   BoxSide<Capacity> out;
-  Index tiles = 0;  // none where they would not help
+  Index tiles = 0;
   bool same_cut = false;
   bool in_first = false;  // boxes are numbered along the input's cut axis, and then along the output's
   bool aligned = false;   // every line of the output is whole runs
@@ -121,14 +123,15 @@ bool wastesSectors(const IndexMap<Capacity>& map, Index element_bytes, Index siz
 
 // `map` takes an index of the output, which has `size` elements, to one of the input.
 template <int Capacity>
-BoxPlan<Capacity> planBoxes(const IndexMap<Capacity>& map, Index size, int run, int phase, const CardLimits& card) {
-  BoxPlan<Capacity> plan;
+std::optional<BoxPlan<Capacity>> planBoxes(const IndexMap<Capacity>& map, Index size, int run, int phase,
+                                           const CardLimits& card) {
   // Lines that stay as they are need no tile, if they are long or fill lines of the cache.
   const Index kept_bytes = map.axes[0].extent.divisor() * (kWideBytes / run);
   if (map.count < 2 ||
       (map.axes[0].stride == 1 && (kept_bytes >= kRaggedTileLineBytes || kept_bytes % kTileLineBytes == 0))) {
-    return plan;
+    return std::nullopt;
   }
+  BoxPlan<Capacity> plan;
   const Box<Capacity> box = box_plan::chooseBox(map, size, run, phase, card);
   box_plan::describeSide(plan.in, box, box.in_strides, box.in, box.out.cut);
   box_plan::describeSide(plan.out, box, box.out_strides, box.out, box.in.cut);

@@ -6,18 +6,20 @@
 
 namespace Eigen::internal::gpu {
 
-// For runs of N that are stored at `output`.
+// For runs of N that are stored at `output`. There is none where tiles would not help.
 template <int N, typename Output, int Capacity>
-BoxPlan<Capacity> planBoxesTo(const Queue& queue, const Output& output, const IndexMap<Capacity>& map, Index size) {
-  const auto first = reinterpret_cast<std::uintptr_t>(output.addressOf(0)) / sizeof(typename Output::Scalar);
-  return planBoxes(map, size, N, static_cast<int>(first % elementsPerSector(N)), queue.limits());
+std::optional<BoxPlan<Capacity>> planBoxesTo(const Queue& queue, const Output& output, const IndexMap<Capacity>& map,
+                                             Index size) {
+  if (!queue.ok() || size == 0) return std::nullopt;
+  return planBoxes(map, size, N, static_cast<int>(output.phaseAt(0) % elementsPerSector(N)), queue.limits());
 }
 
 template <int N, typename Input, typename Output, int Capacity>
 void queueBoxes(Queue& queue, const Input& input, const Output& output, const BoxPlan<Capacity>& plan) {
   constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
-  queue.log("permute boxes", "line in", plan.in.whole * plan.in.span, "line out", plan.out.whole * plan.out.span, "run",
-            N, "tiles", plan.tiles);
+  queue.log("transpose through shared memory", {{plan.in.whole * plan.in.span, "elements to a line read"},
+                                                {plan.out.whole * plan.out.span, "to a line written"},
+                                                {plan.tiles, "blocks"}});
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(permuteBoxes, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                              BatchShape<N, kU>(), input, output, plan);
@@ -28,14 +30,22 @@ void queueBoxes(Queue& queue, const Input& input, const Output& output, const Bo
 template <typename Input, typename Output, int Capacity>
 void queuePermutation(Queue& queue, const Input& input, const Output& output, const IndexMap<Capacity>& map,
                       Index size) {
-  using Scalar = typename Output::Scalar;
-  if constexpr (sizeof(Scalar) <= kWideBytes) {
-    constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(Scalar)));
-    if (!queue.ok() || size == 0) return;
-    const BoxPlan<Capacity> plan = planBoxesTo<kN>(queue, output, map, size);
-    if (plan.tiles > 0) return queueBoxes<kN>(queue, input, output, plan);
+  if constexpr (sizeof(typename Output::Scalar) <= kWideBytes) {
+    constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(typename Output::Scalar)));
+    if (const auto plan = planBoxesTo<kN>(queue, output, map, size)) return queueBoxes<kN>(queue, input, output, *plan);
   }
   queueElementwise(queue, viewed(input, map, size), output, size);
+}
+
+// Writes each element of a loader to a store, by the kernel that suits the store.
+template <typename Input, typename Output>
+void queueCopy(Queue& queue, const Input& input, const Output& output, Index size) {
+  queueElementwise(queue, input, output, size);
+}
+
+template <typename Input, typename Target, int Capacity>
+void queueCopy(Queue& queue, const Input& input, const PermutedStore<Target, Capacity>& output, Index size) {
+  queuePermutation(queue, input, output.target, inverted(output.map), size);
 }
 
 }  // namespace Eigen::internal::gpu

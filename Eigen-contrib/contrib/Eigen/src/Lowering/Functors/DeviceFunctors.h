@@ -2,8 +2,7 @@
 // are slow there. Every other functor runs as it is.
 #pragma once
 
-#include "../../Expr/Equality.h"
-#include "../../Ops/Reduce/Rows/RowLoaders.h"
+#include "../../Expr/MapLoader.h"
 #include "../../Primitives/Math/FloatDivisor.h"
 #include "../../Primitives/Thread/WideAccess.h"
 #include "DeviceReducers.h"
@@ -39,15 +38,10 @@ struct Bound {
       return binary(x, value);
     }
   }
+  auto fields() const { return referencesTo(binary, value); }
+
   Binary binary;
   Value value;
-};
-
-template <typename Binary, typename Value, bool First>
-struct SameState<Bound<Binary, Value, First>> {
-  static bool in(const Bound<Binary, Value, First>& a, const Bound<Binary, Value, First>& b) {
-    return sameState(a.binary, b.binary) && sameState(a.value, b.value);
-  }
 };
 
 template <typename Binary>
@@ -172,14 +166,9 @@ struct KeepingMask {
   EIGEN_GPU_DEVICE Result operator()(const Operands&... operands) const {
     return keepingMask(static_cast<Result>(functor(operands...)));
   }
-  Functor functor;
-};
+  auto fields() const { return referencesTo(functor); }
 
-template <typename Result, typename Functor>
-struct SameState<KeepingMask<Result, Functor>> {
-  static bool in(const KeepingMask<Result, Functor>& a, const KeepingMask<Result, Functor>& b) {
-    return sameState(a.functor, b.functor);
-  }
+  Functor functor;
 };
 
 // What a kernel calls in place of `functor`.
@@ -192,7 +181,12 @@ auto forKernel(const Functor& functor) {
   }
 }
 
-template <typename Result, typename Functor>
-using KernelFunctor = decltype(forKernel<Result>(std::declval<const Functor&>()));
+// Whether calling a functor can fail one of our assertions on data. One that wraps others can if they can.
+template <typename Functor>
+inline constexpr bool kMayAssert = false;
+template <template <typename...> class Wrapper, typename... Parts>
+inline constexpr bool kMayAssert<Wrapper<Parts...>> = (kMayAssert<Parts> || ...);
+template <typename Binary, typename Value, bool First>
+inline constexpr bool kMayAssert<Bound<Binary, Value, First>> = kMayAssert<Binary>;
 
 }  // namespace Eigen::internal::gpu

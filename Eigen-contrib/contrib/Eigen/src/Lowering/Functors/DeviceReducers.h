@@ -3,6 +3,7 @@
 
 #include "../../Primitives/Thread/Mean.h"
 #include "../../Primitives/Thread/Product.h"
+#include "../../Primitives/Tuple.h"
 #include "../EigenFrontEnd.h"
 
 namespace Eigen::internal::gpu {
@@ -72,6 +73,7 @@ struct UserFold {
   EIGEN_GPU_DEVICE T finish(Partial partial, const FoldShape& /*shape*/) const {
     return keepingMask(static_cast<T>(partial.reducer.finalize(partial.accumulator)));
   }
+  auto fields() const { return referencesTo(prototype); }
 
   User prototype;
 };
@@ -92,6 +94,7 @@ struct UserFold<User, T, true> {
   EIGEN_GPU_DEVICE T finish(const Partial& partial, const FoldShape& /*shape*/) const {
     return keepingMask(static_cast<T>(reducer.finalize(partial)));
   }
+  auto fields() const { return referencesTo(reducer); }
 
   User reducer;
 };

@@ -34,6 +34,17 @@ EIGEN_GPU_DEVICE T checkedRemainder(T dividend, T divisor) {
 }
 
 template <typename T>
+inline constexpr bool kMayAssert<scalar_quotient_op<T, T>> = std::is_integral_v<T>;
+template <typename T>
+inline constexpr bool kMayAssert<scalar_pow_op<T, T>> = std::is_integral_v<T>;
+template <typename T>
+inline constexpr bool kMayAssert<scalar_inverse_op<T>> = std::is_integral_v<T>;
+template <typename T>
+inline constexpr bool kMayAssert<scalar_mod_op<T>> = true;
+template <typename T>
+inline constexpr bool kMayAssert<scalar_mod2_op<T>> = true;
+
+template <typename T>
 using IfInteger = std::enable_if_t<std::is_integral_v<T>>;
 
 template <typename T>

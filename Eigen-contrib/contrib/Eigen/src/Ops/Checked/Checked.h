@@ -1,8 +1,11 @@
 // Assertions on data. They pass their operand through, inside the kernel that reads it.
 #pragma once
 
-#include "IndexedMapOp.h"
 #include "../../Runtime/Assert/DeviceAssert.h"
+#include "IndexedMapOp.h"
+#if EIGEN_GPU_HAS_KERNELS
+#include "IndexedMapNode.h"
+#endif
 
 namespace Eigen {
 namespace internal::gpu {
@@ -27,6 +30,8 @@ struct CheckPredicate {
     if (!predicate(value)) reportElement("predicate(value), value, coordinates", "checked", value, where);
     return value;
   }
+  auto fields() const { return referencesTo(predicate); }
+
   Predicate predicate;
 };
 

@@ -8,32 +8,34 @@ namespace internal {
 namespace gpu {
 
 // Coordinates cost divisions, so they are worked out only on request.
-template <typename Expr>
+template <int Rank, bool RowMajorOrder>
 struct Position {
-  EIGEN_GPU_HOST_DEVICE Shape<kRankOf<Expr>> coordinates() const {
-    Shape<kRankOf<Expr>> result{};
+  EIGEN_GPU_HOST_DEVICE Shape<Rank> coordinates() const {
+    Shape<Rank> result{};
     Index rest = index;
     EIGEN_GPU_NO_UNROLL
-    for (int n = 0; n < kRankOf<Expr>; ++n) {
-      const int axis = nthFastestAxis<Expr>(n);
-      result[axis] = n + 1 < kRankOf<Expr> ? rest % shape[axis] : rest;
+    for (int n = 0; n < Rank; ++n) {
+      const int axis = RowMajorOrder ? Rank - 1 - n : n;
+      result[axis] = n + 1 < Rank ? rest % shape[axis] : rest;
       rest /= shape[axis];
     }
     return result;
   }
 
-  Shape<kRankOf<Expr>> shape;  // a reference that left the kernel could put all its parameters on the stack
+  Shape<Rank> shape;  // a reference that left the kernel could put all its parameters on the stack
   Index index;
 };
 
-template <typename Functor, typename Arg>
+template <typename Functor, int Rank, bool RowMajorOrder>
 struct WithPosition {
-  EIGEN_GPU_HOST_DEVICE ScalarOf<Arg> operator()(const ScalarOf<Arg>& value, Index index) const {
-    return functor(value, Position<Arg>{shape, index});
+  template <typename T>
+  EIGEN_GPU_HOST_DEVICE T operator()(const T& value, Index index) const {
+    return functor(value, Position<Rank, RowMajorOrder>{shape, index});
   }
+  auto fields() const { return referencesTo(functor, shape); }
 
   Functor functor;
-  Shape<kRankOf<Arg>> shape;
+  Shape<Rank> shape;
 };
 
 template <typename Functor, typename Arg>
@@ -76,7 +78,7 @@ struct TensorEvaluator<const internal::gpu::IndexedMapOp<Functor, Arg>, Device>
   }
 
  private:
-  internal::gpu::WithPosition<Functor, Arg> functor_;
+  internal::gpu::WithPosition<Functor, internal::gpu::kRankOf<Arg>, internal::gpu::kIsRowMajor<Arg>> functor_;
 };
 
 }  // namespace Eigen

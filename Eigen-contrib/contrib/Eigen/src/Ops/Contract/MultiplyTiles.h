@@ -1,7 +1,7 @@
 // Our own matrix product, for the types and machines that the vendor's library does not serve.
 #pragma once
 
-#include "../Reduce/Kernels/QueueReduction.h"
+#include "../../Kernels/MergeSplits.h"
 
 namespace Eigen::internal::gpu {
 
@@ -114,21 +114,23 @@ inline ProductPlan planProduct(Index rows, Index columns, Index depth, int side,
 }
 
 template <typename Sum, typename T>
-EIGEN_GPU_DEVICE void emitSums(const ReduceOutput<Fold<Plus, Sum, T>>& output, Index split, Index at, int count,
-                               const Sum* sums) {
+using ProductOutput = ReduceOutput<Fold<Plus, Sum, T>, DenseStore<T>>;
+
+template <typename Sum, typename T>
+EIGEN_GPU_DEVICE void emitSums(const ProductOutput<Sum, T>& output, Index split, Index at, int count, const Sum* sums) {
   constexpr int kRun = ProductTile<Sum>::kRun;
   Pack<Sum, kRun> partials;
   Pack<T, kRun> results;
   forEachConstant<kRun>([&](int i) { results[i] = static_cast<T>(partials[i] = sums[i]); });
   output.splits > 1 ? storeFirstOfRun(output.partials + split * output.outputs + at, partials, count)
-                    : storeFirstOfRun(output.results + at, results, count);
+                    : storeFirstOfRun(output.store.data + at, results, count);
 }
 
 // The result is stored by columns: a's free index is the fastest.
 template <typename T, typename Sum>
 __global__ void __launch_bounds__(kBlockThreads, 2)
     multiplyTiles(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Factor<T> a, EIGEN_GPU_IN_PLACE Factor<T> b,
-                  EIGEN_GPU_IN_PLACE ReduceOutput<Fold<Plus, Sum, T>> output, EIGEN_GPU_IN_PLACE ProductPlan plan) {
+                  EIGEN_GPU_IN_PLACE ProductOutput<Sum, T> output, EIGEN_GPU_IN_PLACE ProductPlan plan) {
   using Tile = ProductTile<Sum>;
   constexpr int kHeld = Tile::kHeld;
   admitLaterWork();
@@ -190,10 +192,12 @@ void queueTiledProduct(Queue& queue, const Factor<T>& a, const Factor<T>& b, Ind
   static_assert(sizeof(Sum) <= 2 * kWideBytes, "A contraction on the GPU takes scalars of at most 32 bytes.");
   using Tile = ProductTile<Sum>;
   const ProductPlan plan = planProduct(a.extent, b.extent, depth, Tile::kSide, Tile::kDepth, queue.limits());
-  queue.log("multiply tiles", "m", a.extent, "n", b.extent, "k", depth, "splits", plan.splits, "tiles", plan.tiles());
   const Index outputs = a.extent * b.extent;
-  const ReduceOutput<Fold<Plus, Sum, T>> output{
-      {}, {}, results, queue.temporary<Sum>(plan.splits > 1 ? outputs * plan.splits : 0), plan.splits, outputs};
+  const ProductOutput<Sum, T> output{
+      {}, {}, {results}, queue.temporary<Sum>(plan.splits > 1 ? outputs * plan.splits : 0), plan.splits, outputs};
+  queue.log(
+      "matrix product",
+      {{a.extent, "rows"}, {b.extent, "columns"}, {depth, "deep"}, {plan.splits, "splits"}, {plan.tiles(), "blocks"}});
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(multiplyTiles, queue.blocksFor(plan.tiles()), kBlockThreads, 0, queue.device(),
                              StartsEarly(), a, b, output, plan);

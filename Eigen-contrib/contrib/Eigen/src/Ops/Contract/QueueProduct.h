@@ -1,8 +1,8 @@
 // A contraction is a product of two matrices in memory. An operand that is not one already is copied to one.
 #pragma once
 
-#include "../../Runtime/Vendor/Blas.h"
 #include "../../Kernels/Transpose/Transpose.h"
+#include "../../Runtime/Vendor/Blas.h"
 #include "MultiplyTiles.h"
 
 namespace Eigen::internal::gpu {
@@ -12,6 +12,7 @@ template <int Capacity>
 struct FactorAxes {
   void addFree(Index length, Index stride) { extent *= length, free.append(length, stride); }
   void addContracted(Index length, Index stride) { depth *= length, contracted.append(length, stride); }
+  auto fields() const { return referencesTo(extent, depth, free, contracted); }
 
   Index extent = 1;
   Index depth = 1;
@@ -57,7 +58,7 @@ bool queueLibraryProduct(Queue& queue, BlasType type, const Factor<T>& a, const 
     return result != LibraryResult::Failed;
   });
   if (result == LibraryResult::Declined) return false;
-  queue.log("multiply by library", "m", a.extent, "n", b.extent, "k", depth);
+  queue.log("matrix product by the vendor's library", {{a.extent, "rows"}, {b.extent, "columns"}, {depth, "deep"}});
   if (aligned != results) queueElementwise(queue, DenseLoader<T>{aligned, outputs}, DenseStore<T>{results}, outputs);
   return true;
 }

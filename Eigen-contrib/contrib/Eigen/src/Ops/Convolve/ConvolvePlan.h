@@ -1,8 +1,8 @@
 // Cuts a convolution into boxes: a tile of outputs, and a chunk of the weights, whose inputs fit shared memory.
 #pragma once
 
-#include "../../Primitives/Index/FastDivisor.h"
 #include "../../Kernels/Tuning.h"
+#include "../../Primitives/Index/FastDivisor.h"
 
 namespace Eigen::internal::gpu {
 

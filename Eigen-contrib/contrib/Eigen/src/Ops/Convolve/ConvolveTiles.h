@@ -1,10 +1,10 @@
 // Convolves over any axes. A block copies a box of the input to shared memory, and sums each output from there.
 #pragma once
 
-#include "ConvolvePlan.h"
 #include "../../Expr/Loader.h"
 #include "../../Kernels/Queue.h"
 #include "../../Primitives/Thread/Reducers.h"
+#include "ConvolvePlan.h"
 
 namespace Eigen::internal::gpu {
 
@@ -177,7 +177,7 @@ void queueConvolution(Queue& queue, const Input& input, const T* weights, T* res
   constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(Sum)));
   constexpr int kU = runsInFlight(kConvolutionLoadsInFlight, Input::kStreams);
   const ConvolvePlan<Capacity> plan = planConvolution(axes, kN, kConvolutionTileBytes / sizeof(Sum), kStripLength<Sum>);
-  queue.log("convolve", "axes", plan.count, "chunks", plan.chunks, "tiles", plan.tiles);
+  queue.log("convolve", {{plan.count, "axes"}, {plan.chunks, "chunks of weights"}, {plan.tiles, "blocks"}});
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(convolveTiles<Sum>, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, weights, results, plan);

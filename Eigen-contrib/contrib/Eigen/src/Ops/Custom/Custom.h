@@ -5,64 +5,53 @@
 
 namespace Eigen::internal::gpu {
 
-// Calls `evaluate(map of the output, device)`. A failure inside it has been reported, and stops the assignment.
-template <typename Map, typename AnyNode, typename Evaluate>
-void queueCustom(const AnyNode& node, typename AnyNode::Scalar* output, Queue& queue, const Evaluate& evaluate) {
-  queue.then([&] {
-    const FailureWatch watch;
-    Map result(output, toDimensions<typename Map::Index>(node.shape));
-    evaluate(result, queue.device());
-    return !watch.sawFailure();
-  });
+// The operands, which are translations, are there for the checks and for comparing it with others.
+template <typename Expr, typename... Operands>
+struct CustomNode : ComputedNode<ScalarOf<Expr>> {
+  auto operands() const {
+    return unpack(inputs, [](const auto&... each) { return referencesTo(each.tree...); });
+  }
+  auto fields() const {
+    return unpack(inputs, [&](const auto&... each) { return referencesTo(expr.func(), each.shape...); });
+  }
+
+  // A failure inside the functor has been reported, and stops the assignment.
+  void queueInto(ScalarOf<Expr>* output, Queue& queue) const {
+    queue.then([&] {
+      const FailureWatch watch;
+      if constexpr (sizeof...(Operands) == 1) {
+        MapLike<Expr, typename Expr::Index> result(output, toDimensions<typename Expr::Index>(shape));
+        expr.func().eval(expr.expression(), result, queue.device());
+      } else {
+        MapLike<Expr> result(output, toDimensions<DenseIndex>(shape));
+        expr.func().eval(expr.lhsExpression(), expr.rhsExpression(), result, queue.device());
+      }
+      return !watch.sawFailure();
+    });
+  }
+
+  const Expr& expr;
+  Shape<kRankOf<Expr>> shape;
+  Tuple<Operands...> inputs;
+};
+
+template <typename Expr, typename... Args>
+auto translateCustom(const Expr& expr, Verdict& verdict, const Args&... args) {
+  CustomNode<Expr, decltype(translate(args, verdict))...> node{{0}, expr, {}, {{{translate(args, verdict)}...}}};
+  if (verdict.ok()) node.shape = toShape<kRankOf<Expr>>(expr.func().dimensions(args...));
+  verdict.requireValid(node.shape, "a custom operation");
+  node.size = countElements(node.shape);
+  return translation(node, node.shape);
 }
 
 template <typename Functor, typename Arg>
-struct Node<TensorCustomUnaryOp<Functor, Arg>> : ComputedNode<TensorCustomUnaryOp<Functor, Arg>> {
-  using Expr = TensorCustomUnaryOp<Functor, Arg>;
-
-  Node(const Expr& custom, Verdict& verdict) : expr(custom), operand(custom.expression(), verdict) {
-    if (!verdict.ok()) return;
-    this->shape = toShape<kRankOf<Expr>>(expr.func().dimensions(expr.expression()));
-    verdict.requireValid(this->shape, "a custom operation");
-  }
-
-  void inspect(OperandCheck& check, const Access& /*access*/) const { operand.inspect(check, {Access::Earlier}); }
-
-  void writeTo(ScalarOf<Expr>* output, Queue& queue) const {
-    queueCustom<MapLike<Expr, typename Expr::Index>>(*this, output, queue, [&](auto& result, const GpuDevice& device) {
-      expr.func().eval(expr.expression(), result, device);
-    });
-  }
-
-  const Expr& expr;
-  NodeOf<Arg> operand;
-};
+auto translate(const TensorCustomUnaryOp<Functor, Arg>& expr, Verdict& verdict) {
+  return translateCustom(expr, verdict, expr.expression());
+}
 
 template <typename Functor, typename A, typename B>
-struct Node<TensorCustomBinaryOp<Functor, A, B>> : ComputedNode<TensorCustomBinaryOp<Functor, A, B>> {
-  using Expr = TensorCustomBinaryOp<Functor, A, B>;
-
-  Node(const Expr& custom, Verdict& verdict)
-      : expr(custom), a(custom.lhsExpression(), verdict), b(custom.rhsExpression(), verdict) {
-    if (!verdict.ok()) return;
-    this->shape = toShape<kRankOf<Expr>>(expr.func().dimensions(expr.lhsExpression(), expr.rhsExpression()));
-    verdict.requireValid(this->shape, "a custom operation");
-  }
-
-  void inspect(OperandCheck& check, const Access& /*access*/) const {
-    a.inspect(check, {Access::Earlier});
-    b.inspect(check, {Access::Earlier});
-  }
-
-  void writeTo(ScalarOf<Expr>* output, Queue& queue) const {
-    queueCustom<MapLike<Expr>>(*this, output, queue, [&](auto& result, const GpuDevice& device) {
-      expr.func().eval(expr.lhsExpression(), expr.rhsExpression(), result, device);
-    });
-  }
-
-  const Expr& expr;
-  NodeOf<A> a;
-  NodeOf<B> b;
-};
+auto translate(const TensorCustomBinaryOp<Functor, A, B>& expr, Verdict& verdict) {
+  return translateCustom(expr, verdict, expr.lhsExpression(), expr.rhsExpression());
+}
 
 }  // namespace Eigen::internal::gpu

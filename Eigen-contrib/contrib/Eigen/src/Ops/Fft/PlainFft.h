@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "../../Primitives/Math/Scaled.h"
 #include "../../Kernels/EachIndex.h"
+#include "../../Primitives/Math/Scaled.h"
 
 namespace Eigen::internal::gpu {
 
@@ -62,7 +62,7 @@ void queueStockham(Queue& queue, const std::complex<Real>* from, std::complex<Re
   for (std::size_t pass = 0; pass < radices.size(); done *= radices[pass++]) {
     std::complex<Real>* next = (radices.size() - pass) % 2 == 1 ? to : spare;
     const Index radix = radices[pass];
-    queueForEachIndex(queue,
+    queueForEachIndex(queue, "FFT, one pass",
                       StockhamPass<Real>{from, next, FastDivisor(length), FastDivisor(done), FastDivisor(done * radix),
                                          radix, length / radix, sign},
                       rows * length);
@@ -119,7 +119,8 @@ void queuePlainFft(Queue& queue, const std::complex<Real>* from, std::complex<Re
   auto* wide = queue.temporary<Complex>((rows + 1) * padded);
   auto* spare = queue.temporary<Complex>((rows + 1) * padded);
   const auto step = [&](typename Step::Kind kind, Index count) {
-    queueForEachIndex(queue, Step{kind, from, to, wide, rows, length, padded, sign}, count);
+    queueForEachIndex(queue, "FFT, a step of Bluestein's method",
+                      Step{kind, from, to, wide, rows, length, padded, sign}, count);
   };
   step(Step::Spread, (rows + 1) * padded);
   queueStockham(queue, wide, wide, spare, rows + 1, padded, -1);

@@ -1,8 +1,8 @@
 // Fourier transforms over any axes. Those that are not the fastest are moved there and back.
 #pragma once
 
-#include "../../Runtime/Vendor/FftLibrary.h"
 #include "../../Kernels/Transpose/Transpose.h"
+#include "../../Runtime/Vendor/FftLibrary.h"
 #include "PlainFft.h"
 
 namespace Eigen::internal::gpu {
@@ -61,9 +61,8 @@ const std::complex<Real>* queueFft(Queue& queue, const std::complex<Real>* from,
 
     const auto transform = [&](const Complex* input, Complex* output) {
       const Index length = pass.lengths[0];
-      queue.log(by_library ? "fft by library" : "fft", "elements", size, "axes",
-                static_cast<Index>(pass.lengths.size()), "length", length);
       if (!by_library) return queuePlainFft(queue, input, output, size / length, length, sign);
+      queue.log("FFT by the vendor's library", {{size, "elements"}, {length, "along the fastest axis"}});
       queue.then([&] {
         return fftLibrary().transform(queue.context(), queue.device().stream(), pass.batch(input, output, size, sign),
                                       [&](std::size_t bytes) { return queue.workspace(bytes); });

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "GatherOp.h"
+#if EIGEN_GPU_HAS_KERNELS
+#include "GatherNode.h"
+#endif
 
 namespace Eigen::contrib {
 

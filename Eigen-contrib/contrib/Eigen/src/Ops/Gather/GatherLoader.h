@@ -1,8 +1,8 @@
 // The loader for gather. An index out of range reads nothing, gives zero, and is reported when its element is used.
 #pragma once
 
-#include "GatherGeometry.h"
 #include "../../Expr/Boundaries.h"
+#include "GatherGeometry.h"
 
 namespace Eigen::internal::gpu {
 
@@ -11,6 +11,15 @@ struct GatherLoader {
   using Scalar = typename Source::Scalar;
   static constexpr std::size_t kWidest = Source::kWidest;
   static constexpr int kStreams = larger(Source::kStreams, Indices::kStreams);  // they are read in turn
+  static constexpr Reads kReads = Reads::Anywhere;
+  static constexpr bool kAsserts = true;
+
+  auto operands() const { return referencesTo(source, indices); }
+  auto fields() const { return referencesTo(geometry); }
+  template <typename A, typename B>
+  GatherLoader<A, B> with(const Tuple<A, B>& others) const {
+    return {itemAt<0>(others), itemAt<1>(others), geometry};
+  }
 
   template <int N, typename Runs>
   struct Fetched {

@@ -1,32 +1,26 @@
-// The node for gather.
+// gather on a GPU.
 #pragma once
 
+#include "../../Lowering/ComputedEvaluator.h"
 #include "GatherLoader.h"
 #include "GatherOp.h"
-#include "../../Lowering/Translate.h"
 
 namespace Eigen::internal::gpu {
 
 template <typename Source, typename Indices>
-struct Node<GatherOp<Source, Indices>> : NodeBase<GatherOp<Source, Indices>> {
-  Node(const GatherOp<Source, Indices>& expr, Verdict& verdict)
-      : source(expr.source(), verdict),
-        indices(expr.indices(), verdict),
-        geometry(expr.measure(source.shape, indices.shape, this->shape, verdict)) {}
-
-  void inspect(OperandCheck& check, const Access& access) const {
-    source.inspect(check, access.scattered());
-    indices.inspect(check, access.scattered());
-  }
-
-  auto loader(Queue& queue) const {
-    return GatherLoader<decltype(source.loader(queue)), decltype(indices.loader(queue))>{
-        source.loader(queue), indices.loader(queue), geometry};
-  }
-
-  NodeOf<Source> source;
-  NodeOf<Indices> indices;
-  GatherGeometry geometry;
-};
+auto translate(const GatherOp<Source, Indices>& expr, Verdict& verdict) {
+  const auto x = translate(expr.source(), verdict);
+  const auto indices = translate(expr.indices(), verdict);
+  Shape<kRankOf<decltype(expr)>> shape{};
+  const GatherGeometry geometry = expr.measure(x.shape, indices.shape, shape, verdict);
+  return translation(GatherLoader<decltype(x.tree), decltype(indices.tree)>{x.tree, indices.tree, geometry}, shape);
+}
 
 }  // namespace Eigen::internal::gpu
+
+namespace Eigen {
+
+template <typename Source, typename Indices>
+EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::GatherOp<Source, Indices>);
+
+}  // namespace Eigen

@@ -1,9 +1,9 @@
 // The expression that gather() returns, its shape, and its evaluator for the CPU devices.
 #pragma once
 
-#include "GatherGeometry.h"
-#include "../../Runtime/Errors/Precondition.h"
 #include "../../Lowering/AddedOp.h"
+#include "../../Runtime/Errors/Precondition.h"
+#include "GatherGeometry.h"
 
 namespace Eigen {
 namespace internal {

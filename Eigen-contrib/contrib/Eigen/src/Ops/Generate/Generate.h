@@ -2,37 +2,22 @@
 // shape, and is never read.
 #pragma once
 
-#include "Replays.h"
-#include "../../Primitives/Math/Random.h"
 #include "../../Lowering/Functors/DeviceReducers.h"
+#include "../../Lowering/Lower.h"
 #include "../../Lowering/Translate.h"
+#include "../../Primitives/Math/Random.h"
+#include "Replays.h"
 
 namespace Eigen::internal::gpu {
 
-template <typename Call>
-const Call& forQueue(const Call& call, Queue& /*queue*/) {
-  return call;
-}
-
-template <typename Expr, typename Arg, typename Call>
-struct GeneratedNode : NodeBase<Expr> {
-  GeneratedNode(const Arg& arg, const Call& function, Verdict& verdict) : call(function) {
-    this->shape = NodeOf<Arg>(arg, verdict).shape;
-  }
-
-  void inspect(OperandCheck& /*check*/, const Access& /*access*/) const {}
-  UnaryLoader<ScalarOf<Expr>, Call, IndexLoader> loader(Queue& queue) const { return {forQueue(call, queue), {}}; }
-
-  Call call;
-};
-
-// Without an index the call ignores the element, so this serves constants too.
 template <typename Scalar, typename Nullary, typename IndexType>
 struct CallNullary {
   EIGEN_GPU_DEVICE Scalar operator()(Index index) const {
     const Nullary own = nullary;  // a generator may have mutable members, and a kernel's parameters are read-only
     return keepingMask<Scalar>(nullary_wrapper<Scalar, Nullary>()(own, static_cast<IndexType>(index)));
   }
+  auto fields() const { return referencesTo(nullary); }
+
   Nullary nullary;
 };
 
@@ -78,32 +63,37 @@ struct DrawRandom {
   const std::uint64_t* replay = nullptr;  // in a graph, which draws new numbers each time
 };
 
-template <typename T, bool Normal>
-DrawRandom<T, Normal> forQueue(DrawRandom<T, Normal> call, Queue& queue) {
-  call.replay = replayNumber(queue);
-  return call;
+template <typename Result, typename T, bool Normal>
+auto lower(MapLoader<Result, DrawRandom<T, Normal>, IndexLoader> numbers, Queue& queue) {
+  numbers.functor.replay = replayNumber(queue);
+  return numbers;
+}
+
+template <typename T, typename IndexType, typename Nullary>
+auto generated(const Nullary& nullary) {
+  return mapped<T>(CallNullary<T, Nullary, IndexType>{nullary}, IndexLoader());
+}
+
+template <typename T, typename IndexType, typename S>
+FillLoader<T> generated(const scalar_constant_op<S>& constant) {
+  return {constant()};
+}
+
+template <typename T, typename IndexType, typename S>
+auto generated(const UniformRandomGenerator<S>& generator) {
+  return mapped<T>(DrawRandom<std::remove_const_t<S>, false>(generator), IndexLoader());
+}
+
+template <typename T, typename IndexType, typename S>
+auto generated(const NormalRandomGenerator<S>& generator) {
+  return mapped<T>(DrawRandom<std::remove_const_t<S>, true>(generator), IndexLoader());
 }
 
 template <typename Nullary, typename Arg>
-struct NullaryCall {
-  using Type = CallNullary<ScalarOf<Arg>, Nullary, typename traits<std::decay_t<Arg>>::Index>;
-};
-template <typename T, typename Arg>
-struct NullaryCall<UniformRandomGenerator<T>, Arg> {
-  using Type = DrawRandom<std::remove_const_t<T>, false>;
-};
-template <typename T, typename Arg>
-struct NullaryCall<NormalRandomGenerator<T>, Arg> {
-  using Type = DrawRandom<std::remove_const_t<T>, true>;
-};
-
-template <typename Nullary, typename Arg>
-struct Node<TensorCwiseNullaryOp<Nullary, Arg>>
-    : GeneratedNode<TensorCwiseNullaryOp<Nullary, Arg>, Arg, typename NullaryCall<Nullary, Arg>::Type> {
-  Node(const TensorCwiseNullaryOp<Nullary, Arg>& expr, Verdict& verdict)
-      : Node::GeneratedNode(expr.nestedExpression(), typename NullaryCall<Nullary, Arg>::Type{expr.functor()},
-                            verdict) {}
-};
+auto translate(const TensorCwiseNullaryOp<Nullary, Arg>& expr, Verdict& verdict) {
+  return translation(generated<ScalarOf<decltype(expr)>, typename traits<std::decay_t<Arg>>::Index>(expr.functor()),
+                     translate(expr.nestedExpression(), verdict).shape);
+}
 
 template <typename Generator, typename IndexType, int Rank, bool RowMajorOrder>
 struct CallGenerator {
@@ -119,20 +109,19 @@ struct CallGenerator {
     }
     return keepingMask(generator(coordinates));
   }
+  auto fields() const { return referencesTo(generator, extents); }
 
   Generator generator;
   Pack<FastDivisor, larger(Rank, 1)> extents{};
 };
 
 template <typename Generator, typename Arg>
-struct Node<TensorGeneratorOp<Generator, Arg>>
-    : GeneratedNode<
-          TensorGeneratorOp<Generator, Arg>, Arg,
-          CallGenerator<Generator, typename traits<std::decay_t<Arg>>::Index, kRankOf<Arg>, kIsRowMajor<Arg>>> {
-  Node(const TensorGeneratorOp<Generator, Arg>& expr, Verdict& verdict)
-      : Node::GeneratedNode(expr.expression(), {expr.generator()}, verdict) {
-    for (int axis = 0; axis < kRankOf<Arg>; ++axis) this->call.extents[axis] = FastDivisor(this->shape[axis]);
-  }
-};
+auto translate(const TensorGeneratorOp<Generator, Arg>& expr, Verdict& verdict) {
+  const auto shape = translate(expr.expression(), verdict).shape;
+  CallGenerator<Generator, typename traits<std::decay_t<Arg>>::Index, kRankOf<Arg>, kIsRowMajor<Arg>> call{
+      expr.generator()};
+  for (int axis = 0; axis < kRankOf<Arg>; ++axis) call.extents[axis] = FastDivisor(shape[axis]);
+  return translation(mapped<ScalarOf<decltype(expr)>>(call, IndexLoader()), shape);
+}
 
 }  // namespace Eigen::internal::gpu

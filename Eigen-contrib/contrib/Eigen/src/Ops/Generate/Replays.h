@@ -31,30 +31,29 @@ inline const std::uint64_t* replaysOf(Capture& capture, Queue& queue, bool (*cou
 // there each assignment draws from a counter that all such graphs share.
 template <typename Count = CountReplay>
 const std::uint64_t* replayNumber(Queue& queue) {
-  return queue.computed().recall(IndexLoader(), [&] {
-    const std::uint64_t* number = nullptr;
-    queue.then([&] {
-      const gpuStream_t stream = queue.device().stream();
-      Capture *capture = nullptr, *elsewhere = nullptr;
-      if (!findCapture(stream, &capture, &elsewhere)) return false;
-      if (capture != nullptr) {
-        number = replaysOf(*capture, queue, [](const GpuDevice& device, std::uint64_t* counter) {
-          return LAUNCH_GPU_KERNEL(forEachIndex, 1, kBlockThreads, 0, device, StartsEarly(), Count{counter, nullptr},
-                                   Index{1});
-        });
-        return number != nullptr;
-      }
-      bool capturing = false;
-      if (!EIGEN_GPU_TRY(gpuStreamIsCapturing(stream, &capturing))) return false;
-      if (!capturing) return true;
-      const Count count{queue.context().replayCounter(), queue.temporary<std::uint64_t>(1)};
-      if (count.counter == nullptr) return false;
-      queueForEachIndex(queue, count, 1);
-      number = count.drawn;
-      return true;
-    });
-    return number;
+  const std::uint64_t*& number = queue.replay_number;
+  queue.then([&] {
+    if (number != nullptr) return true;
+    const gpuStream_t stream = queue.device().stream();
+    Capture *capture = nullptr, *elsewhere = nullptr;
+    if (!findCapture(stream, &capture, &elsewhere)) return false;
+    if (capture != nullptr) {
+      number = replaysOf(*capture, queue, [](const GpuDevice& device, std::uint64_t* counter) {
+        return LAUNCH_GPU_KERNEL(forEachIndex, 1, kBlockThreads, 0, device, StartsEarly(), Count{counter, nullptr},
+                                 Index{1});
+      });
+      return number != nullptr;
+    }
+    bool capturing = false;
+    if (!EIGEN_GPU_TRY(gpuStreamIsCapturing(stream, &capturing))) return false;
+    if (!capturing) return true;
+    const Count count{queue.context().replayCounter(), queue.temporary<std::uint64_t>(1)};
+    if (count.counter == nullptr) return false;
+    queueForEachIndex(queue, "count the replay", count, 1);
+    number = count.drawn;
+    return true;
   });
+  return number;
 }
 
 }  // namespace Eigen::internal::gpu

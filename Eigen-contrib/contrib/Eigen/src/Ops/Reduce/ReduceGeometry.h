@@ -58,6 +58,8 @@ struct AxesToReduce {
   // Kept and reduced axes alternate once they are merged.
   auto merged() const { return mergeReducedAxes<mapCapacity((Rank + 1) / 2)>(extents.data(), reduced.data(), Rank); }
 
+  auto fields() const { return referencesTo(extents, reduced); }
+
   std::array<Index, Rank> extents;
   std::array<bool, Rank> reduced;
 };

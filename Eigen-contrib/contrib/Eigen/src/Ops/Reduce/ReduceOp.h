@@ -1,10 +1,10 @@
 // A reduction by one of our own reducers, as an Eigen expression, with its evaluator for the CPU devices.
 #pragma once
 
-#include "ReduceGeometry.h"
+#include "../../Lowering/AddedOp.h"
 #include "../../Primitives/Thread/Reducers.h"
 #include "../../Runtime/Errors/Precondition.h"
-#include "../../Lowering/AddedOp.h"
+#include "ReduceGeometry.h"
 
 namespace Eigen {
 namespace internal {

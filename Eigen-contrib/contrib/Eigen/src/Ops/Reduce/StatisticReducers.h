@@ -3,21 +3,10 @@
 
 #include <cmath>
 
+#include "../../Primitives/Pair.h"
 #include "../../Primitives/Thread/Reducers.h"
 
-namespace Eigen {
-namespace contrib {
-
-// An element of a tensor that holds the results of two reductions.
-template <typename First, typename Second>
-struct Pair {
-  First first;
-  Second second;
-};
-
-}  // namespace contrib
-
-namespace internal::gpu {
+namespace Eigen::internal::gpu {
 
 // Blue's method: elements whose squares would overflow or underflow are scaled, and summed apart.
 template <typename Real, typename T, typename Output>
@@ -154,5 +143,4 @@ struct ExtremeWithIndex : ArgExtreme<Largest, Value, Place> {
   }
 };
 
-}  // namespace internal::gpu
-}  // namespace Eigen
+}  // namespace Eigen::internal::gpu

@@ -1,8 +1,8 @@
 // Reductions that are otherwise written by hand. Each reads its input once. `axes` is a list, as for sum().
 #pragma once
 
-#include "Moments.h"
 #include "../../Lowering/Functors/DeviceReducers.h"
+#include "Moments.h"
 #include "ReduceOp.h"
 
 namespace Eigen {

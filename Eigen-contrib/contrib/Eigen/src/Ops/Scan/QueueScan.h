@@ -80,9 +80,12 @@ void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>&
   if (words != nullptr)
     chains = {reinterpret_cast<unsigned long long*>(words), reinterpret_cast<Node*>(words + kTicketWords)};
   while (nextBand(plan)) {
-    queue.log("scan tiles", "length", shape.length, "stride", shape.columns, "chain", plan.chain.divisor(), "tiles",
-              plan.tiles);
-    queueForEachIndex(queue, ClearWords{words}, plan.first_course == 0 ? all_words : band_words);
+    queueForEachIndex(queue, "clear the look-back tree", ClearWords{words},
+                      plan.first_course == 0 ? all_words : band_words);
+    queue.log("scan in tiles", {{shape.length, "long"},
+                                {shape.columns, "apart"},
+                                {plan.chain.divisor(), "tiles to a chain"},
+                                {plan.tiles, "blocks"}});
     queue.then([&] {
       return LAUNCH_GPU_KERNEL(scanTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                                BatchShape<N, 1>(), input, output, chains, plan);
@@ -94,8 +97,8 @@ void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>&
 template <typename Lines, typename Input, typename Reducer>
 void queueLineScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape,
                    Index threads) {
-  queue.log("scan lines", "length", shape.length, "stride", shape.columns, "threads", shape.groups * threads);
-  queueForEachIndex(queue, Lines{input, output, shape, FastDivisor(threads)}, shape.groups * threads);
+  queueForEachIndex(queue, "scan, a thread for each line", Lines{input, output, shape, FastDivisor(threads)},
+                    shape.groups * threads);
 }
 
 // The shape is not empty, and says so if the output is the input. Otherwise the two share no memory.

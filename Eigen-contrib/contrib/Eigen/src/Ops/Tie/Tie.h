@@ -1,69 +1,66 @@
-// tie(a, b).device(d) = pairs: assigns the two halves of a tensor of Pair to two tensors.
+// tie(a, b, ...).device(d) = ...: one assignment with several outputs.
 #pragma once
 
+#include <tuple>
+
 #include "../../Lowering/Executor.h"
-#include "TiedOp.h"
+#include "../../Primitives/Pair.h"
+#include "TieOnCpu.h"
+#if EIGEN_GPU_HAS_KERNELS
+#include "TieOnGpu.h"
+#endif
 
 namespace Eigen {
 namespace internal::gpu {
 
-// Where the elements of a destination on the host start, in ascending order.
-template <typename Destination>
-std::vector<std::uintptr_t> addressesOf(const Destination& destination) {
-  const DefaultDevice cpu;
-  TensorEvaluator<Destination, DefaultDevice> elements(destination, cpu);
-  std::vector<std::uintptr_t> addresses(static_cast<std::size_t>(array_prod(elements.dimensions())));
-  typename traits<Destination>::Index i = 0;
-  for (std::uintptr_t& address : addresses) address = reinterpret_cast<std::uintptr_t>(&elements.coeffRef(i++));
-  if (!std::is_sorted(addresses.begin(), addresses.end())) std::sort(addresses.begin(), addresses.end());
-  return addresses;
-}
-
-template <typename First, typename Second>
-bool areApartOnHost(const First& first, const Second& second) {
-  const std::vector<std::uintptr_t> firsts = addressesOf(first), seconds = addressesOf(second);
-  for (auto a = firsts.begin(), b = seconds.begin(); a != firsts.end() && b != seconds.end(); ++(*a < *b ? a : b)) {
-    if (*a < *b + sizeof(ScalarOf<Second>) && *b < *a + sizeof(ScalarOf<First>)) {
-      return reportViolation(
-          "a tied output overlaps another output of the same assignment, whose values would be lost");
-    }
-  }
-  return true;
-}
-
-template <typename First, typename Second, typename Device>
+template <typename Device, typename... Outputs>
 struct TiedOnDevice {
-  template <typename Pairs>
-  TiedOnDevice& operator=(const Pairs& pairs) {
-    using Tied = TiedOp<First, Second>;
-    static_assert(std::is_same_v<ScalarOf<Pairs>, ScalarOf<Tied>>, "The tied tensors must have the types of the pair.");
-    if constexpr (std::is_same_v<Device, GpuDevice>) {
-      using Assign = TensorAssignOp<Tied, const Pairs>;
-      TensorExecutor<const Assign, GpuDevice>::run(Assign(tied, pairs), device);
-    } else if (!kChecksEnabled || areApartOnHost<First, Second>(tied.first, tied.second)) {
-      const TensorEvaluator<const Pairs, Device> measured(pairs, device);
-      Tensor<ScalarOf<Pairs>, kRankOf<Pairs>, traits<Pairs>::Layout> both(
-          toDimensions<DenseIndex>(toShape<kRankOf<Pairs>>(measured.dimensions())));
-      both.device(device) = pairs;
-      tied.first.device(device) = both.unaryExpr([](const ScalarOf<Pairs>& pair) { return pair.first; });
-      tied.second.device(device) = both.unaryExpr([](const ScalarOf<Pairs>& pair) { return pair.second; });
+  static constexpr bool kOnGpu = std::is_same_v<Device, GpuDevice>;
+  static_assert(!kOnGpu || EIGEN_GPU_HAS_KERNELS,
+                "An assignment on a GpuDevice needs nvcc, or EigenContrib::Emulator.");
+
+  template <typename... Inputs>
+  TiedOnDevice& operator=(const std::tuple<Inputs...>& inputs) {
+    static_assert(sizeof...(Inputs) == sizeof...(Outputs), "tie() needs one expression for each of its outputs.");
+    if constexpr (sizeof...(Inputs) == sizeof...(Outputs)) {
+      if constexpr ((isAssignable<Outputs, Inputs>() && ...)) {
+        const auto sides = std::apply([](const auto&... each) { return referencesTo(each...); }, inputs);
+        if constexpr (kOnGpu) {
+          assignEach(outputs, sides, device);
+        } else {
+          assignEachOnCpu(outputs, sides, device);
+        }
+      }
     }
     return *this;
   }
 
-  TiedOp<First, Second> tied;
+  template <typename Pairs>
+  TiedOnDevice& operator=(const TensorBase<Pairs, ReadOnlyAccessors>& pairs) {
+    static_assert(sizeof...(Outputs) == 2, "A tensor of pairs takes two outputs; for more, assign a std::tuple.");
+    static_assert(std::is_same_v<ScalarOf<Pairs>, contrib::Pair<ScalarOf<Outputs>...>>,
+                  "The tied tensors must have the types of the pair.");
+    static_assert((kLayoutsAgree<Outputs, Pairs> && ...), "The tied tensors have different layouts.");
+    if constexpr (kOnGpu) {
+      assignPairs(itemAt<0>(outputs), itemAt<1>(outputs), static_cast<const Pairs&>(pairs), device);
+    } else {
+      assignPairsOnCpu(itemAt<0>(outputs), itemAt<1>(outputs), static_cast<const Pairs&>(pairs), device);
+    }
+    return *this;
+  }
+
+  Tuple<Outputs&...> outputs;
   const Device& device;
 };
 
-template <typename First, typename Second>
+template <typename... Outputs>
 struct Tie {
   template <typename Device>
-  TiedOnDevice<First, Second, Device> device(const Device& on) const {
-    return {{first, second}, on};
+  TiedOnDevice<Device, Outputs...> device(const Device& on) const {
+    return {outputs, on};
   }
 
-  First& first;
-  Second& second;
+  Tuple<Outputs&...> outputs;
 };
 
 }  // namespace internal::gpu
@@ -71,12 +68,11 @@ struct Tie {
 namespace contrib {
 
 // Each is a tensor or a writable view. Use the result within the same statement.
-template <typename First, typename Second>
-auto tie(First&& first, Second&& second) {
-  using Tie = internal::gpu::Tie<std::remove_reference_t<First>, std::remove_reference_t<Second>>;
-  static_assert(!std::is_const_v<std::remove_reference_t<First>> && !std::is_const_v<std::remove_reference_t<Second>>,
+template <typename... Outputs>
+auto tie(Outputs&&... outputs) {
+  static_assert((!std::is_const_v<std::remove_reference_t<Outputs>> && ...),
                 "tie() takes tensors that can be written.");
-  return Tie{first, second};
+  return internal::gpu::Tie<std::remove_reference_t<Outputs>...>{{{{outputs}...}}};
 }
 
 }  // namespace contrib

@@ -1,144 +1,94 @@
-// One node serves every view: each becomes an index map, for reading or for writing.
+// Eigen's views. Each becomes an index map, for reading or for writing. Those that keep the order of elements need
+// none.
 #pragma once
 
-#include "../../Kernels/AlignedRepeats.h"
-#include "../../Kernels/Transpose/Transpose.h"
 #include "../../Lowering/Translate.h"
+#include "../../Lowering/ViewNodes.h"
 #include "Axes.h"
-#include "../../Lowering/ViewsOfLeaves.h"
 
 namespace Eigen::internal::gpu {
 
-template <typename Expr, typename Arg, int Capacity>
-struct MappedNode : NodeBase<Expr> {
-  static constexpr int kCapacity = Capacity;
-  using Operand = NodeOf<Arg>;
+template <typename Dimensions, typename Arg>
+auto translate(const TensorReshapingOp<Dimensions, Arg>& expr, Verdict& verdict) {
+  const auto x = translate(expr.expression(), verdict);
+  const auto shape = toShape<kRankOf<decltype(expr)>>(expr.dimensions());
+  verdict.require(countElements(shape) == x.size(), "reshape changes the number of elements: from ", x.shape, " to ",
+                  shape);
+  return translation(x.tree, shape);
+}
 
-  MappedNode(const Expr& expr, Verdict& verdict) : operand(expr.expression(), verdict) {}
+template <typename Arg>
+auto translate(const TensorLayoutSwapOp<Arg>& expr, Verdict& verdict) {
+  auto x = translate(expr.expression(), verdict);
+  std::reverse(x.shape.begin(), x.shape.end());
+  return x;
+}
 
-  void inspect(OperandCheck& check, const Access& access) const {
-    std::array<Index, 1 + 2 * kCapacity> numbers{map.origin};
-    std::size_t count = 1;
-    for (int i = 0; i < map.count; ++i) {
-      numbers[count++] = map.axes[i].extent.divisor();
-      numbers[count++] = map.axes[i].stride;
-    }
-    const ViewChain chain{access.views, numbers.data(), count};
-    operand.inspect(check, {access.kind, &chain});
+// Gives the shape of a view, and its map.
+template <bool RowMajorOrder, int Rank, int Capacity>
+EIGEN_GPU_SHARED Shape<Rank> measureView(const View<Rank>& view, IndexMap<Capacity>& map, Verdict& verdict) {
+  Shape<Rank> shape{};
+  for (int i = 0; i < Rank; ++i) {
+    if (__builtin_mul_overflow(view.extents[i], view.repeats[i], &shape[i])) shape[i] = -1;
   }
-
-  auto loader(Queue& queue) const { return viewedAtLeaf<false>(operand.loader(queue), map, this->size()); }
-  auto store(Queue& queue) const {
-    return ViewStore<decltype(operand.store(queue)), kCapacity>{operand.store(queue), map};
+  if (!verdict.requireValid(shape, "a broadcast") || countElements(shape) == 0) return shape;
+  map.origin = view.origin;
+  for (int n = 0; n < Rank; ++n) {
+    const int axis = RowMajorOrder ? Rank - 1 - n : n;
+    map.append(view.extents[axis], view.strides[axis]);
+    map.append(view.repeats[axis], 0);
   }
-
-  NodeOf<Arg> operand;
-  IndexMap<kCapacity> map;
-};
+  return shape;
+}
 
 // An axis that repeats takes two axes of the map.
-template <typename Expr, typename Arg, int MapAxesPerAxis = 1>
-struct ViewNode : MappedNode<Expr, Arg, mapCapacity(MapAxesPerAxis* kRankOf<Expr>)> {
-  static constexpr int kRank = kRankOf<Expr>;
-
-  ViewNode(const Expr& expr, Verdict& verdict) : ViewNode::MappedNode(expr, verdict) {
-    if (!verdict.ok()) return;
-    const View<kRank> view =
-        describeView(expr, View<kRankOf<Arg>>{0, this->operand.shape, stridesOf<Arg>(this->operand.shape)}, verdict);
-    for (int i = 0; i < kRank; ++i) {
-      if (__builtin_mul_overflow(view.extents[i], view.repeats[i], &this->shape[i])) this->shape[i] = -1;
-    }
-    if (!verdict.requireValid(this->shape, "a broadcast") || this->size() == 0) return;
-    this->map.origin = view.origin;
-    for (int n = 0; n < kRank; ++n) {
-      const int axis = nthFastestAxis<Expr>(n);
-      this->map.append(view.extents[axis], view.strides[axis]);
-      this->map.append(view.repeats[axis], 0);
-    }
+template <template <typename, int> class Node, int MapAxesPerAxis = 1, typename Expr>
+auto translateView(const Expr& expr, Verdict& verdict) {
+  using Arg = decltype(expr.expression());
+  constexpr int kCapacity = mapCapacity(MapAxesPerAxis * kRankOf<Expr>);
+  const auto x = translate(expr.expression(), verdict);
+  IndexMap<kCapacity> map;
+  Shape<kRankOf<Expr>> shape{};
+  if (verdict.ok()) {
+    const View<kRankOf<Arg>> whole{0, x.shape, stridesOf<Arg>(x.shape)};
+    shape = measureView<kIsRowMajor<Expr>>(describeView(expr, whole, verdict), map, verdict);
   }
-};
-
-// A view that repeats its operand, and so may spread a reduction back over its rows.
-template <typename Mapped>
-struct Repeating : Mapped {
-  using Mapped::Mapped;
-  static constexpr Forms kForms{0, Mapped::Operand::kForms.reductions > 0};
-
-  auto loader(Queue& queue) const {
-    return withAlignedRepeats(viewedAtLeaf<true>(this->operand.loader(queue), this->map, this->size()), queue);
-  }
-
-  auto loader(InRows<false>& context) const {
-    if constexpr (kForms.spreads) {
-      ReducedAxes repeated(this->size());
-      Index stride = 1;
-      for (int i = 0; i < this->map.count; stride *= this->map.axes[i++].extent.divisor()) {
-        if (this->map.axes[i].stride == 0) repeated.add(this->map.axes[i].extent.divisor(), stride);
-      }
-      context.fusion.require(true, repeated);
-      InRows<true> per_row{context.fusion};
-      return SpreadLoader<decltype(this->operand.loader(per_row))>{this->operand.loader(per_row)};
-    } else {
-      return loader(context.fusion.queue);
-    }
-  }
-
-  auto loader(InPasses<false>& context) const {
-    if constexpr (kForms.spreads) {
-      InPasses<true> per_row{context.queue};
-      const auto view = viewed(this->operand.loader(per_row), this->map, this->size());
-      return SteadyLoader<std::decay_t<decltype(view)>>{view};
-    } else {
-      return loader(context.queue);
-    }
-  }
-};
+  return translation(Node<decltype(x.tree), kCapacity>{viewed(x.tree, map, countElements(shape))}, shape);
+}
 
 template <typename Counts, typename Arg>
-struct Node<TensorBroadcastingOp<Counts, Arg>> : Repeating<ViewNode<TensorBroadcastingOp<Counts, Arg>, Arg, 2>> {
-  using Node::Repeating::Repeating;
-};
+auto translate(const TensorBroadcastingOp<Counts, Arg>& expr, Verdict& verdict) {
+  return translateView<BroadcastNode, 2>(expr, verdict);
+}
 
 template <typename Order, typename Arg>
-struct Node<TensorShufflingOp<Order, Arg>> : ViewNode<TensorShufflingOp<Order, Arg>, Arg> {
-  using Node::ViewNode::loader;
-  using Node::ViewNode::ViewNode;
-  static constexpr bool kPermutes = true;
-  static constexpr Forms kForms{0, false, false, 1};
-
-  const Node& shuffle() const { return *this; }
-  CarriedLoader<ScalarOf<Arg>> loader(AfterShuffle& /*context*/) const { return {}; }
-
-  template <typename Store>
-  void permuteTo(const Store& target, Queue& queue) const {
-    queuePermutation(queue, this->operand.loader(queue), target, this->map, this->size());
-  }
-};
+auto translate(const TensorShufflingOp<Order, Arg>& expr, Verdict& verdict) {
+  return translateView<ShuffleNode>(expr, verdict);
+}
 
 template <typename Offsets, typename Extents, typename Arg>
-struct Node<TensorSlicingOp<Offsets, Extents, Arg>> : ViewNode<TensorSlicingOp<Offsets, Extents, Arg>, Arg> {
-  using Node::ViewNode::ViewNode;
-};
+auto translate(const TensorSlicingOp<Offsets, Extents, Arg>& expr, Verdict& verdict) {
+  return translateView<ViewLoader>(expr, verdict);
+}
 
 template <DenseIndex Axis, typename Arg>
-struct Node<TensorChippingOp<Axis, Arg>> : ViewNode<TensorChippingOp<Axis, Arg>, Arg> {
-  using Node::ViewNode::ViewNode;
-};
+auto translate(const TensorChippingOp<Axis, Arg>& expr, Verdict& verdict) {
+  return translateView<ViewLoader>(expr, verdict);
+}
 
 template <typename Flags, typename Arg>
-struct Node<TensorReverseOp<Flags, Arg>> : ViewNode<TensorReverseOp<Flags, Arg>, Arg> {
-  using Node::ViewNode::ViewNode;
-};
+auto translate(const TensorReverseOp<Flags, Arg>& expr, Verdict& verdict) {
+  return translateView<ViewLoader>(expr, verdict);
+}
 
 template <typename Steps, typename Arg>
-struct Node<TensorStridingOp<Steps, Arg>> : ViewNode<TensorStridingOp<Steps, Arg>, Arg> {
-  using Node::ViewNode::ViewNode;
-};
+auto translate(const TensorStridingOp<Steps, Arg>& expr, Verdict& verdict) {
+  return translateView<ViewLoader>(expr, verdict);
+}
 
 template <typename Starts, typename Stops, typename Steps, typename Arg>
-struct Node<TensorStridingSlicingOp<Starts, Stops, Steps, Arg>>
-    : ViewNode<TensorStridingSlicingOp<Starts, Stops, Steps, Arg>, Arg> {
-  using Node::ViewNode::ViewNode;
-};
+auto translate(const TensorStridingSlicingOp<Starts, Stops, Steps, Arg>& expr, Verdict& verdict) {
+  return translateView<ViewLoader>(expr, verdict);
+}
 
 }  // namespace Eigen::internal::gpu

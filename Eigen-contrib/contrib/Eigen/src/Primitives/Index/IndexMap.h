@@ -1,6 +1,7 @@
 // Takes a flat index over some axes to an offset in memory, or in another index space.
 #pragma once
 
+#include "../Tuple.h"
 #include "FastDivisor.h"
 
 namespace Eigen::internal::gpu {
@@ -22,6 +23,8 @@ struct IndexMap {
   // has no seam, and lies at one from the origin.
   std::uint8_t grain = 1;
   Axis axes[Capacity];  // fastest first; with none, the first is one of extent 1
+
+  auto fields() const { return referencesTo(origin, count, axes); }
 
   // Adds a slower axis. One that continues the last is merged with it, and one of extent 1 is dropped.
   void append(Index extent, Index stride) {

@@ -1,6 +1,7 @@
 // Maps for tensors that are spliced from stretches of two sources: an operand and its margins, or two operands.
 #pragma once
 
+#include "../Tuple.h"
 #include "FastDivisor.h"
 
 namespace Eigen::internal::gpu {
@@ -24,6 +25,9 @@ EIGEN_GPU_HOST_DEVICE Pack<Splice, U> locateSplices(const Map& map, const Pack<I
   return splices;
 }
 
+// With `step - 1` gaps between its elements.
+inline Index spreadExtent(Index extent, Index step) { return extent == 0 ? 0 : (extent - 1) * step + 1; }
+
 // Each rule takes the margins of one axis out of a flat index. What falls in a margin belongs to the second source, or
 // where the map Wraps, comes from the other end of that axis.
 template <int Capacity, bool Wraps = false>
@@ -34,6 +38,8 @@ struct MarginMap {
     Index kept = 0;
     Index stride = 0;  // from one period to the next, in the source
   };
+
+  auto fields() const { return referencesTo(size, count, rules); }
 
   // For an axis of the source with `step - 1` gaps between its elements, and margins around them. `inner` is its
   // stride. Axes come fastest first, and take two rules if they have gaps.
@@ -51,8 +57,6 @@ struct MarginMap {
     const Index before = (extent - shift % extent) % extent;
     if (before != 0) rules[count++] = {FastDivisor(extent * inner), before * inner, extent * inner, extent * inner};
   }
-
-  static Index spreadExtent(Index extent, Index step) { return extent == 0 ? 0 : (extent - 1) * step + 1; }
 
   template <typename Integer, int U>
   EIGEN_GPU_HOST_DEVICE Pack<SpliceOf<Integer>, U> locateAs(const Pack<Index, U>& indices) const {
@@ -87,6 +91,8 @@ struct MarginMap {
 
 // Stretches of `first` elements of one source alternate with stretches of the other.
 struct AlternatingMap {
+  auto fields() const { return referencesTo(size, period, first); }
+
   template <typename Integer, int U>
   EIGEN_GPU_HOST_DEVICE Pack<SpliceOf<Integer>, U> locateAs(const Pack<Index, U>& indices) const {
     Pack<SpliceOf<Integer>, U> splices;

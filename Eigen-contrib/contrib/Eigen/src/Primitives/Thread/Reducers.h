@@ -14,9 +14,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "../../Runtime/Assert/DeviceAssert.h"
 #include "../Index/FastDivisor.h"
 #include "../Math/Scaled.h"
-#include "../../Runtime/Assert/DeviceAssert.h"
 
 namespace Eigen::internal::gpu {
 

@@ -6,10 +6,10 @@
 #include <set>
 #include <vector>
 
+#include "../Device/ContextAnchor.h"
 #include "AssertClaims.h"
 #include "AssertModules.h"
 #include "AssertReport.h"
-#include "../Device/ContextAnchor.h"
 
 namespace Eigen::internal::gpu {
 

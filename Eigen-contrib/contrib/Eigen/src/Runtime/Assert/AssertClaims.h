@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "AssertRecord.h"
 #include "../Errors/LaunchLog.h"
+#include "AssertRecord.h"
 
 namespace Eigen::internal::gpu {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "AssertRecord.h"
-#include "../Errors/Check.h"
 #include "../Environment.h"
+#include "../Errors/Check.h"
+#include "AssertRecord.h"
 
 namespace Eigen::internal::gpu {
 

@@ -1,9 +1,9 @@
 // Assertions for device code that are always on, name their values and leave the card usable.
 #pragma once
 
+#include "../Vendor/Intrinsics.h"
 #include "AssertModules.h"
 #include "AssertReport.h"
-#include "../Vendor/Intrinsics.h"
 
 // EIGEN_GPU_ASSERT(condition, values...) yields the condition. All are evaluated once, like a function's arguments.
 #define EIGEN_GPU_ASSERT(...) EIGEN_GPU_ASSERT_AS(#__VA_ARGS__, __VA_ARGS__)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "../Assert/AssertChannel.h"
-#include "DeviceState.h"
 #include "../Launch/KernelLimits.h"
 #include "../Vendor/LibraryState.h"
+#include "DeviceState.h"
 
 namespace Eigen::internal::gpu {
 

@@ -5,9 +5,9 @@
 #include <atomic>
 #include <memory>
 
-#include "DeviceNames.h"
 #include "../Assert/LastReports.h"
 #include "../Errors/Settings.h"
+#include "DeviceNames.h"
 
 namespace Eigen::internal::gpu {
 

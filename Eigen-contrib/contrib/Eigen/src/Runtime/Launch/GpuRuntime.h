@@ -1,9 +1,9 @@
 // LAUNCH_GPU_KERNEL: the one way in which kernels are launched, ours and the user's.
 #pragma once
 
+#include "../Device/TensorDeviceGpu.h"
 #include "../Environment.h"
 #include "KernelCall.h"
-#include "../Device/TensorDeviceGpu.h"
 
 // Yields whether the kernel was queued. A template with commas goes in parentheses: LAUNCH_GPU_KERNEL((k<A, B>), ...).
 #define LAUNCH_GPU_KERNEL(kernel, grid, block, shared_bytes, device, ...)                                             \

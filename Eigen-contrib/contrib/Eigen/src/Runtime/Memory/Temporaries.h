@@ -20,12 +20,10 @@ class Temporaries {
     give_back.unless(buffers_.empty() && cleanups_.empty());
   }
 
-  // Null after a failure, which has been reported. `count` is positive.
-  template <typename T>
-  T* allocate(std::int64_t count) {
+  // Null after a failure, which has been reported.
+  void* allocate(std::size_t bytes) {
     buffers_.push_back(nullptr);
-    buffers_.back() = device_.allocate_temp(static_cast<std::size_t>(count) * sizeof(T));
-    return static_cast<T*>(buffers_.back());
+    return buffers_.back() = device_.allocate_temp(bytes);
   }
 
   // For memory that another owner must give back.

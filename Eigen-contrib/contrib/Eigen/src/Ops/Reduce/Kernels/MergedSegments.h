@@ -4,8 +4,8 @@
 
 #include "../../../Expr/Boundaries.h"
 #include "../../../Kernels/Tuning.h"
-#include "../ReduceGeometry.h"
 #include "../../../Primitives/Thread/Reducers.h"
+#include "../ReduceGeometry.h"
 
 namespace Eigen::internal::gpu {
 
@@ -94,9 +94,9 @@ EIGEN_GPU_DEVICE const Reducer& reducerFor(const Input& /*input*/, const Reducer
   return reducer;
 }
 
-template <typename Input, typename Bare, int Capacity, typename Reducer>
-EIGEN_GPU_DEVICE OfPartials<Bare> reducerFor(const FoldedSegments<Input, Bare, Capacity>& input,
-                                             const Reducer& /*reducer*/) {
+template <typename Input, typename Reducer, int Capacity>
+EIGEN_GPU_DEVICE OfPartials<Reducer> reducerFor(const FoldedSegments<Input, Reducer, Capacity>& input,
+                                                const Reducer& /*reducer*/) {
   return {input.reducer};
 }
 

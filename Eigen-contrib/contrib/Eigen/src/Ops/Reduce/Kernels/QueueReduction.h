@@ -1,7 +1,6 @@
 // Queues a reduction: one kernel over the input, and where the plan splits it, a second over the partial results.
 #pragma once
 
-#include "../../../Kernels/Queue.h"
 #include "ReduceColumns.h"
 #include "ReducePatches.h"
 #include "ReduceRows.h"
@@ -9,45 +8,6 @@
 #include "ReduceTiles.h"
 
 namespace Eigen::internal::gpu {
-
-// 2^log2_lanes threads merge the partials of each output, in a fixed order.
-template <typename Reducer>
-__global__ void __launch_bounds__(kBlockThreads, 1)
-    mergePartials(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, int log2_lanes) {
-  constexpr int kU = sizeof(typename Reducer::Partial) <= kWideBytes ? kPartialsInFlight : 1;
-  admitLaterWork();
-  const Index outputs = output.outputs;
-  const int lanes = 1 << log2_lanes;
-  const int lane = static_cast<int>(threadIdx.x) & (lanes - 1);
-  for (Index tile = blockIdx.x; tile * kBlockThreads < outputs * lanes; tile += gridDim.x) {
-    const Index own = (tile * kBlockThreads + threadIdx.x) >> log2_lanes;
-    auto total = output.reducer.identity();
-    const int splits = own < outputs ? static_cast<int>(output.splits) : 0;
-    EIGEN_GPU_NO_UNROLL
-    for (int first = lane; first < splits; first += kU * lanes) {
-      auto batch = identities(output.reducer, std::make_integer_sequence<int, kU>());
-      awaitEarlierWork();
-      forEachConstant<kU>([&](int u) {
-        if (first + u * lanes < splits) batch[u] = output.partials[(first + u * lanes) * outputs + own];
-      });
-      forEachConstant<kU>([&](int u) {
-        if (first + u * lanes < splits) output.reducer.merge(total, batch[u]);
-      });
-    }
-    total = groupReduce<kBlockThreads>(total, lanes, output.reducer);
-    if (lane == 0 && own < outputs) output.finish(own, total);
-  }
-}
-
-template <typename Reducer>
-void queueMerge(Queue& queue, const ReduceOutput<Reducer>& output) {
-  const int log2_lanes = log2LanesToMerge(output.splits);
-  const unsigned blocks = queue.blocksFor(divideUp(output.outputs << log2_lanes, kBlockThreads));
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(mergePartials, blocks, kBlockThreads, 0, queue.device(), StartsEarly(), output,
-                             log2_lanes);
-  });
-}
 
 template <typename Input, typename Reducer>
 constexpr ReduceTraits reduceTraits() {
@@ -73,8 +33,9 @@ constexpr ReduceTraits reduceTraits() {
 }
 
 // `launch(output, cluster_blocks)` queues the first kernel.
-template <typename Reducer, typename Launch>
-void queueSplits(Queue& queue, ReduceOutput<Reducer> output, Index splits, bool clustered, const Launch& launch) {
+template <typename Reducer, typename Store, typename Launch>
+void queueSplits(Queue& queue, ReduceOutput<Reducer, Store> output, Index splits, bool clustered,
+                 const Launch& launch) {
   const bool merges_later = splits > 1 && !clustered;
   output.splits = splits;
   if (merges_later) output.partials = queue.temporary<typename Reducer::Partial>(output.outputs * splits);
@@ -84,24 +45,26 @@ void queueSplits(Queue& queue, ReduceOutput<Reducer> output, Index splits, bool 
   }
 }
 
-template <typename Input, typename Reducer>
-void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer>& unsplit,
+template <typename Input, typename Reducer, typename Store>
+void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& unsplit,
                          const SmallReducePlan& plan) {
   constexpr int kU = reduceTraits<Input, Reducer>().small_loads;
-  auto* const reduceSmall = gpu::reduceSmall<kU, Input, Reducer>;
+  auto* const reduceSmall = gpu::reduceSmall<kU, Input, Reducer, Store>;
   const bool clustered = plan.splits() > 1 && queue.hasClusters(reduceSmall, plan.threads, plan.tiles, plan.splits());
-  queue.log("reduce small", "outputs", unsplit.outputs, "lanes", 1 << plan.log2_lanes, "splits", plan.splits(), "tiles",
-            plan.tiles);
-  queueSplits(queue, unsplit, plan.splits(), clustered, [&](const ReduceOutput<Reducer>& output, StartsEarly start) {
-    return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
-                             BatchShape<1, kU>{start}, plan, input, output);
-  });
+  queueSplits(
+      queue, unsplit, plan.splits(), clustered, [&](const ReduceOutput<Reducer, Store>& output, StartsEarly start) {
+        queue.log(
+            "reduce a small tensor",
+            {{output.outputs, "outputs"}, {1 << plan.log2_lanes, "threads to an output"}, {plan.tiles, "blocks"}});
+        return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
+                                 BatchShape<1, kU>{start}, plan, input, output);
+      });
 }
 
-template <typename Input, typename Reducer>
-void queueTiledReduction(Queue& queue, const Input& input, ReduceOutput<Reducer> output, const RowPlan& plan) {
+template <typename Input, typename Reducer, typename Store>
+void queueTiledReduction(Queue& queue, const Input& input, ReduceOutput<Reducer, Store> output, const RowPlan& plan) {
   output.fold.step = {};  // its positions count along the row
-  logRowPlan(queue, "reduce tiles", plan);
+  logRowPlan(queue, "reduce rows in shared memory", plan);
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(reduceTiles, queue.blocksFor(plan.tiles), kBlockThreads, plan.tile_bytes, queue.device(),
                              BatchShape<reduceTraits<Input, Reducer>().tile_run, 1>(), input, output, plan);
@@ -117,51 +80,73 @@ constexpr ReducedKind reducedBetween(int operand_rank, int result_rank) {
                                           : ReducedKind::AnyAxes;
 }
 
-template <ReducedKind Axes, typename Input, typename Reducer, int Capacity>
-void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, typename Reducer::Result* results,
-                    ReduceGeometry<Capacity> geometry) {
-  const ReduceShape shape = geometry.shape;
-  if (shape.outputs() == 0) return;
+template <bool HasColumns, typename Input, typename Reducer, typename Store, int Capacity>
+void queueStreamingReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& unsplit,
+                             const ReduceGeometry<Capacity>& geometry, const StreamingPlan& plan) {
   constexpr ReduceTraits kTraits = reduceTraits<Input, Reducer>();
-  const ReduceOutput<Reducer> unsplit{
-      reducer, {shape.segments * shape.rows, FastDivisor(shape.columns)}, results, nullptr, 1, shape.outputs()};
-  if constexpr (!kIsPinnable<Input>) {  // such rows are long, or have several segments
-    const SmallReducePlan small = planSmallReduction(shape, kTraits, queue.limits());
-    if (small.tiles > 0) return queueSmallReduction(queue, input, unsplit, small);
-    if constexpr (Axes == ReducedKind::AnyAxes) {
-      if (suitsPatches(shape, kTraits)) return queuePatchReduction(queue, input, unsplit, geometry);
-      if constexpr (kFoldsSegments<Reducer>) {
-        using Folded = FoldedSegments<Input, std::decay_t<decltype(withoutEpilogue(reducer))>, Capacity>;
-        const RowPlan folded = planFoldedSegments(geometry, kTraits, reduceTraits<Folded, Reducer>(), queue.limits());
-        if (folded.tiles > 0) return queueTiledReduction(queue, Folded(input, reducer, geometry), unsplit, folded);
-      }
-    }
-    if constexpr (Axes != ReducedKind::Everything) {
-      const RowPlan tiled = planTiledReduction(shape, kTraits, queue.limits());
-      if (tiled.tiles > 0) return queueTiledReduction(queue, input, unsplit, tiled);
-    }
-  }
-
   constexpr int kU = kTraits.runs_in_flight;
-  const ReducePlan plan = planReduction(geometry, kTraits, queue.limits());
-  auto* const reduceRows = gpu::reduceRows<kTraits.row_run, kU, Input, Reducer, Capacity>;
+  auto* const reduceRows = gpu::reduceRows<kTraits.row_run, kU, Input, Reducer, Store, Capacity>;
   const bool clustered = plan.splits > 1 && plan.splits <= kMostClusterBlocks && splitsFillBlocks(plan) &&
                          queue.canCluster(reduceRows, plan.tiles, plan.splits);
   const unsigned blocks = queue.blocksFor(plan.tiles);
-  queue.log(plan.strategy == ReduceStrategy::Rows ? "reduce rows" : "reduce columns", "groups", shape.groups,
-            "segments", shape.segments, "rows", shape.rows, "columns", shape.columns, "lanes", plan.lanes(), "splits",
-            plan.partialsPerOutput(), "tiles", plan.tiles);
-  queueSplits(queue, unsplit, plan.partialsPerOutput(), clustered,
-              [&](const ReduceOutput<Reducer>& output, StartsEarly start) {
-                if constexpr (Axes != ReducedKind::Everything) {
-                  if (plan.strategy == ReduceStrategy::Columns) {
-                    return LAUNCH_GPU_KERNEL(reduceColumns, blocks, kBlockThreads, 0, queue.device(),
-                                             BatchShape<kTraits.column_run, kU>(), input, output, geometry, plan);
-                  }
-                }
-                return LAUNCH_GPU_KERNEL(reduceRows, blocks, kBlockThreads, 0, queue.device(),
-                                         BatchShape<kTraits.row_run, kU>{start}, input, output, geometry, plan);
-              });
+  const auto launch = [&](const ReduceOutput<Reducer, Store>& output, StartsEarly start) {
+    queue.log(plan.kernel == StreamingKernel::Rows ? "reduce rows" : "reduce columns",
+              {{output.outputs, "outputs"},
+               {output.fold.count, "elements to an output"},
+               {plan.lanes(), "threads"},
+               {output.splits, "splits"},
+               {plan.tiles, "blocks"}});
+    if constexpr (HasColumns) {
+      if (plan.kernel == StreamingKernel::Columns) {
+        return LAUNCH_GPU_KERNEL(reduceColumns, blocks, kBlockThreads, 0, queue.device(),
+                                 BatchShape<kTraits.column_run, kU>(), input, output, geometry, plan);
+      }
+    }
+    return LAUNCH_GPU_KERNEL(reduceRows, blocks, kBlockThreads, 0, queue.device(),
+                             BatchShape<kTraits.row_run, kU>{start}, input, output, geometry, plan);
+  };
+  queueSplits(queue, unsplit, plan.partialsPerOutput(), clustered, launch);
+}
+
+template <ReducedKind Axes, typename Input, typename Reducer, int Capacity>
+constexpr ReduceKernels reduceKernels() {
+  constexpr bool kAny = !kIsPinnable<Input>;  // such rows are long, or have several segments
+  constexpr bool kSegments = kAny && Axes == ReducedKind::AnyAxes;
+  ReduceKernels kernels{
+      kAny, kSegments, kSegments && kFoldsSegments<Reducer>, kAny && Axes != ReducedKind::Everything, {}};
+  if constexpr (kSegments && kFoldsSegments<Reducer>) {
+    kernels.of_folded = reduceTraits<FoldedSegments<Input, Reducer, Capacity>, Reducer>();
+  }
+  return kernels;
+}
+
+template <ReducedKind Axes, typename Input, typename Reducer, typename Store, int Capacity>
+void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, const Store& store,
+                    ReduceGeometry<Capacity> geometry) {
+  const ReduceShape shape = geometry.shape;
+  if (shape.outputs() == 0) return;
+  static constexpr ReduceTraits kTraits = reduceTraits<Input, Reducer>();
+  static constexpr ReduceKernels kHas = reduceKernels<Axes, Input, Reducer, Capacity>();
+  const ReduceOutput<Reducer, Store> output{
+      reducer, {shape.segments * shape.rows, FastDivisor(shape.columns)}, store, nullptr, 1, shape.outputs()};
+  const ReducePlan plan = planReduction(geometry, kTraits, kHas, queue.limits());
+  if constexpr (kHas.small_tensors) {
+    if (const auto* tiny = std::get_if<SmallReducePlan>(&plan)) queueSmallReduction(queue, input, output, *tiny);
+  }
+  if constexpr (kHas.patches) {
+    if (std::holds_alternative<ThreadPerPatch>(plan)) queuePatchReduction(queue, input, output, geometry);
+  }
+  if constexpr (kHas.folded_segments) {
+    if (const auto* tiles = std::get_if<FoldedSegmentTiles>(&plan)) {
+      queueTiledReduction(queue, FoldedSegments<Input, Reducer, Capacity>(input, reducer, geometry), output, *tiles);
+    }
+  }
+  if constexpr (kHas.tiles) {
+    if (const auto* tiles = std::get_if<RowPlan>(&plan)) queueTiledReduction(queue, input, output, *tiles);
+  }
+  if (const auto* streaming = std::get_if<StreamingPlan>(&plan)) {
+    queueStreamingReduction<Axes != ReducedKind::Everything>(queue, input, output, geometry, *streaming);
+  }
 }
 
 }  // namespace Eigen::internal::gpu

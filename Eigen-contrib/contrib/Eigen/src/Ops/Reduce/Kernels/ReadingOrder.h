@@ -65,27 +65,18 @@ void reorderForReading(IndexMap<Capacity>& map, AxesToReduce<Rank>& axes, bool c
   axes = ordered;
 }
 
+template <typename Loader>
+inline constexpr std::size_t kAxesOfView = 0;
+template <typename Operand, int Capacity>
+inline constexpr std::size_t kAxesOfView<ViewLoader<Operand, Capacity>> = Capacity;
+
 // Whether `Input` reads one view through unary functors, whose map has room for any order of so many axes.
 template <typename Input, std::size_t Rank>
-inline constexpr bool kReordersAxes = false;
-template <typename Operand, int Capacity, std::size_t Rank>
-inline constexpr bool kReordersAxes<ViewLoader<Operand, Capacity>, Rank> = Rank > 1 && Rank <= std::size_t{Capacity};
-template <typename Result, typename Functor, typename Operand, std::size_t Rank>
-inline constexpr bool kReordersAxes<UnaryLoader<Result, Functor, Operand>, Rank> = kReordersAxes<Operand, Rank>;
-
-template <typename Operand, int Capacity>
-IndexMap<Capacity>& viewMapOf(ViewLoader<Operand, Capacity>& view) {
-  return view.map;
-}
-
-template <typename Result, typename Functor, typename Operand>
-auto& viewMapOf(UnaryLoader<Result, Functor, Operand>& unary) {
-  return viewMapOf(unary.operand);
-}
+constexpr bool kReordersAxes = Rank > 1 && Rank <= kAxesOfView<BeneathUnary<Input>>;
 
 template <typename Input, std::size_t Rank>
 void readInMemoryOrder(Input& input, AxesToReduce<Rank>& axes, [[maybe_unused]] bool commutes) {
-  if constexpr (kReordersAxes<Input, Rank>) reorderForReading(viewMapOf(input), axes, commutes);
+  if constexpr (kReordersAxes<Input, Rank>) reorderForReading(beneathUnary(input).map, axes, commutes);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -9,7 +9,7 @@ namespace Eigen::internal::gpu {
 
 // A block's part of the work.
 struct ColumnTile {
-  EIGEN_GPU_DEVICE ColumnTile(const ReducePlan& plan, Index tile) {
+  EIGEN_GPU_DEVICE ColumnTile(const StreamingPlan& plan, Index tile) {
     const FastDivisor::Result across = plan.tiles_across.divide(tile);
     const FastDivisor::Result task = splitAndGroupOf(plan, across.quotient);
     first_group = task.remainder * plan.groups_per_tile;
@@ -29,7 +29,7 @@ struct ColumnTile {
 // This thread's part of that.
 template <int N>
 struct ColumnShare {
-  EIGEN_GPU_DEVICE ColumnShare(const ReducePlan& plan, const ColumnTile& tile) {
+  EIGEN_GPU_DEVICE ColumnShare(const StreamingPlan& plan, const ColumnTile& tile) {
     const SmallDivisor::Result place = plan.runs_across.divide(threadOfTile());
     const bool stacked = plan.groups_per_tile > 1;
     group = tile.first_group + (stacked ? place.quotient : 0);
@@ -44,11 +44,11 @@ struct ColumnShare {
   int columns;
 };
 
-template <int N, int U, typename Input, typename Reducer, int Capacity>
+template <int N, int U, typename Input, typename Reducer, typename Store, int Capacity>
 __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, Reducer, N>))
     reduceColumns(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
-                  EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry,
-                  EIGEN_GPU_IN_PLACE ReducePlan plan) {
+                  EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output,
+                  EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE StreamingPlan plan) {
   using Partial = typename Reducer::Partial;
   admitLaterWork();
   const Index columns = geometry.shape.columns;

@@ -2,23 +2,11 @@
 #pragma once
 
 #include "../../../Expr/Analyses.h"
+#include "../../../Kernels/MergeSplits.h"
 #include "../Rows/LoopInvariant.h"
-#include "Finish.h"
 #include "ReducePlan.h"
 
 namespace Eigen::internal::gpu {
-
-// Whether a loader hands functors the index of each element, as the assertions on data do.
-template <typename Loader>
-inline constexpr bool kUsesIndices = std::is_same_v<Loader, IndexLoader>;
-template <typename Result, typename Functor, typename Operand>
-inline constexpr bool kUsesIndices<UnaryLoader<Result, Functor, Operand>> = kUsesIndices<Operand>;
-template <typename Result, typename Functor, typename Left, typename Right>
-inline constexpr bool kUsesIndices<BinaryLoader<Result, Functor, Left, Right>> =
-    kUsesIndices<Left> || kUsesIndices<Right>;
-
-template <typename Input>
-inline constexpr std::size_t kMappedBytes<Pinnable<Input>> = kMappedBytes<Input>;
 
 // The loads that a thread of Rows or Columns has in flight. Runs that are held widened take up the room for more.
 template <typename Input>
@@ -31,53 +19,6 @@ constexpr int kResidentReduceBlocks = residentReduceBlocks(kMappedBytes<Input> >
                                                            Partials * sizeof(typename Reducer::Partial) +
                                                                (kUsesIndices<Input> ? kWideBytes : 0));
 
-// Takes each split's result: the output itself where there is one split, or else a place among the partials.
-template <typename Reducer>
-struct ReduceOutput {
-  using Partial = typename Reducer::Partial;
-
-  EIGEN_GPU_DEVICE void finish(Index output, const Partial& total) const {
-    results[output] = finishAt(output, reducer, total, fold);
-  }
-
-  [[nodiscard]] EIGEN_GPU_DEVICE bool emit(Index output, Index split, const Partial& partial) const {
-    return emitRun(output, split, Pack<Partial, 1>{{partial}}, 1);
-  }
-
-  // The first `count` of a run of adjacent outputs. Returns false, and writes nothing, if their slots are out of range.
-  template <int N>
-  [[nodiscard]] EIGEN_GPU_DEVICE bool emitRun(Index first, Index split, const Pack<Partial, N>& run, int count) const {
-    if (count == 0) return true;
-    if (first + count > outputs || split >= splits) return false;
-    if constexpr (Reducer::kMerges) {
-      if (splits > 1) {
-        forEachConstant<N>([&](int k) {
-          if (k < count) partials[split * outputs + first + k] = run[k];
-        });
-        return true;
-      }
-    }
-    Pack<typename Reducer::Result, N> values{};
-    forEachConstant<N>([&](int k) {
-      if (k < count) values[k] = finishAt(first + k, reducer, run[k], fold);
-    });
-    storeFirstOfRun(results + first, values, count);
-    return true;
-  }
-
-  // For the end of a kernel: inside its loops, the call that reports would cost them registers.
-  EIGEN_GPU_DEVICE void assertSlots(bool slots_were_in_range) const {
-    EIGEN_GPU_ASSERT(slots_were_in_range, outputs, splits);
-  }
-
-  Reducer reducer;
-  FoldShape fold;
-  typename Reducer::Result* results;
-  Partial* partials;
-  Index splits;
-  Index outputs;
-};
-
 // Once a grid.
 EIGEN_GPU_DEVICE void assertPlanCovers(Index covered, Index size) {
   if (blockIdx.x == 0 && threadIdx.x == 0) EIGEN_GPU_ASSERT(covered >= size, covered, size);
@@ -86,7 +27,7 @@ EIGEN_GPU_DEVICE void assertPlanCovers(Index covered, Index size) {
 // Which part of the work a thread has.
 struct Lane {
   // The last block may have threads to spare.
-  EIGEN_GPU_DEVICE bool isIn(const ReducePlan& plan) const { return group < plan.groups && split < plan.splits; }
+  EIGEN_GPU_DEVICE bool isIn(const StreamingPlan& plan) const { return group < plan.groups && split < plan.splits; }
 
   Index group;
   int split;
@@ -99,7 +40,7 @@ struct Lane {
 // partial result for a whole run, or else one for each of its elements, of which those from `width` on belong to
 // others.
 template <int N, int U, typename Input, int Capacity, typename Reducer, int Outputs, typename EndBatch>
-EIGEN_GPU_DEVICE void foldLane(const Input& loader, const ReduceGeometry<Capacity>& geometry, const ReducePlan& plan,
+EIGEN_GPU_DEVICE void foldLane(const Input& loader, const ReduceGeometry<Capacity>& geometry, const StreamingPlan& plan,
                                const Lane& lane, int width, const Reducer& reducer,
                                Pack<typename Reducer::Partial, Outputs>& partials, const EndBatch& endBatch) {
   // Going by outputs, a narrow run does not take its whole warp down a slower branch. A view is quicker by runs.
@@ -159,11 +100,11 @@ EIGEN_GPU_DEVICE void foldLane(const Input& loader, const ReduceGeometry<Capacit
 }
 
 // Once a grid: the splits' chunks must hold every element of a group.
-EIGEN_GPU_DEVICE void assertSplitsCover(const ReducePlan& plan, const ReduceShape& shape) {
+EIGEN_GPU_DEVICE void assertSplitsCover(const StreamingPlan& plan, const ReduceShape& shape) {
   assertPlanCovers(plan.chunks * plan.chunk_size, shape.segments * plan.segment_size);
 }
 
-EIGEN_GPU_DEVICE FastDivisor::Result splitAndGroupOf(const ReducePlan& plan, Index task) {
+EIGEN_GPU_DEVICE FastDivisor::Result splitAndGroupOf(const StreamingPlan& plan, Index task) {
   if (plan.splits == 1) return {0, task};
   const FastDivisor::Result parts = plan.fastest_tasks.divide(task);
   return plan.splits_first ? FastDivisor::Result{parts.remainder, parts.quotient} : parts;

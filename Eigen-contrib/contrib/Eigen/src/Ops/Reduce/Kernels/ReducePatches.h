@@ -8,7 +8,7 @@
 namespace Eigen::internal::gpu {
 
 // A thread has U outputs a warp apart, and reads V elements of each at once.
-template <int U, int V, typename Input, typename Reducer, int Capacity>
+template <int U, int V, typename Input, typename Reducer, typename Store, int Capacity>
 struct ReducePatches {
   EIGEN_GPU_DEVICE void operator()(Index thread) const {
     const Index first = (thread & -kFewestLanes) * U + (thread & (kFewestLanes - 1));
@@ -35,24 +35,24 @@ struct ReducePatches {
   }
 
   Input input;
-  ReduceOutput<Reducer> output;
+  ReduceOutput<Reducer, Store> output;
   IndexMap<Capacity> patch_start;
   Pack<Index, kLargestPatch> offsets;  // ascending, and then zero
 };
 
-template <typename Input, typename Reducer, int Capacity>
-void queuePatchReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer>& output,
+template <typename Input, typename Reducer, typename Store, int Capacity>
+void queuePatchReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& output,
                          const ReduceGeometry<Capacity>& geometry) {
   const ReduceShape& shape = geometry.shape;
   // Narrow elements need several outputs to share the cost of finding them. More would crowd the cache.
   constexpr int kU = larger(runLengthFor(Input::kWidest) / runLengthFor(sizeof(float)), 1);
-  ReducePatches<kU, kPatchLoadsInFlight / kU, Input, Reducer, Capacity> patches{input, output, {}, {}};
+  ReducePatches<kU, kPatchLoadsInFlight / kU, Input, Reducer, Store, Capacity> patches{input, output, {}, {}};
   patches.patch_start.append(shape.columns, 1);
   patches.patch_start.appendAxes(geometry.group_start);
   for (int i = 0; i < output.fold.count; ++i)
     patches.offsets[i] = geometry.segment_start(i / shape.rows) + i % shape.rows * shape.columns;
-  queue.log("reduce patches", "outputs", output.outputs, "elements", output.fold.count);
-  queueForEachIndex(queue, patches, roundUp(divideUp(output.outputs, kU), kFewestLanes));
+  queueForEachIndex(queue, "reduce, a thread for each patch", patches,
+                    roundUp(divideUp(output.outputs, kU), kFewestLanes));
 }
 
 }  // namespace Eigen::internal::gpu

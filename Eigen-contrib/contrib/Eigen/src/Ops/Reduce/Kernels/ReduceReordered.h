@@ -8,8 +8,8 @@
 
 #include "../../../Kernels/Transpose/Transpose.h"
 #include "ColumnResults.h"
-#include "ReadingOrder.h"
 #include "QueueReduction.h"
+#include "ReadingOrder.h"
 
 namespace Eigen::internal::gpu {
 
@@ -56,71 +56,44 @@ SortedAxes<Capacity, Rank> sortKeptAxes(const IndexMap<Capacity>& map, const Axe
   return sorted;
 }
 
-template <typename Operand, int Capacity>
-Operand withoutView(const ViewLoader<Operand, Capacity>& view) {
-  return view.operand;
+template <typename Input>
+auto withoutView(const Input& input) {
+  if constexpr (IsMap<Input>::value) {
+    return mapOperands(input, [](const auto& operand) { return withoutView(operand); });
+  } else {
+    return input.operand;
+  }
 }
-
-template <typename Result, typename Functor, typename Operand>
-auto withoutView(const UnaryLoader<Result, Functor, Operand>& unary) {
-  return UnaryLoader<Result, Functor, decltype(withoutView(unary.operand))>{unary.functor, withoutView(unary.operand)};
-}
-
-template <typename Input, typename Reducer, int Capacity, std::size_t Rank>
-auto columnResults(const Input& input, const Reducer& reducer, const SortedAxes<Capacity, Rank>& sorted,
-                   const ReduceShape& shape) {
-  return ColumnResults<decltype(withoutView(input)), Reducer, Capacity>{
-      withoutView(input), reducer,         sorted.kept,
-      sorted.reduced,     shape.outputs(), static_cast<int>(shape.segments * shape.rows)};
-}
-
-// Where the results go, through the work that follows the reduction.
-template <typename Reducer>
-DenseStore<typename Reducer::Result> storeOfResults(const Reducer& /*reducer*/, typename Reducer::Result* results) {
-  return {results};
-}
-
-template <typename Reducer, typename Epilogue>
-auto storeOfResults(const Followed<Reducer, Epilogue>& reducer, typename Epilogue::Scalar* results) {
-  using Target = DenseStore<typename Epilogue::Scalar>;
-  return ComputingStore<typename Reducer::Result, Epilogue, Target>{reducer.epilogue, {results}};
-}
-
-template <typename Reducer>
-inline constexpr std::size_t kWidestAfterFold = sizeof(typename Reducer::Result);
-template <typename Reducer, typename Epilogue>
-inline constexpr std::size_t kWidestAfterFold<Followed<Reducer, Epilogue>> =
-    larger(kWidestAfterFold<Reducer>, larger(Epilogue::kWidest, sizeof(typename Epilogue::Scalar)));
 
 // Returns false, having queued nothing, for any other reduction. Few results wait in a temporary. Where that would be
 // too large, each has few elements, and the kernel that permutes them computes them too.
-template <ReducedKind Axes, typename Input, typename Reducer, std::size_t Rank>
-bool tryReorderedReduction(Queue& queue, Input input, const Reducer& reducer, typename Reducer::Result* results,
+template <ReducedKind Axes, typename Input, typename Reducer, typename Store, std::size_t Rank>
+bool tryReorderedReduction(Queue& queue, Input input, const Reducer& reducer, const Store& store,
                            const AxesToReduce<Rank>& axes) {
-  using Bare = std::decay_t<decltype(withoutEpilogue(reducer))>;
-  using Result = typename Bare::Result;
-  constexpr std::size_t kWidest = larger(kWidestOfColumnResults<Input, Bare>, kWidestAfterFold<Reducer>);
+  using Result = typename Reducer::Result;
+  constexpr std::size_t kWidest = larger(kWidestOfColumnResults<Input, Reducer>, Store::kWidest);
   if constexpr (kReordersAxes<Input, Rank> && kWidest <= kWideBytes) {
     const ReduceShape shape = axes.merged().shape;
     if (isSmallFor(queue.limits(), shape.size())) return false;
-    auto sorted = sortKeptAxes(viewMapOf(input), axes, Input::kWidest);
+    auto& view = beneathUnary(input);
+    auto sorted = sortKeptAxes(view.map, axes, Input::kWidest);
     const Index outputs = shape.outputs();
     constexpr int kN = runLengthFor(kWidest);
-    const auto plan =
-        planBoxesTo<kN>(queue, DenseStore<typename Reducer::Result>{results}, sorted.from_result, outputs);
-    if (plan.tiles == 0) return false;
+    const auto plan = planBoxesTo<kN>(queue, store, sorted.from_result, outputs);
+    if (!plan) return false;
 
-    const Bare& bare = withoutEpilogue(reducer);
-    const auto store = storeOfResults(reducer, results);
     if (outputs * Index{sizeof(Result)} > affordableBytes(shape.size(), Input::kWidest)) {
-      queueBoxes<kN>(queue, columnResults(input, bare, sorted, shape), store, plan);
+      const ColumnResults<decltype(withoutView(input)), Reducer, kAxesOfView<BeneathUnary<Input>>> results{
+          withoutView(input), reducer, sorted.kept,
+          sorted.reduced,     outputs, static_cast<int>(shape.segments * shape.rows)};
+      queueBoxes<kN>(queue, results, store, *plan);
     } else {
       auto* unpermuted = queue.temporary<Result>(outputs);
-      viewMapOf(input) = sorted.kept;
-      viewMapOf(input).appendAxes(sorted.reduced);
-      readInMemoryOrder(input, sorted.axes, kCommutes<Bare>);
-      queueReduction<Axes>(queue, input, bare, unpermuted, sorted.axes.merged());
-      queueBoxes<kN>(queue, DenseLoader<Result>{unpermuted, outputs}, store, plan);
+      view.map = sorted.kept;
+      view.map.appendAxes(sorted.reduced);
+      readInMemoryOrder(input, sorted.axes, kCommutes<Reducer>);
+      queueReduction<Axes>(queue, input, reducer, DenseStore<Result>{unpermuted}, sorted.axes.merged());
+      queueBoxes<kN>(queue, DenseLoader<Result>{unpermuted, outputs}, store, *plan);
     }
     return true;
   } else {

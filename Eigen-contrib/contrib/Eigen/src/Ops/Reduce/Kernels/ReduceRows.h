@@ -9,7 +9,7 @@ namespace Eigen::internal::gpu {
 // Folding each batch apart from the total makes the chain of roundings many times shorter.
 template <int N, int U, typename Input, typename Reducer, int Capacity>
 EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Reducer& reducer,
-                                                   const ReduceGeometry<Capacity>& geometry, const ReducePlan& plan,
+                                                   const ReduceGeometry<Capacity>& geometry, const StreamingPlan& plan,
                                                    const Lane& lane) {
   auto total = reducer.identity();
   Pack<typename Reducer::Partial, 1> latest{{total}};
@@ -22,10 +22,11 @@ EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Red
   return Reducer::kRounds ? total : latest[0];
 }
 
-template <int N, int U, typename Input, typename Reducer, int Capacity>
+template <int N, int U, typename Input, typename Reducer, typename Store, int Capacity>
 __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, Reducer, 1>))
-    reduceRows(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output,
-               EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE ReducePlan plan) {
+    reduceRows(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE Input input,
+               EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output,
+               EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE StreamingPlan plan) {
   admitLaterWork();
   const int thread = static_cast<int>(threadIdx.x);
   const int lanes = plan.lanes();

@@ -8,10 +8,10 @@
 
 namespace Eigen::internal::gpu {
 
-template <int U, typename Input, typename Reducer>
+template <int U, typename Input, typename Reducer, typename Store>
 __global__ void __launch_bounds__(kLargestBlock, 1)
     reduceSmall(BatchShape<1, U> batch, EIGEN_GPU_IN_PLACE SmallReducePlan plan, EIGEN_GPU_IN_PLACE Input input,
-                EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output) {
+                EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output) {
   admitLaterWork();
   const bool clustered = batch.cluster_blocks > 1;
   const int lanes = 1 << plan.log2_lanes;

@@ -1,18 +1,18 @@
 // Reduces many short rows, of any stride. A block copies them to shared memory, where a few threads fold each.
 #pragma once
 
-#include "../Rows/RowShare.h"
 #include "../../../Kernels/Tile/Staging.h"
+#include "../Rows/RowShare.h"
 #include "MergedSegments.h"
 #include "ReduceParts.h"
 #include "StagedInput.h"
 
 namespace Eigen::internal::gpu {
 
-template <int N, typename Input, typename Reducer>
+template <int N, typename Input, typename Reducer, typename Store>
 __global__ void __launch_bounds__(kBlockThreads, kResidentTileBlocks<Input>)
     reduceTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
-                EIGEN_GPU_IN_PLACE ReduceOutput<Reducer> output, EIGEN_GPU_IN_PLACE RowPlan plan) {
+                EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output, EIGEN_GPU_IN_PLACE RowPlan plan) {
   using Staged = StagedInput<Input>;
   using Scalar = typename Input::Scalar;
   admitLaterWork();

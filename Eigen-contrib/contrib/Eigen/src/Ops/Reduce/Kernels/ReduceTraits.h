@@ -1,8 +1,8 @@
 // What the plan of a reduction knows of its input and its reducer.
 #pragma once
 
-#include "../../../Primitives/Thread/WideAccess.h"
 #include "../../../Kernels/Tuning.h"
+#include "../../../Primitives/Thread/WideAccess.h"
 
 namespace Eigen::internal::gpu {
 

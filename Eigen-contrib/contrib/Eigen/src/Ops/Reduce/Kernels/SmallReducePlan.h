@@ -1,7 +1,10 @@
 // How a tiny reduction is shared among threads.
 #pragma once
 
-#include "ReducePlan.h"
+#include <optional>
+
+#include "../../../Runtime/Vendor/Cluster.h"
+#include "Splits.h"
 
 namespace Eigen::internal::gpu {
 
@@ -16,22 +19,22 @@ struct SmallReducePlan {
   int splits() const { return larger((1 << log2_lanes) / threads, 1); }
 };
 
-// It has no tiles unless the reduction is small. The shape has at least one output.
-inline SmallReducePlan planSmallReduction(const ReduceShape& shape, const ReduceTraits& traits,
-                                          const CardLimits& card) {
-  if (shape.segments != 1 || !isSmallFor(card, shape.size())) return {};
+// There is none unless the reduction is small. The shape has at least one output.
+inline std::optional<SmallReducePlan> planSmallReduction(const ReduceShape& shape, const ReduceTraits& traits,
+                                                         const CardLimits& card) {
+  if (shape.segments != 1 || !isSmallFor(card, shape.size())) return std::nullopt;
   const int most = !traits.merges       ? 0
                    : shape.columns == 1 ? floorLog2(Index{kLargestBlock} * kMostClusterBlocks)
                                         : kLog2MostLanesDownSmallColumns;
   int log2_lanes = smaller(ceilLog2(divideUp(shape.rows, traits.small_loads)), most);
   const Index longest_fold = Index{traits.small_loads} * kMostSmallBatches;
-  if (shape.rows > longest_fold << log2_lanes) return {};
+  if (shape.rows > longest_fold << log2_lanes) return std::nullopt;
   // A second batch costs less than a cluster's barrier.
   if (shape.rows <= longest_fold * kLargestBlock) log2_lanes = smaller(log2_lanes, floorLog2(kLargestBlock));
   const int threads = 1 << log2_lanes <= kLargestBlock ? larger(1 << log2_lanes, kBlockThreads)
                                                        : (1 << log2_lanes) / kMostClusterBlocks;
-  return {static_cast<int>(divideUp(shape.outputs() << log2_lanes, threads)), threads, log2_lanes,
-          static_cast<int>(shape.segmentSize()), FastDivisor(shape.columns)};
+  return SmallReducePlan{static_cast<int>(divideUp(shape.outputs() << log2_lanes, threads)), threads, log2_lanes,
+                         static_cast<int>(shape.segmentSize()), FastDivisor(shape.columns)};
 }
 
 }  // namespace Eigen::internal::gpu

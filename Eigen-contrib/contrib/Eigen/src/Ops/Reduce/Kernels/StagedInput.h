@@ -16,16 +16,16 @@ struct StagedInput {
 };
 
 template <typename Result, typename Functor, typename Operand>
-struct StagedInput<UnaryLoader<Result, Functor, Operand>,
+struct StagedInput<MapLoader<Result, Functor, Operand>,
                    std::enable_if_t<sizeof(typename Operand::Scalar) <= kWideBytes>> {
-  using Input = UnaryLoader<Result, Functor, Operand>;
+  using Input = MapLoader<Result, Functor, Operand>;
   using Beneath = StagedInput<Operand>;
   using Scalar = typename Beneath::Scalar;
 
-  static EIGEN_GPU_DEVICE const auto& source(const Input& input) { return Beneath::source(input.operand); }
+  static EIGEN_GPU_DEVICE const auto& source(const Input& input) { return Beneath::source(itemAt<0>(input.inputs)); }
   static EIGEN_GPU_DEVICE auto fromTile(const Input& input) {
-    return UnaryLoader<Result, Functor, decltype(Beneath::fromTile(input.operand))>{input.functor,
-                                                                                    Beneath::fromTile(input.operand)};
+    const auto staged = Beneath::fromTile(itemAt<0>(input.inputs));
+    return MapLoader<Result, Functor, std::decay_t<decltype(staged)>>{{{{staged}}}, input.functor};
   }
 };
 

@@ -15,8 +15,8 @@ constexpr bool kOverwritesInput = std::is_same_v<typename Sources::Source::Scala
 
 // Whether it reads only its tile, in narrow types.
 template <bool PerRow, typename Input>
-constexpr bool kIsLight =
-    !PerRow && Input::kStreams == 0 && Input::kWidest <= 4 && Leaves<Input, !PerRow>::Folds::kLargestPartial <= 8;
+constexpr bool kIsLight = !PerRow && Input::kStreams == 0 && Input::kWidest <= 4 &&
+                          kLargestPartialOf<typename RowParts<Input, !PerRow>::Folds> <= 8;
 
 template <bool PerRow, typename Input>
 constexpr int fusedResidency() {
@@ -28,7 +28,7 @@ template <int N, bool PerRow, typename Input, typename Sources, typename T>
 __global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>()))
     fusedRows(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Sources sources, T* results,
               EIGEN_GPU_IN_PLACE RowPlan plan) {
-  using Folds = typename Leaves<Input, !PerRow>::Folds;
+  using Folds = typename RowParts<Input, !PerRow>::Folds;
   constexpr int kAtOnce = kIsLight<PerRow, Input> ? kLightFusedElementsAtOnce : kFusedElementsAtOnce;
   admitLaterWork();
   if (plan.log2_cluster > 0) openInbox();
@@ -50,17 +50,18 @@ __global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>(
     if (plan.log2_cluster > 0 && number == blockIdx.x) awaitOpenInboxes();
     awaitCopiesToShared();
 
-    forEachRow<kFusedThreads, N, larger(Folds::kLargestPartial, Input::kWidest), kAtOnce>(plan, tile, [&](auto share) {
-      FusedRow<decltype(share), Folds> row{share};
-      const auto values = forRow(input, row);
-      if constexpr (PerRow) {
-        if (!row.finishes(0)) return;
-        const auto own = row.valuesOf(values);
-        forEachConstant<decltype(own)::kSize>([&](int u) { results[row.indices[u]] = own[u]; });
-      } else {
-        row.write(values, outputs);
-      }
-    });
+    forEachRow<kFusedThreads, N, larger(kLargestPartialOf<Folds>, Input::kWidest), kAtOnce>(
+        plan, tile, [&](auto share) {
+          FusedRow<decltype(share), Folds> row{share};
+          const auto values = forRow(input, row);
+          if constexpr (PerRow) {
+            if (!row.finishes(0)) return;
+            const auto own = row.valuesOf(values);
+            forEachConstant<decltype(own)::kSize>([&](int u) { results[row.indices[u]] = own[u]; });
+          } else {
+            row.write(values, outputs);
+          }
+        });
     cluster_turn = tile.cluster_turn;
     __syncthreads();
 
@@ -71,60 +72,56 @@ __global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>(
   }
 }
 
+// There is no plan where the rows do not fit. The answers about `kernel` hold only for a launch through that pointer.
+EIGEN_GPU_SHARED inline std::optional<RowPlan> planFusedRows(const Queue& queue, void (*kernel)(),
+                                                             const RowShape& shape, RowTraits traits) {
+  traits.large_tile_bytes = largeTileBytes(queue.limits());
+  std::optional<RowPlan> plan = planRowTiles(shape, traits, queue.limits());
+  if (plan && plan->log2_cluster > 0) {
+    traits.most_blocks = queue.widestCluster(kernel, kFusedThreads, kLargestTileBytes + kUsualPadding);
+    if (1 << plan->log2_cluster > traits.most_blocks) plan = planRowTiles(shape, traits, queue.limits());
+  }
+  const bool refused = plan && plan->isLarge() &&
+                       !queue.allowsLargeBlocks(kernel, kFusedThreads, traits.large_tile_bytes + int{kUsualPadding},
+                                                1 << plan->log2_cluster);
+  return refused ? std::nullopt : plan;
+}
+
+// Returns false, having queued nothing, where the rows do not fit. `in_place` says that an input may be the output.
 template <bool PerRow, typename Loader, typename T>
-struct FusedRows {
-  using State = HoldingState<Leaves<Loader, !PerRow>>;
-  using Sources = typename State::Sources;
-  using Input = decltype(holding<!PerRow>(std::declval<const Loader&>(), std::declval<State&>()));
-  static constexpr int kRun = runLengthFor(larger(Input::kWidest, PerRow ? 1 : sizeof(T)));
+bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape& shape, bool in_place) {
+  using Parts = RowParts<Loader, !PerRow>;
+  HoldingState<Parts> state;
+  using Input = decltype(holding<!PerRow>(loader, state));
+  holding<!PerRow>(loader, state);  // counts the arrays
+  using Sources = decltype(state.sources);
+  constexpr int kN = runLengthFor(larger(Input::kWidest, PerRow ? 1 : sizeof(T)));
+  auto* const fusedRows = gpu::fusedRows<kN, PerRow, Input, Sources, T>;
 
-  using Kernel = void (*)(StartsEarly, Input, Sources, T*, RowPlan);
+  const bool apart = !PerRow && (!kOverwritesInput<Sources, T> || state.sources.count == 0);
+  const std::size_t held_bytes = state.sources.count * sizeof(typename Sources::Source::Scalar);
+  const RowTraits traits{kN,
+                         larger(static_cast<int>(held_bytes + (apart ? sizeof(T) : 0)), 1),
+                         kWideClusterBlocks,
+                         kLog2FusedThreads,
+                         true,
+                         !PerRow && !in_place,
+                         kFusedPasses,
+                         static_cast<int>(kLargestPartialOf<typename Parts::Folds>)};
+  const auto plan = planFusedRows(queue, reinterpret_cast<void (*)()>(fusedRows), shape, traits);
+  if (!plan) return false;
 
-  // The same pointer must go to plan() and launch(): see Queue.
-  static Kernel kernel() { return gpu::fusedRows<kRun, PerRow, Input, Sources, T>; }
-
-  static int heldArrays(const Loader& loader) {
-    State state;
-    holding<!PerRow>(loader, state);
-    return state.sources.count;
-  }
-
-  // It has no tiles where the rows do not fit.
-  static RowPlan plan(const Queue& queue, Kernel kernel, const RowShape& shape, int held_arrays, bool in_place) {
-    const bool apart = !PerRow && (!kOverwritesInput<Sources, T> || held_arrays == 0);
-    const std::size_t held_bytes = held_arrays * sizeof(typename Sources::Source::Scalar);
-    const int bytes = larger(static_cast<int>(held_bytes + (apart ? sizeof(T) : 0)), 1);
-    RowTraits traits{kRun,
-                     bytes,
-                     kWideClusterBlocks,
-                     kLog2FusedThreads,
-                     true,
-                     !PerRow && !in_place,
-                     kFusedPasses,
-                     static_cast<int>(Leaves<Loader, !PerRow>::Folds::kLargestPartial),
-                     largeTileBytes(queue.limits())};
-    RowPlan plan = planRowTiles(shape, traits, queue.limits());
-    if (plan.tiles == 0) return plan;
-    if (plan.log2_cluster > 0) {
-      traits.most_blocks = queue.widestCluster(kernel, kFusedThreads, kLargestTileBytes + kUsualPadding);
-      if (1 << plan.log2_cluster > traits.most_blocks) plan = planRowTiles(shape, traits, queue.limits());
-    }
-    const bool refused =
-        plan.isLarge() && !queue.allowsLargeBlocks(kernel, kFusedThreads, traits.large_tile_bytes + int{kUsualPadding},
-                                                   1 << plan.log2_cluster);
-    return refused ? RowPlan() : plan;
-  }
-
-  static bool launch(const Queue& queue, Kernel fusedRows, const Loader& loader, T* results, const RowPlan& plan) {
-    State state;
-    state.sources.places = plan.places;
-    const Input input = holding<!PerRow>(loader, state);
-    const StartsEarly start{1U << plan.log2_cluster};
-    const unsigned blocks = queue.blocksFor(plan.tiles) / start.cluster_blocks * start.cluster_blocks;
-    logRowPlan(queue, "fused rows", plan);
-    return LAUNCH_GPU_KERNEL(fusedRows, blocks, kFusedThreads, plan.sharedBytes(), queue.device(), start, input,
-                             state.sources, results, plan);
-  }
-};
+  state = {};
+  state.sources.places = plan->places;
+  const Input input = holding<!PerRow>(loader, state);
+  const StartsEarly start{1U << plan->log2_cluster};
+  const unsigned blocks = queue.blocksFor(plan->tiles) / start.cluster_blocks * start.cluster_blocks;
+  logRowPlan(queue, "fused reductions of rows in shared memory", *plan);
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(fusedRows, blocks, kFusedThreads, plan->sharedBytes(), queue.device(), start, input,
+                             state.sources, results, *plan);
+  });
+  return true;
+}
 
 }  // namespace Eigen::internal::gpu

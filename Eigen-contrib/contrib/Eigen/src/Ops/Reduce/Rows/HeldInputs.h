@@ -29,97 +29,72 @@ struct HeldSources {
   int places = 0;  // from one array to the next
 };
 
-// `Whole` says that the loader has whole rows, not an element for each.
-template <typename Loader, bool Whole, typename = void>
-struct Leaves {
-  using Scalar = typename Loader::Scalar;
-  static constexpr std::size_t kMerit = !Whole || Loader::kStreams == 0               ? 0
-                                        : std::is_same_v<Loader, DenseLoader<Scalar>> ? 1 + sizeof(Scalar)
-                                                                                      : 1;
-  using Best = std::conditional_t<kMerit != 0, Loader, DenseLoader<char>>;
-  using Folds = FoldList<>;
-  template <typename Source>
-  static constexpr int count() {
-    return Whole && std::is_same_v<Loader, Source> ? 1 : 0;
-  }
-};
-
+// A loader's leaves that have whole rows, and its reductions. `Whole` says that it has whole rows itself, not an
+// element for each.
 template <typename Loader, bool Whole>
-struct Leaves<Loader, Whole, std::void_t<decltype(Loader::left)>> {
-  using Left = Leaves<decltype(Loader::left), Whole>;
-  using Right = Leaves<decltype(Loader::right), Whole>;
-  static constexpr std::size_t kMerit = larger(Left::kMerit, Right::kMerit);
-  using Best = typename std::conditional_t<kMerit == Left::kMerit, Left, Right>::Best;
-  using Folds = decltype(typename Left::Folds() + typename Right::Folds());
-  template <typename Source>
-  static constexpr int count() {
-    return Left::template count<Source>() + Right::template count<Source>();
-  }
+struct RowParts {
+  using Leaves = std::conditional_t<Whole && Loader::kStreams != 0, TypeList<Loader>, TypeList<>>;
+  using Folds = TypeList<>;
 };
 
-template <typename Result, typename Functor, typename Operand, bool Whole>
-struct Leaves<UnaryLoader<Result, Functor, Operand>, Whole> : Leaves<Operand, Whole> {};
+template <typename Result, typename Functor, typename... Operands, bool Whole>
+struct RowParts<MapLoader<Result, Functor, Operands...>, Whole> {
+  using Leaves = decltype((typename RowParts<Operands, Whole>::Leaves() + ...));
+  using Folds = decltype((typename RowParts<Operands, Whole>::Folds() + ...));
+};
 
 template <typename PerRow, bool Whole>
-struct Leaves<SpreadLoader<PerRow>, Whole> : Leaves<PerRow, false> {};
+struct RowParts<SpreadLoader<PerRow>, Whole> : RowParts<PerRow, false> {};
 
 template <typename Input, typename Reducer, bool Whole>
-struct Leaves<RowFoldLoader<Input, Reducer>, Whole> : Leaves<Input, true> {
-  using Folds = decltype(FoldList<RowFoldLoader<Input, Reducer>>() + typename Leaves<Input, true>::Folds());
+struct RowParts<RowFoldLoader<Input, Reducer>, Whole> : RowParts<Input, true> {
+  using Folds = decltype(TypeList<RowFoldLoader<Input, Reducer>>() + typename RowParts<Input, true>::Folds());
+};
+
+template <typename Folds>
+inline constexpr std::size_t kLargestPartialOf = 0;
+template <typename... Folds>
+inline constexpr std::size_t kLargestPartialOf<TypeList<Folds...>> = (std::max)({std::size_t{1},
+                                                                                 Folds::kPartialBytes...});
+
+template <typename Leaf>
+constexpr std::size_t kMeritOfHolding = std::is_same_v<Leaf, DenseLoader<typename Leaf::Scalar>>
+                                            ? 1 + sizeof(typename Leaf::Scalar)
+                                            : 1;
+
+template <typename Leaves>
+struct SourcesAmong {
+  using Type = HeldSources<DenseLoader<char>, 0>;
+};
+template <typename First, typename... Rest>
+struct SourcesAmong<TypeList<First, Rest...>> {
+  using Type = std::conditional_t<((kMeritOfHolding<First> >= kMeritOfHolding<Rest>)&&...),
+                                  HeldSources<First, (1 + ... + int{std::is_same_v<First, Rest>})>,
+                                  typename SourcesAmong<TypeList<Rest...>>::Type>;
 };
 
 template <typename Fold>
 using PointerToFold = const Fold*;
 
 // What is learnt on the way through an expression, in the order in which the kernel goes through it.
-template <typename All>
+template <typename Parts>
 struct HoldingState {
-  using Sources = HeldSources<typename All::Best, All::template count<typename All::Best>()>;
+  using Sources = typename SourcesAmong<typename Parts::Leaves>::Type;
   Sources sources{};
-  PerFold<PointerToFold, typename All::Folds> latest{};
+  PerFold<PointerToFold, typename Parts::Folds> latest{};
 };
 
 // These return the loader with its held leaves moved to the state's sources, and its repeated folds marked.
 
 template <bool Whole, typename Loader, typename State>
-auto holding(const Loader& loader, State& state) {
-  if constexpr (Whole && std::is_same_v<Loader, typename State::Sources::Source>) {
+auto holding(const Loader& loader, [[maybe_unused]] State& state) {
+  if constexpr (IsMap<Loader>::value) {
+    return mapOperands(loader, [&](const auto& operand) { return holding<Whole>(operand, state); });
+  } else if constexpr (Whole && std::is_same_v<Loader, typename State::Sources::Source>) {
     return state.sources.add(loader);
   } else {
     return loader;
   }
-}
-
-template <bool Whole, typename Result, typename Functor, typename Operand, typename State>
-auto holding(const UnaryLoader<Result, Functor, Operand>& loader, State& state) {
-  auto operand = holding<Whole>(loader.operand, state);
-  return UnaryLoader<Result, Functor, decltype(operand)>{loader.functor, operand};
-}
-
-template <bool Whole, typename Left, typename Right, typename State>
-auto holding(const Operands<Left, Right>& loader, State& state) {
-  auto left = holding<Whole>(loader.left, state);
-  auto right = holding<Whole>(loader.right, state);
-  return Operands<decltype(left), decltype(right)>{left, right};
-}
-
-template <bool Whole, typename Result, typename Functor, typename Left, typename Right, typename State>
-auto holding(const BinaryLoader<Result, Functor, Left, Right>& loader, State& state) {
-  const auto in = holding<Whole>(static_cast<const Operands<Left, Right>&>(loader), state);
-  return BinaryLoader<Result, Functor, decltype(in.left), decltype(in.right)>{in, loader.functor};
-}
-
-template <bool Whole, typename Result, typename Functor, typename A, typename B, typename C, typename State>
-auto holding(const TernaryLoader<Result, Functor, A, B, C>& loader, State& state) {
-  const auto in = holding<Whole>(static_cast<const Operands<A, Operands<B, C>>&>(loader), state);
-  return TernaryLoader<Result, Functor, decltype(in.left), decltype(in.right.left), decltype(in.right.right)>{
-      in, loader.functor};
-}
-
-template <bool Whole, typename Result, typename If, typename Then, typename Else, typename State>
-auto holding(const SelectLoader<Result, If, Then, Else>& loader, State& state) {
-  const auto in = holding<Whole>(static_cast<const Operands<If, Operands<Then, Else>>&>(loader), state);
-  return SelectLoader<Result, decltype(in.left), decltype(in.right.left), decltype(in.right.right)>{in};
 }
 
 template <bool Whole, typename PerRow, typename State>

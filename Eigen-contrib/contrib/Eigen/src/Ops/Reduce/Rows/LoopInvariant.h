@@ -2,6 +2,7 @@
 // it looks each value up once, and not for each run.
 #pragma once
 
+#include "../../../Expr/Boundaries.h"
 #include "RowLoaders.h"
 
 namespace Eigen::internal::gpu {
@@ -22,6 +23,9 @@ struct Pinnable {
   using Scalar = typename Input::Scalar;
   static constexpr std::size_t kWidest = Input::kWidest;
   static constexpr int kStreams = Input::kStreams;
+  static constexpr Reads kReads = Reads::InStep;
+
+  auto operands() const { return referencesTo(input); }
 
   Input input;
 };
@@ -30,16 +34,6 @@ template <typename Loader>
 inline constexpr bool kIsPinnable = false;
 template <typename Input>
 inline constexpr bool kIsPinnable<Pinnable<Input>> = true;
-
-template <typename View>
-bool sameValues(const SteadyLoader<View>& a, const SteadyLoader<View>& b) {
-  return sameValues(a.view, b.view);
-}
-
-template <typename Input>
-bool sameValues(const Pinnable<Input>& a, const Pinnable<Input>& b) {
-  return sameValues(a.input, b.input);
-}
 
 // The rows of N adjacent elements.
 template <int N>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../../../Kernels/Queue.h"
-#include "MapRowsPlan.h"
 #include "LoopInvariant.h"
+#include "MapRowsPlan.h"
 
 namespace Eigen::internal::gpu {
 
@@ -57,7 +57,7 @@ void queueMapRows(Queue& queue, const Input& input, T* results, const RowShape& 
   queue.then([&] {
     const auto phase = static_cast<int>(reinterpret_cast<std::uintptr_t>(results) / sizeof(T) % kN);
     const MapRowsPlan plan = planMapRows(shape, kN, kU, phase, queue.limits());
-    queue.log("map rows", "length", shape.length, "stride", shape.stride, "run", kN, "tiles", plan.tiles);
+    queue.log("elementwise over rows", {{shape.length, "long"}, {shape.stride, "apart"}, {plan.tiles, "blocks"}});
     return LAUNCH_GPU_KERNEL(mapRows, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), Pinnable<Input>{input}, results, plan);
   });

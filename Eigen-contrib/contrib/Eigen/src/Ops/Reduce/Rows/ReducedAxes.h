@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "../ReduceGeometry.h"
 #include "RowPlan.h"
 
 namespace Eigen::internal::gpu {
@@ -40,6 +41,38 @@ class ReducedAxes {
   Index elements_ = 0;
   std::size_t count_ = 0;
   std::array<std::pair<Index, Index>, 4> axes_{};
+};
+
+template <int Capacity>
+ReducedAxes reducedAxesOf(const ReduceGeometry<Capacity>& geometry) {
+  ReducedAxes axes(geometry.shape.size());
+  axes.add(geometry.shape.rows, geometry.shape.columns);
+  for (int i = 0; i < geometry.segment_start.count; ++i) {
+    axes.add(geometry.segment_start.axes[i].extent.divisor(), geometry.segment_start.axes[i].stride);
+  }
+  return axes;
+}
+
+template <int Capacity>
+ReducedAxes repeatedAxesOf(const IndexMap<Capacity>& map, Index size) {
+  ReducedAxes axes(size);
+  Index stride = 1;
+  for (int i = 0; i < map.count; stride *= map.axes[i++].extent.divisor()) {
+    if (map.axes[i].stride == 0) axes.add(map.axes[i].extent.divisor(), stride);
+  }
+  return axes;
+}
+
+// The axes of several parts, if they all have the same.
+struct CommonAxes {
+  EIGEN_GPU_SHARED void add(const ReducedAxes& part) {
+    if (parts++ == 0) axes = part;
+    agree = agree && part.matches(axes);
+  }
+
+  ReducedAxes axes;
+  int parts = 0;
+  bool agree = true;
 };
 
 }  // namespace Eigen::internal::gpu

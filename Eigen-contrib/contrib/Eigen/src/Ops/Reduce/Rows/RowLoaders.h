@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "../../../Expr/Equality.h"
+#include "../../../Expr/MapLoader.h"
 #include "../../../Primitives/Thread/Mean.h"
 #include "RowShare.h"
 
@@ -19,6 +20,10 @@ struct RowFoldLoader {
   static constexpr std::size_t kWidest = Input::kWidest;
   static constexpr int kStreams = 0;
   static constexpr std::size_t kPartialBytes = sizeof(WordsFor<typename Reducer::Partial>);
+  static constexpr Reads kReads = Reads::Anywhere;
+
+  auto operands() const { return referencesTo(input); }
+  auto fields() const { return referencesTo(reducer); }
 
   Input input;
   Reducer reducer;
@@ -31,28 +36,12 @@ struct SpreadLoader {
   using Scalar = typename PerRow::Scalar;
   static constexpr std::size_t kWidest = PerRow::kWidest;
   static constexpr int kStreams = 0;
+  static constexpr Reads kReads = Reads::Anywhere;
+
+  auto operands() const { return referencesTo(per_row); }
+  auto fields() const { return referencesTo(); }
 
   PerRow per_row;
-};
-
-template <typename Input, typename Reducer>
-bool sameValues(const RowFoldLoader<Input, Reducer>& a, const RowFoldLoader<Input, Reducer>& b) {
-  return sameState(a.reducer, b.reducer) && sameValues(a.input, b.input);
-}
-
-template <typename PerRow>
-bool sameValues(const SpreadLoader<PerRow>& a, const SpreadLoader<PerRow>& b) {
-  return sameValues(a.per_row, b.per_row);
-}
-
-template <typename... Folds>
-struct FoldList {
-  static constexpr std::size_t kLargestPartial = (std::max)({std::size_t{1}, Folds::kPartialBytes...});
-
-  template <typename... More>
-  FoldList<Folds..., More...> operator+(FoldList<More...> /*more*/) const {
-    return {};
-  }
 };
 
 // A Slot for each type of fold in the list.
@@ -60,7 +49,7 @@ template <template <typename> class Slot, typename List>
 struct PerFold {};
 
 template <template <typename> class Slot, typename First, typename... Rest>
-struct PerFold<Slot, FoldList<First, Rest...>> {
+struct PerFold<Slot, TypeList<First, Rest...>> {
   template <typename Fold>
   EIGEN_GPU_HOST_DEVICE auto& of() {
     if constexpr (std::is_same_v<Fold, First>) {
@@ -71,7 +60,7 @@ struct PerFold<Slot, FoldList<First, Rest...>> {
   }
 
   Slot<First> first{};
-  PerFold<Slot, FoldList<Rest...>> rest{};
+  PerFold<Slot, TypeList<Rest...>> rest{};
 };
 
 // A thread's share of its rows, with the latest results of each type of fold.
@@ -128,10 +117,6 @@ struct RowValues {
   Pack<T, N> values;
 };
 
-// A functor that divides may name a type that does so faster once it knows the divisor, as FloatDivisor does.
-template <typename Functor>
-struct KnownDivisor {};
-
 struct DivideByKnown {
   template <typename T, typename Divisor>
   EIGEN_GPU_DEVICE T operator()(const T& dividend, const Divisor& divisor) const {
@@ -139,18 +124,18 @@ struct DivideByKnown {
   }
 };
 
-template <typename Result, typename Functor, typename Left, typename Right>
-EIGEN_GPU_DEVICE BinaryLoader<Result, const Functor&, Left, Right> applied(const Functor& functor,
-                                                                           const Operands<Left, Right>& in) {
+template <typename Result, typename Functor, typename... Operands>
+EIGEN_GPU_DEVICE MapLoader<Result, const Functor&, Operands...> applied(const Functor& functor,
+                                                                        const Tuple<Operands...>& in) {
   return {in, functor};
 }
 
 template <typename Result, typename Functor, typename Left, typename T, int N, bool ByRun,
           typename Divisor = typename KnownDivisor<Functor>::Type>
-EIGEN_GPU_DEVICE auto applied(const Functor& /*functor*/, const Operands<Left, RowValues<T, N, ByRun>>& in) {
+EIGEN_GPU_DEVICE auto applied(const Functor& /*functor*/, const Tuple<Left, RowValues<T, N, ByRun>>& in) {
   RowValues<Divisor, N, ByRun> divisors;
-  forEachConstant<N>([&](int k) { divisors.values[k] = Divisor(in.right.values[k]); });
-  return BinaryLoader<Result, DivideByKnown, Left, RowValues<Divisor, N, ByRun>>{{in.left, divisors}, {}};
+  forEachConstant<N>([&](int k) { divisors.values[k] = Divisor(itemAt<1>(in).values[k]); });
+  return MapLoader<Result, DivideByKnown, Left, RowValues<Divisor, N, ByRun>>{{{{itemAt<0>(in)}, {divisors}}}, {}};
 }
 
 // Every thread of the block, or of the cluster, calls these.
@@ -160,35 +145,14 @@ EIGEN_GPU_DEVICE LoaderRef<Loader> forRow(const Loader& loader, Row& /*row*/) {
   return {loader};
 }
 
-template <typename Result, typename Functor, typename Operand, typename Row>
-EIGEN_GPU_DEVICE auto forRow(const UnaryLoader<Result, Functor, Operand>& loader, Row& row) {
-  return UnaryLoader<Result, const Functor&, decltype(forRow(loader.operand, row))>{loader.functor,
-                                                                                    forRow(loader.operand, row)};
+template <typename Row, std::size_t... I, typename... Operands>
+EIGEN_GPU_DEVICE auto eachForRow(const TupleItems<std::index_sequence<I...>, Operands...>& in, Row& row) {
+  return Tuple<decltype(forRow(itemAt<I>(in), row))...>{{{forRow(itemAt<I>(in), row)}...}};
 }
 
-template <typename Left, typename Right, typename Row>
-EIGEN_GPU_DEVICE auto forRow(const Operands<Left, Right>& loader, Row& row) {
-  const auto left = forRow(loader.left, row);
-  return Operands<decltype(forRow(loader.left, row)), decltype(forRow(loader.right, row))>{left,
-                                                                                           forRow(loader.right, row)};
-}
-
-template <typename Result, typename Functor, typename Left, typename Right, typename Row>
-EIGEN_GPU_DEVICE auto forRow(const BinaryLoader<Result, Functor, Left, Right>& loader, Row& row) {
-  return applied<Result>(loader.functor, forRow(static_cast<const Operands<Left, Right>&>(loader), row));
-}
-
-template <typename Result, typename Functor, typename A, typename B, typename C, typename Row>
-EIGEN_GPU_DEVICE auto forRow(const TernaryLoader<Result, Functor, A, B, C>& loader, Row& row) {
-  const auto in = forRow(static_cast<const Operands<A, Operands<B, C>>&>(loader), row);
-  return TernaryLoader<Result, const Functor&, decltype(in.left), decltype(in.right.left), decltype(in.right.right)>{
-      in, loader.functor};
-}
-
-template <typename Result, typename If, typename Then, typename Else, typename Row>
-EIGEN_GPU_DEVICE auto forRow(const SelectLoader<Result, If, Then, Else>& loader, Row& row) {
-  const auto in = forRow(static_cast<const Operands<If, Operands<Then, Else>>&>(loader), row);
-  return SelectLoader<Result, decltype(in.left), decltype(in.right.left), decltype(in.right.right)>{in};
+template <typename Result, typename Functor, typename... Operands, typename Row>
+EIGEN_GPU_DEVICE auto forRow(const MapLoader<Result, Functor, Operands...>& loader, Row& row) {
+  return applied<Result>(loader.functor, eachForRow(loader.inputs, row));
 }
 
 template <typename PerRow, typename Row>

@@ -1,10 +1,12 @@
 // How blocks and threads share rows that are held in shared memory: a pure function of its shape and the card.
 #pragma once
 
-#include "../../../Primitives/Thread/WideAccess.h"
-#include "../../../Runtime/Vendor/Cluster.h"
+#include <optional>
+
 #include "../../../Kernels/Tile/TileLayout.h"
 #include "../../../Kernels/Tuning.h"
+#include "../../../Primitives/Thread/WideAccess.h"
+#include "../../../Runtime/Vendor/Cluster.h"
 #include "RowOrder.h"
 
 namespace Eigen::internal::gpu {
@@ -21,7 +23,7 @@ struct RowShape {
 struct RowPlan {
   RowShape shape;
   Index groups = 0;
-  Index tiles = 0;  // none if the rows do not fit
+  Index tiles = 0;
   FastDivisor tiles_across;
   TileLayout layout;
   int groups_per_tile = 1;
@@ -210,8 +212,11 @@ inline void orderRows(RowPlan& plan, int rows, const RowTraits& traits) {
 
 }  // namespace row_plan
 
-inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, const CardLimits& card) {
-  if (shape.length > Index{larger(kLargestTileBytes, traits.large_tile_bytes)} * traits.most_blocks) return {};
+// There is none if the rows do not fit.
+EIGEN_GPU_SHARED inline std::optional<RowPlan> planRowTiles(const RowShape& shape, const RowTraits& traits,
+                                                            const CardLimits& card) {
+  if (shape.length > Index{larger(kLargestTileBytes, traits.large_tile_bytes)} * traits.most_blocks)
+    return std::nullopt;
   RowPlan plan;
   plan.shape = shape;
   plan.partial_bytes = traits.partial_bytes;
@@ -220,7 +225,7 @@ inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, cons
                  (shape.length % traits.run == 0 || shape.length >= Index{kFewestRaggedRunsPerFusedRow} * traits.run);
   auto rows = static_cast<int>(row_plan::chooseCluster(plan, traits));
   if (rows == 0) rows = static_cast<int>(row_plan::chooseLargeTile(plan, traits));
-  if (rows == 0) return {};
+  if (rows == 0) return std::nullopt;
   if (plan.log2_cluster > 0) {
     plan.log2_lanes = row_plan::log2LanesForOneRound(rows, traits);
   } else {
@@ -253,10 +258,13 @@ inline RowPlan planRowTiles(const RowShape& shape, const RowTraits& traits, cons
 }
 
 template <typename Log>
-void logRowPlan(const Log& log, const char* strategy, const RowPlan& plan) {
-  log.log(strategy, "length", plan.shape.length, "stride", plan.shape.stride, "rows a tile",
-          plan.groups_per_tile * plan.layout.width.divisor(), "lanes", 1 << plan.log2_lanes, "cluster",
-          1 << plan.log2_cluster, "tiles", plan.tiles);
+void logRowPlan(Log& log, const char* what, const RowPlan& plan) {
+  log.log(what, {{plan.shape.length, "long"},
+                 {plan.shape.stride, "apart"},
+                 {plan.groups_per_tile * plan.layout.width.divisor(), "rows to a tile"},
+                 {1 << plan.log2_lanes, "threads to a row"},
+                 {1 << plan.log2_cluster, "blocks to a cluster"},
+                 {plan.tiles, "blocks"}});
 }
 
 }  // namespace Eigen::internal::gpu

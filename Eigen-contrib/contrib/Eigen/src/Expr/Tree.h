@@ -1,0 +1,114 @@
+// The expression tree, and the traversals on which every analysis and rewrite is built.
+//
+// A node is a value that holds its operands. Its type shows the form of the expression, and its members the sizes and
+// pointers. It has a `Scalar`, and whichever of these apply:
+//
+//   operands()        a Tuple of its operands, or of references to them; a leaf has none
+//   kReads            how it reads them
+//   with(operands)    the same node over a Tuple of other operands
+//   fields()          references to all else that its values depend on; without this, it equals no other node
+//
+// A tree in which every node has fetch() and get() is a loader (Loader.h), which a kernel can read.
+#pragma once
+
+#include <algorithm>
+
+#include "../Primitives/Tuple.h"
+
+namespace Eigen::internal::gpu {
+
+enum class Reads {
+  InStep,      // element i from element i
+  ThroughMap,  // element i from element map(i)
+  Anywhere,
+  Earlier  // in kernels of its own, which end before its result is read
+};
+
+template <typename Node, typename = void>
+inline constexpr bool kHasOperands = false;
+template <typename Node>
+inline constexpr bool kHasOperands<Node, std::void_t<decltype(Node::kReads)>> = true;
+
+template <typename Node>
+constexpr bool readsOperands([[maybe_unused]] Reads how) {
+  if constexpr (kHasOperands<Node>) return Node::kReads == how;
+  return false;
+}
+
+// The base of a node with kernels of its own. It adds `queueInto(pointer, queue)`, and in a larger expression it is
+// read from a temporary.
+template <typename T>
+struct ComputedNode {
+  using Scalar = T;
+  static constexpr Reads kReads = Reads::Earlier;
+  static constexpr std::size_t kWidest = sizeof(T);
+  static constexpr int kStreams = 1;
+
+  Index size;
+};
+
+template <typename Node>
+struct IsComputed : std::bool_constant<readsOperands<Node>(Reads::Earlier)> {};
+
+template <typename Node>
+struct IsInStep : std::bool_constant<readsOperands<Node>(Reads::InStep)> {};
+
+template <typename Node>
+struct AnyNode : std::true_type {};
+
+template <typename... T>
+TypeList<std::decay_t<T>...> typesIn(const Tuple<T...>& tuple);
+
+template <typename Node, bool Entered = kHasOperands<Node>>
+struct OperandsOf {
+  using Type = TypeList<>;
+};
+template <typename Node>
+struct OperandsOf<Node, true> {
+  using Type = decltype(typesIn(std::declval<const Node&>().operands()));
+};
+
+// Folds `Measure<node>::value` over the types in a tree. It goes beneath a node only where `Enters<node>::value`.
+template <template <typename> class Measure, template <typename> class Enters, typename Node,
+          typename = typename OperandsOf<Node, kHasOperands<Node> && Enters<Node>::value>::Type>
+struct FoldTree;
+template <template <typename> class Measure, template <typename> class Enters, typename Node, typename... Operands>
+struct FoldTree<Measure, Enters, Node, TypeList<Operands...>> {
+  static constexpr std::size_t kOwn = Measure<Node>::value;
+  static constexpr std::size_t kSum = (kOwn + ... + FoldTree<Measure, Enters, Operands>::kSum);
+  static constexpr std::size_t kMax = (std::max)({kOwn, FoldTree<Measure, Enters, Operands>::kMax...});
+};
+
+template <template <typename> class Is, template <typename> class Enters, typename Node>
+constexpr std::size_t kCountIn = FoldTree<Is, Enters, Node>::kSum;
+
+template <std::size_t... I, typename... Operands, typename Visit>
+void forEachItem([[maybe_unused]] const TupleItems<std::index_sequence<I...>, Operands...>& operands,
+                 [[maybe_unused]] const Visit& visit) {
+  (visit(itemAt<I>(operands)), ...);
+}
+
+template <std::size_t... I, typename... Operands, typename Rewrite>
+auto mapItems(const TupleItems<std::index_sequence<I...>, Operands...>& operands, const Rewrite& rewrite) {
+  return Tuple<decltype(rewrite(itemAt<I>(operands)))...>{{{rewrite(itemAt<I>(operands))}...}};
+}
+
+// The node over `rewrite(operand)` of each operand. They go from left to right, which fixes the order of kernels.
+template <typename Node, typename Rewrite>
+auto mapOperands(const Node& node, const Rewrite& rewrite) {
+  return node.with(mapItems(node.operands(), rewrite));
+}
+
+// The leftmost of the nodes that kCountIn counts. There must be one.
+template <template <typename> class Is, template <typename> class Enters, typename Node, typename... Later>
+const auto& findFirst([[maybe_unused]] const Node& node, [[maybe_unused]] const Later&... later) {
+  if constexpr (Is<Node>::value) {
+    return node;
+  } else if constexpr (kCountIn<Is, Enters, Node> == 0) {
+    return findFirst<Is, Enters>(later...);
+  } else {
+    return *unpack(node.operands(), [](const auto&... operands) { return &findFirst<Is, Enters>(operands...); });
+  }
+}
+
+}  // namespace Eigen::internal::gpu

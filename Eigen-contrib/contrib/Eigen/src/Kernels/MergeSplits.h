@@ -1,0 +1,104 @@
+// Where a reduction or a product puts its results, and the kernel that merges them if it was split among blocks.
+#pragma once
+
+#include "../Expr/Stores.h"
+#include "../Primitives/Block/GroupReduce.h"
+#include "../Primitives/Thread/Reducers.h"
+#include "Queue.h"
+
+namespace Eigen::internal::gpu {
+
+// Takes each split's result: the output itself where there is one split, or else a place among the partials.
+template <typename Reducer, typename Store>
+struct ReduceOutput {
+  using Partial = typename Reducer::Partial;
+
+  EIGEN_GPU_DEVICE void finish(Index output, const Partial& total) const {
+    store.storeFirst(output, Pack<typename Reducer::Result, 1>{{reducer.finish(total, fold)}}, 1);
+  }
+
+  [[nodiscard]] EIGEN_GPU_DEVICE bool emit(Index output, Index split, const Partial& partial) const {
+    return emitRun(output, split, Pack<Partial, 1>{{partial}}, 1);
+  }
+
+  // The first `count` of a run of adjacent outputs. Returns false, and writes nothing, if their slots are out of range.
+  template <int N>
+  [[nodiscard]] EIGEN_GPU_DEVICE bool emitRun(Index first, Index split, const Pack<Partial, N>& run, int count) const {
+    if (count == 0) return true;
+    if (first + count > outputs || split >= splits) return false;
+    if constexpr (Reducer::kMerges) {
+      if (splits > 1) {
+        forEachConstant<N>([&](int k) {
+          if (k < count) partials[split * outputs + first + k] = run[k];
+        });
+        return true;
+      }
+    }
+    Pack<typename Reducer::Result, N> values{};
+    forEachConstant<N>([&](int k) {
+      if (k < count) values[k] = reducer.finish(run[k], fold);
+    });
+    store.storeFirst(first, values, count);
+    return true;
+  }
+
+  // For the end of a kernel: inside its loops, the call that reports would cost them registers.
+  EIGEN_GPU_DEVICE void assertSlots(bool slots_were_in_range) const {
+    EIGEN_GPU_ASSERT(slots_were_in_range, outputs, splits);
+  }
+
+  Reducer reducer;
+  FoldShape fold;
+  Store store;
+  Partial* partials;
+  Index splits;
+  Index outputs;
+};
+
+// Each lane reads a few partials, all at once. One lane takes as many as a cluster can have, in its order.
+inline int log2LanesToMerge(Index splits) {
+  static_assert(kPartialsInFlight >= kMostClusterBlocks);
+  return smaller(ceilLog2(divideUp(splits, kPartialsInFlight)), kLog2BlockThreads);
+}
+
+// 2^log2_lanes threads merge the partials of each output, in a fixed order.
+template <typename Reducer, typename Store>
+__global__ void __launch_bounds__(kBlockThreads, 1)
+    mergePartials(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output, int log2_lanes) {
+  constexpr int kU = sizeof(typename Reducer::Partial) <= kWideBytes ? kPartialsInFlight : 1;
+  admitLaterWork();
+  const Index outputs = output.outputs;
+  const int lanes = 1 << log2_lanes;
+  const int lane = static_cast<int>(threadIdx.x) & (lanes - 1);
+  for (Index tile = blockIdx.x; tile * kBlockThreads < outputs * lanes; tile += gridDim.x) {
+    const Index own = (tile * kBlockThreads + threadIdx.x) >> log2_lanes;
+    auto total = output.reducer.identity();
+    const int splits = own < outputs ? static_cast<int>(output.splits) : 0;
+    EIGEN_GPU_NO_UNROLL
+    for (int first = lane; first < splits; first += kU * lanes) {
+      auto batch = identities(output.reducer, std::make_integer_sequence<int, kU>());
+      awaitEarlierWork();
+      forEachConstant<kU>([&](int u) {
+        if (first + u * lanes < splits) batch[u] = output.partials[(first + u * lanes) * outputs + own];
+      });
+      forEachConstant<kU>([&](int u) {
+        if (first + u * lanes < splits) output.reducer.merge(total, batch[u]);
+      });
+    }
+    total = groupReduce<kBlockThreads>(total, lanes, output.reducer);
+    if (lane == 0 && own < outputs) output.finish(own, total);
+  }
+}
+
+template <typename Reducer, typename Store>
+void queueMerge(Queue& queue, const ReduceOutput<Reducer, Store>& output) {
+  const int log2_lanes = log2LanesToMerge(output.splits);
+  const unsigned blocks = queue.blocksFor(divideUp(output.outputs << log2_lanes, kBlockThreads));
+  queue.log("merge the splits", {{output.outputs, "outputs"}, {output.splits, "splits"}});
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(mergePartials, blocks, kBlockThreads, 0, queue.device(), StartsEarly(), output,
+                             log2_lanes);
+  });
+}
+
+}  // namespace Eigen::internal::gpu

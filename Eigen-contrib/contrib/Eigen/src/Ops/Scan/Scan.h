@@ -1,0 +1,56 @@
+// cumsum, cumprod and a user's scan.
+#pragma once
+
+#include "../../Lowering/ComputedEvaluator.h"
+#include "../../Lowering/Functors/DeviceReducers.h"
+#include "QueueScan.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename Operand, typename Reducer>
+struct ScanNode : ComputedNode<typename Operand::Scalar> {
+  using T = typename Operand::Scalar;
+
+  auto operands() const { return referencesTo(operand); }
+  auto fields() const { return referencesTo(this->size, reducer, length, columns, exclusive); }
+
+  void queueInto(T* output, Queue& queue) const {
+    const ScanOutput<Reducer> results{reducer, exclusive, output};
+    ScanShape lines{this->size / (length * columns), length, columns};
+    if constexpr (FuseTranspose::kMatches<Operand>) {
+      // Two passes are quicker than one that uses little of each sector.
+      lines.in_place = wastesSectors(findFirst<IsShuffle, IsMap>(operand).map, sizeof(T), this->size, queue.limits()) &&
+                       FuseTranspose::tryTiles(operand, DenseStore<T>{output}, this->size, queue);
+      if (lines.in_place) return queueScan(queue, DenseLoader<T>{output, this->size}, results, lines);
+    }
+    queueScan(queue, lower(operand, queue), results, lines);
+  }
+
+  Operand operand;
+  Reducer reducer;
+  bool exclusive;
+  Index length = 0;
+  Index columns = 0;
+};
+
+template <typename Op, typename Arg>
+auto translate(const TensorScanOp<Op, Arg>& expr, Verdict& verdict) {
+  static_assert(!std::is_same_v<std::decay_t<Op>, MeanReducer<ScalarOf<Arg>>>,
+                "Eigen has no running mean; divide a cumsum() instead.");
+  const auto x = translate(expr.expression(), verdict);
+  auto reducer = forScan(lowerReducer<ScalarOf<Arg>>(expr.accumulator()));
+  ScanNode<decltype(x.tree), decltype(reducer)> node{{x.size()}, x.tree, reducer, expr.exclusive()};
+  const Index axis = expr.axis();
+  verdict.requireAxes(Shape<1>{axis}, x.shape, "a scan");
+  if (verdict.ok()) node.length = x.shape[axis], node.columns = stridesOf<Arg>(x.shape)[axis];
+  return translation(node, x.shape);
+}
+
+}  // namespace Eigen::internal::gpu
+
+namespace Eigen {
+
+template <typename Op, typename Arg>
+EIGEN_GPU_COMPUTED_EVALUATOR(TensorScanOp<Op, Arg>);
+
+}  // namespace Eigen

@@ -1,0 +1,73 @@
+// select(). Only the chosen side is computed, so that a condition can guard a division, a gather or a check.
+#pragma once
+
+#include "../../Lowering/Functors/IntegerFunctors.h"
+#include "../../Lowering/Functors/MixedTypes.h"
+#include "../../Lowering/Translate.h"
+
+namespace Eigen::internal::gpu {
+
+// Whether a node can itself fail one of our assertions on data.
+template <typename Node, typename = void>
+inline constexpr bool kAsserts = false;
+template <typename Node>
+inline constexpr bool kAsserts<Node, std::enable_if_t<Node::kAsserts>> = true;
+template <typename Result, typename Functor, typename... Operands>
+inline constexpr bool kAsserts<MapLoader<Result, Functor, Operands...>> = kMayAssert<Functor>;
+
+template <typename Node>
+struct Asserts : std::bool_constant<kAsserts<Node>> {};
+
+template <typename Node>
+struct IsFused : std::negation<IsComputed<Node>> {};
+
+// A node that maps indices computes its operands while it is fetched, ahead of any condition.
+template <typename Node>
+struct AssertsInFetch
+    : std::bool_constant<!IsInStep<Node>::value && (kCountIn<Asserts, IsFused, Node> > std::size_t{kAsserts<Node>})> {};
+
+// Fetches nothing until an element is asked for, and is fused with nothing around it.
+template <typename Operand>
+struct DeferredLoader : IndexLoader {
+  using Scalar = typename Operand::Scalar;
+  static constexpr int kStreams = 1;
+  static constexpr std::size_t kWidest = kWideBytes;  // runs of one, so that adjacent threads read adjacent elements
+  static constexpr Reads kReads = Reads::InStep;
+
+  auto operands() const { return referencesTo(operand); }
+  auto fields() const { return referencesTo(); }
+  template <typename Other>
+  DeferredLoader<Other> with(const Tuple<Other>& other) const {
+    return {{}, itemAt<0>(other)};
+  }
+
+  template <typename Runs>
+  EIGEN_GPU_DEVICE Scalar get(const Runs& runs, int u, int k) const {
+    return loadOne(operand, runs.at(u) + k);
+  }
+
+  Operand operand;
+};
+
+template <typename Tree>
+auto guarded(const Tree& side) {
+  if constexpr (kCountIn<AssertsInFetch, IsMap, Tree> == 0) {
+    return side;
+  } else {
+    return DeferredLoader<Tree>{{}, side};
+  }
+}
+
+template <typename If, typename Then, typename Else>
+auto translate(const TensorSelectOp<If, Then, Else>& expr, Verdict& verdict) {
+  using Result = ScalarOf<decltype(expr)>;
+  static_assert(keepsValues<ScalarOf<Else>, Result>());
+  const auto a = translate(expr.ifExpression(), verdict);
+  const auto b = translate(expr.thenExpression(), verdict);
+  const auto c = translate(expr.elseExpression(), verdict);
+  return translation(
+      mapped<Result>(Choose(), a.tree, guarded(b.tree), guarded(c.tree)),
+      shapeOfThree<decltype(expr), If, Then, Else>(a.shape, b.shape, c.shape, "the operands of select", verdict));
+}
+
+}  // namespace Eigen::internal::gpu

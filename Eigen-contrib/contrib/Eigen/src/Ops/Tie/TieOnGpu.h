@@ -1,0 +1,121 @@
+// An assignment with several outputs, on a GPU.
+#pragma once
+
+#include "../../Lowering/Assignment.h"
+#include "../../Primitives/Pair.h"
+
+namespace Eigen::internal::gpu {
+
+// The left side is a node too.
+template <typename Result, typename... Targets>
+auto storeFor(const MapLoader<Result, MakeTuple, Targets...>& targets, Queue& queue) {
+  const auto stores = mapItems(targets.inputs, [&](const auto& target) { return storeFor(target, queue); });
+  return StoreList<decltype(storeFor(std::declval<const Targets&>(), queue))...>{{stores}};
+}
+
+struct SplitPair {
+  template <typename First, typename Second>
+  EIGEN_GPU_DEVICE Tuple<First, Second> operator()(const contrib::Pair<First, Second>& pair) const {
+    return {{{pair.first}, {pair.second}}};
+  }
+};
+
+template <typename First, typename Second, typename Pairs>
+void assignPairs(const First& first, const Second& second, const Pairs& pairs, const GpuDevice& device) {
+  using Scalars = Tuple<ScalarOf<First>, ScalarOf<Second>>;
+  Verdict verdict(&device);
+  const auto a = translate(first, verdict);
+  const auto b = translate(second, verdict);
+  verdict.requireSame(a.shape, b.shape, "the tied outputs");
+  const auto source = translate(pairs, verdict);
+  assignTranslated(translation(mapped<Scalars>(MakeTuple(), a.tree, b.tree), a.shape),
+                   translation(mapped<Scalars>(SplitPair(), source.tree), source.shape), typeNameOf<Pairs>(), verdict);
+}
+
+template <typename Rule, typename... Others>
+constexpr bool bestWritesLists(TypeList<Rule, Others...> /*candidates*/) {
+  return Rule::template kWrites<StoreList<DenseStore<char>>>;
+}
+
+// Whether a right side loses nothing by sharing a kernel with others.
+template <typename Tree>
+constexpr bool kJoinsOthers = bestWritesLists(decltype(candidatesAmong<Tree>(RulesForOutputs()))());
+
+// The sides are translations. Where they have one size, they are one tree of Tuples.
+template <typename Indices, typename Targets, typename Sources>
+struct TiedAssignment;
+template <std::size_t... I, typename... Targets, typename... Sources>
+struct TiedAssignment<std::index_sequence<I...>, Tuple<Targets...>, Tuple<Sources...>> final : Assignment {
+  TiedAssignment(const Tuple<Targets...>& left, const Tuple<Sources...>& right, const char* type)
+      : targets(left), sources(right), type_name(type) {}
+
+  std::string name() const override { return nameOfAssignment(type_name, itemAt<0>(targets).shape); }
+
+  void showTensors(OperandCheck& operands) const override {
+    (visitTensors(itemAt<I>(targets).tree, {Access::Written}, operands), ...);
+    (visitTensors(itemAt<I>(sources).tree, {Access::InStep}, operands), ...);
+  }
+
+  void queueKernels([[maybe_unused]] const Overlap& overlap, Queue& queue) const override {
+    if constexpr ((kJoinsOthers<decltype(Sources::tree)> && ...)) {
+      const Index size = itemAt<0>(targets).size();
+      const auto treeOf = [](const auto& side) { return side.tree; };
+      if (((itemAt<I>(targets).size() == size) && ...)) {
+        return queueAssignment(joined(mapItems(targets, treeOf)), joined(mapItems(sources, treeOf)), size, overlap,
+                               queue);
+      }
+    }
+    const Tuple<typename decltype(Sources::tree)::Scalar*...> waiting{{{queueSide<I>(queue)}...}};
+    (queueWaiting(itemAt<I>(targets), itemAt<I>(waiting), queue), ...);
+  }
+
+  // A result whose output a later side reads waits in a temporary, which is returned.
+  template <std::size_t Side,
+            typename T = typename std::decay_t<decltype(itemAt<Side>(std::declval<Tuple<Sources...>>()).tree)>::Scalar>
+  T* queueSide(Queue& queue) const {
+    const auto& target = itemAt<Side>(targets);
+    const auto& source = itemAt<Side>(sources);
+    if (target.size() == 0 || !queue.ok()) return nullptr;
+    OverlapFinder overlaps;
+    visitTensors(target.tree, {Access::Written}, overlaps);
+    ((I > Side ? visitTensors(itemAt<I>(sources).tree, {Access::InStep}, overlaps) : void()), ...);
+    if (overlaps.found().any) {
+      T* temporary = queue.temporary<T>(target.size());
+      if (queue.ok()) queueInto(source.tree, temporary, target.size(), queue);
+      return temporary;
+    }
+    visitTensors(source.tree, {Access::InStep}, overlaps);
+    queueAssignment(target.tree, source.tree, target.size(), overlaps.found(), queue);
+    return nullptr;
+  }
+
+  template <typename Target, typename T>
+  static void queueWaiting(const Target& target, const T* values, Queue& queue) {
+    if (values != nullptr)
+      queueCopy(queue, DenseLoader<T>{values, target.size()}, storeFor(target.tree, queue), target.size());
+  }
+
+  const Tuple<Targets...>& targets;
+  const Tuple<Sources...>& sources;
+  const char* type_name;
+};
+
+template <std::size_t... I, typename... Outputs, typename... Inputs>
+void assignEach(const TupleItems<std::index_sequence<I...>, Outputs...>& outputs, const Tuple<Inputs...>& inputs,
+                const GpuDevice& device) {
+  Verdict verdict(&device);
+  const auto translated = [&](const auto& expr) { return translate(expr, verdict); };
+  auto targets = mapItems(outputs, translated);
+  auto sources = mapItems(inputs, translated);
+  (verdict.requireSame(itemAt<I>(targets).shape, itemAt<I>(sources).shape,
+                       "a tied output and the expression assigned to it"),
+   ...);
+  if (!verdict.ok()) {
+    reportViolation(verdict.cause());
+  } else if (((itemAt<I>(targets).size() != 0) || ...)) {
+    using Tied = TiedAssignment<std::index_sequence<I...>, decltype(targets), decltype(sources)>;
+    Tied(targets, sources, typeNameOf<Inputs...>()).run(device);
+  }
+}
+
+}  // namespace Eigen::internal::gpu

@@ -1,0 +1,55 @@
+// A tuple that is a plain aggregate: trivially copyable where its items are, usable in kernels, and quick to compile.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "Pack.h"
+
+namespace Eigen::internal::gpu {
+
+template <std::size_t I, typename T>
+struct TupleItem {
+  T value;
+};
+
+// A function that takes this base deduces the indices along with the types.
+template <typename Indices, typename... T>
+struct TupleItems;
+template <std::size_t... I, typename... T>
+struct TupleItems<std::index_sequence<I...>, T...> : TupleItem<I, T>... {};
+
+template <typename... T>
+struct Tuple : TupleItems<std::index_sequence_for<T...>, T...> {};
+
+template <std::size_t I, typename T>
+EIGEN_GPU_HOST_DEVICE const T& itemAt(const TupleItem<I, T>& item) {
+  return item.value;
+}
+
+template <std::size_t I, typename T>
+EIGEN_GPU_HOST_DEVICE T& itemAt(TupleItem<I, T>& item) {
+  return item.value;
+}
+
+template <typename... T>
+Tuple<const T&...> referencesTo(const T&... values) {
+  return {{{values}...}};
+}
+
+// Calls `function(items...)` on the host.
+template <std::size_t... I, typename... T, typename Function>
+decltype(auto) unpack([[maybe_unused]] const TupleItems<std::index_sequence<I...>, T...>& tuple,
+                      const Function& function) {
+  return function(itemAt<I>(tuple)...);
+}
+
+template <typename... T>
+struct TypeList {
+  template <typename... More>
+  TypeList<T..., More...> operator+(TypeList<More...> /*more*/) const {
+    return {};
+  }
+};
+
+}  // namespace Eigen::internal::gpu
