@@ -77,7 +77,7 @@ class Harness {
   }
 
   const Eigen::GpuDevice& gpu() const { return gpu_; }
-  const cudaDeviceProp& card() const { return stream_device_.deviceProperties(); }
+  const cudaDeviceProp& properties() const { return stream_device_.deviceProperties(); }
   double allocatedBytes() const { return static_cast<double>(stream_device_.allocated()); }
 
   // Microseconds for one call. Short ones are replayed from a graph, so that the host's time stays out.
@@ -88,7 +88,7 @@ class Harness {
     const double direct = medianTime(call);
     if (direct >= kShortMicroseconds) return direct;
 
-    // Their time follows the card's clock, which a product in an earlier row leaves lowered to cap the power.
+    // Their time follows the GPU's clock, which a product in an earlier row leaves lowered to cap the power.
     std::this_thread::sleep_for(std::chrono::milliseconds(kRestMilliseconds));
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t replay = nullptr;

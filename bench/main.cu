@@ -6,14 +6,14 @@
 
 namespace {
 
-// The datasheet rate in bytes a second: two transfers a clock, over the whole bus. Zero where the card does not say.
+// The datasheet rate in bytes a second: two transfers a clock, over the whole bus. Zero where the GPU does not say.
 double memoryRate() {
-  int card = 0;
+  int ordinal = 0;
   int kilohertz = 0;
   int bus_bits = 0;
-  EIGEN_GPU_RUNTIME_CHECK(cudaGetDevice(&card));
-  EIGEN_GPU_RUNTIME_CHECK(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, card));
-  EIGEN_GPU_RUNTIME_CHECK(cudaDeviceGetAttribute(&bus_bits, cudaDevAttrGlobalMemoryBusWidth, card));
+  EIGEN_GPU_RUNTIME_CHECK(cudaGetDevice(&ordinal));
+  EIGEN_GPU_RUNTIME_CHECK(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, ordinal));
+  EIGEN_GPU_RUNTIME_CHECK(cudaDeviceGetAttribute(&bus_bits, cudaDevAttrGlobalMemoryBusWidth, ordinal));
   return 2e3 * kilohertz * bus_bits / 8;
 }
 
@@ -49,9 +49,9 @@ int runTable(const std::string& path) {
   bench::Harness harness;
   const double peak_rate = memoryRate();
   if (peak_rate > 0) {
-    std::printf("%s, with a memory rate of %.0f GB/s\n", harness.card().name, peak_rate / 1e9);
+    std::printf("%s, with a memory rate of %.0f GB/s\n", harness.properties().name, peak_rate / 1e9);
   } else {
-    std::printf("%s: the results are verified, but the times say nothing about a GPU\n", harness.card().name);
+    std::printf("%s: the results are verified, but the times say nothing about a GPU\n", harness.properties().name);
   }
   std::printf("%-24s %12s %10s %8s %10s %11s\n", "name", "time (us)", "GB/s", "of rate", "host (us)", "temporaries");
   bool all_right = true;

@@ -1,4 +1,4 @@
-# Makes hipcc the C++ compiler where our own programs are to run on an AMD card. It comes ahead of project().
+# Makes hipcc the C++ compiler where our own programs are to run on an AMD GPU. It comes ahead of project().
 #
 # CMake's own HIP language is not used for them, because it cannot be enabled with Debian's ROCm.
 

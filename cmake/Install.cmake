@@ -24,8 +24,8 @@ install(DIRECTORY Eigen-contrib/emulator DESTINATION "${data}")
 install(FILES "${generated}/EigenContribConfig.cmake" "${generated}/EigenContribConfigVersion.cmake"
   cmake/CudaAsCxx.cmake cmake/Eigen.cmake cmake/Nccl.cmake cmake/Targets.cmake cmake/Toolkit.cmake
   DESTINATION "${data}/cmake")
-install(FILES LICENSE README.md CHANGELOG.md DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/eigen-contrib")
-install(DIRECTORY doc DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/eigen-contrib")
+install(FILES LICENSE README.md CHANGELOG.md CONTRIBUTING.md DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/eigen-contrib")
+install(DIRECTORY doc DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/eigen-contrib" REGEX "Doxyfile|\\.dox$" EXCLUDE)
 
 # A project that includes ours makes its own packages.
 if(NOT PROJECT_IS_TOP_LEVEL)

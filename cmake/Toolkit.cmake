@@ -47,10 +47,10 @@ target_compile_definitions(eigen_contrib_tensor INTERFACE
 
 if(eigen_contrib_cxx_is_hipcc)
   set_property(GLOBAL APPEND PROPERTY EIGEN_CONTRIB_CU_AS_CXX EigenContrib::Tensor eigen_contrib_tensor)
-  # Without any, hipcc builds for the cards that it finds.
+  # Without any, hipcc builds for the GPUs that it finds.
   if(NOT DEFINED CMAKE_HIP_ARCHITECTURES AND NOT EXISTS /dev/kfd)
     set(CMAKE_HIP_ARCHITECTURES gfx90a)
-    message(STATUS "Eigen-contrib: no AMD card was found and CMAKE_HIP_ARCHITECTURES is not set, so building for gfx90a")
+    message(STATUS "Eigen-contrib: no AMD GPU was found and CMAKE_HIP_ARCHITECTURES is not set, so building for gfx90a")
   endif()
   list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND "--offload-arch=" OUTPUT_VARIABLE eigen_contrib_hip_targets)
   target_compile_options(eigen_contrib_tensor INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${eigen_contrib_hip_targets}>")

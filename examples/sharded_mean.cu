@@ -1,4 +1,4 @@
-// Spreads the rows of a table unequally over all the cards at hand, and finds each column's mean and largest entry.
+// Spreads the rows of a table unequally over all the GPUs at hand, and finds each column's mean and largest entry.
 #include <contrib/Eigen/Nccl>
 #include <cstdlib>
 #include <iostream>
@@ -22,14 +22,14 @@ void giveUp(ncclComm_t comm) {
   std::_Exit(EXIT_FAILURE);
 }
 
-int rowsBefore(int card) { return card * (card + 7) / 2; }
+int rowsBefore(int ordinal) { return ordinal * (ordinal + 7) / 2; }
 
-// Card k holds k + 4 rows. Row i of the whole table is (i, -i).
+// GPU k holds k + 4 rows. Row i of the whole table is (i, -i).
 struct Worker {
-  explicit Worker(int card) : stream(card), rows(gpu) {
-    Eigen::Tensor<float, 2> host(card + 4, 2);
+  explicit Worker(int ordinal) : stream(ordinal), rows(gpu) {
+    Eigen::Tensor<float, 2> host(ordinal + 4, 2);
     for (int i = 0; i < host.dimension(0); ++i) {
-      const int row = rowsBefore(card) + i;
+      const int row = rowsBefore(ordinal) + i;
       host(i, 0) = static_cast<float>(row);
       host(i, 1) = static_cast<float>(-row);
     }
@@ -41,7 +41,7 @@ struct Worker {
   GpuTensor<float, 2> rows;
 };
 
-// What each thread does, or each process, where every card has its own.
+// What each thread does, or each process, where every GPU has its own.
 void describe(const Eigen::GpuDevice& gpu, ncclComm_t comm, const GpuTensor<float, 2>& rows, bool prints) {
   const Eigen::contrib::Shard table(gpu, comm, rows, 0);  // the ranks' rows follow each other along axis 0
   const GpuTensor<float, 1> means(gpu, table.mean(Eigen::array<int, 1>{0}));
@@ -50,7 +50,7 @@ void describe(const Eigen::GpuDevice& gpu, ncclComm_t comm, const GpuTensor<floa
   if (prints) std::cout << "mean " << means.toHost()(0) << ", largest in row " << best.toHost()(0) << "\n";
 }
 
-// One thread for all cards.
+// One thread for all GPUs.
 float sumOfSquares(const std::vector<std::unique_ptr<Worker>>& workers, const std::vector<ncclComm_t>& comms) {
   std::vector<Eigen::contrib::AllReduced<float, 0>> sums(workers.size());
   require(ncclGroupStart());
@@ -66,17 +66,17 @@ float sumOfSquares(const std::vector<std::unique_ptr<Worker>>& workers, const st
 
 int main() {
   setenv("NCCL_P2P_DIRECT_DISABLE", "1", 0);  // see the manual
-  int cards = 0;
-  EIGEN_GPU_RUNTIME_CHECK(gpuGetDeviceCount(&cards));
-  std::vector<ncclComm_t> comms(cards);
-  require(ncclCommInitAll(comms.data(), cards, nullptr));
-  std::vector<std::unique_ptr<Worker>> workers(cards);
-  for (int card = 0; card < cards; ++card) workers[card] = std::make_unique<Worker>(card);
+  int gpus = 0;
+  EIGEN_GPU_RUNTIME_CHECK(gpuGetDeviceCount(&gpus));
+  std::vector<ncclComm_t> comms(gpus);
+  require(ncclCommInitAll(comms.data(), gpus, nullptr));
+  std::vector<std::unique_ptr<Worker>> workers(gpus);
+  for (int ordinal = 0; ordinal < gpus; ++ordinal) workers[ordinal] = std::make_unique<Worker>(ordinal);
 
-  std::vector<std::thread> threads(cards);
-  for (int card = 0; card < cards; ++card) {
-    threads[card] =
-        std::thread([&, card] { describe(workers[card]->gpu, comms[card], workers[card]->rows, card == 0); });
+  std::vector<std::thread> threads(gpus);
+  for (int ordinal = 0; ordinal < gpus; ++ordinal) {
+    threads[ordinal] = std::thread(
+        [&, ordinal] { describe(workers[ordinal]->gpu, comms[ordinal], workers[ordinal]->rows, ordinal == 0); });
   }
   for (std::thread& thread : threads) thread.join();
 
@@ -84,10 +84,10 @@ int main() {
   workers.clear();
   for (ncclComm_t comm : comms) require(ncclCommDestroy(comm));
 
-  const int rows = rowsBefore(cards);
+  const int rows = rowsBefore(gpus);
   const int expected = (rows - 1) * rows * (2 * rows - 1) / 3;
   const bool right = squares == static_cast<float>(expected);
-  std::cout << rows << " rows on " << cards << " cards; sum of squares " << squares << (right ? ", right" : ", wrong")
+  std::cout << rows << " rows on " << gpus << " GPUs; sum of squares " << squares << (right ? ", right" : ", wrong")
             << "\n";
   return right ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -22,7 +22,7 @@ set(EIGEN_CONTRIB_SECOND_EIGEN "" CACHE PATH "The Eigen3_DIR of another version 
 # What the functions below link their programs to, and the warps that the emulator runs them with.
 set(program eigen_contrib_program)
 set(warp_widths 32 64)
-set(emulated_cards 2)
+set(emulated_gpus 2)
 
 # add_test_program(<name> <debug|release> <files>...)
 # The files are compiled as one unit, because parsing Eigen takes longer than most of them do.
@@ -54,7 +54,7 @@ function(add_test_program name variant)
     foreach(lanes IN LISTS warp_widths)
       add_test(NAME ${name}_${lanes}_lanes COMMAND ${name})
       set_tests_properties(${name}_${lanes}_lanes PROPERTIES ENVIRONMENT
-        "EIGEN_GPU_EMULATOR_WARP_SIZE=${lanes};EIGEN_GPU_EMULATOR_SEED=${lanes};EIGEN_GPU_EMULATOR_DEVICES=${emulated_cards}")
+        "EIGEN_GPU_EMULATOR_WARP_SIZE=${lanes};EIGEN_GPU_EMULATOR_SEED=${lanes};EIGEN_GPU_EMULATOR_DEVICES=${emulated_gpus}")
     endforeach()
   endif()
 endfunction()
@@ -107,7 +107,7 @@ add_test_program(composed debug Lowering/ComposeTest.cu Ops/GeneratedTest.cu Low
 target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
 add_test_program(fusion debug Ops/Reduce/FusionTest.cu)
 add_test_program(schedules debug Lowering/ScheduleTest.cu Ops/TieTest.cu)
-add_test_program(statistics release Ops/Reduce/StatisticsTest.cu)
+add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/ReferenceTest.cu)
 add_test_program(profiler debug Lowering/ProfilerTest.cu)
 add_test_program(functors debug Lowering/FunctorTest.cu)
 add_test_program(edge_values debug Lowering/IntegerFunctorTest.cu Lowering/ComplexRangeTest.cu
@@ -126,7 +126,7 @@ add_integer_test(reduce_signed 32 Ops/Reduce/ReduceSignedTest.cu)
 add_integer_test(reduce_unsigned 64 Ops/Reduce/ReduceUnsignedTest.cu)
 
 function(add_sharded_test)
-  set(emulated_cards 4)
+  set(emulated_gpus 4)
   set(warp_widths 64)  # its own kernels have no warps
   add_test_program(sharded debug Interop/ShardTest.cu Interop/ShardFailureTest.cu)
   target_link_libraries(sharded PRIVATE eigen_contrib_collectives)
@@ -184,20 +184,20 @@ function(add_function_table name)
 endfunction()
 
 # Where they cannot run, a GPU's compiler is spared the programs that only repeat others for more types or flags.
-function(spare_without_card)
+function(spare_without_gpu)
   foreach(name IN LISTS ARGN)
-    if(TARGET ${name} AND NOT eigen_contrib_has_card)
+    if(TARGET ${name} AND NOT eigen_contrib_has_gpu)
       set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
     endif()
   endforeach()
 endfunction()
 
 if(NOT eigen_contrib_backend STREQUAL "emulator")
-  spare_without_card(override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
+  spare_without_gpu(override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
     second_eigen profiler ranges)
 
-  add_test(NAME no_card_is_one_report COMMAND override_release --gtest_filter=NoCardDeathTest.*)
-  set_tests_properties(no_card_is_one_report PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "PASSED  . 1 test")
+  add_test(NAME no_gpu_is_one_report COMMAND override_release --gtest_filter=NoGpuDeathTest.*)
+  set_tests_properties(no_gpu_is_one_report PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "PASSED  . 1 test")
 
   add_test(NAME products_without_libraries COMMAND products)
   set_tests_properties(products_without_libraries PROPERTIES ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
@@ -220,8 +220,8 @@ if(eigen_contrib_backend STREQUAL "cuda")
   set_tests_properties(fusion_without_wide_clusters PROPERTIES ENVIRONMENT EIGEN_GPU_WIDE_CLUSTERS=0)
 
   add_test_program(wrong_architecture release Runtime/WrongArchitectureTest.cu)
-  # Machine code alone, for a generation other than the card's.
-  if(eigen_contrib_cards MATCHES "T4|RTX 20|Quadro RTX|GTX 16")
+  # Machine code alone, for a generation other than the GPU's.
+  if(eigen_contrib_gpus MATCHES "T4|RTX 20|Quadro RTX|GTX 16")
     set_target_properties(wrong_architecture PROPERTIES CUDA_ARCHITECTURES 80-real)
   else()
     set_target_properties(wrong_architecture PROPERTIES CUDA_ARCHITECTURES 75-real)
@@ -246,7 +246,7 @@ if(eigen_contrib_backend STREQUAL "cuda")
     target_compile_options(contexts PRIVATE --default-stream=per-thread)
     add_test(NAME contexts COMMAND contexts)
   endif()
-  spare_without_card(older_architecture own_architecture older_file_first older_file_last contexts)
+  spare_without_gpu(older_architecture own_architecture older_file_first older_file_last contexts)
 
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The benchmark and the other examples take these kernels all the way.

@@ -4,7 +4,7 @@ if(NOT TARGET Boost::context)
   return()
 endif()
 
-# Shared, so that a process has one emulated card however many of its libraries use it.
+# Shared, so that a process has one emulated GPU however many of its libraries use it.
 add_library(eigen_contrib_emulator SHARED EXCLUDE_FROM_ALL
   src/AddressSpace.cpp
   src/Clique.cpp

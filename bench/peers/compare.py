@@ -1,4 +1,4 @@
-"""Times a table with us and with each peer, one after another on one card, and writes a table and a chart."""
+"""Times a table with us and with each peer, one after another on one GPU, and writes a table and a chart."""
 
 import argparse
 import importlib.util

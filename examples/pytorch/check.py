@@ -1,4 +1,4 @@
-"""Builds the extension, and checks it against PyTorch on an NVIDIA card."""
+"""Builds the extension, and checks it against PyTorch on an NVIDIA GPU."""
 
 import argparse
 from pathlib import Path

@@ -7,7 +7,7 @@
 #include <dlpack/dlpack.h>
 #endif
 
-// norms[i] is the length of row rows[i] of the table. It runs on `stream`, which is on the table's card, and waits.
+// norms[i] is the length of row rows[i] of the table. It runs on `stream`, which is on the table's GPU, and waits.
 void rowNorms(void* stream, const DLTensor& table, const DLTensor& rows, const DLTensor& norms);
 
 // Makes every failure in this process a C++ exception.

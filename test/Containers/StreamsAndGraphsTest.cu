@@ -26,15 +26,15 @@ TEST_F(Owners, AStreamReportsWhatNobodyWaitedFor) {
   EXPECT_EQ(valuesOf(takeReport()), "value = 7");
 }
 
-TEST_F(Owners, AStreamOnAMissingCardIsOneReport) {
+TEST_F(Owners, AStreamOnAMissingGpuIsOneReport) {
   EXPECT_EQ(GpuStream(99).stream(), gpuStreamDefault);
   EXPECT_EQ(takeReport().code(), gpuErrorInvalidDevice);
 }
 
-TEST_F(Owners, StayOnTheirCardWhicheverIsCurrent) {
-  int cards = 0;
-  ASSERT_EQ(gpuGetDeviceCount(&cards), gpuSuccess);
-  if (cards < 2) GTEST_SKIP() << "it needs two cards";
+TEST_F(Owners, StayOnTheirGpuWhicheverIsCurrent) {
+  int gpus = 0;
+  ASSERT_EQ(gpuGetDeviceCount(&gpus), gpuSuccess);
+  if (gpus < 2) GTEST_SKIP() << "it needs two GPUs";
   const GpuStream owned(1);
   const Eigen::GpuDevice second(&owned);
   Counters x(second, 2);
@@ -171,7 +171,7 @@ void useEveryOwner(const int& reports) {
 TEST_F(Owners, AFailureOfAnyCallIsReportedOnceAndLeaksNothing) {
   namespace emulator = Eigen::emulator;
   int reports = 0;
-  useEveryOwner(reports);  // the first use of a card makes further calls
+  useEveryOwner(reports);  // the first use of a GPU makes further calls
   const emulator::Counters before = emulator::counters();
   useEveryOwner(reports);
   const std::int64_t calls = emulator::counters().calls - before.calls;

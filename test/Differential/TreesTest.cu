@@ -17,7 +17,7 @@ class TreeTest : public GpuTest {
   void TestBody() override {
     constexpr Index kMostElements = kEmulated ? 20000 : 600000;
     Random random(static_cast<unsigned>(Number));
-    const SmallCard part(gpu);
+    const SmallGpu part(gpu);
     for (int round = 0; round < 4; ++round) {
       const Eigen::GpuDevice& device = round == 3 ? part.gpu : gpu;
       Tree<kLayout, IndexType> tree(device, random, kMostElements);

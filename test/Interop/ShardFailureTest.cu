@@ -96,11 +96,11 @@ class ShardFailureAmongSeveral : public ShardFailure {
  protected:
   void SetUp() override {
     ShardFailure::SetUp();
-    if (size < 2) GTEST_SKIP() << "it needs two cards";
+    if (size < 2) GTEST_SKIP() << "it needs two GPUs";
   }
 };
 
-TEST_F(ShardFailureAmongSeveral, ACommunicatorOfAnotherCardIsNamed) {
+TEST_F(ShardFailureAmongSeveral, ACommunicatorOfAnotherGpuIsNamed) {
   EXPECT_EQ(valueOf(ranks[0], Shard(ranks[0].gpu, ranks[1].comm, counts()[0], 0).sum()), -1);
   expectReport(GpuErrorKind::Contract, "the communicator of rank 1 is on GPU 1, but the GpuDevice is on GPU 0");
 }
@@ -166,7 +166,7 @@ TEST_F(ShardFailureAmongSeveral, ARankThatIsGoneIsSeenAtEachStep) {
   expectRanksWork();
 }
 
-// On the last rank, whose card is not the current one. Another rank gets the right sum or an error, never a wrong one.
+// On the last rank, whose GPU is not the current one. Another rank gets the right sum or an error, never a wrong one.
 TEST_F(ShardFailureAmongSeveral, EachCallThatFailsIsOneReport) {
   const auto parts = counts();
   Rank& last = ranks.back();

@@ -30,7 +30,7 @@ TEST_F(Elementwise, IsRightAtEveryAlignmentOfEveryWidth) {
 }
 
 TEST_F(Elementwise, BroadcastsARowThatIsTooLongForTheCache) {
-  const Index columns = Eigen::internal::gpu::kCachedRepeatBytes / sizeof(double) + 1001;
+  const Index columns = Eigen::internal::gpu::ElementwisePolicy::kCachedRepeatBytes / sizeof(double) + 1001;
   const auto row = generate<double>(list(1, columns), [](Index i) { return i; });
   EXPECT_TRUE(same(evaluate(gpu, -OnGpu(gpu, row).broadcast(list(3, 1)), list(3, columns), 1),
                    generate<double>(list(3, columns), [&](Index i) { return -static_cast<double>(i % columns); })));

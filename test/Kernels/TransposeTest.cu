@@ -23,7 +23,7 @@ void compareShuffle(const Eigen::GpuDevice& gpu, const Eigen::array<Index, Rank>
 
 template <typename T>
 void compareShuffles(const Eigen::GpuDevice& whole) {
-  const SmallCard small(whole);
+  const SmallGpu small(whole);
   const Eigen::GpuDevice& gpu = small.gpu;  // on which these sizes have boxes of every size
   Random random(sizeof(T));
   inBothLayouts([&](auto layout) {
@@ -61,7 +61,7 @@ TEST_F(Permute, OfFourBytes) { compareShuffles<float>(gpu); }
 TEST_F(Permute, OfSixteenBytes) { compareShuffles<std::complex<double>>(gpu); }
 
 TEST_F(Permute, OfManyShortAxes) {
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   Random random(7);
   for (int round = 0; round < (kEmulated ? 20 : 200); ++round) {
     Eigen::array<Index, 8> shape{};

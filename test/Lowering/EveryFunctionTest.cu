@@ -41,10 +41,10 @@ class Operands {
     Host<Result, 1> expected(kCount);
     for (Index i = 0; i < kCount; ++i) expected(i) = reference.coeff(i);
 
-    ours::Verdict verdict;
+    ours::ShapeCheck check;
     ours::Queue queue(gpu_, contextOf(gpu_), Eigen::GetGpuDeviceProperties(0));
     const OnGpu<Result, 1> results(gpu_, list(kCount));
-    LAUNCH_GPU_KERNEL(applyFunction, 1, kCount, 0, gpu_, lower(translate(build(x, y), verdict).tree, queue),
+    LAUNCH_GPU_KERNEL(applyFunction, 1, kCount, 0, gpu_, lower(translate(build(x, y), check).tree, queue),
                       results.data());
     expectClose(text, results, expected);
   }

@@ -167,10 +167,10 @@ TEST_F(Contract, TensorThatOnlyLendsItsShapeIsNotChecked) {
   EXPECT_THAT(y.values(), testing::Each(2.f));
 }
 
-TEST_F(Contract, MemoryOfAnotherCardIsNamed) {
-  int cards = 0;
-  ASSERT_EQ(cudaGetDeviceCount(&cards), cudaSuccess);
-  if (cards < 2) GTEST_SKIP() << "there is one card";
+TEST_F(Contract, MemoryOfAnotherGpuIsNamed) {
+  int gpus = 0;
+  ASSERT_EQ(cudaGetDeviceCount(&gpus), cudaSuccess);
+  if (gpus < 2) GTEST_SKIP() << "there is one GPU";
   const Eigen::GpuStreamDevice second_stream(1);
   const Eigen::GpuDevice second(&second_stream);
   const OnGpu there(second, filled(list(3), 1.f));

@@ -1,6 +1,8 @@
 // How many kernels and temporaries an assignment takes.
 #include <test/support/Tensors.h>
 
+#include <examples/new_operation/Diff.h>
+
 namespace test {
 namespace {
 
@@ -56,6 +58,15 @@ TEST_F(Schedule, EqualSubtreesOfEveryKindAreComputedOnce) {
   expectComputedOnceIfEqual(gpu, "gather", [](const auto& x, Index i) {
     return Eigen::contrib::gather(x, x.chip(0, 0).abs().cwiseMin(5.f).template cast<int>(), i).eval();
   });
+}
+
+TEST_F(Schedule, AnAddedOperationIsCheckedSharedAndSafeInPlace) {
+  using Eigen::contrib::diff;
+  OnGpu x(gpu, vectorOf<int>({1, 2, 4, 7}));
+  EXPECT_TRUE(same(evaluate(gpu, diff(x * 2) * diff(x * 2), list(3)), vectorOf<int>({4, 16, 36})));
+  x.slice(list(1), list(3)).device(gpu) = diff(x);
+  EXPECT_THAT(x.values(), testing::ElementsAre(1, 1, 2, 3));
+  expectRefused(*this, gpu, diff(x.slice(list(0), list(0))), "diff needs an element, but has the shape (0)");
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ TEST_F(Checked, NamesTheValueAndItsCoordinatesOnBothDevices) {
 }
 
 // The last run of each row reaches into the next one.
-TEST_F(Checked, CountsEachFailureOnceDownRaggedColumns) {
+TEST_F(Checked, CountsEachFailureOnceDownUnalignedColumns) {
   const Index rows = kEmulated ? 1001 : 10001;
   const OnGpu x(gpu, generate<float>(list(3, rows, 37), [](Index i) {
                   return i % 37 == 0 ? std::numeric_limits<float>::infinity() : 1.f;

@@ -27,9 +27,10 @@ TEST_F(Gather, IndexOutOfRangeIsReportedWithTheExtent) {
   }
 }
 
-// Slices of every width, so that the bad one lies in whole runs, in runs with a seam, and beside good ones in a batch.
+// Slices of every width, so that the bad one lies in whole runs, in runs with a boundary, and beside good ones in a
+// batch.
 TEST_F(Gather, ReportsEachElementOfABadSliceThatIsUsed) {
-  const SmallCard card(gpu);
+  const SmallGpu part(gpu);
   auto picks = randomWhole<int>(list(700), 0, 8, 1);
   picks(345) = 9;
   const OnGpu indices(gpu, picks);
@@ -40,13 +41,13 @@ TEST_F(Gather, ReportsEachElementOfABadSliceThatIsUsed) {
         list(700, width), [&](Index i) { return i / width == 345 ? 0 : source(picks(i / width), i % width); });
     const OnGpu x(gpu, source);
     const auto gathered = gather(x, indices, 0);
-    EXPECT_TRUE(same(evaluate(card.gpu, gathered, list(700, width)), expected));
+    EXPECT_TRUE(same(evaluate(part.gpu, gathered, list(700, width)), expected));
     EXPECT_EQ(takeReport().failures(), static_cast<std::uint64_t>(width));
-    EXPECT_TRUE(same(evaluate(card.gpu, gathered.sum(list(0)), list(width)), onCpu(expected.sum(list(0)))));
+    EXPECT_TRUE(same(evaluate(part.gpu, gathered.sum(list(0)), list(width)), onCpu(expected.sum(list(0)))));
     EXPECT_EQ(takeReport().failures(), static_cast<std::uint64_t>(width));
 
     const OnGpu wanted(gpu, onCpu(expected > short{0}));
-    EXPECT_TRUE(same(evaluate(card.gpu, wanted.select(gathered, gathered.constant(0)), list(700, width)), expected));
+    EXPECT_TRUE(same(evaluate(part.gpu, wanted.select(gathered, gathered.constant(0)), list(700, width)), expected));
   }
 }
 

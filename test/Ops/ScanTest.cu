@@ -55,8 +55,8 @@ TEST_F(Scan, LinesThatATileTakesWholeAndShortGroupsOfLongOnes) {
   }
 }
 
-TEST_F(Scan, RaggedHalvesByColumnsAndInWideTiles) {
-  const SmallCard small(gpu);
+TEST_F(Scan, UnalignedHalvesByColumnsAndInWideTiles) {
+  const SmallGpu small(gpu);
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(small.gpu, list(2, 11, 2051), 1, 0);
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(small.gpu, list(2, 61, 517), 1, 2);
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(small.gpu, list(1, 1400, 171), 1, 3);
@@ -64,7 +64,7 @@ TEST_F(Scan, RaggedHalvesByColumnsAndInWideTiles) {
 }
 
 // Their trees would be too large to hold at once.
-TEST_F(Scan, RaggedColumnsInSeveralBandsAndStrips) {
+TEST_F(Scan, UnalignedColumnsInSeveralBandsAndStrips) {
   if (kEmulated) GTEST_SKIP() << "too large to emulate";
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(gpu, list(3, 20001, 159), 1, 2);
   compareCumsum<Eigen::half, float, Eigen::RowMajor>(gpu, list(3, 20001, 1001), 1, 0);
@@ -85,10 +85,10 @@ TEST_F(Scan, GoesOnPastANanOfAllOnes) {
   check(0.);
 }
 
-// It is shuffled into the output and scanned there, where ragged tiles must not overlap.
+// It is shuffled into the output and scanned there, where unaligned tiles must not overlap.
 TEST_F(Scan, OfAShuffle) {
   Random random(3);
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   int round = 0;
   const auto check = [&](const auto& shape, const auto& order, Index axis) {
     const auto build = [&](const auto& t) { return t.shuffle(order).cumsum(axis, round % 2 == 0); };

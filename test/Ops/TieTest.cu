@@ -69,7 +69,7 @@ TEST_F(Tie, OutputsOfOtherTypesShapesAndViews) {
 
 TEST_F(Tie, ReductionsOverTheSameAxesShareAKernel) {
   Random random(1);
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   for (int round = 0; round < 24; ++round) {
     const auto shape = round == 0 ? list(5, 9, 5) : randomShape<3>(random, kEmulated ? 40000 : 4000000);
     SCOPED_TRACE(describe(shape));

@@ -146,16 +146,16 @@ TEST_F(Aliasing, UpdatingAViewInPlaceNeedsNoTemporary) {
   EXPECT_THAT(x.values(), testing::ElementsAre(1, 5, 1, 1, 5, 1));
 }
 
-TEST_F(Views, ALargeBroadcastOfRaggedStretches) {
-  const SmallCard card(gpu);
+TEST_F(Views, ALargeBroadcastOfUnalignedStretches) {
+  const SmallGpu part(gpu);
   for (const auto& [kept, counts] :
        {std::pair(list(1, 1, 129), list(1, 1031, 1)), std::pair(list(7, 1, 6), list(1, 2048, 1)),
         std::pair(list(7, 1, 6), list(1, 2047, 1)), std::pair(list(3, 1, 5), list(2, 4096, 1))}) {
     const auto build = [&repeats = counts](const auto& x) { return x.broadcast(repeats); };
     const auto widened = [&](const auto& x) { return build(x.template cast<int>()); };
     const auto x = generate<short>(kept, [](Index i) { return i; });
-    EXPECT_TRUE(matchesCpu(card.gpu, 1, build, x)) << describe(counts);
-    EXPECT_TRUE(matchesCpu(card.gpu, 1, widened, x)) << describe(counts);
+    EXPECT_TRUE(matchesCpu(part.gpu, 1, build, x)) << describe(counts);
+    EXPECT_TRUE(matchesCpu(part.gpu, 1, widened, x)) << describe(counts);
   }
 }
 

@@ -136,8 +136,8 @@ TEST_P(CheckOverride, UsersOwnCheckOfAGpuCallIsNotBlamedOnTheNextLaunch) {
   EXPECT_EQ(failure.details.code(), VENDOR(ErrorInvalidDevice));
 }
 
-// In a fresh process, from which every runtime is told to hide its cards.
-TEST(NoCardDeathTest, MakingADeviceGivesOneReportThatSaysSo) {
+// In a fresh process, from which every runtime is told to hide its GPUs.
+TEST(NoGpuDeathTest, MakingADeviceGivesOneReportThatSaysSo) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto makeDevice = [] {
     throws = false;

@@ -9,22 +9,22 @@ using Device = GpuTest;
 using testing::Each;
 using testing::ElementsAre;
 
-TEST_F(Device, GivesTheCardsProperties) {
-  gpuDeviceProp_t card{};
-  ASSERT_EQ(gpuGetDeviceProperties(&card, 0), gpuSuccess);
-  EXPECT_EQ(gpu.getNumGpuMultiProcessors(), card.multiProcessorCount);
-  EXPECT_EQ(gpu.maxGpuThreadsPerBlock(), card.maxThreadsPerBlock);
-  EXPECT_EQ(gpu.maxGpuThreadsPerMultiProcessor(), card.maxThreadsPerMultiProcessor);
-  EXPECT_EQ(gpu.sharedMemPerBlock(), static_cast<int>(card.sharedMemPerBlock));
-  EXPECT_EQ(gpu.majorDeviceVersion(), card.major);
-  EXPECT_EQ(gpu.minorDeviceVersion(), card.minor);
-  EXPECT_EQ(gpu.warpSize(), card.warpSize);
+TEST_F(Device, GivesTheGpusProperties) {
+  gpuDeviceProp_t ordinal{};
+  ASSERT_EQ(gpuGetDeviceProperties(&ordinal, 0), gpuSuccess);
+  EXPECT_EQ(gpu.getNumGpuMultiProcessors(), ordinal.multiProcessorCount);
+  EXPECT_EQ(gpu.maxGpuThreadsPerBlock(), ordinal.maxThreadsPerBlock);
+  EXPECT_EQ(gpu.maxGpuThreadsPerMultiProcessor(), ordinal.maxThreadsPerMultiProcessor);
+  EXPECT_EQ(gpu.sharedMemPerBlock(), static_cast<int>(ordinal.sharedMemPerBlock));
+  EXPECT_EQ(gpu.majorDeviceVersion(), ordinal.major);
+  EXPECT_EQ(gpu.minorDeviceVersion(), ordinal.minor);
+  EXPECT_EQ(gpu.warpSize(), ordinal.warpSize);
 #if EIGEN_GPU_WITH_HIP
   EXPECT_EQ(gpu.sharedMemPerBlockOptin(), gpu.sharedMemPerBlock());
   EXPECT_EQ(gpu.memoryPoolsSupported(), HIP_VERSION_MAJOR >= 6);
 #else
-  EXPECT_EQ(gpu.sharedMemPerBlockOptin(), static_cast<int>(card.sharedMemPerBlockOptin));
-  EXPECT_EQ(gpu.memoryPoolsSupported(), card.memoryPoolsSupported != 0);
+  EXPECT_EQ(gpu.sharedMemPerBlockOptin(), static_cast<int>(ordinal.sharedMemPerBlockOptin));
+  EXPECT_EQ(gpu.memoryPoolsSupported(), ordinal.memoryPoolsSupported != 0);
 #endif
 }
 
@@ -52,10 +52,10 @@ TEST_F(Device, FillStopsAtItsEnd) {
 
 TEST_F(Device, RegisteredHostMemoryIsAnOperand) {
   alignas(4096) static float page[1024] = {1, 2, 3};
-  void* on_card = nullptr;
+  void* on_gpu = nullptr;
   ASSERT_EQ(cudaHostRegister(page, sizeof page, cudaHostRegisterMapped), cudaSuccess);
-  ASSERT_EQ(cudaHostGetDevicePointer(&on_card, page, 0), cudaSuccess);
-  EXPECT_EQ(scalarOf(gpu, Eigen::TensorMap<Host<float, 1>>(static_cast<float*>(on_card), 3).sum()), 6);
+  ASSERT_EQ(cudaHostGetDevicePointer(&on_gpu, page, 0), cudaSuccess);
+  EXPECT_EQ(scalarOf(gpu, Eigen::TensorMap<Host<float, 1>>(static_cast<float*>(on_gpu), 3).sum()), 6);
   EXPECT_EQ(cudaHostUnregister(page), cudaSuccess);
 }
 

@@ -90,7 +90,7 @@ TEST_F(DriverContext, ASecondContextHasItsOwnState) {
 }
 
 TEST_F(DriverContext, AGreenContextGetsClustersThatFit) {
-  if (gpu.majorDeviceVersion() < 9) GTEST_SKIP() << "the card has no clusters";
+  if (gpu.majorDeviceVersion() < 9) GTEST_SKIP() << "the GPU has no clusters";
   expectEverythingWorks(*this, gpu);
   for (const unsigned multiprocessors : {8, 64}) {
     CUdevResource whole{}, part{};

@@ -62,7 +62,7 @@ TEST_F(Errors, TemporaryThatDoesNotFitLeavesTheOutputUntouched) {
   expectDeviceWorks(gpu);
 }
 
-TEST_F(Errors, DeviceOnAMissingCardIsReported) {
+TEST_F(Errors, DeviceOnAMissingGpuIsReported) {
   const Eigen::GpuStreamDevice missing(99);
   EXPECT_EQ(takeReport().code(), cudaErrorInvalidDevice);
   expectDeviceWorks(gpu);
@@ -91,7 +91,7 @@ void printReports() {
 
 int* illegalAddress() { return reinterpret_cast<int*>(std::uintptr_t{0x1000}); }
 
-// On an AMD card the runtime may end the process before any call returns.
+// On an AMD GPU the runtime may end the process before any call returns.
 std::string orRocmsReport(const std::string& ours) {
   return kRocm != 0 && !kEmulated ? ours + "|Memory access fault" : ours;
 }
@@ -163,7 +163,7 @@ TEST_F(ProcessDeathTest, TemporariesAfterAResetReuseThePool) {
     const OwnStream own;
     own.gpu.deallocate_temp(own.gpu.allocate_temp(1 << 20));
     own.gpu.synchronize();
-    return Eigen::internal::gpu::cardAt(0)->pool();
+    return Eigen::internal::gpu::deviceStateAt(0)->pool();
   };
   const auto compare = [&] {
     const auto before = poolAfterUse();

@@ -85,7 +85,7 @@ TEST_P(ExitDeathTest, AnAssertionThatNobodyWaitedForFailsTheProcess) {
 }
 
 #if defined(EIGEN_GPU_EMULATOR)
-TEST_F(ProcessDeathTest, ACardThatCannotRegisterHostMemoryComputesAndReports) {
+TEST_F(ProcessDeathTest, AGpuThatCannotRegisterHostMemoryComputesAndReports) {
   const auto program = [] {
     setenv("EIGEN_GPU_EMULATOR_HOST_REGISTER", "0", 1);
     char page[64];

@@ -1,4 +1,4 @@
-// Built only for an architecture that the card cannot run.
+// Built only for an architecture that the GPU cannot run.
 #include <test/support/Tensors.h>
 
 namespace test {

@@ -96,7 +96,7 @@ const Operation kOperations[] = {
     {"Ok", [](const auto& gpu, Matrix, Vector) { static_cast<void>(gpu.ok()); }, 0},
 };
 
-// The parameters: the operation, whether the handler throws, and whether the device's card is not the current one.
+// The parameters: the operation, whether the handler throws, and whether the device's GPU is not the current one.
 class FailureAtAnyPoint : public GpuTest, public testing::WithParamInterface<std::tuple<Operation, bool, bool>> {
  protected:
   // Returns the number of reports.
@@ -164,7 +164,7 @@ INSTANTIATE_TEST_SUITE_P(, FailureInSetUp,
                          testing::Combine(testing::Values(kOperations[2]), testing::Bool(), testing::Values(true)),
                          [](const auto& test) { return std::get<1>(test.param) ? "Throwing" : "Recording"; });
 
-// A reset of the second card makes the library set it up afresh.
+// A reset of the second GPU makes the library set it up afresh.
 TEST_P(FailureInSetUp, GivesOneReportAndAssertionsStillWork) {
   bool reached = true;
   for (std::int64_t n = 1; reached; ++n) {

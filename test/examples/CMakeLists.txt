@@ -11,7 +11,7 @@ if(EIGEN_CONTRIB_BUILD_EXAMPLES)
   expect_output(example_handle_errors "\\(3\\) and \\(2\\).*value = -inf.*i = 3, size = 3" handle_errors)
   expect_output(example_override_check "TensorDeviceGpu.h:[0-9]+: gpuMemsetAsync" override_check)
   if(eigen_contrib_backend STREQUAL "emulator")
-    expect_output(example_sharded_mean "^mean 7, largest in row 14\n15 rows on 3 cards; sum of squares 2030, right"
+    expect_output(example_sharded_mean "^mean 7, largest in row 14\n15 rows on 3 GPUs; sum of squares 2030, right"
       "${CMAKE_COMMAND}" -E env EIGEN_GPU_EMULATOR_DEVICES=3 $<TARGET_FILE:sharded_mean>)
   elseif(TARGET sharded_mean)
     expect_output(example_sharded_mean "largest in row [0-9]+\n[^\n]*, right" sharded_mean)

@@ -1,4 +1,4 @@
-# HIP's runtime, hipBLAS and hipFFT as thin layers over CUDA's, so that the library's HIP branch can run on an NVIDIA card.
+# HIP's runtime, hipBLAS and hipFFT as thin layers over CUDA's, so that the library's HIP branch can run on an NVIDIA GPU.
 
 target_include_directories(eigen_contrib_program INTERFACE .)
 target_compile_definitions(eigen_contrib_program INTERFACE TEST_HIP_ON_CUDA)

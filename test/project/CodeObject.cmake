@@ -1,4 +1,4 @@
-# Builds SOURCE for the AMD card ARCH, whose warps have LANES lanes, and reads the code of its kernels.
+# Builds SOURCE for the AMD GPU ARCH, whose warps have LANES lanes, and reads the code of its kernels.
 #
 # Scalar registers that are kept in the lanes of a vector register touch no memory, and do not count as spills. Nor do
 # the stores to the stack through which a failed assertion passes its values: a kernel never loads those.

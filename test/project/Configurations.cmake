@@ -16,8 +16,8 @@ endfunction()
 
 add_configuration(hostile_macros -DHOSTILE "-DSECOND=<unsupported/Eigen/Tensor>")
 add_configuration(int_index -DEIGEN_DEFAULT_DENSE_INDEX_TYPE=int "-DFIRST=<Eigen/Dense>" "-DSECOND=<Eigen/CXX11/Tensor>")
-if(NOT eigen_contrib_backend STREQUAL "emulator" AND NOT eigen_contrib_has_card)
-  spare_without_card(configured_int_index)
+if(NOT eigen_contrib_backend STREQUAL "emulator" AND NOT eigen_contrib_has_gpu)
+  spare_without_gpu(configured_int_index)
   return()
 endif()
 

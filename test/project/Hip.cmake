@@ -1,4 +1,4 @@
-# What can be learnt from ROCm's compilers without a card.
+# What can be learnt from ROCm's compilers without a GPU.
 
 set(EIGEN_CONTRIB_SECOND_HIPCC "" CACHE FILEPATH "The hipcc of a later ROCm, with hipBLAS and hipFFT, for more targets")
 

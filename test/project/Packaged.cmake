@@ -36,7 +36,7 @@ else()
 endif()
 
 # A copy, which can be deleted to show that nothing points back to it.
-foreach(entry CHANGELOG.md CMakeLists.txt Eigen-contrib LICENSE README.md bench cmake doc examples test)
+foreach(entry CHANGELOG.md CMakeLists.txt CONTRIBUTING.md Eigen-contrib LICENSE README.md bench cmake doc examples test)
   file(COPY "${ROOT}/${entry}" DESTINATION "${folder}/source")
 endforeach()
 

@@ -1,5 +1,5 @@
 // Uses every public name as a user may, so that a change that breaks one fails here. Other tests hold the results.
-// scripts/public-names.sh fails if a name is missing.
+// scripts/public-names.sh fails if a name is missing. The reference quotes the parts between tags in brackets.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -39,11 +39,12 @@ class PublicNames : public testing::Test {
 };
 
 TEST_F(PublicNames, OfTheRuntime) {
-  int cards = 0, card = -1;
-  EIGEN_GPU_RUNTIME_CHECK(gpuGetDeviceCount(&cards));
-  EIGEN_GPU_RUNTIME_CHECK(Eigen::gpuSetDevice(cards - 1));
-  EIGEN_GPU_RUNTIME_CHECK(gpuGetDevice(&card));
-  EXPECT_EQ(card, cards - 1);
+  // [runtime]
+  int gpus = 0, ordinal = -1;
+  EIGEN_GPU_RUNTIME_CHECK(gpuGetDeviceCount(&gpus));
+  EIGEN_GPU_RUNTIME_CHECK(Eigen::gpuSetDevice(gpus - 1));
+  EIGEN_GPU_RUNTIME_CHECK(gpuGetDevice(&ordinal));
+  EXPECT_EQ(ordinal, gpus - 1);
   EIGEN_GPU_RUNTIME_CHECK(gpuSetDevice(0));
 
   gpuDeviceProp_t properties{};
@@ -87,8 +88,10 @@ TEST_F(PublicNames, OfTheRuntime) {
   }
   EXPECT_FALSE(Eigen::allowGpuTf32(true));
   EXPECT_TRUE(Eigen::allowGpuTf32(false));
+  // [runtime]
 }
 
+// [streams]
 // A framework's own.
 class Forwarding : public Eigen::StreamInterface {
  public:
@@ -106,10 +109,10 @@ class Forwarding : public Eigen::StreamInterface {
 
 TEST_F(PublicNames, OfStreams) {
   const contrib::GpuStream owned(0);
-  const Eigen::GpuStreamDevice on_default, by_number = 0, borrowed(&owned.stream()), with_card(&owned.stream(), 0);
+  const Eigen::GpuStreamDevice on_default, by_number = 0, borrowed(&owned.stream()), with_gpu(&owned.stream(), 0);
   const Eigen::GpuStreamDevice copy = borrowed;
   EXPECT_EQ(on_default.stream(), by_number.stream());
-  EXPECT_EQ(copy.stream(), with_card.stream());
+  EXPECT_EQ(copy.stream(), with_gpu.stream());
   EXPECT_GT(copy.deviceProperties().multiProcessorCount, 0);
   copy.deallocate(copy.allocate(8));
   EXPECT_EQ(static_cast<void*>(copy.semaphore()), static_cast<char*>(copy.scratchpad()) + Eigen::kGpuScratchSize);
@@ -119,8 +122,10 @@ TEST_F(PublicNames, OfStreams) {
   own = other;
   EXPECT_EQ(Eigen::GpuDevice(&own).stream(), owned.stream());
 }
+// [streams]
 
 TEST_F(PublicNames, OfTheDevice) {
+  // [device]
   auto* kept = static_cast<float*>(gpu.allocate(8));
   auto* temporary = static_cast<float*>(gpu.allocate_temp(8));
   float host[2] = {1, 2};
@@ -149,8 +154,10 @@ TEST_F(PublicNames, OfTheDevice) {
   const std::size_t costs[] = {gpu.numThreads(), gpu.firstLevelCacheSize(), gpu.lastLevelCacheSize()};
   EXPECT_THAT(costs, testing::Each(testing::Gt(0)));
   StaticAssertTypeEq<decltype(gpu.memoryPoolsSupported()), bool>();
+  // [device]
 }
 
+// [errors]
 __device__ int halved(int n) {
   EIGEN_GPU_ASSERT_OR_RETURN_VALUE(0, n % 2 == 0, n);
   return n / 2;
@@ -193,6 +200,7 @@ TEST_F(PublicNames, OfErrors) {
   const Eigen::GpuAssertedValue& value = error.values().at(0);
   EXPECT_EQ(value.name + " = " + value.value, "n = 6");
 }
+// [errors]
 
 TEST_F(PublicNames, OfOperations) {
   const contrib::GpuTensor<float, 2> x(gpu, 2, 3);
@@ -236,6 +244,7 @@ TEST_F(PublicNames, OfOperations) {
 }
 
 TEST_F(PublicNames, OfGpuTensor) {
+  // [tensors]
   using Matrix = contrib::GpuTensor<double, 2, Eigen::RowMajor>;
   StaticAssertTypeEq<
       std::tuple<Matrix::Scalar, Matrix::RealScalar, Matrix::CoeffReturnType, Matrix::Index, Matrix::Dimensions,
@@ -265,9 +274,11 @@ TEST_F(PublicNames, OfGpuTensor) {
   const Vector::ConstView const_views[] = {fixed.view(), fixed};
   EXPECT_EQ(views[1].data(), x.data());
   EXPECT_EQ(const_views[1].data(), fixed.data());
+  // [tensors]
 }
 
 TEST_F(PublicNames, OfBuffersGraphsAndEvents) {
+  // [containers]
   contrib::PinnedBuffer<float> buffer;
   contrib::PinnedBuffer<float> made(2);
   contrib::PinnedBuffer<float> taken = std::move(made);
@@ -296,10 +307,12 @@ TEST_F(PublicNames, OfBuffersGraphsAndEvents) {
   const contrib::PinnedBuffer<float>& fixed = buffer;
   EXPECT_THAT(std::vector<float>(fixed.begin(), fixed.end()), ElementsAre(4, 2));
   EXPECT_EQ(&fixed[1], fixed.data() + 1);
+  // [containers]
 }
 
 #if __has_include(<dlpack/dlpack.h>)
 TEST_F(PublicNames, OfDLPack) {
+  // [dlpack]
   Vector x(gpu, 2);
   const float* const data = x.data();
   DLManagedTensor* const borrowed = contrib::toDLPack(gpu, x.view());
@@ -307,10 +320,12 @@ TEST_F(PublicNames, OfDLPack) {
     EXPECT_EQ(contrib::fromDLPack<const Vector::HostTensor>(gpu, shared->dl_tensor).data(), data);
     shared->deleter(shared);
   }
+  // [dlpack]
 }
 #endif
 
 TEST_F(PublicNames, OfNccl) {
+  // [nccl]
   ncclComm_t comm = nullptr;
   ASSERT_EQ(ncclCommInitAll(&comm, 1, nullptr), ncclSuccess);
   Vector x(gpu, 2);
@@ -318,12 +333,13 @@ TEST_F(PublicNames, OfNccl) {
   const contrib::Shard shard(gpu, comm, x, 0);
   const Eigen::array<int, 1> axes{0};
 
-  contrib::AllReduced<float, 0> folds[] = {shard.sum(),     shard.sum(axes),     shard.mean(),    shard.mean(axes),
-                                           shard.maximum(), shard.maximum(axes), shard.minimum(), shard.minimum(axes)};
+  contrib::AllReduced<float, 0> reductions[] = {shard.sum(),      shard.sum(axes),    shard.mean(),
+                                                shard.mean(axes), shard.maximum(),    shard.maximum(axes),
+                                                shard.minimum(),  shard.minimum(axes)};
   contrib::AllReduced<Index, 0, Eigen::ColMajor> places[] = {shard.argmax(), shard.argmax(0), shard.argmin(),
                                                              shard.argmin(0)};
   std::vector<float> values;
-  for (const auto& fold : folds) values.push_back(contrib::GpuTensor<float, 0>(gpu, fold).toHost()());
+  for (const auto& reduction : reductions) values.push_back(contrib::GpuTensor<float, 0>(gpu, reduction).toHost()());
   contrib::AllReduced<Index, 0> kept;
   for (auto& place : places) {
     auto moved = std::move(place);
@@ -334,9 +350,11 @@ TEST_F(PublicNames, OfNccl) {
   EXPECT_TRUE(contrib::synchronize(gpu, comm));
   EXPECT_EQ(values, std::vector<float>({4, 4, 2, 2, 3, 3, 1, 1, 0, 0, 1, 1}));
   EXPECT_EQ(ncclCommDestroy(comm), ncclSuccess);
+  // [nccl]
 }
 
 TEST_F(PublicNames, OfTheEmulator) {
+  // [emulator]
   namespace emulator = Eigen::emulator;
   std::vector<std::string> calls;
   const emulator::Counters before = emulator::counters();
@@ -354,6 +372,7 @@ TEST_F(PublicNames, OfTheEmulator) {
   EXPECT_EQ(after.launches, before.launches);
   EXPECT_EQ(after.live_allocations, before.live_allocations);
   EXPECT_EQ(after.allocated_bytes, before.allocated_bytes);
+  // [emulator]
 }
 
 }  // namespace

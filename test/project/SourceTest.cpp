@@ -138,7 +138,7 @@ TEST(Manual, EveryExampleIsPartOfAProgramThatIsBuilt) {
   programs = without(programs, layout);
 
   std::vector<fs::path> pages = filesUnder("doc");
-  pages.push_back(kRoot / "README.md");
+  pages.insert(pages.end(), {kRoot / "README.md", kRoot / "CONTRIBUTING.md"});
   int examples = 0;
   for (const fs::path& page : pages) {
     const std::string text = textOf(page);

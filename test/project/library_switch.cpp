@@ -1,4 +1,4 @@
-// Prints whether a library is opened. The C library stands in for a vendor's, which needs no card.
+// Prints whether a library is opened. The C library stands in for a vendor's, which needs no GPU.
 #include <contrib/Eigen/src/Runtime/Vendor/VendorLibrary.h>
 
 #include <cstdio>

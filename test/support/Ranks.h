@@ -1,4 +1,4 @@
-// A fixture with one rank on each card at hand.
+// A fixture with one rank on each GPU at hand.
 #pragma once
 
 #include <contrib/Eigen/Nccl>
@@ -15,7 +15,7 @@ using Eigen::contrib::GpuTensor;
 using Eigen::contrib::Shard;
 
 struct Rank {
-  explicit Rank(int card) : number(card), stream(card) {}
+  explicit Rank(int ordinal) : number(ordinal), stream(ordinal) {}
 
   int number;
   Eigen::contrib::GpuStream stream;
@@ -30,7 +30,7 @@ class RanksTest : public testing::Test, public Recorder {
     ASSERT_EQ(gpuGetDeviceCount(&size), gpuSuccess);
     std::vector<ncclComm_t> comms(size);
     ASSERT_EQ(ncclCommInitAll(comms.data(), size, nullptr), ncclSuccess);
-    for (int card = 0; card < size; ++card) ranks.emplace_back(card).comm = comms[card];
+    for (int ordinal = 0; ordinal < size; ++ordinal) ranks.emplace_back(ordinal).comm = comms[ordinal];
   }
 
   void TearDown() override { disconnect(); }
@@ -61,7 +61,7 @@ class RanksTest : public testing::Test, public Recorder {
     return result == ncclSuccess || Eigen::internal::gpu::meansInProgress(result);
   }
 
-  // Card 0 is current in each of the threads.
+  // GPU 0 is current in each of the threads.
   void inThreads(const std::function<void(Rank&)>& work) {
     std::deque<std::thread> threads;
     for (Rank& rank : ranks) threads.emplace_back([&] { work(rank); });

@@ -5,9 +5,9 @@
 
 namespace test {
 
-class SmallCard : Eigen::GpuStreamDevice {
+class SmallGpu : Eigen::GpuStreamDevice {
  public:
-  explicit SmallCard(const Eigen::GpuDevice& whole)
+  explicit SmallGpu(const Eigen::GpuDevice& whole)
       : GpuStreamDevice(&whole.stream()), properties_(GpuStreamDevice::deviceProperties()) {
     properties_.multiProcessorCount = 2;
   }

@@ -10,7 +10,7 @@ using namespace Eigen::internal::emulator;
 
 namespace {
 
-// Few multiprocessors, so that small inputs reach the strategies that a real card needs large ones for.
+// Few multiprocessors, so that small inputs reach the strategies that a real GPU needs large ones for.
 constexpr int kMultiprocessors = 2;
 
 int sharedBytes() { return isHip() ? static_cast<int>(kMaxSharedBytes) : 48 << 10; }
@@ -175,15 +175,16 @@ cudaError_t cudaDeviceReset() {
 }
 
 void Eigen::internal::emulator::launch(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream,
-                                       std::function<void()> thread) {
+                                       const BoundKernel* kernel) {
+  std::function<void()> thread = [owned = std::shared_ptr<const BoundKernel>(kernel)] { owned->run(); };
   runtimeCall(__func__, [&](Runtime& runtime) {
     const auto target = runtime.find(stream);
     if (!target || target->device != thisThread().device) return cudaErrorInvalidResourceHandle;
-    const cudaError_t verdict =
+    const cudaError_t status =
         (isHip() ? judgeShapeAsHip : judgeShapeAsCuda)(grid, block, shared_bytes, propertiesOf(runtime));
-    if (verdict != cudaSuccess) {
+    if (status != cudaSuccess) {
       if (target->capture && !isHip()) target->capture->invalidated = true;
-      return verdict;
+      return status;
     }
     ++runtime.launches;
     return runtime.enqueue(stream, [&runtime, work = Grid{grid, block, shared_bytes, std::move(thread)}] {

@@ -3,10 +3,12 @@
 
 #include <eigen_gpu_emulator/launch.h>
 
+#include <functional>
+
 namespace Eigen::internal::emulator {
 
 constexpr unsigned kMaxThreadsPerBlock = 1024;
-constexpr std::size_t kMaxSharedBytes = std::size_t{64} << 10;  // of any card that is emulated
+constexpr std::size_t kMaxSharedBytes = std::size_t{64} << 10;  // of any GPU that is emulated
 
 struct Grid {
   dim3 blocks;

@@ -49,8 +49,8 @@ ncclResult_t query(const char* name, ncclComm_t comm, T* answer, const Ask& ask)
 }
 
 ncclResult_t join(ncclComm_t* comm, const std::shared_ptr<Clique>& clique, int rank, int device, bool blocking) {
-  const auto shares_card = [&](const Clique::Rank& other) { return other.device == device; };
-  if (clique->ranks[rank].device >= 0 || std::any_of(clique->ranks.begin(), clique->ranks.end(), shares_card)) {
+  const auto shares_gpu = [&](const Clique::Rank& other) { return other.device == device; };
+  if (clique->ranks[rank].device >= 0 || std::any_of(clique->ranks.begin(), clique->ranks.end(), shares_gpu)) {
     return ncclInvalidUsage;
   }
   clique->ranks[rank].device = device;

@@ -155,7 +155,7 @@ void Runtime::resetDevice() {
   for (const auto& [handle, stream] : streams_) {
     if (stream->device == thisThread().device && stream != device.default_stream) stream->destroyed = true;
   }
-  // HIP frees only what belongs to this card alone, and does not load the kernels' variables again.
+  // HIP frees only what belongs to this GPU alone, and does not load the kernels' variables again.
   memory.releaseAllOf(thisThread().device, isHip() && devices.size() > 1);
   if (!isHip()) variables.reset(thisThread().device);
   device.fault = cudaSuccess;

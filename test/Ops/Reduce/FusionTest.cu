@@ -109,7 +109,7 @@ TEST_F(Fusion, StridedRowsInClustersOfEachSize) {
 
 TEST_F(Fusion, RandomShapesAtAnyAlignmentAndInPlace) {
   Random random(1);
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   for (int round = 0; round < (kEmulated ? 60 : 150); ++round) {
     const Eigen::GpuDevice& device = round % 3 == 0 ? gpu : small.gpu;
     const auto shape = randomShape<3>(random, kEmulated ? 60000 : 300000);
@@ -126,7 +126,7 @@ TEST_F(Fusion, RandomShapesAtAnyAlignmentAndInPlace) {
 // Rows that no tile holds, and axes that are not adjacent, as in a batch norm.
 TEST_F(Fusion, PassesOverMemoryForAnyAxesAtAnyAlignmentAndInPlace) {
   Random random(2);
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   const Eigen::GpuDevice without_clusters(&Eigen::internal::gpu::interfaceOf(small.gpu), 7);
   for (int round = 0; round < (kEmulated ? 60 : 200); ++round) {
     const Eigen::GpuDevice& device = round % 3 == 0 ? gpu : without_clusters;
@@ -243,7 +243,7 @@ TEST_F(Fusion, RowsInLargeTilesAtAnyAlignmentAndInPlace) {
       EXPECT_TRUE(same(evaluate(device, centredOnMiddleAxis(x.map()), shape, round % 2), expected));
       const std::size_t kernels = kernelsOf(device, [&] { x.map().device(device) = centredOnMiddleAxis(x.map()); });
       EXPECT_TRUE(same(x.download(), expected));
-      EXPECT_TRUE(kernels == 1 || blocks > 3) << "every such card has room for these without clusters";
+      EXPECT_TRUE(kernels == 1 || blocks > 3) << "every such GPU has room for these without clusters";
     }
   }
 }

@@ -77,7 +77,7 @@ TEST_F(Ranges, ARunningSumKeepsAnInfinity) {
 
 template <typename T>
 void expectMeanOfEqualValues(const Eigen::GpuDevice& gpu, T value) {
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   for (const auto& shape : {list(1, 4, 1), list(2, 32768, 1), list(1, 512, 64)}) {
     EXPECT_TRUE(same(evaluate(small.gpu, OnGpu(gpu, filled(shape, value)).mean(list(1)), list(shape[0], shape[2])),
                      filled(list(shape[0], shape[2]), value)))
@@ -111,7 +111,7 @@ TEST_F(Ranges, ABroadcastMeanIsRightWhereSomeSumsOverflow) {
 }
 
 TEST_F(Ranges, AnOutlierDoesNotDisplaceTheMeanOfTheMoments) {
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   for (const auto& shape : {list(1, 10000, 1), list(3, 10000, 1), list(1, 10000, 5)}) {
     for (const Index place : {0, 5000, 9999}) {
       const OnGpu x(gpu, generate<float>(shape, [&](Index i) { return i / shape[2] % 10000 == place ? 1e9f : 0.25f; }));
@@ -126,7 +126,7 @@ TEST_F(Ranges, AnOutlierDoesNotDisplaceTheMeanOfTheMoments) {
 
 template <typename T>
 void expectDeviationOfOpposites(const Eigen::GpuDevice& gpu, T size) {
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   for (const auto& shape : {list(1, 2, 1), list(2, 20000, 1), list(1, 1000, 36), list(900, 30, 1)}) {
     const OnGpu x(gpu, generate<T>(shape, [&](Index i) { return i / shape[2] % 2 == 0 ? -size : size; }));
     const auto deviations = evaluate(small.gpu, contrib::standardDeviation(x.map(), list(1)), list(shape[0], shape[2]));

@@ -38,7 +38,7 @@ void expectEveryReductionOfAxisOneMatches(const Eigen::GpuDevice& gpu, const Eig
 }
 
 TEST_F(Reduce, MiddleAxisMatchesTheCpu) { expectEveryReductionOfAxisOneMatches(gpu, list(8, 16, 32)); }
-TEST_F(Reduce, LongRaggedRowsMatchTheCpu) { expectEveryReductionOfAxisOneMatches(gpu, list(8, 65537)); }
+TEST_F(Reduce, LongUnalignedRowsMatchTheCpu) { expectEveryReductionOfAxisOneMatches(gpu, list(8, 65537)); }
 
 TEST_F(ArgMax, TakesFirstOfEqualValuesAcrossBlocks) {
   const OnGpu x(gpu, generate<float>(list(8, 65537), [](Index i) { return i % 65537 == 40000 || i % 65537 == 50000; }));
@@ -167,8 +167,8 @@ TEST_F(Reduce, FusesItsOperandAndNestsAnywhere) {
   EXPECT_EQ(Graph(gpu, [&] { distances.device(gpu) = (a - a).square().sum(list(1)); }).nodes(), 1U);
 }
 
-TEST_F(Reduce, TallColumnsOfRaggedRowsKeepTheirPlaces) {
-  const SmallCard small(gpu);
+TEST_F(Reduce, TallColumnsOfUnalignedRowsKeepTheirPlaces) {
+  const SmallGpu small(gpu);
   for (const auto& shape : {list(1, 1031, 131), list(2, 1028, 65), list(3, 515, 134), list(1, 2051, 259),
                             list(3, 517, 35), list(2, 203, 261)}) {
     const auto x = randomWhole<float>(shape, -500, 500, 1);
@@ -183,7 +183,7 @@ TEST_F(Reduce, TallColumnsOfRaggedRowsKeepTheirPlaces) {
 
 // A run of three columns spans two rows, and the last run of 35 is narrow.
 TEST_F(ArgMax, DownColumnsIsZeroOnlyWhereNoRowHasANumber) {
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   for (const Index columns : {3, 35}) {
     const Index rows = 60000 / columns | 1;
     const auto firstNumberOf = [&](Index column) { return column % 3 == 1 ? 0 : rows - 1 - column; };
@@ -198,7 +198,7 @@ TEST_F(ArgMax, DownColumnsIsZeroOnlyWhereNoRowHasANumber) {
 
 // As in pooling, with the channels first or last.
 TEST_F(Reduce, ManySmallGroupsOfSeveralSegments) {
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   for (const auto& shape : {list(301, 2, 5, 2, 24), list(701, 7, 4, 3, 1), list(333, 3, 9, 3, 3),
                             list(150, 2, 57, 2, 1), list(90, 2, 2, 2, 511)}) {
     const auto x = randomWhole<float>(shape, -500, 500, 1);

@@ -41,7 +41,7 @@ void compareReduction(const Eigen::GpuDevice& whole, const char* name, const Red
                       Inputs inputs = Inputs::Any) {
   constexpr int kCases = kEmulated ? 8 : 40;
   Random random(static_cast<unsigned>(std::hash<std::string>()(name) + sizeof(T) + 100 * std::size_t{Layout}));
-  const SmallCard part(whole);
+  const SmallGpu part(whole);
   for (int round = 0; round < kCases; ++round) {
     const Eigen::GpuDevice& gpu = round % 4 == 0 ? whole : part.gpu;
     const auto shape = randomShape<4>(random, kEmulated ? 100000 : 400000);

@@ -14,25 +14,25 @@ std::string kindOfPlan(const Eigen::GpuDevice& gpu, const std::vector<Index>& ex
   using namespace gpu_internal;
   auto geometry = mergeReducedAxes<4>(extents.data(), reduced, static_cast<int>(extents.size()));
   const ReduceShape shape = geometry.shape;
-  using Sum = Fold<Plus, unsigned, T>;
-  constexpr ReduceTraits kTraits = reduceTraits<DenseLoader<T>, Sum>();
-  constexpr ReduceTraits kFolded = reduceTraits<FoldedSegments<DenseLoader<T>, Sum, 4>, Sum>();
-  const CardLimits card{gpu.getNumGpuMultiProcessors(), gpu.maxGpuThreadsPerMultiProcessor()};
-  if (planSmallReduction(shape, kTraits, card).tiles > 0) return shape.columns == 1 ? "small rows" : "small columns";
-  if (suitsPatches(shape, kTraits)) return "patches";
-  if (planFoldedSegments(geometry, kTraits, kFolded, card).tiles > 0) return "folded segments";
-  if (const RowPlan tiled = planTiledReduction(shape, kTraits, card); tiled.tiles > 0) {
-    return tiled.thin          ? "thin tiles"
-           : tiled.by_runs     ? "tiles by runs"
-           : tiled.layout.flat ? "flat tiles"
-                               : "tiles of lines";
+  using Sum = Reduce<Plus, unsigned, T>;
+  const DeviceLimits limits{gpu.getNumGpuMultiProcessors(), gpu.maxGpuThreadsPerMultiProcessor()};
+  const ReducePlan chosen = planReduction(geometry, reduceTraits<DenseLoader<T>, Sum>(),
+                                          reduceKernels<ReducedKind::AnyAxes, DenseLoader<T>, Sum, 4>(), limits);
+  if (std::holds_alternative<SmallReducePlan>(chosen)) return shape.columns == 1 ? "small rows" : "small columns";
+  if (std::holds_alternative<ThreadPerPatch>(chosen)) return "patches";
+  if (std::holds_alternative<MergedSegmentTiles>(chosen)) return "merged segments";
+  if (const auto* tiled = std::get_if<RowPlan>(&chosen)) {
+    return tiled->thin          ? "thin tiles"
+           : tiled->by_packets  ? "tiles by packets"
+           : tiled->layout.flat ? "flat tiles"
+                                : "tiles of lines";
   }
-  const ReducePlan plan = planReduction(geometry, kTraits, card);
-  if (plan.folded_rows.divisor() > 1) return plan.splits > 1 ? "segments as columns, split" : "segments as columns";
-  std::string kind = plan.strategy == ReduceStrategy::Rows ? "rows" : "columns";
+  const auto& plan = std::get<StreamingPlan>(chosen);
+  if (plan.merged_rows.divisor() > 1) return plan.splits > 1 ? "segments as columns, split" : "segments as columns";
+  std::string kind = plan.kernel == StreamingKernel::Rows ? "rows" : "columns";
   if (plan.splits > 1) return kind + (shape.segments > 1 ? " in segments, split" : ", split");
   if (shape.segments > 1) return kind + " in segments";
-  if (plan.strategy == ReduceStrategy::Columns) return plan.rows_per_step > 1 ? "narrow columns" : "wide columns";
+  if (plan.kernel == StreamingKernel::Columns) return plan.rows_per_step > 1 ? "narrow columns" : "wide columns";
   return plan.lanes() <= gpu.warpSize() ? "rows within a warp" : "rows by warps";
 }
 
@@ -68,11 +68,11 @@ void compareSums(const Eigen::GpuDevice& gpu, Random& random, std::set<std::stri
 TEST_F(ReduceLikeCpu, RandomRanksAndAxesReachEveryStrategy) {
   Random random(2);
   std::set<std::string> kinds;
-  const SmallCard card(gpu);
-  compareSums<1, 1, Eigen::RowMajor>(card.gpu, random, kinds);
-  compareSums<1, 1, Eigen::ColMajor>(card.gpu, random, kinds);
+  const SmallGpu limits(gpu);
+  compareSums<1, 1, Eigen::RowMajor>(limits.gpu, random, kinds);
+  compareSums<1, 1, Eigen::ColMajor>(limits.gpu, random, kinds);
   EXPECT_THAT(kinds, testing::UnorderedElementsAre(
-                         "small rows", "small columns", "patches", "folded segments", "thin tiles", "tiles by runs",
+                         "small rows", "small columns", "patches", "merged segments", "thin tiles", "tiles by packets",
                          "flat tiles", "tiles of lines", "segments as columns", "segments as columns, split",
                          "rows within a warp", "rows by warps", "rows, split", "rows in segments",
                          "rows in segments, split", "narrow columns", "wide columns", "columns, split",
@@ -107,35 +107,35 @@ constexpr auto kSumOfOddAxes = [](const auto& t) { return t.sum(list(1, 3)); };
 
 // Column-major, with the segments along the fourth axis.
 template <typename T, typename Build>
-void compareFoldedSegments(const Eigen::GpuDevice& gpu, const Build& build) {
+void compareMergedSegments(const Eigen::GpuDevice& gpu, const Build& build) {
   const bool reduced[] = {false, true, false, true, false};
   int offset = 0;
-  // Runs cross from one group to the next in all, and past the end of the adjacent groups in the last two.
+  // Packets cross from one group to the next in all, and past the end of the adjacent groups in the last two.
   for (const auto& shape :
        {list(1, 50, 1400, 3, 1), list(3, 191, 129, 2, 1), list(1, 61, 3, 5, 401), list(2, 85, 7, 7, 59)}) {
-    ASSERT_EQ(kindOfPlan<T>(gpu, {&shape[0], &shape[0] + 5}, reduced), "folded segments") << describe(shape);
+    ASSERT_EQ(kindOfPlan<T>(gpu, {&shape[0], &shape[0] + 5}, reduced), "merged segments") << describe(shape);
     const auto x = randomWhole<T, Eigen::ColMajor>(shape, -99, 99, offset);
     EXPECT_TRUE(matchesCpu(gpu, offset++, build, x)) << describe(shape);
   }
 }
 
-TEST_F(ReduceLikeCpu, AFewSegmentsThatAreFoldedOntoEachOther) {
-  const SmallCard card(gpu);
-  compareFoldedSegments<std::int8_t>(card.gpu, [](const auto& t) { return t.maximum(list(1, 3)); });
-  compareFoldedSegments<std::int16_t>(card.gpu, kSumOfOddAxes);
-  compareFoldedSegments<int>(card.gpu, [](const auto& t) { return (t * t).mean(list(1, 3)) + 1; });
+TEST_F(ReduceLikeCpu, AFewSegmentsThatAreMergedFirst) {
+  const SmallGpu limits(gpu);
+  compareMergedSegments<std::int8_t>(limits.gpu, [](const auto& t) { return t.maximum(list(1, 3)); });
+  compareMergedSegments<std::int16_t>(limits.gpu, kSumOfOddAxes);
+  compareMergedSegments<int>(limits.gpu, [](const auto& t) { return (t * t).mean(list(1, 3)) + 1; });
 }
 
-TEST_F(ReduceLikeCpu, TwoSegmentsWhoseColumnsFillLittleOfARun) {
-  const SmallCard card(gpu);
+TEST_F(ReduceLikeCpu, TwoSegmentsWhoseColumnsFillLittleOfAPacket) {
+  const SmallGpu limits(gpu);
   const bool reduced[] = {false, true, false, true, false};
   const auto shape = list(3, 50, 701, 2, 1);
-  ASSERT_EQ(kindOfPlan<std::int16_t>(card.gpu, {&shape[0], &shape[0] + 5}, reduced), "folded segments");
+  ASSERT_EQ(kindOfPlan<std::int16_t>(limits.gpu, {&shape[0], &shape[0] + 5}, reduced), "merged segments");
   const auto x = randomWhole<std::int16_t, Eigen::ColMajor>(shape, -99, 99, 0);
-  EXPECT_TRUE(matchesCpu(card.gpu, 1, kSumOfOddAxes, x));
+  EXPECT_TRUE(matchesCpu(limits.gpu, 1, kSumOfOddAxes, x));
 }
 
-// Several arrays leave each thread fewer loads, so even a small card splits these.
+// Several arrays leave each thread fewer loads, so even a small GPU splits these.
 TEST_F(ReduceLikeCpu, SmallRowsThatTakeSeveralBlocks) {
   for (const auto& shape : {list(1, 8193), list(1, 16001), list(3, 65537), list(2, 40000)}) {
     const auto build = [](const auto& a, const auto& b) { return (a * b).sum(list(1)); };

@@ -6,19 +6,19 @@ namespace {
 using ReducedViews = GpuTest;
 
 TEST_F(ReducedViews, OfWidenedBytesAreSplit) {
-  const SmallCard card(gpu);
+  const SmallGpu part(gpu);
   const Index rows = 3001, columns = 53;
   const auto x = randomWhole<std::uint8_t>(list(rows, columns), 0, 255, 1);
   const auto weights = randomWhole<std::uint8_t>(list(rows, 1), 0, 255, 2);
   const auto build = [&](const auto& t, const auto& w) {
     return (t.template cast<int>() * w.template cast<int>().broadcast(list(1, columns))).sum(list(0));
   };
-  for (const int offset : {0, 1}) EXPECT_TRUE(matchesCpu(card.gpu, offset, build, x, weights));
+  for (const int offset : {0, 1}) EXPECT_TRUE(matchesCpu(part.gpu, offset, build, x, weights));
 }
 
 // Short ones go through a tile, which holds the bytes. The longest have several batches for each of their lanes.
 TEST_F(ReducedViews, RowsAndColumnsOfWidenedBytesHaveEveryLength) {
-  const SmallCard card(gpu);
+  const SmallGpu part(gpu);
   for (const Index length : {3, 16, 50, 64, 255, 256, 1001, 20000}) {
     const Index rows = 60000 / length;
     const auto x = randomWhole<std::uint8_t>(list(rows + 1, length + 1), 0, 255, 1);
@@ -27,8 +27,8 @@ TEST_F(ReducedViews, RowsAndColumnsOfWidenedBytesHaveEveryLength) {
         return t.template cast<int>().square().slice(list(1, 1), list(rows, length)).sum(list(axis));
       };
       const auto whole = [&](const auto& t) { return t.template cast<int>().square().sum(list(axis)); };
-      EXPECT_TRUE(matchesCpu(card.gpu, 1, sliced, x)) << length << ", axis " << axis;
-      EXPECT_TRUE(matchesCpu(card.gpu, 0, whole, x)) << length << ", axis " << axis;
+      EXPECT_TRUE(matchesCpu(part.gpu, 1, sliced, x)) << length << ", axis " << axis;
+      EXPECT_TRUE(matchesCpu(part.gpu, 0, whole, x)) << length << ", axis " << axis;
     }
   }
 }
@@ -41,10 +41,10 @@ struct AssertsPositive {
 };
 
 TEST_F(ReducedViews, AFunctorRunsOnceForEachElementOfATile) {
-  const SmallCard card(gpu);
+  const SmallGpu part(gpu);
   for (const auto& shape : {list(7001, 3, 1), list(301, 3, 23), list(301, 70, 1)}) {
     const OnGpu x(gpu, filled(shape, 0));
-    evaluate(card.gpu, x.unaryExpr(AssertsPositive()).sum(list(1)), list(shape[0], shape[2]));
+    evaluate(part.gpu, x.unaryExpr(AssertsPositive()).sum(list(1)), list(shape[0], shape[2]));
     EXPECT_EQ(takeReport().failures(), static_cast<std::uint64_t>(x.size())) << describe(shape);
   }
 }
@@ -59,11 +59,11 @@ struct PolynomialHash {
 // Calls `matches(device, offset, x, order, axes)` with random ones, and few enough values that they tie.
 template <typename T, int Layout, typename Matches>
 void forRandomShuffles(const Eigen::GpuDevice& gpu, const Matches& matches) {
-  const SmallCard card(gpu);
+  const SmallGpu part(gpu);
   Random random(Layout);
   int round = 0;
   const auto check = [&](const auto& shape, const auto& order, const auto& axes) {
-    EXPECT_TRUE(matches(card.gpu, round++ % 3, randomWhole<T, Layout>(shape, 0, 9, 1), order, axes))
+    EXPECT_TRUE(matches(part.gpu, round++ % 3, randomWhole<T, Layout>(shape, 0, 9, 1), order, axes))
         << describe(shape) << " shuffled by " << describe(order) << ", axes " << describe(axes);
   };
   // The kept axes change places: with few results, beside a short reduced axis, and with too many for a temporary.
@@ -122,14 +122,14 @@ TEST_F(ReducedViews, AReducerWithoutCombineSeesAShuffleInItsOrder) {
 
 // Many results have no temporary, and so no second kernel.
 TEST_F(ReducedViews, ResultsThatChangePlacesArePermutedAfterwards) {
-  const SmallCard card(gpu);
+  const SmallGpu part(gpu);
   const auto nodesOf = [&](const auto& shape, const auto& order) {
     const OnGpu x(gpu, filled(shape, short{1}));
     const OnGpu<int, 2> y(gpu, list(shape[order[0]], shape[order[3]]));
     const auto assign = [&] {
-      y.map().device(card.gpu) = x.map().shuffle(order).template cast<int>().square().sum(list(1, 2)) + 1;
+      y.map().device(part.gpu) = x.map().shuffle(order).template cast<int>().square().sum(list(1, 2)) + 1;
     };
-    return Graph(card.gpu, assign).nodes();
+    return Graph(part.gpu, assign).nodes();
   };
   EXPECT_EQ(nodesOf(list(100, 2, 2, 100), list(0, 2, 1, 3)), 1U);
   EXPECT_GT(nodesOf(list(100, 2, 2, 100), list(3, 2, 1, 0)), 1U);

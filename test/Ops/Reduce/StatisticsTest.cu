@@ -90,7 +90,7 @@ TEST_F(Statistics, VarianceOfLargeCloseNumbers) {
 // Down columns and in tiles, a thread takes a few elements at once. Each column here counts up to three and round
 // again.
 TEST_F(Statistics, VarianceOfLargeCloseNumbersInBatches) {
-  const SmallCard small(gpu);
+  const SmallGpu small(gpu);
   for (const auto& shape : {list(2, 1503, 35), list(200, 30, 12), list(500, 201, 1)}) {
     const auto x = generate<float>(shape, [&](Index i) { return 1e7f + static_cast<float>(i / shape[2] % 3); });
     expectEverywhere(

@@ -1,4 +1,4 @@
-// HIP's names on CUDA's runtime, so that the tests can run the library's HIP branch on an NVIDIA card.
+// HIP's names on CUDA's runtime, so that the tests can run the library's HIP branch on an NVIDIA GPU.
 #pragma once
 
 #include <cuda.h>
@@ -22,9 +22,9 @@ inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device
 inline hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
   cudaPointerAttributes found{};
   // HIP has no contexts. CUDA gives no device pointer on a thread that has not yet made one current.
-  int card = 0;
-  hipError_t status = cudaGetDevice(&card);
-  if (status == hipSuccess) status = cudaSetDevice(card);
+  int ordinal = 0;
+  hipError_t status = cudaGetDevice(&ordinal);
+  if (status == hipSuccess) status = cudaSetDevice(ordinal);
   if (status == hipSuccess) status = cudaPointerGetAttributes(&found, pointer);
   *attributes = {found.type, found.device, found.devicePointer, found.hostPointer,
                  found.type == cudaMemoryTypeManaged ? 1 : 0};
@@ -47,7 +47,7 @@ inline hipError_t hipMemGetAddressRange(hipDeviceptr_t* begin, std::size_t* byte
 }
 
 #if defined(__CUDACC__)
-// CUDA keeps the plain names for cards that it no longer supports.
+// CUDA keeps the plain names for GPUs that it no longer supports.
 #define __shfl(...) __shfl_sync(0xffffffffU, __VA_ARGS__)
 #define __shfl_up(...) __shfl_up_sync(0xffffffffU, __VA_ARGS__)
 #define __shfl_down(...) __shfl_down_sync(0xffffffffU, __VA_ARGS__)

@@ -3,15 +3,20 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 
 #include "runtime_types.h"
 
 #pragma GCC visibility push(default)
 namespace Eigen::internal::emulator {
 
-// Queues a grid whose threads each call `thread`. A failure is left in the last-error slot.
-void launch(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream, std::function<void()> thread);
+// A kernel with copies of its arguments. A std::function for each would take much longer to compile.
+struct BoundKernel {
+  virtual ~BoundKernel() = default;
+  virtual void run() const = 0;
+};
+
+// Queues a grid whose threads each run `kernel`, which it then owns. A failure is left in the last-error slot.
+void launch(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream, const BoundKernel* kernel);
 
 bool insideKernel();
 void* dynamicShared();
@@ -38,3 +43,21 @@ int laneIndex();
 
 }  // namespace Eigen::internal::emulator
 #pragma GCC visibility pop
+
+namespace Eigen::internal::emulator {
+
+template <typename Call>
+struct BoundCall final : BoundKernel {
+  explicit BoundCall(const Call& bound) : call(bound) {}
+  void run() const override { call(); }
+  Call call;
+};
+
+template <typename Kernel, typename... Arguments>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): they decay, as a kernel's do
+const BoundKernel* bindArguments(const Kernel& kernel, Arguments... arguments) {
+  const auto call = [=] { kernel(arguments...); };
+  return new BoundCall<decltype(call)>(call);
+}
+
+}  // namespace Eigen::internal::emulator

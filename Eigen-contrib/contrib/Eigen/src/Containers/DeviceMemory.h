@@ -41,7 +41,7 @@ inline std::shared_ptr<Storage> allocateStorage(const GpuDevice& device, std::si
     if (memory == nullptr) return false;
     const bool from_runtime = lastAllocation().memory == memory;
     const bool lasts = from_runtime && lastAllocation().pooled && !kResetDestroysPools;
-    const PointerInfo info{lasts ? MemoryKind::Device : MemoryKind::Unknown, use.context().card().index(),
+    const PointerInfo info{lasts ? MemoryKind::Device : MemoryKind::Unknown, use.context().device().index(),
                            reinterpret_cast<std::uintptr_t>(memory), bytes};
     storage = Capture::makeStorage(info, use.mark(), [home = DeviceHandle(device), from_runtime](Storage& own) {
       freeInStreamOrder(own, home, from_runtime);

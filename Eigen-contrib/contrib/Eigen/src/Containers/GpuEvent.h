@@ -29,10 +29,12 @@ inline bool timeEvents(float* milliseconds, gpuEvent_t start, gpuEvent_t end) {
 
 namespace contrib {
 
-// An event that has not been recorded counts as reached. A wait for it reports the failed assertions of its device.
+/// A point in a stream's work, to wait for or to time. An event that has not been recorded counts as reached. A wait
+/// for it reports the failed assertions of its device.
+/// @ingroup containers
 class GpuEvent {
  public:
-  // Marks the end of the work queued on `device` so far, in place of any earlier mark.
+  /// Marks the end of the work queued on `device` so far, in place of any earlier mark.
   void record(const GpuDevice& device) {
     recorded_ = false;
     recorded_ = internal::gpu::onStreamOf(device, [&](internal::gpu::Context& context) {
@@ -48,7 +50,7 @@ class GpuEvent {
     });
   }
 
-  // Work queued on `device` from now on starts after the mark. The host does not wait.
+  /// Work queued on `device` from now on starts after the mark. The host does not wait.
   void enqueueWait(const GpuDevice& device) const {
     using namespace internal::gpu;
     if (isRecorded() && onStreamOf(device, [&](Context&) { return queueWait(event(), device.stream()); })) {
@@ -56,37 +58,40 @@ class GpuEvent {
     }
   }
 
+  /// Waits on the host for the mark.
   void synchronize() const {
     if (isRecorded() && internal::gpu::awaitEvent(event())) reportAssertions();
   }
 
-  // Does not wait.
+  /// Whether the mark has been reached. Does not wait.
   bool ready() const {
     if (isRecorded() && !internal::gpu::isReached(event())) return false;
     reportAssertions();
     return true;
   }
 
-  // Waits for both events, which are on one card. NaN after a failure, which has been reported.
+  /// The time from `start` to this mark. Waits for both events, which are on one GPU. NaN after a failure, which has
+  /// been reported.
   float millisecondsSince(const GpuEvent& start) const {
     using internal::gpu::reportViolation;
     float time = 0;
     const bool measured =
         ((isRecorded() && start.isRecorded()) || reportViolation("a GpuEvent is timed before it has been recorded")) &&
-        (card() == start.card() || reportViolation("a GpuEvent on GPU " + std::to_string(card()) +
-                                                   " is timed against one on GPU " + std::to_string(start.card()))) &&
+        (ordinal() == start.ordinal() ||
+         reportViolation("a GpuEvent on GPU " + std::to_string(ordinal()) + " is timed against one on GPU " +
+                         std::to_string(start.ordinal()))) &&
         internal::gpu::timeEvents(&time, start.event(), event());
     if (measured) start.reportAssertions(), reportAssertions();
     return measured ? time : std::numeric_limits<float>::quiet_NaN();
   }
 
-  // The runtime's handle; null until the first record().
+  /// The runtime's handle; null until the first record().
   gpuEvent_t event() const { return event_.get(); }
 
  private:
   bool isRecorded() const { return recorded_ && event_ != nullptr; }
 
-  int card() const { return context_->card().index(); }
+  int ordinal() const { return context_->device().index(); }
   void reportAssertions() const {
     if (isRecorded()) binding_->reportAssertionsAfter(stream_, false);
   }

@@ -32,7 +32,7 @@ class CapturedWork {
     };
     if (!onStreamOf(device, findMark)) return false;
 
-    Capture capture(device, stream, mark_->name.context->card().index());
+    Capture capture(device, stream, mark_->name.context->device().index());
     Graph graph;
     bool capturing = false;
     const auto begin = [&](Context&) {
@@ -117,12 +117,14 @@ class CapturedWork {
 
 namespace contrib {
 
-// A graph holds addresses, shapes and scalars as they were at the capture, and reads the memory anew at each replay. It
-// keeps the memory of the tensors and pinned buffers that it uses alive.
+/// Work that is captured once, and replayed with one call of the runtime. A graph holds addresses, shapes and scalars
+/// as they were at the capture, and reads the memory anew at each replay. It keeps the memory of the tensors and pinned
+/// buffers that it uses alive.
+/// @ingroup containers
 class GpuGraph {
  public:
-  // Calls `work()` once; what that queues on `device` is captured, and does not run. If any of it fails or throws, the
-  // graph is empty and the device works as before.
+  /// Calls `work()` once; what that queues on `device` is captured, and does not run. If any of it fails or throws, the
+  /// graph is empty and the device works as before.
   template <typename Work>
   GpuGraph(const GpuDevice& device, Work&& work) {
     using namespace internal::gpu;
@@ -134,14 +136,16 @@ class GpuGraph {
     if (captured->capture([&] { std::forward<Work>(work)(); })) work_ = std::move(captured);
   }
 
+  /// Leaves `other` empty.
   GpuGraph(GpuGraph&& other) noexcept = default;
+  /// Leaves `other` empty.
   GpuGraph& operator=(GpuGraph&& other) noexcept = default;
   ~GpuGraph() = default;
 
-  // False after a failed capture, or a move.
+  /// False after a failed capture, or a move.
   explicit operator bool() const { return work_ != nullptr; }
 
-  // Queues the work on the device that it was captured from, and does not wait.
+  /// Queues the work on the device that it was captured from, and does not wait.
   void replay() const {
     if (work_ != nullptr) return work_->replay();
     internal::gpu::reportViolation("an empty GpuGraph is replayed: its capture failed, or it has been moved from");

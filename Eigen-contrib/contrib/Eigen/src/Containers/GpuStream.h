@@ -22,7 +22,7 @@ struct SharedStream {
 
 // A base class, so that the stream outlives the GpuStreamDevice that uses it.
 struct OwnedStream {
-  // Creates none if setting up the card has failed, which would only be reported again.
+  // Creates none if setting up the GPU has failed, which would only be reported again.
   void createStreamFor(const GpuStreamDevice& device) {
     if (setup_watch.sawFailure()) return;
     onStreamOf(GpuDevice(&device), [&](Context&) {
@@ -46,19 +46,20 @@ struct OwnedStream {
 
 namespace contrib {
 
-// Its work is not ordered with that of the default stream. Devices point to it, so it cannot be moved. The stream
-// itself lasts as long as any tensor or graph that was made with it.
+/// A GpuStreamDevice that owns its stream. Its work is not ordered with that of the default stream. Devices point to
+/// it, so it cannot be moved. The stream itself lasts as long as any tensor or graph that was made with it.
+/// @ingroup devices
 class GpuStream : private internal::gpu::OwnedStream, public GpuStreamDevice {
  public:
-  // On the current card, or on card number `device`. If no stream can be created, which is reported, it stands for the
-  // default stream.
+  /// On the current GPU. If no stream can be created, which is reported, it stands for the default stream.
   GpuStream() : GpuStream(-1) {}
+  /// The same, on GPU number `device`.
   explicit GpuStream(int device) : GpuStreamDevice(&shared_stream->handle, device) { createStreamFor(*this); }
 
   GpuStream(const GpuStream&) = delete;
   GpuStream& operator=(const GpuStream&) = delete;
 
-  // Waits, so that no failed assertion goes unreported.
+  /// Waits, so that no failed assertion goes unreported.
   ~GpuStream() override {
     if (!shared_stream->heir) return;
     if (shared_stream.use_count() > 1) internal::gpu::withoutThrowing([&] { GpuDevice(this).synchronize(); });

@@ -19,71 +19,89 @@ TensorMemory& memoryOf(const Owner& tensor) {
 
 namespace Eigen::contrib {
 
-// It keeps the device that it was made with. Its memory comes from there, in stream order, and its own members queue
-// their work there. Where one of them is refused, it keeps its shape and its elements.
+/// A tensor that owns device memory, and is an Eigen expression. It keeps the device that it was made with. Its memory
+/// comes from there, in stream order, and its own members queue their work there. Where one of them is refused, it
+/// keeps its shape and its elements.
+/// @ingroup containers
 template <typename T, int Rank, int Order>
 class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   static_assert(Order == ColMajor || Order == RowMajor, "The layout of a GpuTensor is ColMajor or RowMajor.");
 
  public:
+  /// The Tensor of the same type on the host.
   using HostTensor = Tensor<T, Rank, Order>;
+  /// A map of it.
   using View = TensorMap<HostTensor>;
+  /// A map that cannot be written.
   using ConstView = TensorMap<const HostTensor>;
 
+  /// As in Eigen's Tensor.
   using Base = TensorBase<GpuTensor>;
+  /// What an expression holds of it: a share that keeps it alive.
   using Nested = internal::gpu::SharedGpuTensor<T, Rank, Order>;
+  /// As in Eigen's Tensor.
   using StorageKind = Dense;
+  /// The type of extents.
   using Index = Eigen::Index;
+  /// The type of elements.
   using Scalar = T;
+  /// That of their real parts.
   using RealScalar = typename NumTraits<T>::Real;
+  /// As in Eigen's Tensor.
   using CoeffReturnType = T;
+  /// The type of its shape.
   using Dimensions = DSizes<Index, Rank>;
+  /// The rank.
   static constexpr int NumIndices = Rank;
+  /// ColMajor or RowMajor.
   static constexpr int Layout = Order;
 
-  // Without extents it is empty, or at rank 0 has its one element. Elements are not initialised.
+  /// Without extents it is empty, or at rank 0 has its one element. Elements are not initialised.
   explicit GpuTensor(const GpuDevice& device) : state_(emptyState(device)) { resize(dimensions()); }
+  /// Of this shape, not initialised.
   GpuTensor(const GpuDevice& device, const array<Index, Rank>& dimensions) : state_(emptyState(device)) {
     resize(dimensions);
   }
+  /// Of these extents, not initialised.
   template <typename... Extents>
   GpuTensor(const GpuDevice& device, Index first, Extents... others) : state_(emptyState(device)) {
     resize(first, others...);
   }
 
-  // Takes the shape and the elements of a Tensor on the host, or of an expression on the device.
+  /// Takes the shape and the elements of a Tensor on the host, or of an expression on the device.
   template <typename Derived>
   GpuTensor(const GpuDevice& device, const TensorBase<Derived, ReadOnlyAccessors>& source)
       : state_(emptyState(device)) {
     *this = static_cast<const Derived&>(source);
   }
 
-  // A copy is asked for by name: GpuTensor(device, other).
+  /// A copy is asked for by name: GpuTensor(device, other).
   GpuTensor(const GpuTensor&) = delete;
+  /// Takes the other's memory, and leaves it empty.
   GpuTensor(GpuTensor&& other) noexcept : state_(std::make_shared<State>(other.state_->home())) {
     *this = std::move(other);
   }
   ~GpuTensor() = default;
 
-  // Takes the other's device too.
+  /// The same. Takes the other's device too.
   GpuTensor& operator=(GpuTensor&& other) noexcept {
     state_->take(*other.state_.get());
     state_->dimensions = std::exchange(other.state_->dimensions, Dimensions());
     return *this;
   }
 
-  // These take the shape of the right side, which may mention this tensor. The memory stays where it is unless the
-  // number of elements changes.
+  /// Copies the shape and the elements. The memory stays where it is unless the number of elements changes.
   GpuTensor& operator=(const GpuTensor& other) {
     if (this != &other) evaluate(other);
     return *this;
   }
+  /// The same for an expression, which may mention this tensor.
   template <typename Derived>
   GpuTensor& operator=(const TensorBase<Derived, ReadOnlyAccessors>& expression) {
     evaluate(static_cast<const Derived&>(expression));
     return *this;
   }
-  // Waits for the copy.
+  /// The same for a tensor on the host. Waits for the copy.
   GpuTensor& operator=(const HostTensor& host) {
     replace(internal::gpu::toShape<Rank>(host.dimensions()), [&](const GpuDevice& gpu, void* target) {
       const auto copy = [&] { gpu.memcpyHostToDevice(target, host.data(), bytesOf(host.size())); };
@@ -92,27 +110,33 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
     return *this;
   }
 
-  // Eigen's own versions of these would run on the CPU.
+  /// Adds a tensor or a scalar, on the device. Eigen's own compound assignments would run on the CPU.
   template <typename Other>
   GpuTensor& operator+=(const Other& other) {
     return *this = *this + other;
   }
+  /// Subtracts one.
   template <typename Other>
   GpuTensor& operator-=(const Other& other) {
     return *this = *this - other;
   }
+  /// Multiplies by one.
   template <typename Other>
   GpuTensor& operator*=(const Other& other) {
     return *this = *this * other;
   }
+  /// Divides by one.
   template <typename Other>
   GpuTensor& operator/=(const Other& other) {
     return *this = *this / other;
   }
+  /// Sets every element to `value`.
   GpuTensor& setConstant(const T& value) { return *this = this->constant(value); }
+  /// Sets every element to zero.
   GpuTensor& setZero() { return setConstant(T(0)); }
+  /// Draws every element, as `random()` does.
   GpuTensor& setRandom() { return *this = this->random(); }
-  // Elements that the lists leave out are zero.
+  /// Sets the elements from nested lists. Elements that the lists leave out are zero.
   GpuTensor& setValues(const typename internal::Initializer<HostTensor, Rank>::InitList& values) {
     if (!fits<0>(values)) return *this;
     HostTensor host(dimensions());
@@ -122,15 +146,17 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
     return *this = host;
   }
 
-  // The elements are kept only if their number is.
+  /// Gives it this shape. The elements are kept only if their number is.
   void resize(const array<Index, Rank>& dimensions) { replace(internal::gpu::toShape<Rank>(dimensions), nullptr); }
+  /// The same, with an extent for each axis.
   template <typename... Extents>
   void resize(Index first, Extents... others) {
     static_assert(sizeof...(Extents) + 1 == Rank, "A GpuTensor takes one extent for each axis.");
     resize(array<Index, Rank>{{first, static_cast<Index>(others)...}});
   }
 
-  // Waits, so failed assertions surface here. After a failed copy the result is empty, or at rank 0 is zero.
+  /// A copy on the host. Waits, so failed assertions surface here. After a failed copy the result is empty, or at rank
+  /// 0 is zero.
   HostTensor toHost() const {
     HostTensor host(dimensions());
     const GpuDevice* gpu = state_->workDevice();
@@ -144,30 +170,43 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
     return host;
   }
 
-  // These do not wait, and can be captured. The buffer has size() elements, in this tensor's layout.
+  /// Queues a copy from a buffer that has size() elements, in this tensor's layout. It does not wait, and can be
+  /// captured.
   void copyFromAsync(const PinnedBuffer<T>& buffer) {
     if (const GpuDevice* gpu = deviceFor(buffer)) gpu->memcpyHostToDevice(data(), buffer.data(), bytesOf(size()));
   }
+  /// The same, to the buffer.
   void copyToAsync(PinnedBuffer<T>& buffer) const {
     if (const GpuDevice* gpu = deviceFor(buffer)) gpu->memcpyDeviceToHost(buffer.data(), data(), bytesOf(size()));
   }
 
   using Base::device;
+  /// The device that it was made with.
   const GpuDevice& device() const { return state_->home().get(); }
 
+  /// The number of axes.
   EIGEN_DEVICE_FUNC Index rank() const { return Rank; }
+  /// The shape.
   EIGEN_DEVICE_FUNC const Dimensions& dimensions() const { return state_->dimensions; }
+  /// The extent of one axis.
   EIGEN_DEVICE_FUNC Index dimension(Index axis) const { return dimensions()[axis]; }
+  /// The number of elements.
   EIGEN_DEVICE_FUNC Index size() const { return dimensions().TotalSize(); }
+  /// Its device memory.
   EIGEN_DEVICE_FUNC T* data() { return static_cast<T*>(state_->data()); }
+  /// Its device memory.
   EIGEN_DEVICE_FUNC const T* data() const { return static_cast<const T*>(state_->data()); }
 
-  // For kernels, and for functions that take a TensorMap.
+  /// A map, for kernels and for functions that take a TensorMap.
   View view() { return View(data(), dimensions()); }
+  /// The same, for reading.
   ConstView view() const { return ConstView(data(), dimensions()); }
+  /// As view().
   operator View() & { return view(); }
+  /// As view().
   operator ConstView() const& { return view(); }
 
+  /// Prints a copy from toHost().
   friend std::ostream& operator<<(std::ostream& stream, [[maybe_unused]] const GpuTensor& tensor) {
 #if !EIGEN_GPU_DEVICE_PASS  // as in setValues
     HostTensor host = tensor.toHost();
@@ -178,7 +217,9 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   }
 
  protected:
+  /// Selects the constructor below.
   struct Sharing {};
+  /// Shares the other's state, for Nested.
   EIGEN_GPU_HOST_DEVICE GpuTensor(Sharing /*tag*/, const GpuTensor& other) : state_(other.state_) {}
 
  private:
@@ -205,9 +246,9 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
     static_assert(kRankOf<Expr> == Rank, "The expression assigned to a GpuTensor has another rank.");
     const GpuDevice* own = state_->home().require("a GpuTensor");
     if (own == nullptr) return;
-    Verdict verdict(own);
-    const Shape shape = shapeOnGpu(expression, verdict);
-    if (!verdict.ok() && !reportViolation(verdict.cause())) return;
+    ShapeCheck check(own);
+    const Shape shape = shapeOnGpu(expression, check);
+    if (!check.ok() && !reportViolation(check.cause())) return;
     replace(shape, [&](const GpuDevice& gpu, void* target) {
       return completes([&] { View(static_cast<T*>(target), toDimensions<Index>(shape)).device(gpu) = expression; });
     });
@@ -217,11 +258,11 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   template <typename Fill>
   void replace(const Shape& shape, const Fill& fill) {
     using namespace internal::gpu;
-    Verdict verdict;
-    verdict.requireValid(shape, "a GpuTensor");
-    verdict.require(countElements(shape) <= NumTraits<Index>::highest(), "a GpuTensor of shape ", shape,
-                    " has more elements than Eigen::Index can count");
-    if (!verdict.ok() && !reportViolation(verdict.cause())) return;
+    ShapeCheck check;
+    check.requireValid(shape, "a GpuTensor");
+    check.require(countElements(shape) <= NumTraits<Index>::highest(), "a GpuTensor of shape ", shape,
+                  " has more elements than Eigen::Index can count");
+    if (!check.ok() && !reportViolation(check.cause())) return;
     const auto bytes = static_cast<std::size_t>(countElements(shape)) * sizeof(T);
     if (state_->refill(bytes, fill)) state_->dimensions = toDimensions<Index>(shape);
   }
@@ -231,10 +272,10 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
     if constexpr (Axis < Rank) {
       using namespace internal::gpu;
       const auto length = static_cast<Index>(list.size());
-      Verdict verdict;
-      if (!verdict.require(length <= dimension(Axis), "setValues has ", length, " entries for axis ", Index{Axis},
-                           " of a GpuTensor of shape ", toShape<Rank>(dimensions()))) {
-        return reportViolation(verdict.cause());
+      ShapeCheck check;
+      if (!check.require(length <= dimension(Axis), "setValues has ", length, " entries for axis ", Index{Axis},
+                         " of a GpuTensor of shape ", toShape<Rank>(dimensions()))) {
+        return reportViolation(check.cause());
       }
       return std::all_of(list.begin(), list.end(), [this](const auto& inner) { return this->fits<Axis + 1>(inner); });
     } else {
@@ -245,11 +286,10 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   // Null if there is nothing to copy, or after a report.
   const GpuDevice* deviceFor(const PinnedBuffer<T>& buffer) const {
     using namespace internal::gpu;
-    Verdict verdict;
-    const bool matches =
-        verdict.require(buffer.size() == size(), "a GpuTensor of shape ", toShape<Rank>(dimensions()),
-                        " is copied to or from a PinnedBuffer of ", Index{buffer.size()}, " elements") ||
-        reportViolation(verdict.cause());
+    ShapeCheck check;
+    const bool matches = check.require(buffer.size() == size(), "a GpuTensor of shape ", toShape<Rank>(dimensions()),
+                                       " is copied to or from a PinnedBuffer of ", Index{buffer.size()}, " elements") ||
+                         reportViolation(check.cause());
     return matches && size() != 0 ? state_->workDevice() : nullptr;
   }
 

@@ -92,11 +92,11 @@ class AssignmentOfGpuTensor : public TensorBase<TensorAssignOp<Left, Right>> {
   const Right& right_;
 };
 
-// Leaves a fault in the expression's shapes in `verdict`.
+// Leaves a fault in the expression's shapes in `check`.
 template <typename Expr>
-Shape<kRankOf<Expr>> shapeOnGpu([[maybe_unused]] const Expr& expr, [[maybe_unused]] Verdict& verdict) {
+Shape<kRankOf<Expr>> shapeOnGpu([[maybe_unused]] const Expr& expr, [[maybe_unused]] ShapeCheck& check) {
 #if EIGEN_GPU_HAS_KERNELS
-  return translate(expr, verdict).shape;
+  return translate(expr, check).shape;
 #else
   static_assert(kNever<Expr>, "An assignment on a GpuDevice needs nvcc, or EigenContrib::Emulator.");
   return {};

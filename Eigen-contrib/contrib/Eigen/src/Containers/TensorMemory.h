@@ -18,8 +18,8 @@ class TensorMemory : public StorageSlot, public std::enable_shared_from_this<Ten
     const GpuDevice* own = home_.require("a GpuTensor");
     Capture *capture = nullptr, *elsewhere = nullptr;
     if (own == nullptr || !findCapture(own->stream(), &capture, &elsewhere)) return nullptr;
-    const int card = bindingOf(interfaceOf(*own))->card();
-    return elsewhere != nullptr && (card < 0 || card == elsewhere->card) ? &elsewhere->device : own;
+    const int ordinal = bindingOf(interfaceOf(*own))->ordinal();
+    return elsewhere != nullptr && (ordinal < 0 || ordinal == elsewhere->ordinal) ? &elsewhere->device : own;
   }
 
   // Calls `fill(device, target)` with memory of this size, or only provides that where `fill` is null. The old memory

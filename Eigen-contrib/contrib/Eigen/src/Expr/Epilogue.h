@@ -1,14 +1,14 @@
 // Epilogues: coefficient-wise work on values that a kernel has in its registers, such as the result of a reduction or a
-// run that leaves a tile. An epilogue is a loader with those values as a leaf, in front of a store.
+// packet that leaves a tile. An epilogue is a loader with those values as a leaf, in front of a store.
 #pragma once
 
 #include "Loader.h"
 
 namespace Eigen::internal::gpu {
 
-// Coefficient-wise loaders hand their runs on as they are, so the values travel to their leaf inside them.
+// Coefficient-wise loaders hand their packets on as they are, so the values travel to their leaf inside them.
 template <typename T, int N>
-struct RunWithValues : StridedRuns<1> {
+struct PacketWithValues : StridedPackets<1> {
   Pack<T, N> values;
 };
 
@@ -19,8 +19,8 @@ struct EpilogueInput {
   static constexpr int kStreams = 0;
 
   template <int N>
-  EIGEN_GPU_DEVICE Pack<T, N> fetch(const RunWithValues<T, N>& run) const {
-    return run.values;
+  EIGEN_GPU_DEVICE Pack<T, N> fetch(const PacketWithValues<T, N>& packet) const {
+    return packet.values;
   }
   template <int N>
   EIGEN_GPU_DEVICE T get(const Pack<T, N>& values, int /*u*/, int k) const {
@@ -28,7 +28,7 @@ struct EpilogueInput {
   }
 };
 
-// Takes runs of T, and stores what `epilogue` makes of them.
+// Takes packets of T, and stores what `epilogue` makes of them.
 template <typename T, typename Epilogue, typename Target>
 struct EpilogueStore {
   using Scalar = T;
@@ -36,7 +36,7 @@ struct EpilogueStore {
 
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<T, N>& values) const {
-    const auto fetched = epilogue.template fetch<N>(RunWithValues<T, N>{oneRun(at), values});
+    const auto fetched = epilogue.template fetch<N>(PacketWithValues<T, N>{onePacket(at), values});
     Pack<typename Target::Scalar, N> results;
     forEachConstant<N>([&](int k) { results[k] = epilogue.get(fetched, 0, k); });
     target.store(at, results);
@@ -47,7 +47,8 @@ struct EpilogueStore {
     Pack<typename Target::Scalar, N> results{};
     forEachConstant<N>([&](int k) {
       if (k >= count) return;
-      results[k] = epilogue.get(epilogue.template fetch<1>(RunWithValues<T, 1>{oneRun(at + k), {{values[k]}}}), 0, 0);
+      results[k] =
+          epilogue.get(epilogue.template fetch<1>(PacketWithValues<T, 1>{onePacket(at + k), {{values[k]}}}), 0, 0);
     });
     target.storeFirst(at, results, count);
   }

@@ -18,9 +18,9 @@ bool sameState(const std::array<T, N>& a, const std::array<T, N>& b) {
   return a == b;
 }
 
-template <std::size_t... I, typename... T>
-bool sameFields(const TupleItems<std::index_sequence<I...>, T...>& a,
-                const TupleItems<std::index_sequence<I...>, T...>& b);
+template <std::size_t... Nth, typename... T>
+bool sameFields(const TupleItems<std::index_sequence<Nth...>, T...>& a,
+                const TupleItems<std::index_sequence<Nth...>, T...>& b);
 
 // For functors, reducers and maps. One with padding lists its fields(), or equal ones could seem to differ.
 template <typename T>
@@ -33,19 +33,19 @@ bool sameState([[maybe_unused]] const T& a, [[maybe_unused]] const T& b) {
   }
 }
 
-template <std::size_t... I, typename... T>
-bool sameFields([[maybe_unused]] const TupleItems<std::index_sequence<I...>, T...>& a,
-                [[maybe_unused]] const TupleItems<std::index_sequence<I...>, T...>& b) {
-  return (sameState(itemAt<I>(a), itemAt<I>(b)) && ...);
+template <std::size_t... Nth, typename... T>
+bool sameFields([[maybe_unused]] const TupleItems<std::index_sequence<Nth...>, T...>& a,
+                [[maybe_unused]] const TupleItems<std::index_sequence<Nth...>, T...>& b) {
+  return (sameState(itemAt<Nth>(a), itemAt<Nth>(b)) && ...);
 }
 
 template <typename Node>
 bool sameValues(const Node& a, const Node& b);
 
-template <std::size_t... I, typename... Operands>
-bool sameOperands(const TupleItems<std::index_sequence<I...>, Operands...>& a,
-                  const TupleItems<std::index_sequence<I...>, Operands...>& b) {
-  return (sameValues(itemAt<I>(a), itemAt<I>(b)) && ...);
+template <std::size_t... Nth, typename... Operands>
+bool sameOperands(const TupleItems<std::index_sequence<Nth...>, Operands...>& a,
+                  const TupleItems<std::index_sequence<Nth...>, Operands...>& b) {
+  return (sameValues(itemAt<Nth>(a), itemAt<Nth>(b)) && ...);
 }
 
 template <typename Node>

@@ -13,14 +13,14 @@ struct IndexLoader {
   static constexpr std::size_t kWidest = 1;
   static constexpr int kStreams = 0;
 
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE Runs fetch(const Runs& runs) const {
-    return runs;
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE Packets fetch(const Packets& packets) const {
+    return packets;
   }
 
-  template <typename Runs>
-  EIGEN_GPU_DEVICE Index get(const Runs& runs, int u, int k) const {
-    return runs.at(u) + k;
+  template <typename Packets>
+  EIGEN_GPU_DEVICE Index get(const Packets& packets, int u, int k) const {
+    return packets.at(u) + k;
   }
 };
 
@@ -32,8 +32,8 @@ struct FillLoader {
 
   auto fields() const { return referencesTo(value); }
 
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE bool fetch(const Runs& /*runs*/) const {
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE bool fetch(const Packets& /*packets*/) const {
     return true;
   }
   EIGEN_GPU_DEVICE T get(bool /*fetched*/, int /*u*/, int /*k*/) const { return value; }
@@ -44,10 +44,11 @@ struct FillLoader {
 // The functor of select(). Only the chosen side is computed, so that a condition can guard a division or an assertion.
 struct Choose {};
 
-template <int N, typename Runs, std::size_t... I, typename... Operands>
-EIGEN_GPU_DEVICE auto fetchEach(const TupleItems<std::index_sequence<I...>, Operands...>& in, const Runs& runs) {
-  return Tuple<decltype(itemAt<I>(in).template fetch<N>(runs))...>{
-      {{static_cast<const TupleItem<I, Operands>&>(in).value.template fetch<N>(runs)}...}};
+template <int N, typename Packets, std::size_t... Nth, typename... Operands>
+EIGEN_GPU_DEVICE auto fetchEach(const TupleItems<std::index_sequence<Nth...>, Operands...>& in,
+                                const Packets& packets) {
+  return Tuple<decltype(itemAt<Nth>(in).template fetch<N>(packets))...>{
+      {{static_cast<const TupleItem<Nth, Operands>&>(in).value.template fetch<N>(packets)}...}};
 }
 
 template <typename Result, typename Functor, typename... Operands>
@@ -64,20 +65,20 @@ struct MapLoader {
     return {others, functor};
   }
 
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
-    return fetchEach<N>(inputs, runs);
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE auto fetch(const Packets& packets) const {
+    return fetchEach<N>(inputs, packets);
   }
 
-  template <std::size_t... I, typename... Fetched>
-  EIGEN_GPU_DEVICE Result get(const TupleItems<std::index_sequence<I...>, Fetched...>& f, int u, int k) const {
+  template <std::size_t... Nth, typename... Fetched>
+  EIGEN_GPU_DEVICE Result get(const TupleItems<std::index_sequence<Nth...>, Fetched...>& f, int u, int k) const {
     if constexpr (std::is_same_v<std::decay_t<Functor>, Choose>) {
       const auto condition = itemAt<0>(inputs).get(itemAt<0>(f), u, k);
       if (condition != decltype(condition)(0)) return itemAt<1>(inputs).get(itemAt<1>(f), u, k);
       return static_cast<Result>(itemAt<2>(inputs).get(itemAt<2>(f), u, k));
     } else {
-      return static_cast<Result>(functor(static_cast<const TupleItem<I, Operands>&>(inputs).value.get(
-          static_cast<const TupleItem<I, Fetched>&>(f).value, u, k)...));
+      return static_cast<Result>(functor(static_cast<const TupleItem<Nth, Operands>&>(inputs).value.get(
+          static_cast<const TupleItem<Nth, Fetched>&>(f).value, u, k)...));
     }
   }
 
@@ -125,11 +126,11 @@ MapLoader<Tuple<typename Operands::Scalar...>, MakeTuple, Operands...> joined(co
   return {operands, {}};
 }
 
-template <std::size_t I>
+template <std::size_t Nth>
 struct TakeItem {
   template <typename Values>
   EIGEN_GPU_DEVICE auto operator()(const Values& values) const {
-    return itemAt<I>(values);
+    return itemAt<Nth>(values);
   }
 };
 

@@ -17,10 +17,10 @@ EIGEN_GPU_DEVICE void prefetch(const DenseLoader<T>& loader, Index begin, int co
   if (first < end) prefetchBytes(first * kWideBytes, static_cast<unsigned>(end - first) * kWideBytes);
 }
 
-template <std::size_t... I, typename... Operands>
-EIGEN_GPU_DEVICE void prefetchEach(const TupleItems<std::index_sequence<I...>, Operands...>& in, Index begin,
+template <std::size_t... Nth, typename... Operands>
+EIGEN_GPU_DEVICE void prefetchEach(const TupleItems<std::index_sequence<Nth...>, Operands...>& in, Index begin,
                                    int count) {
-  (prefetch(itemAt<I>(in), begin, count), ...);
+  (prefetch(itemAt<Nth>(in), begin, count), ...);
 }
 
 template <typename Result, typename Functor, typename... Operands>

@@ -21,27 +21,27 @@ struct SplicedLoader {
     return {itemAt<0>(others), itemAt<1>(others), map};
   }
 
-  // A run within one stretch is one run of its source.
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
-    constexpr int kU = Runs::kCount;
-    const Pack<Splice, kU> splices = locateSplices(map, startsOf(runs));
+  // A packet within one stretch is one packet of its source.
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE auto fetch(const Packets& packets) const {
+    constexpr int kU = Packets::kCount;
+    const Pack<Splice, kU> splices = locateSplices(map, startsOf(packets));
     Pack<Index, kU> offsets;
     Pack<int, kU> of_first, of_second;
-    unsigned seamed = 0;
+    unsigned crossing = 0;
     forEachConstant<kU>([&](int u) {
-      const bool whole = isWanted(runs, u) && (N == 1 || splices[u].length >= N);
-      seamed |= isWanted(runs, u) && !whole ? 1U << u : 0;
+      const bool whole = isWanted(packets, u) && (N == 1 || splices[u].length >= N);
+      crossing |= isWanted(packets, u) && !whole ? 1U << u : 0;
       offsets[u] = splices[u].offset;
       of_first[u] = whole && !splices[u].second ? N : 0;
       of_second[u] = whole && splices[u].second ? N : 0;
     });
     Pack<Pack<T, N>, kU> values{};
-    readRuns(second, offsets, of_second, values);
-    readRuns(first, offsets, of_first, values);
-    Pack<HeldRun<T, N>, kU> held;
-    forEachConstant<kU>([&](int u) { held[u] = HeldRun<T, N>::of(values[u]); });
-    readSeamedApart(*this, map.size, runs, seamed, held);
+    readPackets(second, offsets, of_second, values);
+    readPackets(first, offsets, of_first, values);
+    Pack<HeldPacket<T, N>, kU> held;
+    forEachConstant<kU>([&](int u) { held[u] = HeldPacket<T, N>::of(values[u]); });
+    readCrossingApart(*this, map.size, packets, crossing, held);
     return held;
   }
 

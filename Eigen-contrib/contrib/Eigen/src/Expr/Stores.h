@@ -1,8 +1,8 @@
-// Where a kernel writes. A store takes runs of elements by flat index, as a loader gives them:
+// Where a kernel writes. A store takes packets of elements by flat index, as a loader gives them:
 //
 //   store(at, values)               on the device
-//   storeFirst(at, values, count)   the same for part of a run; only stores into whole arrays have it
-//   phaseAt(at)                     on the host: that element's address over its size, for aligning runs
+//   storeFirst(at, values, count)   the same for part of a packet; only stores into whole arrays have it
+//   phaseAt(at)                     on the host: that element's address over its size, for aligning packets
 //   kWidest                         the size of the largest type that it writes
 #pragma once
 
@@ -21,7 +21,7 @@ struct DenseStore {
 
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<T, N>& values) const {
-    storeRun(data + at, values);
+    storePacket(data + at, values);
   }
 
   template <int N>
@@ -29,7 +29,7 @@ struct DenseStore {
     if constexpr (N == 1) {
       data[at] = values[0];
     } else {
-      storeFirstOfRun(data + at, values, count);
+      storeFirstOfPacket(data + at, values, count);
     }
   }
 
@@ -94,19 +94,19 @@ struct PermutedStore : ViewStore<Target, Capacity> {};
 // Several outputs of one kernel. Each item of a Tuple goes to its own store.
 template <typename Indices, typename... Stores>
 struct StoreListOf;
-template <std::size_t... I, typename... Stores>
-struct StoreListOf<std::index_sequence<I...>, Stores...> {
+template <std::size_t... Nth, typename... Stores>
+struct StoreListOf<std::index_sequence<Nth...>, Stores...> {
   using Scalar = Tuple<typename Stores::Scalar...>;
   static constexpr std::size_t kWidest = (std::max)({Stores::kWidest...});
 
   template <int N>
   EIGEN_GPU_DEVICE void store(Index at, const Pack<Scalar, N>& values) const {
-    (itemAt<I>(stores).store(at, itemsAt<I, typename Stores::Scalar>(values)), ...);
+    (itemAt<Nth>(stores).store(at, itemsAt<Nth, typename Stores::Scalar>(values)), ...);
   }
 
   template <int N>
   EIGEN_GPU_DEVICE void storeFirst(Index at, const Pack<Scalar, N>& values, int count) const {
-    (itemAt<I>(stores).storeFirst(at, itemsAt<I, typename Stores::Scalar>(values), count), ...);
+    (itemAt<Nth>(stores).storeFirst(at, itemsAt<Nth, typename Stores::Scalar>(values), count), ...);
   }
 
   template <std::size_t Item, typename T, int N>

@@ -82,15 +82,15 @@ struct FoldTree<Measure, Enters, Node, TypeList<Operands...>> {
 template <template <typename> class Is, template <typename> class Enters, typename Node>
 constexpr std::size_t kCountIn = FoldTree<Is, Enters, Node>::kSum;
 
-template <std::size_t... I, typename... Operands, typename Visit>
-void forEachItem([[maybe_unused]] const TupleItems<std::index_sequence<I...>, Operands...>& operands,
+template <std::size_t... Nth, typename... Operands, typename Visit>
+void forEachItem([[maybe_unused]] const TupleItems<std::index_sequence<Nth...>, Operands...>& operands,
                  [[maybe_unused]] const Visit& visit) {
-  (visit(itemAt<I>(operands)), ...);
+  (visit(itemAt<Nth>(operands)), ...);
 }
 
-template <std::size_t... I, typename... Operands, typename Rewrite>
-auto mapItems(const TupleItems<std::index_sequence<I...>, Operands...>& operands, const Rewrite& rewrite) {
-  return Tuple<decltype(rewrite(itemAt<I>(operands)))...>{{{rewrite(itemAt<I>(operands))}...}};
+template <std::size_t... Nth, typename... Operands, typename Rewrite>
+auto mapItems(const TupleItems<std::index_sequence<Nth...>, Operands...>& operands, const Rewrite& rewrite) {
+  return Tuple<decltype(rewrite(itemAt<Nth>(operands)))...>{{{rewrite(itemAt<Nth>(operands))}...}};
 }
 
 // The node over `rewrite(operand)` of each operand. They go from left to right, which fixes the order of kernels.

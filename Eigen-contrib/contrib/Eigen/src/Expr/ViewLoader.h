@@ -21,75 +21,76 @@ struct ViewLoader {
     return {itemAt<0>(other), map, size};
   }
 
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE Pack<HeldRun<Scalar, N>, Runs::kCount> fetch(const Runs& runs) const {
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE Pack<HeldPacket<Scalar, N>, Packets::kCount> fetch(const Packets& packets) const {
     if constexpr (kIsDense && N > 1 && kMovesAsWords<Scalar, N>) {
       const Scalar* origin = operand.data + map.origin;
-      const unsigned bits = map.grain | static_cast<unsigned>(runs.at(0)) | runs.distanceBits();
-      if ((bits % N | misalignment(origin, N * sizeof(Scalar))) == 0) return fetchAligned<N>(origin, runs);
+      const unsigned bits = map.grain | static_cast<unsigned>(packets.at(0)) | packets.distanceBits();
+      if ((bits % N | misalignment(origin, N * sizeof(Scalar))) == 0) return fetchAligned<N>(origin, packets);
     }
-    return fetchAny<N>(runs);
+    return fetchAny<N>(packets);
   }
 
-  // The usual case, such as a scale for each column, needs no test of seams or bounds.
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE auto fetchAligned(const Scalar* origin, const Runs& runs) const {
-    constexpr int kU = Runs::kCount;
+  // The usual case, such as a scale for each column, needs no test of boundaries or bounds.
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE auto fetchAligned(const Scalar* origin, const Packets& packets) const {
+    constexpr int kU = Packets::kCount;
     Pack<int, kU> starts;
-    forEachConstant<kU>([&](int u) { starts[u] = static_cast<int>(wantedPosition(runs, u)); });
+    forEachConstant<kU>([&](int u) { starts[u] = static_cast<int>(wantedPosition(packets, u)); });
     const auto distances = map.distancesOf(starts);
-    Pack<HeldRun<Scalar, N>, kU> values;
+    Pack<HeldPacket<Scalar, N>, kU> values;
     forEachConstant<kU>([&](int u) {
-      values[u] =
-          copyBits<HeldRun<Scalar, N>>(loadAligned<Words<N * sizeof(Scalar)>>(origin + static_cast<int>(distances[u])));
+      values[u] = copyBits<HeldPacket<Scalar, N>>(
+          loadAligned<Words<N * sizeof(Scalar)>>(origin + static_cast<int>(distances[u])));
     });
     return values;
   }
 
-  // A run that stays within the fastest axis is one run of the operand where that axis is contiguous, either way, and
-  // one element where it is broadcast.
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE auto fetchAny(const Runs& runs) const {
-    constexpr int kU = Runs::kCount;
+  // A packet that stays within the fastest axis is one packet of the operand where that axis is contiguous, either way,
+  // and one element where it is broadcast.
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE auto fetchAny(const Packets& packets) const {
+    constexpr int kU = Packets::kCount;
     const Index stride = map.axes[0].stride;
-    const unsigned wanted = (1U << smaller(runs.count, kU)) - 1;
-    Pack<HeldRun<Scalar, N>, kU> values{};
-    unsigned seamed = wanted;
+    const unsigned wanted = (1U << smaller(packets.count, kU)) - 1;
+    Pack<HeldPacket<Scalar, N>, kU> values{};
+    unsigned crossing = wanted;
     if (N == 1 || (stride >= -1 && stride <= 1 && map.axes[0].extent.divisor() >= N)) {
-      const auto places = map.template locate<N>(startsOf(runs));
-      ScatteredRuns<kU> sources{places.offsets, runs.count};
-      seamed &= places.crossing;
+      const auto places = map.template locate<N>(startsOf(packets));
+      ScatteredPackets<kU> sources{places.offsets, packets.count};
+      crossing &= places.crossing;
       if (N == 1 || stride == 0) {
-        read<1>(sources, wanted & ~seamed, values);
+        read<1>(sources, wanted & ~crossing, values);
       } else if constexpr (N > 1) {
         if (stride < 0)
           forEachConstant<kU>([&](int u) { sources.positions[u] -= (places.crossing >> u & 1) != 0 ? 0 : N - 1; });
-        read<N>(sources, wanted & ~seamed, values);
+        read<N>(sources, wanted & ~crossing, values);
         if (stride < 0) forEachConstant<kU>([&](int u) { values[u] = reversed(values[u]); });
       }
     }
-    readSeamed(runs, seamed, values, [&](auto start) { return readAcrossSeams<N>(start); });
+    readCrossing(packets, crossing, values, [&](auto start) { return readAcrossBoundaries<N>(start); });
     return values;
   }
 
-  // With short axes every run is read this way, so it is kept cheap where no bounds or functors are in the way.
+  // With short axes every packet is read this way, so it is kept cheap where no bounds or functors are in the way.
   template <int N>
-  EIGEN_GPU_DEVICE HeldRun<Scalar, N> readAcrossSeams(Index start) const {
+  EIGEN_GPU_DEVICE HeldPacket<Scalar, N> readAcrossBoundaries(Index start) const {
     if constexpr (kIsDense) {
       if (map.narrow && start + N <= size) {
         constexpr int kAtOnce = smaller(N, 8);
         const Scalar* origin = operand.data + map.origin;
-        Pack<Scalar, N> run;
+        Pack<Scalar, N> packet;
         forEachConstant<N / kAtOnce>([&](int group) {
           Pack<int, kAtOnce> indices;
           forEachConstant<kAtOnce>([&](int k) { indices[k] = static_cast<int>(start) + group * kAtOnce + k; });
           const auto distances = map.distancesOf(indices);
-          forEachConstant<kAtOnce>([&](int k) { run[group * kAtOnce + k] = origin[static_cast<int>(distances[k])]; });
+          forEachConstant<kAtOnce>(
+              [&](int k) { packet[group * kAtOnce + k] = origin[static_cast<int>(distances[k])]; });
         });
-        return HeldRun<Scalar, N>::of(run);
+        return HeldPacket<Scalar, N>::of(packet);
       }
     }
-    return HeldRun<Scalar, N>::of(readApart<N>(*this, start, size));
+    return HeldPacket<Scalar, N>::of(readApart<N>(*this, start, size));
   }
 
   template <typename Values>
@@ -97,29 +98,29 @@ struct ViewLoader {
     return values[u][k];
   }
 
-  // Reads `Count` elements of each run that has a bit in `whole`: all N, or the one that fills it. From memory it
-  // takes the other runs too, since choosing among them would wait for the loads.
+  // Reads `Count` elements of each packet that has a bit in `whole`: all N, or the one that fills it. From memory it
+  // takes the other packets too, since choosing among them would wait for the loads.
   template <int Count, int N, int U>
-  EIGEN_GPU_DEVICE void read(const ScatteredRuns<U>& sources, unsigned whole,
-                             Pack<HeldRun<Scalar, N>, U>& values) const {
+  EIGEN_GPU_DEVICE void read(const ScatteredPackets<U>& sources, unsigned whole,
+                             Pack<HeldPacket<Scalar, N>, U>& values) const {
     if (N > 1 && whole == 0) return;
     const auto fetched = operand.template fetch<Count>(sources);
     forEachConstant<U>([&](int u) {
       if constexpr (kIsDense && Count == N && sizeof(Scalar) < 4 && kMovesAsWords<Scalar, N>) {
-        values[u].parts = fetched.runs[u];
+        values[u].parts = fetched.packets[u];
       } else if (kIsDense || (whole >> u & 1) != 0) {
-        Pack<Scalar, N> run;
-        forEachConstant<N>([&](int k) { run[k] = k < Count ? operand.get(fetched, u, k) : run[0]; });
-        values[u] = HeldRun<Scalar, N>::of(run);
+        Pack<Scalar, N> packet;
+        forEachConstant<N>([&](int k) { packet[k] = k < Count ? operand.get(fetched, u, k) : packet[0]; });
+        values[u] = HeldPacket<Scalar, N>::of(packet);
       }
     });
   }
 
   template <int N>
-  static EIGEN_GPU_DEVICE HeldRun<Scalar, N> reversed(const HeldRun<Scalar, N>& held) {
-    Pack<Scalar, N> run;
-    forEachConstant<N>([&](int k) { run[k] = held[N - 1 - k]; });
-    return HeldRun<Scalar, N>::of(run);
+  static EIGEN_GPU_DEVICE HeldPacket<Scalar, N> reversed(const HeldPacket<Scalar, N>& held) {
+    Pack<Scalar, N> packet;
+    forEachConstant<N>([&](int k) { packet[k] = held[N - 1 - k]; });
+    return HeldPacket<Scalar, N>::of(packet);
   }
 
   Operand operand;

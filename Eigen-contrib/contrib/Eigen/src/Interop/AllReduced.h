@@ -43,15 +43,20 @@ struct AllReducedNode;
 }  // namespace gpu
 }  // namespace internal
 
-// It owns the partial results of all ranks, and assigning it merges them. So an open group, which holds back the
-// exchange, only has to end before that. Copies, and expressions, share it.
+/// The result of a reduction across ranks, as an expression. It owns the partial results of all ranks, and assigning it
+/// merges them. So an open group, which holds back the exchange, only has to end before that. Copies, and expressions,
+/// share it.
+/// @ingroup nccl
 template <typename T, int Rank, int Layout>
 class contrib::AllReduced : public internal::gpu::AddedOp<AllReduced<T, Rank, Layout>> {
  public:
-  // It holds nothing until another is moved into it.
+  /// It holds nothing until another is moved into it.
   AllReduced() = default;
+  /// Shares the result.
   EIGEN_GPU_HOST_DEVICE AllReduced(const AllReduced& other) : AllReduced::AddedOp(), result_(other.result_) {}
+  /// Leaves `other` empty.
   AllReduced(AllReduced&& other) noexcept : result_(std::exchange(other.result_, Result())) {}
+  /// Shares the result.
   AllReduced& operator=(AllReduced other) noexcept {
     result_ = other.result_;
     return *this;
@@ -94,15 +99,15 @@ struct AllReducedNode : ComputedNode<T> {
 };
 
 template <typename T, int Rank, int Order>
-auto translate(const contrib::AllReduced<T, Rank, Order>& expr, Verdict& verdict) {
+auto translate(const contrib::AllReduced<T, Rank, Order>& expr, ShapeCheck& check) {
   using Node = AllReducedNode<T, Rank>;
   const auto* result = Node::resultOf(expr);
-  if (!verdict.require(result != nullptr, "an empty AllReduced is read: it was never set, or has been moved from")) {
+  if (!check.require(result != nullptr, "an empty AllReduced is read: it was never set, or has been moved from")) {
     return translation(Node{}, Shape<Rank>{});
   }
-  if (!result->exchanged) verdict.abandon();
-  verdict.require(result->exchange.isOn(verdict.device().stream()),
-                  "an AllReduced is assigned on another stream than that of its reduction");
+  if (!result->exchanged) check.abandon();
+  check.require(result->exchange.isOn(check.device().stream()),
+                "an AllReduced is assigned on another stream than that of its reduction");
   const ShardSlots& slots = result->exchange.slots();
   const TensorNode<char, Rank> exchanged{{slots.begin, static_cast<Index>(slots.bytes) * slots.ranks}, result->shape};
   return translation(Node{{countElements(result->shape)}, result, exchanged}, result->shape);

@@ -21,10 +21,10 @@ bool isDense(const Shape<Rank>& shape, const Shape<Rank>& strides) {
 
 inline bool refuseImport(const std::string& fault) { return reportViolation("the DLPack tensor " + fault); }
 
-inline bool isWithinReach(const DLDevice& place, int card) {
-  const DLDevice own{deviceTypeOf(MemoryKind::Device), card};
+inline bool isWithinReach(const DLDevice& place, int ordinal) {
+  const DLDevice own{deviceTypeOf(MemoryKind::Device), ordinal};
   const bool reached = place.device_type == own.device_type
-                           ? place.device_id == card
+                           ? place.device_id == ordinal
                            : place.device_type == deviceTypeOf(MemoryKind::Pinned) ||
                                  place.device_type == deviceTypeOf(MemoryKind::Managed);
   return reached || refuseImport("is on " + nameOf(place) + ", but the GpuDevice is on " + nameOf(own));
@@ -69,8 +69,9 @@ bool fitsAMap(const DLTensor& tensor, Index most_elements) {
 
 namespace contrib {
 
-// `Plain` is a Tensor type, const for a view that cannot be written. The view owns nothing. After a refusal, which has
-// been reported, its data is null and its extents are zero.
+/// Views another library's tensor. `Plain` is a Tensor type, const for a view that cannot be written. The view owns
+/// nothing. After a refusal, which has been reported, its data is null and its extents are zero.
+/// @ingroup dlpack
 template <typename Plain>
 TensorMap<Plain> fromDLPack(const GpuDevice& device, const DLTensor& tensor) {
   using namespace internal::gpu;
@@ -81,7 +82,7 @@ TensorMap<Plain> fromDLPack(const GpuDevice& device, const DLTensor& tensor) {
 
   const bool usable =
       hasTypeAndRank(tensor, dataTypeOf<Scalar>(), kRank) &&
-      onStreamOf(device, [&](Context& context) { return isWithinReach(tensor.device, context.card().index()); }) &&
+      onStreamOf(device, [&](Context& context) { return isWithinReach(tensor.device, context.device().index()); }) &&
       fitsAMap<kRank, kLayout>(tensor, std::numeric_limits<IndexType>::max());
   void* data = usable && tensor.data != nullptr ? static_cast<char*>(tensor.data) + tensor.byte_offset : nullptr;
   return TensorMap<Plain>(static_cast<Scalar*>(data),

@@ -25,9 +25,9 @@ struct ShardSlots {
   EIGEN_GPU_HOST_DEVICE ShardHeader* header(Index rank) const {
     return reinterpret_cast<ShardHeader*>(begin + static_cast<std::size_t>(rank) * bytes);
   }
-  template <typename Partial>
-  EIGEN_GPU_HOST_DEVICE Partial* partials(Index rank) const {
-    return reinterpret_cast<Partial*>(header(rank) + 1);
+  template <typename Accumulator>
+  EIGEN_GPU_HOST_DEVICE Accumulator* partials(Index rank) const {
+    return reinterpret_cast<Accumulator*>(header(rank) + 1);
   }
 };
 
@@ -47,17 +47,17 @@ inline constexpr bool kFindsPosition<ArgExtreme<Largest, Value, Index>> = true;
 // The reducer of one shard: it stops short of rounding and dividing.
 template <typename Reducer>
 struct Unfinished : Reducer {
-  using Result = typename Reducer::Partial;
+  using Result = typename Reducer::Accumulator;
 
-  EIGEN_GPU_HOST_DEVICE Result finish(Result partial, [[maybe_unused]] const FoldShape& shape) const {
-    if constexpr (kFindsPosition<Reducer>) partial.position = Reducer::finish(partial, shape);
-    return partial;
+  EIGEN_GPU_HOST_DEVICE Result finish(Result accumulator, [[maybe_unused]] const ReducedCount& shape) const {
+    if constexpr (kFindsPosition<Reducer>) accumulator.position = Reducer::finish(accumulator, shape);
+    return accumulator;
   }
 };
 
 template <typename Reducer>
 struct MergeShards {
-  using Partial = typename Reducer::Partial;
+  using Accumulator = typename Reducer::Accumulator;
 
   ShardSlots slots;
   Index step;  // between the positions of neighbours along the sharded axis
@@ -71,17 +71,17 @@ struct MergeShards {
       extent += slots.header(rank)->extent;
     }
     const Reducer reducer{};
-    Partial total = reducer.identity();
+    Accumulator total = reducer.identity();
     Index start = 0;
     for (int rank = 0; rank < slots.ranks; ++rank) {
       const ShardHeader shard = *slots.header(rank);
       if (shard.count == 0) continue;
-      Partial partial = slots.partials<Partial>(rank)[output];
+      Accumulator accumulator = slots.partials<Accumulator>(rank)[output];
       if constexpr (kFindsPosition<Reducer>) {
         const Index slab = step * shard.extent;
-        partial.position = (partial.position / slab * extent + start) * step + partial.position % slab;
+        accumulator.position = (accumulator.position / slab * extent + start) * step + accumulator.position % slab;
       }
-      reducer.merge(total, partial);
+      reducer.merge(total, accumulator);
       start += shard.extent;
     }
     results[output] = reducer.finish(total, {count, {}});

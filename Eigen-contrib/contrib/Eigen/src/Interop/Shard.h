@@ -22,8 +22,10 @@ std::uint64_t signatureOf(const Lists&... lists) {
 
 }  // namespace internal::gpu
 
-// The whole is the shards of all ranks, in the order of their ranks, joined along one axis. Each member queues a local
-// reduction and the exchange of its results, so every rank must call it, with the same axes.
+/// One rank's part of a tensor, with the reductions of the whole. The whole is the shards of all ranks, in the order of
+/// their ranks, joined along one axis. Each member queues a local reduction and the exchange of its results, so every
+/// rank must call it, with the same axes.
+/// @ingroup nccl
 template <typename Expr>
 class contrib::Shard {
   using T = internal::gpu::ScalarOf<Expr>;
@@ -34,38 +36,48 @@ class contrib::Shard {
   static_assert(kRank > 0, "A shard needs an axis to be joined along; reshape a scalar to one element.");
 
  public:
-  // It refers to the tensors in `part`, as any expression does.
+  /// `part` is joined with the other ranks' along `axis`. It refers to the tensors in `part`, as any expression does.
   Shard(const GpuDevice& device, internal::gpu::gpuComm_t comm, const TensorBase<Expr, ReadOnlyAccessors>& part,
         Index axis)
       : device_(device), comm_(comm), part_(static_cast<const Expr&>(part)), axis_(axis) {}
 
-  // `axes` includes the sharded one.
+  /// The sum over `axes`, which include the sharded one.
   template <typename Axes>
   auto sum(const Axes& axes) const {
-    return fold<internal::SumReducer<T>>(Kind::Sum, axes);
+    return reduceBy<internal::SumReducer<T>>(Kind::Sum, axes);
   }
+  /// The mean over them.
   template <typename Axes>
   auto mean(const Axes& axes) const {
-    return fold<internal::MeanReducer<T>>(Kind::Mean, axes);
+    return reduceBy<internal::MeanReducer<T>>(Kind::Mean, axes);
   }
+  /// The maximum over them.
   template <typename Axes>
   auto maximum(const Axes& axes) const {
-    return fold<internal::MaxReducer<T, PropagateNaN>>(Kind::Maximum, axes);
+    return reduceBy<internal::MaxReducer<T, PropagateNaN>>(Kind::Maximum, axes);
   }
+  /// The minimum over them.
   template <typename Axes>
   auto minimum(const Axes& axes) const {
-    return fold<internal::MinReducer<T, PropagateNaN>>(Kind::Minimum, axes);
+    return reduceBy<internal::MinReducer<T, PropagateNaN>>(Kind::Minimum, axes);
   }
 
+  /// The sum of all elements.
   auto sum() const { return sum(allAxes()); }
+  /// Their mean.
   auto mean() const { return mean(allAxes()); }
+  /// Their maximum.
   auto maximum() const { return maximum(allAxes()); }
+  /// Their minimum.
   auto minimum() const { return minimum(allAxes()); }
 
-  // An index into the whole's storage, or along `axis`, which is the sharded one.
+  /// The index of the maximum in the whole's storage.
   auto argmax() const { return find<true>(Kind::ArgMax, allAxes()); }
+  /// That of the minimum.
   auto argmin() const { return find<false>(Kind::ArgMin, allAxes()); }
+  /// The indices of the maxima along `axis`, which is the sharded one.
   auto argmax(Index axis) const { return find<true>(Kind::ArgMaxAlong, internal::gpu::Shape<1>{axis}); }
+  /// Those of the minima.
   auto argmin(Index axis) const { return find<false>(Kind::ArgMinAlong, internal::gpu::Shape<1>{axis}); }
 
  private:
@@ -74,7 +86,7 @@ class contrib::Shard {
   static Shape allAxes() { return internal::gpu::allAxesOf<Expr>(); }
 
   template <typename Op, typename Axes>
-  auto fold(Kind kind, const Axes& axes) const {
+  auto reduceBy(Kind kind, const Axes& axes) const {
     using namespace internal::gpu;
     return reduce<LoweredReducer<Op, Expr>>(kind, toShape<kLengthOf<Axes>>(axes));
   }
@@ -82,43 +94,43 @@ class contrib::Shard {
   template <bool Largest, std::size_t Axes>
   auto find(Kind kind, const std::array<Index, Axes>& axes) const {
     using namespace internal::gpu;
-    return reduce<decltype(argExtremeFold<Largest, std::pair<DenseIndex, T>>())>(kind, axes);
+    return reduce<decltype(argExtremeReducer<Largest, std::pair<DenseIndex, T>>())>(kind, axes);
   }
 
   template <typename Reducer, std::size_t Axes>
   auto reduce(Kind kind, const std::array<Index, Axes>& axes) const {
     using namespace internal::gpu;
-    using Partial = typename Reducer::Partial;
+    using Accumulator = typename Reducer::Accumulator;
     constexpr int kKept = kRank - static_cast<int>(Axes);
-    const auto local = folded(part_, axes, Unfinished<Reducer>());
+    const auto local = reduced(part_, axes, Unfinished<Reducer>());
 
     AllReduced<typename Reducer::Result, kKept, kLayout> all;
     all.result_ = HostShared(std::make_shared<ShardedResult<typename Reducer::Result, kKept>>(device_, comm_));
     auto& result = *all.result_.get();
     result.queue_merge = queueShardMerge<Reducer>;
 
-    Verdict verdict(&device_);
-    const Shape shape = translate(part_, verdict).shape;
-    const ReducedShape<Expr, Axes> reduction(shape, axes, verdict);
+    ShapeCheck check(&device_);
+    const Shape shape = translate(part_, check).shape;
+    const ReducedShape<Expr, Axes> reduction(shape, axes, check);
     const Index outputs = countElements(reduction.kept);
-    verdict.require(axis_ >= 0 && axis_ < kRank, "a shard of shape ", shape, " is joined along axis ", axis_);
-    verdict.require(std::find(axes.begin(), axes.end(), axis_) != axes.end(), "a reduction over the axes ", axes,
-                    " leaves out axis ", axis_, ", along which its shard of shape ", shape, " is joined");
+    check.require(axis_ >= 0 && axis_ < kRank, "a shard of shape ", shape, " is joined along axis ", axis_);
+    check.require(std::find(axes.begin(), axes.end(), axis_) != axes.end(), "a reduction over the axes ", axes,
+                  " leaves out axis ", axis_, ", along which its shard of shape ", shape, " is joined");
     // Without the size of its result, a rank cannot even tell the others that it has failed.
-    if (!verdict.ok() && kKept > 0 && !reportViolation(verdict.cause())) return all;
+    if (!check.ok() && kKept > 0 && !reportViolation(check.cause())) return all;
 
     result.shape = reduction.kept;
     ShardHeader header{};
-    if (verdict.ok()) {
+    if (check.ok()) {
       header = {ShardHeader::Reduced, signature(kind, shape, reduction.reduced),
                 countElements(shape) / larger<Index>(outputs, 1), shape[axis_]};
       if (kKept == 0) result.step = stridesOf<Expr>(shape)[axis_];
     }
-    const std::size_t bytes = static_cast<std::size_t>(outputs) * sizeof(Partial);
+    const std::size_t bytes = static_cast<std::size_t>(outputs) * sizeof(Accumulator);
     result.exchanged = result.exchange.run(bytes, header, [&](void* slot) {
-      if (!verdict.ok()) return reportViolation(verdict.cause());
-      TensorMap<Tensor<Partial, kKept, kLayout>> partials(static_cast<Partial*>(slot),
-                                                          toDimensions<DenseIndex>(reduction.kept));
+      if (!check.ok()) return reportViolation(check.cause());
+      TensorMap<Tensor<Accumulator, kKept, kLayout>> partials(static_cast<Accumulator*>(slot),
+                                                              toDimensions<DenseIndex>(reduction.kept));
       return completes([&] { partials.device(device_) = local; });
     });
     return all;

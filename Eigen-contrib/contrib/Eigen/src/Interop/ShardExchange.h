@@ -14,10 +14,10 @@ class ShardExchange {
   // `reduce(partials)` fills that many bytes, and returns whether it could. If not, this rank still takes its part, so
   // that the others hear of the failure and do not wait for ever.
   template <typename Reduce>
-  bool run(std::size_t partial_bytes, ShardHeader header, const Reduce& reduce) {
+  bool run(std::size_t accumulator_bytes, ShardHeader header, const Reduce& reduce) {
     if (!findPlace()) return false;
-    if (partial_bytes == 0) return reduce(nullptr);
-    if (!allocate(partial_bytes)) return false;
+    if (accumulator_bytes == 0) return reduce(nullptr);
+    if (!allocate(accumulator_bytes)) return false;
     {
       OnFailure tell_the_others([&] { return writeHeaders({ShardHeader::Failed, 0, 0, 0}) && gather(); });
       if (!tell_the_others.unless(reduce(slots_.partials<char>(slots_.own)) && writeHeaders(header))) return false;
@@ -35,20 +35,21 @@ class ShardExchange {
 
  private:
   bool findPlace() {
-    int card = 0;
+    int ordinal = 0;
     return requireCommunicator(comm_) && settle() && EIGEN_GPU_TRY(gpuCommCount(comm_, &slots_.ranks)) &&
-           EIGEN_GPU_TRY(gpuCommRank(comm_, &slots_.own)) && EIGEN_GPU_TRY(gpuCommCard(comm_, &card)) &&
+           EIGEN_GPU_TRY(gpuCommRank(comm_, &slots_.own)) && EIGEN_GPU_TRY(gpuCommDevice(comm_, &ordinal)) &&
            onStreamOf(device(), [&](Context& context) {
-             const int own_card = context.card().index();
-             return card == own_card ||
+             const int own_ordinal = context.device().index();
+             return ordinal == own_ordinal ||
                     reportViolation("the communicator of rank " + std::to_string(slots_.own) + " is on GPU " +
-                                    std::to_string(card) + ", but the GpuDevice is on GPU " + std::to_string(own_card));
+                                    std::to_string(ordinal) + ", but the GpuDevice is on GPU " +
+                                    std::to_string(own_ordinal));
            });
   }
 
-  bool allocate(std::size_t partial_bytes) {
+  bool allocate(std::size_t accumulator_bytes) {
     constexpr std::size_t kAlignment = alignof(ShardHeader);
-    slots_.bytes = sizeof(ShardHeader) + (partial_bytes + kAlignment - 1) / kAlignment * kAlignment;
+    slots_.bytes = sizeof(ShardHeader) + (accumulator_bytes + kAlignment - 1) / kAlignment * kAlignment;
     std::size_t bytes = 0;
     if (__builtin_mul_overflow(slots_.bytes, slots_.ranks, &bytes)) bytes = SIZE_MAX;  // which the allocator refuses
     memory_ = allocateStorage(device(), bytes, true);
@@ -57,8 +58,8 @@ class ShardExchange {
   }
 
   bool writeHeaders(const ShardHeader& own) const {
-    return LAUNCH_GPU_KERNEL(forEachIndex, 1, kBlockThreads, 0, device(), StartsEarly(), WriteShardHeaders{slots_, own},
-                             Index{slots_.ranks});
+    return LAUNCH_GPU_KERNEL(forEachIndex, 1, kBlockThreads, 0, device(), DependentLaunch(),
+                             WriteShardHeaders{slots_, own}, Index{slots_.ranks});
   }
 
   bool gather() const {

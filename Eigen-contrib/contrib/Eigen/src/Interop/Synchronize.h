@@ -15,7 +15,8 @@ inline bool requireCommunicator(gpuComm_t comm) {
 
 namespace contrib {
 
-// As device.synchronize(), but it gives up once the communicator has an error. Returns false if anything was reported.
+/// As device.synchronize(), but it gives up once the communicator has an error. Returns false if anything was reported.
+/// @ingroup nccl
 inline bool synchronize(const GpuDevice& device, internal::gpu::gpuComm_t comm) {
   using namespace internal::gpu;
   const auto wait = [&](Context&) {

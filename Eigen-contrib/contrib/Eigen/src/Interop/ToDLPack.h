@@ -18,10 +18,10 @@ struct Exported {
   std::optional<contrib::GpuTensor<T, Rank, Layout>> owner;
 };
 
-// An empty tensor has no memory to ask about, and counts as being on the device's card.
+// An empty tensor has no memory to ask about, and counts as being on the device's GPU.
 inline bool findPlace(const GpuDevice& device, const void* data, bool empty, DLDevice& place) {
   return onStreamOf(device, [&](Context& context) {
-    PointerInfo memory{MemoryKind::Device, context.card().index()};
+    PointerInfo memory{MemoryKind::Device, context.device().index()};
     if (!empty) {
       memory = {};
       if (data != nullptr && !EIGEN_GPU_TRY(gpuGetPointerInfo(&memory, data))) return false;
@@ -36,8 +36,8 @@ inline bool findPlace(const GpuDevice& device, const void* data, bool empty, DLD
 template <typename T, int Rank, int Layout>
 Exported<T, Rank, Layout>* describeForExport(const GpuDevice& device, T* data, const Shape<Rank>& shape) {
   using Record = Exported<T, Rank, Layout>;
-  Verdict verdict;
-  if (!verdict.requireValid(shape, "the tensor given to toDLPack") && !reportViolation(verdict.cause())) return nullptr;
+  ShapeCheck check;
+  if (!check.requireValid(shape, "the tensor given to toDLPack") && !reportViolation(check.cause())) return nullptr;
   DLDevice place{};
   if (!findPlace(device, data, countElements(shape) == 0, place)) return nullptr;
 
@@ -55,10 +55,9 @@ Exported<T, Rank, Layout>* describeForExport(const GpuDevice& device, T* data, c
 
 namespace contrib {
 
-// Neither of these waits for the work that writes the tensor. The receiver calls the result's deleter, once. It is null
-// after a failure, which has been reported.
-
-// Lends the memory, which must outlive the result.
+/// Lends the memory, which must outlive the result. It does not wait for the work that writes the tensor. The receiver
+/// calls the result's deleter, once. The result is null after a failure, which has been reported.
+/// @ingroup dlpack
 template <typename T, int Rank, int Options, typename IndexType, int Alignment>
 [[nodiscard]] DLManagedTensor* toDLPack(const GpuDevice& device,
                                         const TensorMap<Tensor<T, Rank, Options, IndexType>, Alignment>& view) {
@@ -69,7 +68,9 @@ template <typename T, int Rank, int Options, typename IndexType, int Alignment>
   return exported != nullptr ? &exported->managed : nullptr;
 }
 
-// Gives the memory away, unless it fails. The deleter waits for the card, since the receiver may have used any stream.
+/// Gives the memory away, unless it fails. The deleter waits for the GPU, since the receiver may have used any stream.
+/// Otherwise it is as above.
+/// @ingroup dlpack
 template <typename T, int Rank, int Layout>
 [[nodiscard]] DLManagedTensor* toDLPack(GpuTensor<T, Rank, Layout>&& tensor) {
   using namespace internal::gpu;

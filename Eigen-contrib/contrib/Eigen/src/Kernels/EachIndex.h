@@ -1,4 +1,4 @@
-// The plainest kernel: a thread for each index. It serves steps whose reads follow no order that runs could use.
+// The plainest kernel: a thread for each index. It serves steps whose reads follow no order that packets could use.
 #pragma once
 
 #include "Queue.h"
@@ -7,7 +7,7 @@ namespace Eigen::internal::gpu {
 
 template <typename Action>
 __global__ void __launch_bounds__(kBlockThreads)
-    forEachIndex(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Action action, Index count) {
+    forEachIndex(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE Action action, Index count) {
   admitLaterWork();
   awaitEarlierWork();
   EIGEN_GPU_NO_UNROLL
@@ -20,10 +20,10 @@ __global__ void __launch_bounds__(kBlockThreads)
 template <typename Action>
 void queueForEachIndex(Queue& queue, const char* what, const Action& action, Index count) {
   if (count == 0) return;
-  queue.log(what, {{count, "threads"}});
+  queue.log(what, count, "threads");
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(forEachIndex, queue.blocksFor(divideUp(count, kBlockThreads)), kBlockThreads, 0,
-                             queue.device(), StartsEarly(), action, count);
+                             queue.device(), DependentLaunch(), action, count);
   });
 }
 

@@ -26,28 +26,29 @@ __global__ void __launch_bounds__(kBlockThreads)
     const Index first = plan.body_begin + (plan.tileOf(turn) * U * kBlockThreads + thread) * N;
     if (first >= plan.body_end) continue;
     constexpr int kStep = kBlockThreads * N;
-    const auto runs = runsWithin<U>(first, kStep, static_cast<int>(smaller(plan.body_end - first, Index{U} * kStep)));
-    const auto fetched = input.template fetch<N>(runs);
+    const auto packets =
+        packetsWithin<U>(first, kStep, static_cast<int>(smaller(plan.body_end - first, Index{U} * kStep)));
+    const auto fetched = input.template fetch<N>(packets);
     EIGEN_GPU_UNROLL
     for (int u = 0; u < U; ++u) {
-      if (!isWanted(runs, u)) break;
+      if (!isWanted(packets, u)) break;
       Pack<Scalar, N> values;
       EIGEN_GPU_UNROLL
       for (int k = 0; k < N; ++k) values[k] = input.get(fetched, u, k);
-      output.store(runs.at(u), values);
+      output.store(packets.at(u), values);
     }
   }
 }
 
 template <typename Input, typename Output>
 void queueElementwise(Queue& queue, const Input& input, const Output& output, Index size) {
-  constexpr int kN = runLengthFor(larger(Input::kWidest, Output::kWidest));
-  constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
+  constexpr int kN = packetLengthFor(larger(Input::kWidest, Output::kWidest));
+  constexpr int kU = packetsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
   if (size == 0) return;
   queue.then([&] {
     const auto misaligned = static_cast<Index>(output.phaseAt(0) % kN);
     const ElementwisePlan plan = planElementwise(size, misaligned, kN, kU, repeatDistance(input));
-    queue.log("elementwise", {{size, "elements"}, {kN, "to a run"}, {plan.turns, "blocks"}});
+    queue.log("elementwise", size, "elements", kN, "to a packet", plan.turns, "blocks");
     return LAUNCH_GPU_KERNEL(assignElementwise, queue.blocksFor(plan.turns), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, output, plan);
   });

@@ -1,11 +1,23 @@
-// How an elementwise assignment is cut into aligned runs.
+// How an elementwise assignment is cut into aligned packets.
 #pragma once
 
 #include "../Primitives/Index/FastDivisor.h"
 #include "../Primitives/Thread/WideAccess.h"
-#include "Tuning.h"
+#include "DeviceLimits.h"
 
 namespace Eigen::internal::gpu {
+
+// Chosen on an H100.
+struct ElementwisePolicy {
+  // What a broadcast repeats stays in the cache from one repeat to the next up to this size. Beyond it, blocks go
+  // through up to so many repeats together.
+  static constexpr Index kCachedRepeatBytes = Index{6} << 20;
+  static constexpr Index kMostRepeatsSideBySide = 64;
+
+  // A repeated stretch that is not whole packets is first laid end to end until it is, where the result has this many
+  // elements for each thread that the GPU holds.
+  static constexpr int kElementsPerThreadToAlignRepeats = 16;
+};
 
 struct ElementwisePlan {
   // The tile of the body that a block takes in this turn. It may lie past the end.
@@ -17,7 +29,7 @@ struct ElementwisePlan {
   }
 
   Index size = 0;
-  Index body_begin = 0;  // the elements in between are whole runs, aligned in the output
+  Index body_begin = 0;  // the elements in between are whole packets, aligned in the output
   Index body_end = 0;
   Index body_turns = 0;
   Index turns = 0;  // one more, if there are elements outside the body
@@ -29,24 +41,24 @@ struct ElementwisePlan {
 
 // `misaligned` is how many elements the output starts past an aligned address. The input reads the same memory again
 // every `repeat_distance` elements, or never if that is zero.
-inline ElementwisePlan planElementwise(Index size, Index misaligned, int run_length, int runs_per_thread,
+inline ElementwisePlan planElementwise(Index size, Index misaligned, int packet_length, int packets_per_thread,
                                        Index repeat_distance) {
   ElementwisePlan plan;
   plan.size = size;
-  plan.body_begin = smaller(size, (run_length - misaligned) % run_length);
-  const Index runs = (size - plan.body_begin) / run_length;
-  const Index runs_per_tile = Index{kBlockThreads} * runs_per_thread;
-  plan.body_end = plan.body_begin + runs * run_length;
-  plan.body_turns = divideUp(runs, runs_per_tile);
-  if (repeat_distance / run_length * kWideBytes >= kCachedRepeatBytes) {
-    const Index tiles_per_repeat = divideUp(repeat_distance / run_length, runs_per_tile);
+  plan.body_begin = smaller(size, (packet_length - misaligned) % packet_length);
+  const Index packets = (size - plan.body_begin) / packet_length;
+  const Index packets_per_tile = Index{kBlockThreads} * packets_per_thread;
+  plan.body_end = plan.body_begin + packets * packet_length;
+  plan.body_turns = divideUp(packets, packets_per_tile);
+  if (repeat_distance / packet_length * kWideBytes >= ElementwisePolicy::kCachedRepeatBytes) {
+    const Index tiles_per_repeat = divideUp(repeat_distance / packet_length, packets_per_tile);
     const Index repeats = divideUp(plan.body_turns, tiles_per_repeat);
-    const Index side_by_side = divideUp(repeats, divideUp(repeats, kMostRepeatsSideBySide));
+    const Index side_by_side = divideUp(repeats, divideUp(repeats, ElementwisePolicy::kMostRepeatsSideBySide));
     plan.side_by_side = FastDivisor(side_by_side);
     plan.tiles_per_repeat = FastDivisor(tiles_per_repeat);
     plan.body_turns = roundUp(repeats, side_by_side) * tiles_per_repeat;
   }
-  plan.turns = plan.body_turns + (runs * run_length < size ? 1 : 0);
+  plan.turns = plan.body_turns + (packets * packet_length < size ? 1 : 0);
   return plan;
 }
 

@@ -11,32 +11,34 @@ namespace Eigen::internal::gpu {
 // Takes each split's result: the output itself where there is one split, or else a place among the partials.
 template <typename Reducer, typename Store>
 struct ReduceOutput {
-  using Partial = typename Reducer::Partial;
+  using Accumulator = typename Reducer::Accumulator;
 
-  EIGEN_GPU_DEVICE void finish(Index output, const Partial& total) const {
-    store.storeFirst(output, Pack<typename Reducer::Result, 1>{{reducer.finish(total, fold)}}, 1);
+  EIGEN_GPU_DEVICE void finish(Index output, const Accumulator& total) const {
+    store.storeFirst(output, Pack<typename Reducer::Result, 1>{{reducer.finish(total, reduced)}}, 1);
   }
 
-  [[nodiscard]] EIGEN_GPU_DEVICE bool emit(Index output, Index split, const Partial& partial) const {
-    return emitRun(output, split, Pack<Partial, 1>{{partial}}, 1);
+  [[nodiscard]] EIGEN_GPU_DEVICE bool emit(Index output, Index split, const Accumulator& accumulator) const {
+    return emitPacket(output, split, Pack<Accumulator, 1>{{accumulator}}, 1);
   }
 
-  // The first `count` of a run of adjacent outputs. Returns false, and writes nothing, if their slots are out of range.
+  // The first `count` of a packet of adjacent outputs. Returns false, and writes nothing, if their slots are out of
+  // range.
   template <int N>
-  [[nodiscard]] EIGEN_GPU_DEVICE bool emitRun(Index first, Index split, const Pack<Partial, N>& run, int count) const {
+  [[nodiscard]] EIGEN_GPU_DEVICE bool emitPacket(Index first, Index split, const Pack<Accumulator, N>& packet,
+                                                 int count) const {
     if (count == 0) return true;
     if (first + count > outputs || split >= splits) return false;
     if constexpr (Reducer::kMerges) {
       if (splits > 1) {
         forEachConstant<N>([&](int k) {
-          if (k < count) partials[split * outputs + first + k] = run[k];
+          if (k < count) partials[split * outputs + first + k] = packet[k];
         });
         return true;
       }
     }
     Pack<typename Reducer::Result, N> values{};
     forEachConstant<N>([&](int k) {
-      if (k < count) values[k] = reducer.finish(run[k], fold);
+      if (k < count) values[k] = reducer.finish(packet[k], reduced);
     });
     store.storeFirst(first, values, count);
     return true;
@@ -48,12 +50,15 @@ struct ReduceOutput {
   }
 
   Reducer reducer;
-  FoldShape fold;
+  ReducedCount reduced;
   Store store;
-  Partial* partials;
+  Accumulator* partials;
   Index splits;
   Index outputs;
 };
+
+// Partial results that a thread of the second kernel loads at once.
+constexpr int kPartialsInFlight = 12;
 
 // Each lane reads a few partials, all at once. One lane takes as many as a cluster can have, in its order.
 inline int log2LanesToMerge(Index splits) {
@@ -64,8 +69,8 @@ inline int log2LanesToMerge(Index splits) {
 // 2^log2_lanes threads merge the partials of each output, in a fixed order.
 template <typename Reducer, typename Store>
 __global__ void __launch_bounds__(kBlockThreads, 1)
-    mergePartials(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output, int log2_lanes) {
-  constexpr int kU = sizeof(typename Reducer::Partial) <= kWideBytes ? kPartialsInFlight : 1;
+    mergePartials(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output, int log2_lanes) {
+  constexpr int kU = sizeof(typename Reducer::Accumulator) <= kWideBytes ? kPartialsInFlight : 1;
   admitLaterWork();
   const Index outputs = output.outputs;
   const int lanes = 1 << log2_lanes;
@@ -94,9 +99,9 @@ template <typename Reducer, typename Store>
 void queueMerge(Queue& queue, const ReduceOutput<Reducer, Store>& output) {
   const int log2_lanes = log2LanesToMerge(output.splits);
   const unsigned blocks = queue.blocksFor(divideUp(output.outputs << log2_lanes, kBlockThreads));
-  queue.log("merge the splits", {{output.outputs, "outputs"}, {output.splits, "splits"}});
+  queue.log("merge the splits", output.outputs, "outputs", output.splits, "splits");
   queue.then([&] {
-    return LAUNCH_GPU_KERNEL(mergePartials, blocks, kBlockThreads, 0, queue.device(), StartsEarly(), output,
+    return LAUNCH_GPU_KERNEL(mergePartials, blocks, kBlockThreads, 0, queue.device(), DependentLaunch(), output,
                              log2_lanes);
   });
 }

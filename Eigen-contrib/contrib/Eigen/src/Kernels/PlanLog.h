@@ -15,19 +15,23 @@ inline bool logsPlans() {
   return logs;
 }
 
-struct PlanFigure {
-  Index value;
-  const char* unit;
+struct PlanWord {
+  explicit PlanWord(Index value) : number(value) {}
+  explicit PlanWord(const char* text) : unit(text) {}
+
+  Index number = 0;
+  const char* unit = nullptr;
 };
 
 class PlanLog {
  public:
   explicit PlanLog(std::string assignment) : assignment_(std::move(assignment)) {}
 
-  EIGEN_GPU_COLD void addKernel(const char* what, std::initializer_list<PlanFigure> figures) {
+  EIGEN_GPU_COLD void addKernel(const char* what, std::initializer_list<PlanWord> figures) {
     steps_ += "  " + std::to_string(++kernels_) + ". " + what;
-    for (const PlanFigure& figure : figures) {
-      steps_ += (&figure == figures.begin() ? ": " : ", ") + std::to_string(figure.value) + " " + figure.unit;
+    for (const PlanWord& word : figures) {
+      steps_ += word.unit != nullptr ? " " : &word == figures.begin() ? ": " : ", ";
+      steps_ += word.unit != nullptr ? word.unit : std::to_string(word.number);
     }
     steps_ += "\n";
   }

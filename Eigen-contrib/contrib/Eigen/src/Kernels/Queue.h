@@ -9,10 +9,14 @@
 #include "../Runtime/Memory/Temporaries.h"
 #include "../Runtime/Vendor/Cluster.h"
 #include "../Runtime/Vendor/VendorLibrary.h"
+#include "DeviceLimits.h"
 #include "PlanLog.h"
-#include "Tuning.h"
 
 namespace Eigen::internal::gpu {
+
+// Clusters are used while the grid takes at most one part in this many of the GPU. In a larger one, waiting for room
+// for a whole cluster costs more than a second kernel does.
+constexpr int kDevicePartsForClusters = 2;
 
 // Only its address matters.
 template <typename T>
@@ -21,12 +25,12 @@ inline char type_tag;
 // Once a step has failed, and been reported, no later one runs.
 class Queue {
  public:
-  EIGEN_GPU_SHARED Queue(const GpuDevice& device, Context& context, const gpuDeviceProp_t& card)
+  EIGEN_GPU_SHARED Queue(const GpuDevice& device, Context& context, const gpuDeviceProp_t& limits)
       : device_(device),
         context_(context),
-        limits_{larger(card.multiProcessorCount, 1), larger(card.maxThreadsPerMultiProcessor, kBlockThreads),
-                static_cast<int>(sharedBytesOnRequest(card))},
-        max_blocks_(clampTo(device.maxBlocks(), 1, mostBlocks(card, kBlockThreads))),
+        limits_{larger(limits.multiProcessorCount, 1), larger(limits.maxThreadsPerMultiProcessor, kBlockThreads),
+                static_cast<int>(sharedBytesOnRequest(limits))},
+        max_blocks_(clampTo(device.maxBlocks(), 1, mostBlocks(limits, kBlockThreads))),
         temporaries_(device) {}
   EIGEN_GPU_SHARED ~Queue() {}
 
@@ -34,7 +38,7 @@ class Queue {
 
   const GpuDevice& device() const { return device_; }
   Context& context() const { return context_; }
-  const CardLimits& limits() const { return limits_; }
+  const DeviceLimits& limits() const { return limits_; }
   bool ok() const { return ok_; }
 
   // A kernel's blocks stride over its tiles, so the size of the grid never changes a result.
@@ -68,13 +72,14 @@ class Queue {
   // Whether it also should.
   template <typename Kernel>
   bool canCluster(Kernel* kernel, Index tiles, Index cluster_blocks) const {
-    return tiles * kBlockThreads <= limits_.residentThreads() / kCardPartsForClusters &&
+    return tiles * kBlockThreads <= limits_.residentThreads() / kDevicePartsForClusters &&
            hasClusters(kernel, kBlockThreads, tiles, cluster_blocks);
   }
 
-  // Each kernel, and each call of a vendor's library, is described once.
-  void log(const char* what, std::initializer_list<PlanFigure> figures) {
-    if (log_ && ok_) log_->addKernel(what, figures);
+  // Describes each kernel, and each call of a vendor's library. `figures` are numbers and their units in turn.
+  template <typename... Figures>
+  void log(const char* what, Figures... figures) {
+    if (log_ && ok_) log_->addKernel(what, {PlanWord(figures)...});
   }
 
   // Runs `step`, which returns whether it succeeded.
@@ -142,7 +147,7 @@ class Queue {
 
   const GpuDevice& device_;
   Context& context_;
-  CardLimits limits_;
+  DeviceLimits limits_;
   int max_blocks_;
   Temporaries temporaries_;
   std::optional<PlanLog> log_;

@@ -23,14 +23,14 @@ class Assignment {
     const StreamInterface& stream = interfaceOf(device);
     StreamUse::run(stream, [&](StreamUse& use) {
       const FailureWatch watch;
-      const gpuDeviceProp_t& card = stream.deviceProperties();
+      const gpuDeviceProp_t& properties = stream.deviceProperties();
       if (watch.sawFailure()) return false;
 
-      OperandCheck operands(card, use, device.stream());
+      OperandCheck operands(properties, use, device.stream());
       showTensors(operands);
       if (!operands.ok()) return false;
 
-      Queue queue(device, use.context(), card);
+      Queue queue(device, use.context(), properties);
       if (logsPlans()) queue.startLog(name());
       queueKernels(operands.overlap(), queue);
       queue.finish();
@@ -63,20 +63,20 @@ struct TreeAssignment final : Assignment {
 
 // For two translations. `type_name` is that of the right side's expression.
 template <typename Target, typename Source>
-void assignTranslated(const Target& target, const Source& source, const char* type_name, Verdict& verdict) {
-  if (!verdict.requireSame(target.shape, source.shape, "the output and the expression assigned to it")) {
-    reportViolation(verdict.cause());
+void assignTranslated(const Target& target, const Source& source, const char* type_name, ShapeCheck& check) {
+  if (!check.requireSame(target.shape, source.shape, "the output and the expression assigned to it")) {
+    reportViolation(check.cause());
   } else if (target.size() != 0) {
-    TreeAssignment<Target, Source>(target, source, type_name).run(verdict.device());
+    TreeAssignment<Target, Source>(target, source, type_name).run(check.device());
   }
 }
 
 template <typename Output, typename Input>
 void assign(const Output& output, const Input& input, const GpuDevice& device) {
   if constexpr (isAssignable<Output, Input>()) {
-    Verdict verdict(&device);
-    const auto target = translate(output, verdict);
-    assignTranslated(target, translate(input, verdict), typeNameOf<Input>(), verdict);
+    ShapeCheck check(&device);
+    const auto target = translate(output, check);
+    assignTranslated(target, translate(input, check), typeNameOf<Input>(), check);
   }
 }
 

@@ -14,10 +14,10 @@
 namespace Eigen::internal::gpu {
 
 // The operation that one identifier stands for, if any.
-inline std::string operationNamed(std::string_view word) {
+EIGEN_GPU_COLD inline std::string operationNamed(std::string_view word) {
   static constexpr std::string_view kForms[][2] = {{"scalar_", "_op"}, {"Tensor", "Op"}, {"", "Reducer"}, {"", "Op"}};
   // These hold a functor or a reducer that names them, or they change no value.
-  static constexpr std::string_view kSilent[] = {"Cwise", "Reduction", "Reducer", "Reshaping", "ForcedEval", "Fold"};
+  static constexpr std::string_view kSilent[] = {"Cwise", "Reduc", "Reshaping", "ForcedEval"};
   static constexpr std::string_view kOurs[][2] = {{"RestoreOp", "spread"},
                                                   {"Moments", "variance"},
                                                   {"EuclideanNorm", "norm"},
@@ -40,7 +40,7 @@ inline std::string operationNamed(std::string_view word) {
   return {};
 }
 
-inline std::string operationsIn(std::string_view type) {
+EIGEN_GPU_COLD inline std::string operationsIn(std::string_view type) {
   const auto inWord = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
   std::vector<std::string> seen;
   std::string names;

@@ -19,9 +19,9 @@ struct ComputedEvaluator : AddedOpEvaluator<Expr, GpuDevice> {
 
   // After a fault in the shapes, which is reported, it is empty.
   ComputedEvaluator(const Expr& expr, const GpuDevice& device) : expr_(expr), device_(&device) {
-    Verdict verdict(&device);
-    const auto shape = translate(expr, verdict).shape;
-    valid_ = verdict.ok() || reportViolation(verdict.cause());
+    ShapeCheck check(&device);
+    const auto shape = translate(expr, check).shape;
+    valid_ = check.ok() || reportViolation(check.cause());
     this->setShape(valid_ ? shape : Shape<kRankOf<Expr>>{});
   }
 

@@ -28,9 +28,9 @@ void execute(const TensorAssignOp<Output, Input>& assignment, const GpuDevice& d
 // What evaluators written after Eigen's use to fill a buffer of their own.
 template <typename Arg, template <class> class MakePointer>
 void execute(const TensorEvalToOp<Arg, MakePointer>& evaluation, const GpuDevice& device) {
-  Verdict verdict(&device);
-  const auto shape = translate(evaluation.expression(), verdict).shape;
-  if (!verdict.ok() && !reportViolation(verdict.cause())) return;
+  ShapeCheck check(&device);
+  const auto shape = translate(evaluation.expression(), check).shape;
+  if (!check.ok() && !reportViolation(check.cause())) return;
   assign(MapLike<Arg>(evaluation.buffer(), toDimensions<DenseIndex>(shape)), evaluation.expression(), device);
 }
 

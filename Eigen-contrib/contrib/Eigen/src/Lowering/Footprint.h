@@ -14,7 +14,7 @@ class Footprint {
  public:
   // `views` starts at the tensor. Each has its length, and then its origin, and an extent and a stride for each axis.
   // One without numbers ends them.
-  Footprint(const void* data, std::size_t element_bytes, Index size, const std::vector<Index>& views)
+  EIGEN_GPU_COLD Footprint(const void* data, std::size_t element_bytes, Index size, const std::vector<Index>& views)
       : begin_(reinterpret_cast<std::intptr_t>(data)), element_bytes_(static_cast<Index>(element_bytes)) {
     for (std::size_t at = 0; at < views.size() && views[at] != 0; at += 1 + views[at]) {
       Strided& view = views_.emplace_back(Strided{views[at + 1], {}});
@@ -24,7 +24,7 @@ class Footprint {
   }
 
   // Slices, chips and strides of one tensor are told apart by their bounds. Only what is left has its elements listed.
-  bool meets(const Footprint& other) const {
+  EIGEN_GPU_COLD bool meets(const Footprint& other) const {
     const Span own = spanModulo(0), others = other.spanModulo(0);
     const Span common{std::max(own.begin, others.begin), std::min(own.end, others.end)};
     if (common.begin >= common.end || interleaves(other) || other.interleaves(*this)) return false;

@@ -12,12 +12,12 @@ namespace Eigen::internal::gpu {
 template <typename Evaluator, typename T>
 struct EvaluatorLoader : IndexLoader {
   using Scalar = T;
-  static constexpr std::size_t kWidest = kWideBytes;  // runs of one, so that adjacent threads read adjacent elements
+  static constexpr std::size_t kWidest = kWideBytes;  // packets of one, so that adjacent threads read adjacent elements
   static constexpr int kStreams = 1;
 
-  template <typename Runs>
-  EIGEN_GPU_DEVICE T get(const Runs& runs, int u, int k) const {
-    return keepingMask<T>(evaluator.coeff(static_cast<typename Evaluator::Index>(runs.at(u) + k)));
+  template <typename Packets>
+  EIGEN_GPU_DEVICE T get(const Packets& packets, int u, int k) const {
+    return keepingMask<T>(evaluator.coeff(static_cast<typename Evaluator::Index>(packets.at(u) + k)));
   }
 
   Evaluator evaluator;

@@ -12,8 +12,8 @@ namespace Eigen::internal::gpu {
 
 class OperandCheck {
  public:
-  OperandCheck(const gpuDeviceProp_t& card, StreamUse& use, gpuStream_t stream)
-      : card_(card), card_index_(use.context().card().index()), use_(use), stream_(stream) {}
+  OperandCheck(const gpuDeviceProp_t& properties, StreamUse& use, gpuStream_t stream)
+      : properties_(properties), ordinal_(use.context().device().index()), use_(use), stream_(stream) {}
 
   // The output comes first, then the inputs from left to right. The first fault is reported.
   EIGEN_GPU_SHARED void visit(const Operand& operand, const Access& access) {
@@ -43,9 +43,9 @@ class OperandCheck {
     if (own.kind == MemoryKind::Device) known_ = own;
     if (!locate(operand.begin())) return false;
     if (known_.kind == MemoryKind::Unknown) return acceptUnknown(operand);
-    if (known_.kind == MemoryKind::Device && known_.device != card_index_) {
+    if (known_.kind == MemoryKind::Device && known_.device != ordinal_) {
       return refuse(operand, "is on GPU " + std::to_string(known_.device) + ", but the assignment runs on GPU " +
-                                 std::to_string(card_index_));
+                                 std::to_string(ordinal_));
     }
     const PointerInfo& extent = own.bytes != 0 ? own : known_;
     if (extent.bytes == 0) return true;
@@ -72,7 +72,7 @@ class OperandCheck {
 
   // Memory allocated during a capture does not exist until the graph runs, so the runtime does not know it either.
   EIGEN_GPU_COLD bool acceptUnknown(const Operand& operand) const {
-    if (sharesHostMemory(card_)) return true;
+    if (sharesHostMemory(properties_)) return true;
     if (hostCanRead(operand.data)) return refuse(operand, "is pageable host memory: copy it to the device, or pin it");
     bool capturing = false;
     return EIGEN_GPU_TRY(gpuStreamIsCapturing(stream_, &capturing)) &&
@@ -86,8 +86,8 @@ class OperandCheck {
     return reportViolation(name + ", of shape " + operand.shape.toString() + " at " + address + ", " + fault);
   }
 
-  const gpuDeviceProp_t& card_;
-  int card_index_;
+  const gpuDeviceProp_t& properties_;
+  int ordinal_;
   StreamUse& use_;
   gpuStream_t stream_;
   int inputs_ = 0;

@@ -83,9 +83,9 @@ struct FuseTranspose : FuseElementwise {
     };
     constexpr std::size_t kWidest = larger(Input::kWidest, decltype(output())::kWidest);
     if constexpr (kWidest <= kWideBytes) {
-      if (const auto plan = planBoxesTo<runLengthFor(kWidest)>(queue, store, shuffle.map, size)) {
+      if (const auto plan = planBoxesTo<packetLengthFor(kWidest)>(queue, store, shuffle.map, size)) {
         const Input input = lower(shuffle.operand, queue);
-        queueBoxes<runLengthFor(kWidest)>(queue, input, output(), *plan);
+        queueBoxes<packetLengthFor(kWidest)>(queue, input, output(), *plan);
         return true;
       }
     }

@@ -111,7 +111,7 @@ struct MessagePart {
   template <std::size_t Rank>
   MessagePart(const std::array<Index, Rank>& shape) : extents(shape.data()), number(Rank), is_shape(true) {}
 
-  std::string toString() const {
+  EIGEN_GPU_COLD std::string toString() const {
     if (!is_shape) return text != nullptr ? text : std::to_string(number);
     std::string list;
     for (Index i = 0; i < number; ++i) list += (i == 0 ? "" : ", ") + std::to_string(extents[i]);
@@ -125,10 +125,10 @@ struct MessagePart {
 };
 
 // Keeps the first fault only: later ones tend to follow from it. A node does nothing with shapes once this has failed.
-class Verdict {
+class ShapeCheck {
  public:
   // `device` is the one that the shapes are worked out for, where that is a GPU.
-  explicit Verdict(const GpuDevice* device = nullptr) : device_(device) {}
+  explicit ShapeCheck(const GpuDevice* device = nullptr) : device_(device) {}
 
   const GpuDevice& device() const { return *device_; }
   bool ok() const { return cause_.empty() && !abandoned_; }
@@ -170,7 +170,7 @@ class Verdict {
   }
 
  private:
-  __attribute__((noinline)) void append(const MessagePart& part) { cause_ += part.toString(); }
+  EIGEN_GPU_COLD void append(const MessagePart& part) { cause_ += part.toString(); }
 
   const GpuDevice* device_;
   std::string cause_;
@@ -180,10 +180,10 @@ class Verdict {
 // The shape of an expression of three operands: that of the first with its rank.
 template <typename Expr, typename A, typename B, typename C>
 Shape<kRankOf<Expr>> shapeOfThree(const Shape<kRankOf<A>>& a, const Shape<kRankOf<B>>& b, const Shape<kRankOf<C>>& c,
-                                  const char* what, Verdict& verdict) {
+                                  const char* what, ShapeCheck& check) {
   static_assert(kLayoutsAgree<A, B> && kLayoutsAgree<A, C>,
                 "The operands have different layouts; convert one with swap_layout().");
-  if (!verdict.requireSame(a, b, what) || !verdict.requireSame(a, c, what)) return {};
+  if (!check.requireSame(a, b, what) || !check.requireSame(a, c, what)) return {};
   if constexpr (kRankOf<A> == kRankOf<Expr>) {
     return a;
   } else {

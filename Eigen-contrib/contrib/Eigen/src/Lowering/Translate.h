@@ -1,8 +1,8 @@
 // Turns Eigen's expression into our tree (Expr/Tree.h). Each operation overloads
 //
-//   auto translate(const ItsExpression&, Verdict&);
+//   auto translate(const ItsExpression&, ShapeCheck&);
 //
-// which translates its operands, notes in the verdict what is wrong with their shapes, and returns a Translation. This
+// which translates its operands, notes in the check what is wrong with their shapes, and returns a Translation. This
 // file has the leaves.
 #pragma once
 
@@ -35,38 +35,38 @@ template <typename Expr>
 inline constexpr bool kNamesItsOperand<Expr, std::void_t<decltype(std::declval<const Expr&>().expression())>> = true;
 
 template <typename T, std::size_t Rank>
-EIGEN_GPU_SHARED auto translateTensor(const T* data, const std::array<Index, Rank>& shape, Verdict& verdict) {
-  verdict.requireValid(shape, "a tensor");
+EIGEN_GPU_SHARED auto translateTensor(const T* data, const std::array<Index, Rank>& shape, ShapeCheck& check) {
+  check.requireValid(shape, "a tensor");
   return translation(TensorNode<T, Rank>{{data, countElements(shape)}, shape}, shape);
 }
 
 template <typename Expr, typename Operand>
-auto translateForeign(const Expr& expr, const Operand& operand, Verdict& verdict) {
+auto translateForeign(const Expr& expr, const Operand& operand, ShapeCheck& check) {
   Shape<kRankOf<Expr>> shape{};
-  if (verdict.ok())
-    shape = toShape<kRankOf<Expr>>(TensorEvaluator<const Expr, GpuDevice>(expr, verdict.device()).dimensions());
-  verdict.requireValid(shape, "an expression");
+  if (check.ok())
+    shape = toShape<kRankOf<Expr>>(TensorEvaluator<const Expr, GpuDevice>(expr, check.device()).dimensions());
+  check.requireValid(shape, "an expression");
   return translation(ForeignNode<Expr, Operand>{expr, operand}, shape);
 }
 
 // A TensorMap, a GpuTensor or a Tensor that lends its shape; or else an expression that we do not know.
 template <typename Expr>
-auto translate(const Expr& expr, Verdict& verdict) {
+auto translate(const Expr& expr, ShapeCheck& check) {
   if constexpr (kIsStored<Expr>) {
-    return translateTensor<ScalarOf<Expr>>(expr.data(), toShape<kRankOf<Expr>>(expr.dimensions()), verdict);
+    return translateTensor<ScalarOf<Expr>>(expr.data(), toShape<kRankOf<Expr>>(expr.dimensions()), check);
   } else if constexpr (kNamesItsOperand<Expr>) {
-    return translateForeign(expr, translate(expr.expression(), verdict).tree, verdict);
+    return translateForeign(expr, translate(expr.expression(), check).tree, check);
   } else {
-    return translateForeign(expr, UnseenTensors(), verdict);
+    return translateForeign(expr, UnseenTensors(), check);
   }
 }
 
 template <typename Plain>
-auto translate(const TensorRef<Plain>& ref, Verdict& verdict) {
+auto translate(const TensorRef<Plain>& ref, ShapeCheck& check) {
   const auto tensor = translateTensor<ScalarOf<TensorRef<Plain>>>(
-      ref.data(), toShape<kRankOf<TensorRef<Plain>>>(ref.dimensions()), verdict);
-  verdict.require(ref.data() != nullptr || tensor.size() == 0, "a TensorRef of shape ", tensor.shape,
-                  " refers to an expression, which only the host can evaluate: use the expression itself");
+      ref.data(), toShape<kRankOf<TensorRef<Plain>>>(ref.dimensions()), check);
+  check.require(ref.data() != nullptr || tensor.size() == 0, "a TensorRef of shape ", tensor.shape,
+                " refers to an expression, which only the host can evaluate: use the expression itself");
   return tensor;
 }
 

@@ -54,19 +54,19 @@ auto lower(const ShuffleNode<Operand, Capacity>& view, Queue& queue) {
 template <typename View, typename Node>
 void alignRepeats(View& /*view*/, const Node& /*broadcast*/, Queue& /*queue*/) {}
 
-// A broadcast of stretches that are not whole runs, such as a bias of 129 columns, has a seam or a misaligned run in
-// nearly every warp's load. A small copy, with each stretch laid end to end a few times, has neither.
+// A broadcast of stretches that are not whole packets, such as a bias of 129 columns, has a boundary or a misaligned
+// packet in nearly every warp's load. A small copy, with each stretch laid end to end a few times, has neither.
 template <typename T, int Capacity, typename Node>
 void alignRepeats(ViewLoader<DenseLoader<T>, Capacity>& view, const Node& broadcast, Queue& queue) {
   const IndexMap<Capacity>& map = view.map;
-  constexpr Index kRun = runLengthFor(sizeof(T));
-  if (view.size < kElementsPerThreadToAlignRepeats * queue.limits().residentThreads() || map.count < 2 ||
-      map.axes[0].stride != 1 || map.axes[1].stride != 0) {
+  constexpr Index kPacket = packetLengthFor(sizeof(T));
+  if (view.size < ElementwisePolicy::kElementsPerThreadToAlignRepeats * queue.limits().residentThreads() ||
+      map.count < 2 || map.axes[0].stride != 1 || map.axes[1].stride != 0) {
     return;
   }
   const Index stretch = map.axes[0].extent.divisor();
   const Index repeats = map.axes[1].extent.divisor();
-  const Index copies = kRun / std::gcd(stretch, kRun);
+  const Index copies = kPacket / std::gcd(stretch, kPacket);
   if (copies == 1 || repeats < copies * kInputPartsPerPartial || (map.count > 2 && repeats % copies != 0)) return;
 
   ViewLoader<DenseLoader<T>, Capacity> source{view.operand, {}, view.size / repeats * copies};

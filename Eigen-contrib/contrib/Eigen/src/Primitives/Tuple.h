@@ -8,7 +8,7 @@
 
 namespace Eigen::internal::gpu {
 
-template <std::size_t I, typename T>
+template <std::size_t Nth, typename T>
 struct TupleItem {
   T value;
 };
@@ -16,19 +16,19 @@ struct TupleItem {
 // A function that takes this base deduces the indices along with the types.
 template <typename Indices, typename... T>
 struct TupleItems;
-template <std::size_t... I, typename... T>
-struct TupleItems<std::index_sequence<I...>, T...> : TupleItem<I, T>... {};
+template <std::size_t... Nth, typename... T>
+struct TupleItems<std::index_sequence<Nth...>, T...> : TupleItem<Nth, T>... {};
 
 template <typename... T>
 struct Tuple : TupleItems<std::index_sequence_for<T...>, T...> {};
 
-template <std::size_t I, typename T>
-EIGEN_GPU_HOST_DEVICE const T& itemAt(const TupleItem<I, T>& item) {
+template <std::size_t Nth, typename T>
+EIGEN_GPU_HOST_DEVICE const T& itemAt(const TupleItem<Nth, T>& item) {
   return item.value;
 }
 
-template <std::size_t I, typename T>
-EIGEN_GPU_HOST_DEVICE T& itemAt(TupleItem<I, T>& item) {
+template <std::size_t Nth, typename T>
+EIGEN_GPU_HOST_DEVICE T& itemAt(TupleItem<Nth, T>& item) {
   return item.value;
 }
 
@@ -38,10 +38,10 @@ Tuple<const T&...> referencesTo(const T&... values) {
 }
 
 // Calls `function(items...)` on the host.
-template <std::size_t... I, typename... T, typename Function>
-decltype(auto) unpack([[maybe_unused]] const TupleItems<std::index_sequence<I...>, T...>& tuple,
+template <std::size_t... Nth, typename... T, typename Function>
+decltype(auto) unpack([[maybe_unused]] const TupleItems<std::index_sequence<Nth...>, T...>& tuple,
                       const Function& function) {
-  return function(itemAt<I>(tuple)...);
+  return function(itemAt<Nth>(tuple)...);
 }
 
 template <typename... T>

@@ -30,7 +30,7 @@
 #define EIGEN_GPU_HAS_KERNELS 0
 #endif
 
-// The generation of NVIDIA's cards whose own instructions this pass may use. A HIP build uses none.
+// The generation of NVIDIA's GPUs whose own instructions this pass may use. A HIP build uses none.
 #if defined(__CUDA_ARCH__) && !EIGEN_GPU_WITH_HIP
 #define EIGEN_GPU_NVIDIA_ARCH __CUDA_ARCH__
 #else

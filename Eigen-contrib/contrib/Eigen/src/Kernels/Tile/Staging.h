@@ -3,7 +3,7 @@
 
 #include "../../Expr/Loader.h"
 #include "../../Runtime/Vendor/AsyncCopy.h"
-#include "../Tuning.h"
+#include "../DeviceLimits.h"
 #include "TileLayout.h"
 
 namespace Eigen::internal::gpu {
@@ -28,22 +28,22 @@ struct PieceChain {
 
 // What of each line is moved.
 enum class Span {
-  Runs,      // every run that it touches
+  Packets,   // every packet that it touches
   Elements,  // its own elements
   Share      // those that are not its neighbours' to write
 };
 
-// Calls `visit(chain)` for this thread's pieces: aligned runs of N, or with a `Length` of one, single elements.
+// Calls `visit(chain)` for this thread's pieces: aligned packets of N, or with a `Length` of one, single elements.
 template <int Threads, int N, int Length, Span Moved, typename Visit>
 EIGEN_GPU_DEVICE void forEachChain(const TileLayout& layout, const Window& window, const Visit& visit) {
-  constexpr bool kExact = Moved != Span::Runs;
+  constexpr bool kExact = Moved != Span::Packets;
   const int shift = window.shift<N>();
-  const LineCut& cut = Length == N ? layout.runs : layout.elements;
+  const LineCut& cut = Length == N ? layout.packets : layout.elements;
   const int lines = layout.flat ? 1 : window.lines;
   const int width = layout.flat ? window.lines * window.width : window.width;
   const int inner = cut.threads.divisor() * (cut.period > 0 ? smaller(cut.period, lines) : lines);
-  const bool ragged = ((shift | width | (layout.flat ? 0 : layout.pitch)) & (Length - 1)) != 0;
-  const int ends = kExact && ragged && cut.period == 0 ? 2 * lines : 0;  // each has a chain to itself
+  const bool unaligned = ((shift | width | (layout.flat ? 0 : layout.pitch)) & (Length - 1)) != 0;
+  const int ends = kExact && unaligned && cut.period == 0 ? 2 * lines : 0;  // each has a chain to itself
   EIGEN_GPU_NO_UNROLL
   for (int i = threadOfTile(); i < inner + ends; i += Threads) {
     const SmallDivisor::Result at =
@@ -68,7 +68,7 @@ EIGEN_GPU_DEVICE void forEachChain(const TileLayout& layout, const Window& windo
     } else if (i < inner) {
       chain.place += (first & (Length - 1)) != 0 ? Length : 0;
       chain.place_end = end & -Length;
-    } else {  // unless that run is whole, or the first is the last too
+    } else {  // unless that packet is whole, or the first is the last too
       chain.place = (at.remainder == 0 ? first : end) & -Length;
       chain.place_end = chain.place + ((at.remainder == 0) == (chain.place < first) ? 1 : 0);
     }
@@ -79,23 +79,23 @@ EIGEN_GPU_DEVICE void forEachChain(const TileLayout& layout, const Window& windo
   }
 }
 
-// Through registers, a few runs at a time.
+// Through registers, a few packets at a time.
 template <int N, typename Input>
 EIGEN_GPU_DEVICE void computeChain(typename Input::Scalar* tile, const Input& input, const PieceChain& chain) {
-  constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
+  constexpr int kU = packetsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
   Index index = chain.index;
   EIGEN_GPU_NO_UNROLL
   for (int place = chain.place; place < chain.place_end; place += kU * chain.place_step) {
-    const StridedRuns<kU> runs{index, chain.index_step,
-                               runsWithin<kU>(0, chain.place_step, chain.place_end - place).count};
-    const auto fetched = input.template fetch<N>(runs);
+    const StridedPackets<kU> packets{index, chain.index_step,
+                                     packetsWithin<kU>(0, chain.place_step, chain.place_end - place).count};
+    const auto fetched = input.template fetch<N>(packets);
     forEachConstant<kU>([&](int u) {
-      if (!isWanted(runs, u)) return;
+      if (!isWanted(packets, u)) return;
       Pack<typename Input::Scalar, N> values{};
       forEachConstant<N>([&](int k) {
         if (chain.begin <= k && k < chain.end) values[k] = input.get(fetched, u, k);
       });
-      storeAlignedRun(tile + place + u * chain.place_step, values);
+      storeAlignedPacket(tile + place + u * chain.place_step, values);
     });
     index += kU * chain.index_step;
   }
@@ -109,7 +109,7 @@ EIGEN_GPU_DEVICE void stageTile(T* tile, const Input& input, const TileLayout& l
                 (kBytes == 4 || kBytes == 8 || kBytes == 16)) {
     const Index end = window.start + (window.lines - 1) * layout.stride + window.width;
     if (misalignment(input.data, kBytes) == 0 && end <= (input.size & -Index{N})) {
-      return forEachChain<Threads, N, N, Span::Runs>(layout, window, [&](const PieceChain& chain) {
+      return forEachChain<Threads, N, N, Span::Packets>(layout, window, [&](const PieceChain& chain) {
         chain.forEach(tile, input.data, [](T* to, const T* from) { startCopyToShared<kBytes>(to, from); });
       });
     }
@@ -121,14 +121,15 @@ EIGEN_GPU_DEVICE void stageTile(T* tile, const Input& input, const TileLayout& l
 template <int Threads, int N, typename T>
 EIGEN_GPU_DEVICE void unstageTile(const T* tile, T* results, const TileLayout& layout, const Window& window) {
   if constexpr (N > 1 && kMovesAsWords<T, N>) {
-    using Run = Words<N * sizeof(T)>;
-    if (misalignment(results, sizeof(Run)) == 0) {
+    using Packet = Words<N * sizeof(T)>;
+    if (misalignment(results, sizeof(Packet)) == 0) {
       return forEachChain<Threads, N, N, Span::Share>(layout, window, [&](const PieceChain& chain) {
         if (chain.begin <= 0 && chain.end >= N) {
-          return chain.forEach(tile, results, [](const T* from, T* to) { storeAligned(to, loadAligned<Run>(from)); });
+          return chain.forEach(tile, results,
+                               [](const T* from, T* to) { storeAligned(to, loadAligned<Packet>(from)); });
         }
         chain.forEach(tile, results, [&](const T* from, T* to) {
-          const Run words = loadAligned<Run>(from);
+          const Packet words = loadAligned<Packet>(from);
           forEachConstant<N>([&](int k) {
             if (chain.begin <= k && k < chain.end) to[k] = elementOf<T>(words, k);
           });

@@ -11,6 +11,20 @@
 
 namespace Eigen::internal::gpu {
 
+// Chosen on an H100.
+struct TransposePolicy {
+  // The most packets that each thread moves through the tile of a permutation, and the most lines of its output there.
+  static constexpr int kPacketsPerThread = 8;
+  static constexpr Index kMostBoxLines = 512;
+
+  // Boxes overlap only if what they both read is at most one part in this many of a line.
+  static constexpr Index kFewestOverlapsPerBoxLine = 6;
+
+  // Up to so many boxes that share lines of the input run together, while the cache has the sectors that they both
+  // read.
+  static constexpr Index kMostBoxesToReadTogether = 32;
+};
+
 // Axes are numbered in the output's order.
 template <int Capacity>
 class Box {
@@ -22,10 +36,10 @@ class Box {
     Index whole;  // elements of the axes before that
   };
 
-  // It takes at most `tile` places, in lines that start with runs of `run`. The output's first element is `phase` past
-  // the start of a sector.
-  Box(const IndexMap<Capacity>& map, int tile, int run, int phase)
-      : count(map.count), tile_(tile), run_(run), phase_(phase) {
+  // It takes at most `tile` places, in lines that start with packets of `packet`. The output's first element is `phase`
+  // past the start of a sector.
+  Box(const IndexMap<Capacity>& map, int tile, int packet, int phase)
+      : count(map.count), tile_(tile), packet_(packet), phase_(phase) {
     for (int axis = 0; axis < count; size_ *= extents[axis++]) {
       extents[axis] = map.axes[axis].extent.divisor();
       in_strides[axis] = map.axes[axis].stride;
@@ -66,7 +80,7 @@ class Box {
  private:
   Index volume() const { return std::accumulate(spans.begin(), spans.begin() + count, Index{1}, std::multiplies<>()); }
   Index linesOf(const Line& line) const { return volume() / lengthOf(line); }
-  Index places() const { return linesOf(in) * roundUp(lengthOf(in), run_); }
+  Index places() const { return linesOf(in) * roundUp(lengthOf(in), packet_); }
 
   Line lineOf(const Numbers& strides) const {
     const auto isWhole = [&](int axis) { return spans[axis] == extents[axis]; };
@@ -85,12 +99,12 @@ class Box {
     return volume() < size_ && places() <= tile_;
   }
 
-  // Doubles the shorter line until the tile is full. A ragged one counts half where it is written.
+  // Doubles the shorter line until the tile is full. An unaligned one counts half where it is written.
   void grow() {
     setSpan(0, 1);
     for (;;) {
-      const bool ragged = (out.whole * extents[out.cut] | phase_) % elementsPerSector(run_) != 0;
-      const int axis = lengthOf(in) * (ragged ? 2 : 1) < lengthOf(out) ? in.cut : out.cut;
+      const bool unaligned = (out.whole * extents[out.cut] | phase_) % elementsPerSector(packet_) != 0;
+      const int axis = lengthOf(in) * (unaligned ? 2 : 1) < lengthOf(out) ? in.cut : out.cut;
       const Index before = spans[axis];
       if (extents[axis] <= 3 * before && setSpan(axis, extents[axis])) continue;
       if (2 * before < extents[axis] && setSpan(axis, 2 * before)) continue;
@@ -100,16 +114,16 @@ class Box {
   }
 
   Index roomAlongInput() const {
-    const Index room = (tile_ / linesOf(in) & -run_) / in.whole;
-    return in.cut == out.cut ? room : smaller(room, kMostBoxLines / (linesOf(out) / spans[in.cut]));
+    const Index room = (tile_ / linesOf(in) & -packet_) / in.whole;
+    return in.cut == out.cut ? room : smaller(room, TransposePolicy::kMostBoxLines / (linesOf(out) / spans[in.cut]));
   }
 
-  // For boxes of about one size, whose lines are whole sectors, or else runs, if that costs at most a quarter.
+  // For boxes of about one size, whose lines are whole sectors, or else packets, if that costs at most a quarter.
   Index equalSpan(const Line& line, Index most) const {
     const Index extent = extents[line.cut];
     if (extent <= most) return extent;
     Index unit = 1;
-    for (const Index elements : {run_, elementsPerSector(run_)}) {
+    for (const Index elements : {packet_, elementsPerSector(packet_)}) {
       const Index steps = elements / std::gcd(line.whole, elements);
       if (most % steps <= most / 4) unit = steps;
     }
@@ -117,12 +131,13 @@ class Box {
   }
 
   void cutOutput(Index most) {
-    const int sector = elementsPerSector(run_);
+    const int sector = elementsPerSector(packet_);
     overlap = 0;
     spans[out.cut] = equalSpan(out, most);
     const Index shared = divideUp(sector - 1, out.whole);
     if (spans[out.cut] == extents[out.cut] || hasWhole(sector, out, phase_) ||
-        most < kFewestOverlapsPerBoxLine * shared || lengthOf(out) > Index{kMostSectorsToOverlap} * sector) {
+        most < TransposePolicy::kFewestOverlapsPerBoxLine * shared ||
+        lengthOf(out) > Index{kMostSectorsToOverlap} * sector) {
       return;
     }
     overlap = shared;
@@ -131,7 +146,7 @@ class Box {
 
   Index size_ = 1;
   int tile_;
-  int run_;
+  int packet_;
   int phase_;
 };
 

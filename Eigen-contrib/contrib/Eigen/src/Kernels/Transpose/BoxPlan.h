@@ -21,10 +21,10 @@ struct BoxSide {
   Index other_stride = 0;
   IndexMap<Capacity> line_start;
   IndexMap<Capacity> batch_start;  // over the axes outside the box
-  SmallDivisor runs;               // the most in a line
+  SmallDivisor packets;            // the most in a line
 };
 
-// The tile holds the input's lines, each from the start of a run.
+// The tile holds the input's lines, each from the start of a packet.
 template <int Capacity>
 struct BoxPlan {
   BoxSide<Capacity> in;
@@ -32,7 +32,7 @@ struct BoxPlan {
   Index tiles = 0;
   bool same_cut = false;
   bool in_first = false;  // boxes are numbered along the input's cut axis, and then along the output's
-  bool aligned = false;   // every line of the output is whole runs
+  bool aligned = false;   // every line of the output is whole packets
   int phase = 0;          // the output's first element is so many past the start of a sector
   BoxMap<Capacity> line_place;
   BoxMap<Capacity> place_along;
@@ -96,19 +96,19 @@ Index countBoxes(const Box<Capacity>& box) {
   return boxes;
 }
 
-// Small tensors have small boxes, to keep the card busy. Large ones have the largest, which shortens the ragged ends,
+// Small tensors have small boxes, to keep the GPU busy. Large ones have the largest, which shortens the unaligned ends,
 // unless there are none.
 template <int Capacity>
-Box<Capacity> chooseBox(const IndexMap<Capacity>& map, Index size, int run, int phase, const CardLimits& card) {
-  const int round = kBlockThreads * run;
-  const int runs = 1 << floorLog2(2 * size / round / (Index{kResidentBlocks} * card.multiprocessors));
-  const int tile = round * smaller(runs, kBoxRunsPerThread / 2);
-  const Box<Capacity> box(map, tile, run, phase);
-  if (runs < kBoxRunsPerThread) return box;
-  const int sector = elementsPerSector(run);
-  const bool tidy = run < kWideBytes && box.hasWhole(sector, box.in, 0) && box.hasWhole(sector, box.out, phase) &&
+Box<Capacity> chooseBox(const IndexMap<Capacity>& map, Index size, int packet, int phase, const DeviceLimits& limits) {
+  const int round = kBlockThreads * packet;
+  const int packets = 1 << floorLog2(2 * size / round / (Index{kResidentBlocks} * limits.multiprocessors));
+  const int tile = round * smaller(packets, TransposePolicy::kPacketsPerThread / 2);
+  const Box<Capacity> box(map, tile, packet, phase);
+  if (packets < TransposePolicy::kPacketsPerThread) return box;
+  const int sector = elementsPerSector(packet);
+  const bool tidy = packet < kWideBytes && box.hasWhole(sector, box.in, 0) && box.hasWhole(sector, box.out, phase) &&
                     8 * size >= 7 * countBoxes(box) * tile;
-  return tidy ? box : Box<Capacity>(map, 2 * tile, run, phase);
+  return tidy ? box : Box<Capacity>(map, 2 * tile, packet, phase);
 }
 
 }  // namespace box_plan
@@ -116,34 +116,35 @@ Box<Capacity> chooseBox(const IndexMap<Capacity>& map, Index size, int run, int 
 // Whether reading through the permutation `map` without boxes would fetch several times what it uses, of a tensor that
 // is too large for the time to be mostly latency.
 template <int Capacity>
-bool wastesSectors(const IndexMap<Capacity>& map, Index element_bytes, Index size, const CardLimits& card) {
-  return !isSmallFor(card, size) &&
+bool wastesSectors(const IndexMap<Capacity>& map, Index element_bytes, Index size, const DeviceLimits& limits) {
+  return !isSmallFor(limits, size) &&
          (map.axes[0].stride != 1 || map.axes[0].extent.divisor() * element_bytes < kSectorBytes);
 }
 
 // `map` takes an index of the output, which has `size` elements, to one of the input.
 template <int Capacity>
-std::optional<BoxPlan<Capacity>> planBoxes(const IndexMap<Capacity>& map, Index size, int run, int phase,
-                                           const CardLimits& card) {
+std::optional<BoxPlan<Capacity>> planBoxes(const IndexMap<Capacity>& map, Index size, int packet, int phase,
+                                           const DeviceLimits& limits) {
   // Lines that stay as they are need no tile, if they are long or fill lines of the cache.
-  const Index kept_bytes = map.axes[0].extent.divisor() * (kWideBytes / run);
+  const Index kept_bytes = map.axes[0].extent.divisor() * (kWideBytes / packet);
   if (map.count < 2 ||
-      (map.axes[0].stride == 1 && (kept_bytes >= kRaggedTileLineBytes || kept_bytes % kTileLineBytes == 0))) {
+      (map.axes[0].stride == 1 && (kept_bytes >= kUnalignedTileLineBytes || kept_bytes % kTileLineBytes == 0))) {
     return std::nullopt;
   }
   BoxPlan<Capacity> plan;
-  const Box<Capacity> box = box_plan::chooseBox(map, size, run, phase, card);
+  const Box<Capacity> box = box_plan::chooseBox(map, size, packet, phase, limits);
   box_plan::describeSide(plan.in, box, box.in_strides, box.in, box.out.cut);
   box_plan::describeSide(plan.out, box, box.out_strides, box.out, box.in.cut);
-  const Index written = box.out.whole * plan.out.steps + (box.overlap > 0 ? elementsPerSector(run) - 1 : 0);
-  plan.in.runs = SmallDivisor(static_cast<int>(divideUp(box.lengthOf(box.in), run)));
-  plan.out.runs = SmallDivisor(static_cast<int>(larger<Index>(written / run, 1)));
+  const Index written = box.out.whole * plan.out.steps + (box.overlap > 0 ? elementsPerSector(packet) - 1 : 0);
+  plan.in.packets = SmallDivisor(static_cast<int>(divideUp(box.lengthOf(box.in), packet)));
+  plan.out.packets = SmallDivisor(static_cast<int>(larger<Index>(written / packet, 1)));
   plan.tiles = box_plan::countBoxes(box);
   plan.same_cut = box.in.cut == box.out.cut;
-  plan.in_first = plan.in.boxes.divisor() < smaller(plan.out.boxes.divisor(), kMostBoxesToReadTogether);
-  plan.aligned = box.hasWhole(run, box.out, phase);
+  plan.in_first =
+      plan.in.boxes.divisor() < smaller(plan.out.boxes.divisor(), TransposePolicy::kMostBoxesToReadTogether);
+  plan.aligned = box.hasWhole(packet, box.out, phase);
   plan.phase = phase;
-  box_plan::placeInTile(plan, box, Index{plan.in.runs.divisor()} * run);
+  box_plan::placeInTile(plan, box, Index{plan.in.packets.divisor()} * packet);
   return plan;
 }
 

@@ -6,7 +6,7 @@
 
 namespace Eigen::internal::gpu {
 
-// For runs of N that are stored at `output`. There is none where tiles would not help.
+// For packets of N that are stored at `output`. There is none where tiles would not help.
 template <int N, typename Output, int Capacity>
 std::optional<BoxPlan<Capacity>> planBoxesTo(const Queue& queue, const Output& output, const IndexMap<Capacity>& map,
                                              Index size) {
@@ -16,10 +16,9 @@ std::optional<BoxPlan<Capacity>> planBoxesTo(const Queue& queue, const Output& o
 
 template <int N, typename Input, typename Output, int Capacity>
 void queueBoxes(Queue& queue, const Input& input, const Output& output, const BoxPlan<Capacity>& plan) {
-  constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
-  queue.log("transpose through shared memory", {{plan.in.whole * plan.in.span, "elements to a line read"},
-                                                {plan.out.whole * plan.out.span, "to a line written"},
-                                                {plan.tiles, "blocks"}});
+  constexpr int kU = packetsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
+  queue.log("transpose through shared memory", plan.in.whole * plan.in.span, "elements to a line read",
+            plan.out.whole * plan.out.span, "to a line written", plan.tiles, "blocks");
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(permuteBoxes, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                              BatchShape<N, kU>(), input, output, plan);
@@ -31,7 +30,7 @@ template <typename Input, typename Output, int Capacity>
 void queuePermutation(Queue& queue, const Input& input, const Output& output, const IndexMap<Capacity>& map,
                       Index size) {
   if constexpr (sizeof(typename Output::Scalar) <= kWideBytes) {
-    constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(typename Output::Scalar)));
+    constexpr int kN = packetLengthFor(larger(Input::kWidest, sizeof(typename Output::Scalar)));
     if (const auto plan = planBoxesTo<kN>(queue, output, map, size)) return queueBoxes<kN>(queue, input, output, *plan);
   }
   queueElementwise(queue, viewed(input, map, size), output, size);

@@ -9,7 +9,7 @@ namespace Eigen::internal::gpu {
 // The words of each row of banks are in an order of their own, so that no stride keeps a warp in one bank.
 template <typename T>
 struct BoxTile {
-  static constexpr int kRow = 8 * runLengthFor(sizeof(T));
+  static constexpr int kRow = 8 * packetLengthFor(sizeof(T));
   static constexpr int kWord = larger(kRow / 32, 1);
 
   static EIGEN_GPU_DEVICE std::uint32_t scramble(std::uint32_t place) {
@@ -20,13 +20,13 @@ struct BoxTile {
   EIGEN_GPU_DEVICE T& at(std::uint32_t place) const { return elements[place ^ scramble(place)]; }
 
   template <int N>
-  EIGEN_GPU_DEVICE void putRun(std::uint32_t place, const Pack<T, N>& run) const {
+  EIGEN_GPU_DEVICE void putPacket(std::uint32_t place, const Pack<T, N>& packet) const {
     constexpr int kPiece = smaller(N, kWord);
     const std::uint32_t first = place ^ scramble(place);
     forEachConstant<N / kPiece>([&](int i) {
       Pack<T, kPiece> piece;
-      forEachConstant<kPiece>([&](int k) { piece[k] = run[i * kPiece + k]; });
-      storeAlignedRun(elements + (first ^ (i * kPiece)), piece);
+      forEachConstant<kPiece>([&](int k) { piece[k] = packet[i * kPiece + k]; });
+      storeAlignedPacket(elements + (first ^ (i * kPiece)), piece);
     });
   }
 
@@ -45,7 +45,7 @@ struct alignas(16) BoxLine {
   Index start;
   std::uint16_t place;  // in the tile
   std::uint16_t begin;
-  std::uint16_t first_run;
+  std::uint16_t first_packet;
   std::uint16_t end;
 };
 
@@ -54,28 +54,28 @@ EIGEN_GPU_DEVICE void readBox(const BoxTile<typename Input::Scalar>& tile, const
                               const BoxSide<Capacity>& side, const BoxWindow& window) {
   using Scalar = typename Input::Scalar;
   constexpr bool kOnlyCopies = std::is_same_v<Input, DenseLoader<Scalar>>;  // no functor sees what follows a line
-  const int runs = window.lines * side.runs.divisor();
+  const int packets = window.lines * side.packets.divisor();
   EIGEN_GPU_NO_UNROLL
-  for (int first = threadOfTile(); first < runs; first += U * kBlockThreads) {
+  for (int first = threadOfTile(); first < packets; first += U * kBlockThreads) {
     Pack<Index, U> starts;
     Pack<int, U> alongs, lengths;
     forEachConstant<U>([&](int u) {
-      const SmallDivisor::Result run = side.runs.divide(first + u * kBlockThreads);
-      starts[u] = smaller(run.quotient, window.lines - 1);
-      alongs[u] = run.remainder * N;
-      lengths[u] = run.quotient < window.lines ? window.width - alongs[u] : 0;
+      const SmallDivisor::Result packet = side.packets.divide(first + u * kBlockThreads);
+      starts[u] = smaller(packet.quotient, window.lines - 1);
+      alongs[u] = packet.remainder * N;
+      lengths[u] = packet.quotient < window.lines ? window.width - alongs[u] : 0;
     });
     starts = side.line_start.template locate<1>(starts).offsets;
     forEachConstant<U>([&](int u) { starts[u] += window.start + (lengths[u] > 0 ? alongs[u] : 0); });
     awaitEarlierWork();
-    const auto fetched = input.template fetch<N>(ScatteredRuns<U>{starts, U});
+    const auto fetched = input.template fetch<N>(ScatteredPackets<U>{starts, U});
     forEachConstant<U>([&](int u) {
       if (lengths[u] <= 0) return;
       Pack<Scalar, N> values{};
       forEachConstant<N>([&](int k) {
         if (kOnlyCopies || k < lengths[u]) values[k] = input.get(fetched, u, k);
       });
-      tile.putRun((first + u * kBlockThreads) * N, values);
+      tile.putPacket((first + u * kBlockThreads) * N, values);
     });
   }
 }
@@ -107,20 +107,20 @@ template <int N, typename Output, int Capacity>
 EIGEN_GPU_DEVICE void writeBox(const BoxTile<typename Output::Scalar>& tile, const Output& output,
                                const BoxPlan<Capacity>& plan, const BoxLine* lines, int count, bool has_ends) {
   EIGEN_GPU_NO_UNROLL
-  for (int i = threadOfTile(); i < count * plan.out.runs.divisor(); i += kBlockThreads) {
-    const SmallDivisor::Result run = plan.out.runs.divide(i);
-    const BoxLine line = lines[run.quotient];
-    const int along = line.first_run + run.remainder * N;
+  for (int i = threadOfTile(); i < count * plan.out.packets.divisor(); i += kBlockThreads) {
+    const SmallDivisor::Result packet = plan.out.packets.divide(i);
+    const BoxLine line = lines[packet.quotient];
+    const int along = line.first_packet + packet.remainder * N;
     if (along + N <= line.end) gatherFromBox<N>(tile, output, plan, line, along);
   }
   if constexpr (N > 1) {
-    // What lies before a line's first run and after its last has a thread for each element.
+    // What lies before a line's first packet and after its last has a thread for each element.
     EIGEN_GPU_NO_UNROLL
     for (unsigned i = threadOfTile(); has_ends && i < 2U * N * count; i += kBlockThreads) {
       const BoxLine line = lines[i / (2 * N)];
       const bool before = (i & N) == 0;
-      const int along = (before ? line.begin : line.end - ((line.end - line.first_run) & (N - 1))) + i % N;
-      if (along < (before ? line.first_run : line.end)) gatherFromBox<1>(tile, output, plan, line, along);
+      const int along = (before ? line.begin : line.end - ((line.end - line.first_packet) & (N - 1))) + i % N;
+      if (along < (before ? line.first_packet : line.end)) gatherFromBox<1>(tile, output, plan, line, along);
     }
   }
 }
@@ -131,8 +131,8 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
                  EIGEN_GPU_IN_PLACE BoxPlan<Capacity> plan) {
   using Scalar = typename Output::Scalar;
   admitLaterWork();
-  const BoxTile<Scalar> tile{blockShared<Pack<Scalar, kBlockThreads * kBoxRunsPerThread * N>>().items};
-  BoxLine* const lines = blockShared<Pack<BoxLine, kMostBoxLines>>().items;
+  const BoxTile<Scalar> tile{blockShared<Pack<Scalar, kBlockThreads * TransposePolicy::kPacketsPerThread * N>>().items};
+  BoxLine* const lines = blockShared<Pack<BoxLine, TransposePolicy::kMostBoxLines>>().items;
   for (Index number = blockIdx.x; number < plan.tiles; number += gridDim.x) {
     const FastDivisor::Result faster = (plan.in_first ? plan.in : plan.out).boxes.divide(number);
     const FastDivisor::Result slower =

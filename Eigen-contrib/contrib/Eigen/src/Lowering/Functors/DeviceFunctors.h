@@ -108,7 +108,7 @@ struct OnDevice<scalar_square_op<bfloat16>> {
   }
 };
 
-// The card's own exponential has bits to spare for these types.
+// The GPU's own exponential has bits to spare for these types.
 template <typename T>
 struct OnDevice<scalar_exp_op<T>, std::enable_if_t<kIsNarrowFloat<T>>> : Stateless<scalar_exp_op<T>> {
   EIGEN_GPU_DEVICE T operator()(const T& x) const { return narrowed<T>(quickExp(static_cast<float>(x))); }

@@ -34,11 +34,11 @@ using Accumulated = std::conditional_t<!std::is_integral_v<T>, Compared<T>,
                                        std::conditional_t<(IntegerBytes > 4), std::uint64_t, std::uint32_t>>;
 
 template <bool All>
-using LogicalFold = Fold<Logical<All>, unsigned, bool>;
+using LogicalReduce = Reduce<Logical<All>, unsigned, bool>;
 
 // As in Eigen, the sum and the mean of bools are "or", and their product is "and".
 template <typename T, bool All, typename Otherwise>
-using UnlessBool = std::conditional_t<std::is_same_v<T, bool>, LogicalFold<All>, Otherwise>;
+using UnlessBool = std::conditional_t<std::is_same_v<T, bool>, LogicalReduce<All>, Otherwise>;
 
 template <typename User>
 using AccumulatorOf = std::decay_t<decltype(std::declval<User&>().initialize())>;
@@ -51,27 +51,27 @@ inline constexpr bool
                           std::declval<const AccumulatorOf<User>&>(), std::declval<AccumulatorOf<User>*>()))>> = true;
 
 // Eigen's interface has no way to join two partial results: reduce() will not do for a sum of squares or a count. So
-// unless the reducer adds one, a thread folds each output in order, with its own copy of the reducer's state.
+// unless the reducer adds one, a thread reduces each output in order, with its own copy of the reducer's state.
 template <typename User, typename T, bool Combines = kCanCombine<User>>
-struct UserFold {
-  struct Partial {
+struct UserReducer {
+  struct Accumulator {
     User reducer;
-    AccumulatorOf<User> accumulator;
+    AccumulatorOf<User> value;
   };
   using Result = T;
   static constexpr bool kMerges = false;
   static constexpr bool kRounds = false;
 
-  EIGEN_GPU_DEVICE Partial identity() const {
+  EIGEN_GPU_DEVICE Accumulator identity() const {
     User own = prototype;
     const AccumulatorOf<User> start = own.initialize();
     return {own, start};
   }
-  EIGEN_GPU_DEVICE void add(Partial& partial, const T& value, Index /*position*/) const {
-    partial.reducer.reduce(value, &partial.accumulator);
+  EIGEN_GPU_DEVICE void add(Accumulator& accumulator, const T& value, Index /*position*/) const {
+    accumulator.reducer.reduce(value, &accumulator.value);
   }
-  EIGEN_GPU_DEVICE T finish(Partial partial, const FoldShape& /*shape*/) const {
-    return keepingMask(static_cast<T>(partial.reducer.finalize(partial.accumulator)));
+  EIGEN_GPU_DEVICE T finish(Accumulator accumulator, const ReducedCount& /*shape*/) const {
+    return keepingMask(static_cast<T>(accumulator.reducer.finalize(accumulator.value)));
   }
   auto fields() const { return referencesTo(prototype); }
 
@@ -80,19 +80,21 @@ struct UserFold {
 
 // Its members must be const: all that changes lives in the accumulator, which is what combine() joins.
 template <typename User, typename T>
-struct UserFold<User, T, true> {
-  using Partial = AccumulatorOf<User>;
+struct UserReducer<User, T, true> {
+  using Accumulator = AccumulatorOf<User>;
   using Result = T;
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = true;
 
-  EIGEN_GPU_DEVICE Partial identity() const { return reducer.initialize(); }
-  EIGEN_GPU_DEVICE void add(Partial& partial, const T& value, Index /*position*/) const {
-    reducer.reduce(value, &partial);
+  EIGEN_GPU_DEVICE Accumulator identity() const { return reducer.initialize(); }
+  EIGEN_GPU_DEVICE void add(Accumulator& accumulator, const T& value, Index /*position*/) const {
+    reducer.reduce(value, &accumulator);
   }
-  EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const { reducer.combine(other, &partial); }
-  EIGEN_GPU_DEVICE T finish(const Partial& partial, const FoldShape& /*shape*/) const {
-    return keepingMask(static_cast<T>(reducer.finalize(partial)));
+  EIGEN_GPU_DEVICE void merge(Accumulator& accumulator, const Accumulator& other) const {
+    reducer.combine(other, &accumulator);
+  }
+  EIGEN_GPU_DEVICE T finish(const Accumulator& accumulator, const ReducedCount& /*shape*/) const {
+    return keepingMask(static_cast<T>(reducer.finalize(accumulator)));
   }
   auto fields() const { return referencesTo(reducer); }
 
@@ -100,12 +102,12 @@ struct UserFold<User, T, true> {
 };
 
 template <typename T, typename User>
-UserFold<User, T> lowerReducer(const User& reducer) {
+UserReducer<User, T> lowerReducer(const User& reducer) {
   return {reducer};
 }
 
 template <typename T>
-UnlessBool<T, false, Fold<Plus, Accumulated<T>, T>> lowerReducer(const SumReducer<T>& /*sum*/) {
+UnlessBool<T, false, Reduce<Plus, Accumulated<T>, T>> lowerReducer(const SumReducer<T>& /*sum*/) {
   return {};
 }
 
@@ -118,7 +120,7 @@ constexpr bool kIsFloating = kIsNarrowFloat<T> ||
 
 template <typename T>
 auto lowerReducer(const ProdReducer<T>& /*product*/) {
-  using Plain = UnlessBool<T, true, Fold<Times, Accumulated<T>, T>>;
+  using Plain = UnlessBool<T, true, Reduce<Times, Accumulated<T>, T>>;
   return std::conditional_t<kIsFloating<T>, Product<Compared<T>, T>, Plain>();
 }
 
@@ -134,28 +136,28 @@ auto lowerReducer(const MeanReducer<T>& /*mean*/) {
 }
 
 template <typename T, bool Largest, int NanPolicy>
-auto extremeFold() {
+auto extremeReducer() {
   static_assert(!NumTraits<T>::IsComplex, "Complex numbers have no maximum or minimum; reduce their abs() or real().");
-  return Fold<Extreme<Largest, NanPolicy != PropagateNumbers, T>, Compared<T>, T>();
+  return Reduce<Extreme<Largest, NanPolicy != PropagateNumbers, T>, Compared<T>, T>();
 }
 
 template <typename T, int NanPolicy>
 auto lowerReducer(const MaxReducer<T, NanPolicy>& /*maximum*/) {
-  return extremeFold<T, true, NanPolicy>();
+  return extremeReducer<T, true, NanPolicy>();
 }
 
 template <typename T, int NanPolicy>
 auto lowerReducer(const MinReducer<T, NanPolicy>& /*minimum*/) {
-  return extremeFold<T, false, NanPolicy>();
+  return extremeReducer<T, false, NanPolicy>();
 }
 
 template <typename T>
-LogicalFold<true> lowerReducer(const AndReducer& /*all*/) {
+LogicalReduce<true> lowerReducer(const AndReducer& /*all*/) {
   return {};
 }
 
 template <typename T>
-LogicalFold<false> lowerReducer(const OrReducer& /*any*/) {
+LogicalReduce<false> lowerReducer(const OrReducer& /*any*/) {
   return {};
 }
 
@@ -173,7 +175,7 @@ Product<double, T> forScan(const Product<float, T>& /*product*/) {
 }
 
 template <bool Largest, typename IndexAndValue>
-auto argExtremeFold() {
+auto argExtremeReducer() {
   using T = std::remove_const_t<typename IndexAndValue::second_type>;
   static_assert(!NumTraits<T>::IsComplex, "Complex numbers have no argmax or argmin; use their abs() or real().");
   return ArgExtreme<Largest, Compared<T>, typename IndexAndValue::first_type>();
@@ -181,12 +183,12 @@ auto argExtremeFold() {
 
 template <typename IndexAndValue>
 auto lowerArgReducer(const EIGEN_GPU_ARGMAX_REDUCER<IndexAndValue>& /*argmax*/) {
-  return argExtremeFold<true, IndexAndValue>();
+  return argExtremeReducer<true, IndexAndValue>();
 }
 
 template <typename IndexAndValue>
 auto lowerArgReducer(const EIGEN_GPU_ARGMIN_REDUCER<IndexAndValue>& /*argmin*/) {
-  return argExtremeFold<false, IndexAndValue>();
+  return argExtremeReducer<false, IndexAndValue>();
 }
 
 }  // namespace Eigen::internal::gpu

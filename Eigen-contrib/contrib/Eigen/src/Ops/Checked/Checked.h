@@ -59,14 +59,18 @@ struct CheckFinite {
 
 namespace contrib {
 
-// x itself. An element for which `predicate` is false is reported with its coordinates, as a failed assertion.
+/// x itself. An element for which `predicate` is false is reported with its coordinates, as a failed assertion.
+/// @snippet ReferenceTest.cu checked
+/// @ingroup operations
 template <typename Derived, typename Predicate>
 auto checked(const TensorBase<Derived, ReadOnlyAccessors>& x, const Predicate& predicate) {
   using Check = internal::gpu::CheckPredicate<Predicate>;
   return internal::gpu::IndexedMapOp<Check, const Derived>(static_cast<const Derived&>(x), Check{predicate});
 }
 
-// x itself. A NaN or an infinity is reported with its coordinates, as a failed assertion.
+/// x itself. A NaN or an infinity is reported with its coordinates, as a failed assertion.
+/// @snippet ReferenceTest.cu checked
+/// @ingroup operations
 template <typename Derived>
 auto checkFinite(const TensorBase<Derived, ReadOnlyAccessors>& x) {
   return internal::gpu::IndexedMapOp<internal::gpu::CheckFinite, const Derived>(static_cast<const Derived&>(x), {});

@@ -11,8 +11,8 @@ template <typename Functor, int Rank, bool RowMajorOrder>
 inline constexpr bool kMayAssert<WithPosition<Functor, Rank, RowMajorOrder>> = true;
 
 template <typename Functor, typename Arg>
-auto translate(const IndexedMapOp<Functor, Arg>& expr, Verdict& verdict) {
-  const auto x = translate(expr.expression(), verdict);
+auto translate(const IndexedMapOp<Functor, Arg>& expr, ShapeCheck& check) {
+  const auto x = translate(expr.expression(), check);
   const WithPosition<Functor, kRankOf<Arg>, kIsRowMajor<Arg>> functor{expr.functor(), x.shape};
   return translation(mapped<ScalarOf<Arg>>(functor, x.tree, IndexLoader()), x.shape);
 }

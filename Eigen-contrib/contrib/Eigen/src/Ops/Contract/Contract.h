@@ -101,14 +101,14 @@ struct ContractedAxes {
 };
 
 template <typename Pairs, typename A, typename B, typename Kernel>
-auto translate(const TensorContractionOp<Pairs, A, B, Kernel>& expr, Verdict& verdict) {
+auto translate(const TensorContractionOp<Pairs, A, B, Kernel>& expr, ShapeCheck& check) {
   using Expr = TensorContractionOp<Pairs, A, B, Kernel>;
   constexpr int kPairs = kLengthOf<Pairs>;
   static_assert(keepsValues<ScalarOf<B>, ScalarOf<Expr>>());
   static_assert(kIsRowMajor<A> == kIsRowMajor<B> || kRankOf<B> < 2,
                 "The operands have different layouts; convert one with swap_layout().");
-  const auto left = translate(expr.lhsExpression(), verdict);
-  const auto right = translate(expr.rhsExpression(), verdict);
+  const auto left = translate(expr.lhsExpression(), check);
+  const auto right = translate(expr.rhsExpression(), check);
   using Node = ProductNode<ScalarOf<Expr>, std::decay_t<Kernel>, typename Expr::Index, decltype(left.tree),
                            decltype(right.tree), mapCapacity(larger(kRankOf<A>, kRankOf<B>))>;
   auto product =
@@ -119,15 +119,15 @@ auto translate(const TensorContractionOp<Pairs, A, B, Kernel>& expr, Verdict& ve
   if constexpr (kPairs > 0) {
     for (int i = 0; i < kPairs; ++i) a.axes[i] = expr.indices()[i].first, b.axes[i] = expr.indices()[i].second;
   }
-  a.contracted = verdict.requireAxes(a.axes, a.shape, "the left side of a contraction");
-  b.contracted = verdict.requireAxes(b.axes, b.shape, "the right side of a contraction");
-  for (int i = 0; i < kPairs && verdict.ok(); ++i) {
-    verdict.require(a.shape[a.axes[i]] == b.shape[b.axes[i]], "a contraction pairs axis ", a.axes[i], " of ", a.shape,
-                    " with axis ", b.axes[i], " of ", b.shape, ", which differ in length");
+  a.contracted = check.requireAxes(a.axes, a.shape, "the left side of a contraction");
+  b.contracted = check.requireAxes(b.axes, b.shape, "the right side of a contraction");
+  for (int i = 0; i < kPairs && check.ok(); ++i) {
+    check.require(a.shape[a.axes[i]] == b.shape[b.axes[i]], "a contraction pairs axis ", a.axes[i], " of ", a.shape,
+                  " with axis ", b.axes[i], " of ", b.shape, ", which differ in length");
   }
-  if (!verdict.ok()) return product;
+  if (!check.ok()) return product;
   b.listFreeExtents(a.listFreeExtents(product.shape.begin()));
-  if (!verdict.requireValid(product.shape, "a contraction")) return product;
+  if (!check.requireValid(product.shape, "a contraction")) return product;
   product.tree.size = product.size();
   // The larger operand is the one more worth leaving where it is.
   const auto order = left.size() >= right.size() ? a.ownOrder() : b.ownOrder();

@@ -5,6 +5,18 @@
 
 namespace Eigen::internal::gpu {
 
+// Chosen on an H100.
+struct ProductPolicy {
+  // Products of fewer terms end before a library has chosen its kernel.
+  static constexpr Index kFewestTermsForLibrary = Index{1} << 18;
+
+  // The workspace that cuBLAS recommends from Hopper on. Small products get less, in proportion to their operands.
+  static constexpr Index kMostBlasWorkspaceBytes = Index{32} << 20;
+
+  // Steps along the depth that a block of a split product makes at least, to outweigh writing its partial results.
+  static constexpr int kFewestStepsPerSplit = 8;
+};
+
 // Element (i, k) of a factor, where i counts its free axes and k its contracted ones. One of the strides is 1.
 template <typename T>
 struct Factor {
@@ -14,31 +26,31 @@ struct Factor {
   Index depth_stride;
 };
 
-// Threads stand in a square. Each holds kHeld x kHeld sums, in runs that are a square's width of runs apart.
+// Threads stand in a square. Each holds kHeld x kHeld sums, in packets that are a square's width of packets apart.
 template <typename Sum>
 struct ProductTile {
   static constexpr int kThreadsAcross = 16;
   static constexpr int kHeld = sizeof(Sum) <= 4 ? 8 : sizeof(Sum) <= 16 ? 4 : 1;
-  static constexpr int kRun = smaller(runLengthFor(sizeof(Sum)), 4);
+  static constexpr int kPacket = smaller(packetLengthFor(sizeof(Sum)), 4);
   static constexpr int kSide = kThreadsAcross * kHeld;
   static constexpr int kDepth = sizeof(Sum) <= 4 || sizeof(Sum) == 16 ? 8 : 16;
   static constexpr int kLoads = kSide * kDepth / kBlockThreads;
   static_assert(kThreadsAcross * kThreadsAcross == kBlockThreads);
 
   static EIGEN_GPU_DEVICE int placeOf(int thread, int held) {
-    return (held / kRun * kThreadsAcross + thread) * kRun + held % kRun;
+    return (held / kPacket * kThreadsAcross + thread) * kPacket + held % kPacket;
   }
 
   EIGEN_GPU_DEVICE Pack<Sum, kHeld> held(int k, int thread) const {
     Pack<Sum, kHeld> values;
-    forEachConstant<kHeld / kRun>([&](int run) {
-      const auto loaded = loadAlignedRun(runs[k][run * kThreadsAcross + thread]);
-      forEachConstant<kRun>([&](int i) { values[run * kRun + i] = loaded[i]; });
+    forEachConstant<kHeld / kPacket>([&](int packet) {
+      const auto loaded = loadAlignedPacket(packets[k][packet * kThreadsAcross + thread]);
+      forEachConstant<kPacket>([&](int i) { values[packet * kPacket + i] = loaded[i]; });
     });
     return values;
   }
 
-  Pack<Sum, kRun> runs[kDepth][kSide / kRun + 1];  // the spare run parts threads that write down the depth
+  Pack<Sum, kPacket> packets[kDepth][kSide / kPacket + 1];  // the spare packet parts threads that write down the depth
 };
 
 // A thread's share in copying a factor to tiles. Adjacent threads read adjacent memory.
@@ -68,7 +80,7 @@ class TileFeed {
     forEachConstant<Tile::kLoads>([&](int n) {
       const Place place = placeOf(factor, n);
       // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here
-      reinterpret_cast<Sum*>(tile.runs[place.k])[place.i] = static_cast<Sum>(fetched_[n]);
+      reinterpret_cast<Sum*>(tile.packets[place.k])[place.i] = static_cast<Sum>(fetched_[n]);
     });
   }
 
@@ -93,7 +105,7 @@ class TileFeed {
   Pack<T, Tile::kLoads> fetched_;
 };
 
-// Where the tiles are too few for the card, the depth is split among blocks too.
+// Where the tiles are too few for the GPU, the depth is split among blocks too.
 struct ProductPlan {
   FastDivisor tiles_down;
   FastDivisor tiles_across;
@@ -104,32 +116,33 @@ struct ProductPlan {
   EIGEN_GPU_HOST_DEVICE Index tiles() const { return tiles_down.divisor() * tiles_across.divisor() * splits; }
 };
 
-inline ProductPlan planProduct(Index rows, Index columns, Index depth, int side, int step, const CardLimits& card) {
+inline ProductPlan planProduct(Index rows, Index columns, Index depth, int side, int step, const DeviceLimits& limits) {
   const Index down = divideUp(rows, side);
   const Index across = divideUp(columns, side);
   const Index steps = larger<Index>(divideUp(depth, step), 1);
-  const Index wanted = smaller(2 * Index{card.multiprocessors} / (down * across), steps / kFewestStepsPerProductSplit);
+  const Index wanted =
+      smaller(2 * Index{limits.multiprocessors} / (down * across), steps / ProductPolicy::kFewestStepsPerSplit);
   const Index steps_per_split = smaller(divideUp(steps, larger<Index>(wanted, 1)), kLargestNarrowIndex / step);
   return {FastDivisor(down), FastDivisor(across), depth, steps_per_split * step, divideUp(steps, steps_per_split)};
 }
 
 template <typename Sum, typename T>
-using ProductOutput = ReduceOutput<Fold<Plus, Sum, T>, DenseStore<T>>;
+using ProductOutput = ReduceOutput<Reduce<Plus, Sum, T>, DenseStore<T>>;
 
 template <typename Sum, typename T>
 EIGEN_GPU_DEVICE void emitSums(const ProductOutput<Sum, T>& output, Index split, Index at, int count, const Sum* sums) {
-  constexpr int kRun = ProductTile<Sum>::kRun;
-  Pack<Sum, kRun> partials;
-  Pack<T, kRun> results;
-  forEachConstant<kRun>([&](int i) { results[i] = static_cast<T>(partials[i] = sums[i]); });
-  output.splits > 1 ? storeFirstOfRun(output.partials + split * output.outputs + at, partials, count)
-                    : storeFirstOfRun(output.store.data + at, results, count);
+  constexpr int kPacket = ProductTile<Sum>::kPacket;
+  Pack<Sum, kPacket> partials;
+  Pack<T, kPacket> results;
+  forEachConstant<kPacket>([&](int i) { results[i] = static_cast<T>(partials[i] = sums[i]); });
+  output.splits > 1 ? storeFirstOfPacket(output.partials + split * output.outputs + at, partials, count)
+                    : storeFirstOfPacket(output.store.data + at, results, count);
 }
 
 // The result is stored by columns: a's free index is the fastest.
 template <typename T, typename Sum>
 __global__ void __launch_bounds__(kBlockThreads, 2)
-    multiplyTiles(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Factor<T> a, EIGEN_GPU_IN_PLACE Factor<T> b,
+    multiplyTiles(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE Factor<T> a, EIGEN_GPU_IN_PLACE Factor<T> b,
                   EIGEN_GPU_IN_PLACE ProductOutput<Sum, T> output, EIGEN_GPU_IN_PLACE ProductPlan plan) {
   using Tile = ProductTile<Sum>;
   constexpr int kHeld = Tile::kHeld;
@@ -174,14 +187,14 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
       });
     }
 
-    forEachConstant<kHeld * kHeld / Tile::kRun>([&](int run) {
-      const int i = run * Tile::kRun % kHeld;
-      const int j = run * Tile::kRun / kHeld;
+    forEachConstant<kHeld * kHeld / Tile::kPacket>([&](int packet) {
+      const int i = packet * Tile::kPacket % kHeld;
+      const int j = packet * Tile::kPacket / kHeld;
       const Index row = first_row + Tile::placeOf(down, i);
       const Index column = first_column + Tile::placeOf(across, j);
       if (row >= a.extent || column >= b.extent) return;
       emitSums(output, by_column.quotient, column * a.extent + row,
-               static_cast<int>(smaller<Index>(a.extent - row, Tile::kRun)), &sums[j][i]);
+               static_cast<int>(smaller<Index>(a.extent - row, Tile::kPacket)), &sums[j][i]);
     });
     __syncthreads();
   }
@@ -195,12 +208,11 @@ void queueTiledProduct(Queue& queue, const Factor<T>& a, const Factor<T>& b, Ind
   const Index outputs = a.extent * b.extent;
   const ProductOutput<Sum, T> output{
       {}, {}, {results}, queue.temporary<Sum>(plan.splits > 1 ? outputs * plan.splits : 0), plan.splits, outputs};
-  queue.log(
-      "matrix product",
-      {{a.extent, "rows"}, {b.extent, "columns"}, {depth, "deep"}, {plan.splits, "splits"}, {plan.tiles(), "blocks"}});
+  queue.log("matrix product", a.extent, "rows", b.extent, "columns", depth, "deep", plan.splits, "splits", plan.tiles(),
+            "blocks");
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(multiplyTiles, queue.blocksFor(plan.tiles()), kBlockThreads, 0, queue.device(),
-                             StartsEarly(), a, b, output, plan);
+                             DependentLaunch(), a, b, output, plan);
   });
   if (plan.splits > 1) queueMerge(queue, output);
 }

@@ -41,13 +41,13 @@ Factor<T> asFactor(Queue& queue, const Input& input, const FactorAxes<Capacity>&
 }
 
 // The library picks its kernel by the alignment of its pointers, and the bits with it. So it gets only aligned ones.
-// Returns false if it declines, as for a type that this card has no instructions for.
+// Returns false if it declines, as for a type that this GPU has no instructions for.
 template <typename T>
 bool queueLibraryProduct(Queue& queue, BlasType type, const Factor<T>& a, const Factor<T>& b, Index depth, T* results) {
   const Index outputs = a.extent * b.extent;
   T* aligned = isWideAligned(results) ? results : queue.temporary<T>(outputs);
-  const auto bytes = static_cast<std::size_t>(
-      smaller(kMostBlasWorkspaceBytes, ((a.extent + b.extent) * depth + outputs) * Index{4 * sizeof(T)}));
+  const auto bytes = static_cast<std::size_t>(smaller(
+      ProductPolicy::kMostBlasWorkspaceBytes, ((a.extent + b.extent) * depth + outputs) * Index{4 * sizeof(T)}));
   void* workspace = queue.workspace(bytes);
   const BlasMatrix left = a.stride == 1 ? BlasMatrix{a.data, a.extent, false} : BlasMatrix{a.data, depth, true};
   const BlasMatrix right = b.stride == 1 ? BlasMatrix{b.data, b.extent, true} : BlasMatrix{b.data, depth, false};
@@ -58,7 +58,7 @@ bool queueLibraryProduct(Queue& queue, BlasType type, const Factor<T>& a, const 
     return result != LibraryResult::Failed;
   });
   if (result == LibraryResult::Declined) return false;
-  queue.log("matrix product by the vendor's library", {{a.extent, "rows"}, {b.extent, "columns"}, {depth, "deep"}});
+  queue.log("matrix product by the vendor's library", a.extent, "rows", b.extent, "columns", depth, "deep");
   if (aligned != results) queueElementwise(queue, DenseLoader<T>{aligned, outputs}, DenseStore<T>{results}, outputs);
   return true;
 }
@@ -66,7 +66,7 @@ bool queueLibraryProduct(Queue& queue, BlasType type, const Factor<T>& a, const 
 template <BlasType Type, typename Sum, typename T>
 void queueProduct(Queue& queue, const Factor<T>& a, const Factor<T>& b, Index depth, T* results) {
   if constexpr (Type != BlasType::None) {
-    if (a.extent * b.extent >= divideUp(kFewestTermsForLibrary, depth) && blas().found() &&
+    if (a.extent * b.extent >= divideUp(ProductPolicy::kFewestTermsForLibrary, depth) && blas().found() &&
         queueLibraryProduct(queue, Type, a, b, depth, results)) {
       return;
     }

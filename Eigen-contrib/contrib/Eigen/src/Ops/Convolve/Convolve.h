@@ -31,20 +31,20 @@ struct ConvolutionNode : ComputedNode<T> {
 };
 
 template <typename Axes, typename Arg, typename Kernel>
-auto translate(const TensorConvolutionOp<Axes, Arg, Kernel>& expr, Verdict& verdict) {
+auto translate(const TensorConvolutionOp<Axes, Arg, Kernel>& expr, ShapeCheck& check) {
   using T = ScalarOf<decltype(expr)>;
   constexpr int kAxes = kLengthOf<Axes>;
   static_assert(keepsValues<ScalarOf<Kernel>, T>());
   static_assert(kRankOf<Kernel> == kAxes, "convolve() takes one axis for each axis of its kernel.");
-  const auto x = translate(expr.inputExpression(), verdict);
-  const auto w = translate(expr.kernelExpression(), verdict);
+  const auto x = translate(expr.inputExpression(), check);
+  const auto w = translate(expr.kernelExpression(), check);
   const auto axes = toShape<kAxes>(expr.indices());
-  verdict.requireAxes(axes, x.shape, "a convolution");
+  check.requireAxes(axes, x.shape, "a convolution");
   Shape<kRankOf<Arg>> shape = x.shape, taps, weight_strides{};
   taps.fill(1);
-  for (int i = 0; i < kAxes && verdict.ok(); ++i) {
-    verdict.require(w.shape[i] >= 1 && w.shape[i] <= x.shape[axes[i]] + 1, "a kernel of shape ", w.shape,
-                    " is empty or does not fit along the axes ", axes, " of the shape ", x.shape);
+  for (int i = 0; i < kAxes && check.ok(); ++i) {
+    check.require(w.shape[i] >= 1 && w.shape[i] <= x.shape[axes[i]] + 1, "a kernel of shape ", w.shape,
+                  " is empty or does not fit along the axes ", axes, " of the shape ", x.shape);
     shape[axes[i]] -= w.shape[i] - 1;
     taps[axes[i]] = w.shape[i];
     weight_strides[axes[i]] = stridesOf<Kernel>(w.shape)[i];

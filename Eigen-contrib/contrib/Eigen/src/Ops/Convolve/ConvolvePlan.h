@@ -1,10 +1,22 @@
 // Cuts a convolution into boxes: a tile of outputs, and a chunk of the weights, whose inputs fit shared memory.
 #pragma once
 
-#include "../../Kernels/Tuning.h"
+#include "../../Kernels/DeviceLimits.h"
 #include "../../Primitives/Index/FastDivisor.h"
 
 namespace Eigen::internal::gpu {
+
+// Chosen on an H100.
+struct ConvolvePolicy {
+  // Bytes of sums for each thread of a convolution, which share the load of each weight and the finding of their place.
+  static constexpr int kBytesPerThread = 64;
+
+  // With more, the assembler spills sums inside the loop over the taps.
+  static constexpr int kLoadsInFlight = 2;
+
+  // The shared memory for a convolution's input.
+  static constexpr int kTileBytes = 32 << 10;
+};
 
 // A kept axis is one with a single tap.
 struct ConvolvedAxis {
@@ -54,7 +66,7 @@ namespace convolve_plan {
 template <int Capacity>
 struct Boxes {
   Index staged() const {
-    Index size = roundUp(plan.axes[0].reach(tile[0], chunk[0]), run);
+    Index size = roundUp(plan.axes[0].reach(tile[0], chunk[0]), packet);
     for (int i = 1; i < plan.count; ++i) size *= plan.axes[i].reach(tile[i], chunk[i]);
     return size;
   }
@@ -97,7 +109,7 @@ struct Boxes {
   void widen(int i) { tile[i] = smaller(2 * tile[i], plan.axes[i].extent); }
 
   const ConvolvePlan<Capacity>& plan;
-  int run;
+  int packet;
   int room;
   int strip;
   Pack<Index, Capacity> tile{};
@@ -106,12 +118,12 @@ struct Boxes {
 
 }  // namespace convolve_plan
 
-// `plan` has its axes, none of them empty. `room` is how many inputs can be staged, in runs of `run`, and
+// `plan` has its axes, none of them empty. `room` is how many inputs can be staged, in packets of `packet`, and
 // `strip` how many outputs a thread can have.
 template <int Capacity>
-ConvolvePlan<Capacity> planConvolution(ConvolvePlan<Capacity> plan, int run, int room, int strip) {
+ConvolvePlan<Capacity> planConvolution(ConvolvePlan<Capacity> plan, int packet, int room, int strip) {
   constexpr Index kFewestAlongFastest = 32;  // so that a warp reads and writes adjacent elements
-  convolve_plan::Boxes<Capacity> boxes{plan, run, room, strip};
+  convolve_plan::Boxes<Capacity> boxes{plan, packet, room, strip};
   for (int i = 0; i < plan.count; ++i) {
     boxes.tile[i] = i == 0 ? smaller(plan.axes[0].extent, kFewestAlongFastest) : 1;
     boxes.chunk[i] = plan.axes[i].taps;
@@ -131,7 +143,7 @@ ConvolvePlan<Capacity> planConvolution(ConvolvePlan<Capacity> plan, int run, int
     const auto across = static_cast<int>(boxes.product(boxes.tile) / axis.tile);
     axis.threads = SmallDivisor(i == plan.strip_axis ? smaller(axis.tile, kBlockThreads / across) : axis.tile);
     axis.chunk = static_cast<int>(boxes.chunk[i]);
-    axis.staged = SmallDivisor(static_cast<int>(roundUp(axis.reach(boxes.tile[i], axis.chunk), i == 0 ? run : 1)));
+    axis.staged = SmallDivisor(static_cast<int>(roundUp(axis.reach(boxes.tile[i], axis.chunk), i == 0 ? packet : 1)));
     axis.staged_stride = plan.staged_size;
     axis.tiles = FastDivisor(divideUp(axis.extent, boxes.tile[i]));
     axis.chunks = FastDivisor(divideUp(axis.taps, axis.chunk));

@@ -65,9 +65,9 @@ EIGEN_GPU_DEVICE void stageBox(Sum* staged, const Input& input, const ConvolvePl
                         });
     });
     Pack<Pack<Sum, N>, U> values{};
-    readRuns(input, starts, lengths, values);
+    readPackets(input, starts, lengths, values);
     forEachConstant<U>([&](int u) {
-      if (lengths[u] > 0) storeAlignedRun(staged + first + u * kBlockThreads * N, values[u]);
+      if (lengths[u] > 0) storeAlignedPacket(staged + first + u * kBlockThreads * N, values[u]);
     });
   }
 }
@@ -116,7 +116,7 @@ EIGEN_GPU_DEVICE Strip stripOf(int thread, const ConvolvePlan<Capacity>& plan, c
 }
 
 template <typename Sum>
-constexpr int kStripLength = clampTo<int>(kConvolvedBytesPerThread / sizeof(Sum), 4, 16);
+constexpr int kStripLength = clampTo<int>(ConvolvePolicy::kBytesPerThread / sizeof(Sum), 4, 16);
 
 template <typename Sum, int N, int U, typename Input, typename T, int Capacity>
 __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
@@ -124,7 +124,7 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
                   EIGEN_GPU_IN_PLACE ConvolvePlan<Capacity> plan) {
   constexpr int kStrip = kStripLength<Sum>;
   admitLaterWork();
-  Sum* staged = blockShared<Pack<Sum, kConvolutionTileBytes / sizeof(Sum)>>().items;
+  Sum* staged = blockShared<Pack<Sum, ConvolvePolicy::kTileBytes / sizeof(Sum)>>().items;
   auto& taps = blockShared<Pack<Tap<Sum>, kBlockThreads>>();
   const ConvolvedAxis& along = plan.axes[plan.strip_axis];
   awaitEarlierWork();
@@ -174,10 +174,11 @@ template <typename Sum, typename Input, typename T, int Capacity>
 void queueConvolution(Queue& queue, const Input& input, const T* weights, T* results,
                       const ConvolvePlan<Capacity>& axes) {
   static_assert(sizeof(Sum) <= 2 * kWideBytes, "A convolution on the GPU takes scalars of at most 32 bytes.");
-  constexpr int kN = runLengthFor(larger(Input::kWidest, sizeof(Sum)));
-  constexpr int kU = runsInFlight(kConvolutionLoadsInFlight, Input::kStreams);
-  const ConvolvePlan<Capacity> plan = planConvolution(axes, kN, kConvolutionTileBytes / sizeof(Sum), kStripLength<Sum>);
-  queue.log("convolve", {{plan.count, "axes"}, {plan.chunks, "chunks of weights"}, {plan.tiles, "blocks"}});
+  constexpr int kN = packetLengthFor(larger(Input::kWidest, sizeof(Sum)));
+  constexpr int kU = packetsInFlight(ConvolvePolicy::kLoadsInFlight, Input::kStreams);
+  const ConvolvePlan<Capacity> plan =
+      planConvolution(axes, kN, ConvolvePolicy::kTileBytes / sizeof(Sum), kStripLength<Sum>);
+  queue.log("convolve", plan.count, "axes", plan.chunks, "chunks of weights", plan.tiles, "blocks");
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(convolveTiles<Sum>, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, weights, results, plan);

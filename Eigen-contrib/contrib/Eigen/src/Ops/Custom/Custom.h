@@ -36,22 +36,22 @@ struct CustomNode : ComputedNode<ScalarOf<Expr>> {
 };
 
 template <typename Expr, typename... Args>
-auto translateCustom(const Expr& expr, Verdict& verdict, const Args&... args) {
-  CustomNode<Expr, decltype(translate(args, verdict))...> node{{0}, expr, {}, {{{translate(args, verdict)}...}}};
-  if (verdict.ok()) node.shape = toShape<kRankOf<Expr>>(expr.func().dimensions(args...));
-  verdict.requireValid(node.shape, "a custom operation");
+auto translateCustom(const Expr& expr, ShapeCheck& check, const Args&... args) {
+  CustomNode<Expr, decltype(translate(args, check))...> node{{0}, expr, {}, {{{translate(args, check)}...}}};
+  if (check.ok()) node.shape = toShape<kRankOf<Expr>>(expr.func().dimensions(args...));
+  check.requireValid(node.shape, "a custom operation");
   node.size = countElements(node.shape);
   return translation(node, node.shape);
 }
 
 template <typename Functor, typename Arg>
-auto translate(const TensorCustomUnaryOp<Functor, Arg>& expr, Verdict& verdict) {
-  return translateCustom(expr, verdict, expr.expression());
+auto translate(const TensorCustomUnaryOp<Functor, Arg>& expr, ShapeCheck& check) {
+  return translateCustom(expr, check, expr.expression());
 }
 
 template <typename Functor, typename A, typename B>
-auto translate(const TensorCustomBinaryOp<Functor, A, B>& expr, Verdict& verdict) {
-  return translateCustom(expr, verdict, expr.lhsExpression(), expr.rhsExpression());
+auto translate(const TensorCustomBinaryOp<Functor, A, B>& expr, ShapeCheck& check) {
+  return translateCustom(expr, check, expr.lhsExpression(), expr.rhsExpression());
 }
 
 }  // namespace Eigen::internal::gpu

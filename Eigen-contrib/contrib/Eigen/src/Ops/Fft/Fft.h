@@ -52,14 +52,14 @@ struct FftNode : ComputedNode<T> {
 
 // Unlike other lists of axes, this one may have its length only at run time.
 template <typename Axes, typename Arg, int Part, int Direction>
-auto translate(const TensorFFTOp<Axes, Arg, Part, Direction>& expr, Verdict& verdict) {
-  const auto x = translate(expr.expression(), verdict);
+auto translate(const TensorFFTOp<Axes, Arg, Part, Direction>& expr, ShapeCheck& check) {
+  const auto x = translate(expr.expression(), check);
   std::array<bool, kRankOf<Arg>> transformed{};
   for (std::size_t i = 0; i < static_cast<std::size_t>(expr.fft().size()); ++i) {
     const auto axis = static_cast<Index>(expr.fft()[i]);
-    verdict.requireAxes(Shape<1>{axis}, x.shape, "fft");
-    if (!verdict.ok()) break;
-    verdict.require(!transformed[axis], "fft names axis ", axis, " twice, for the shape ", x.shape);
+    check.requireAxes(Shape<1>{axis}, x.shape, "fft");
+    if (!check.ok()) break;
+    check.require(!transformed[axis], "fft names axis ", axis, " twice, for the shape ", x.shape);
     transformed[axis] = true;
   }
   using Node = FftNode<ScalarOf<decltype(expr)>, decltype(x.tree), kRankOf<Arg>, Part, Direction>;

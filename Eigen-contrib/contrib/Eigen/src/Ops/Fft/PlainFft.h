@@ -9,6 +9,9 @@
 
 namespace Eigen::internal::gpu {
 
+// A Fourier transform's pass costs as many terms as its radix. Beyond this, Bluestein's three transforms cost less.
+constexpr Index kLargestFftRadix = 61;
+
 // e to the power of sign * 2 pi i * step / steps.
 template <typename Real>
 EIGEN_GPU_DEVICE std::complex<Real> rootOfUnity(Index step, Index steps, int sign) {
@@ -73,7 +76,7 @@ void queueStockham(Queue& queue, const std::complex<Real>* from, std::complex<Re
 // Bluestein's algorithm turns a transform of any length into a convolution with a chirp, of a length that suits.
 template <typename Real>
 struct BluesteinStep {
-  enum Kind { Spread, Filter, Collect };
+  enum Kind { Widen, Filter, Collect };
 
   EIGEN_GPU_DEVICE std::complex<Real> chirp(Index i, int direction) const {
     const auto step = multiplyModulo(static_cast<std::uint64_t>(i), static_cast<std::uint64_t>(i),
@@ -122,7 +125,7 @@ void queuePlainFft(Queue& queue, const std::complex<Real>* from, std::complex<Re
     queueForEachIndex(queue, "FFT, a step of Bluestein's method",
                       Step{kind, from, to, wide, rows, length, padded, sign}, count);
   };
-  step(Step::Spread, (rows + 1) * padded);
+  step(Step::Widen, (rows + 1) * padded);
   queueStockham(queue, wide, wide, spare, rows + 1, padded, -1);
   step(Step::Filter, rows * padded);
   queueStockham(queue, wide, wide, spare, rows, padded, 1);

@@ -62,7 +62,7 @@ const std::complex<Real>* queueFft(Queue& queue, const std::complex<Real>* from,
     const auto transform = [&](const Complex* input, Complex* output) {
       const Index length = pass.lengths[0];
       if (!by_library) return queuePlainFft(queue, input, output, size / length, length, sign);
-      queue.log("FFT by the vendor's library", {{size, "elements"}, {length, "along the fastest axis"}});
+      queue.log("FFT by the vendor's library", size, "elements", length, "along the fastest axis");
       queue.then([&] {
         return fftLibrary().transform(queue.context(), queue.device().stream(), pass.batch(input, output, size, sign),
                                       [&](std::size_t bytes) { return queue.workspace(bytes); });

@@ -8,8 +8,10 @@
 
 namespace Eigen::contrib {
 
-// Like NumPy's take: in the result, the axes of `indices` stand in place of `axis`. An index outside [0, extent) is
-// reported as a failed assertion, and its slice is zero.
+/// Picks slices by index. Like NumPy's take: in the result, the axes of `indices` stand in place of `axis`. An index
+/// outside [0, extent) is reported as a failed assertion, and its slice is zero.
+/// @snippet ReferenceTest.cu gather
+/// @ingroup operations
 template <typename Source, typename Indices>
 auto gather(const TensorBase<Source, ReadOnlyAccessors>& x, const TensorBase<Indices, ReadOnlyAccessors>& indices,
             Index axis) {

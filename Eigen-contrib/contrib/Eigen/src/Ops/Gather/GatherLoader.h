@@ -21,10 +21,10 @@ struct GatherLoader {
     return {itemAt<0>(others), itemAt<1>(others), geometry};
   }
 
-  template <int N, typename Runs>
+  template <int N, typename Packets>
   struct Fetched {
-    Pack<HeldRun<Scalar, N>, Runs::kCount> values;
-    Runs runs;
+    Pack<HeldPacket<Scalar, N>, Packets::kCount> values;
+    Packets packets;
     bool in_range;  // every index that they took
   };
 
@@ -32,9 +32,9 @@ struct GatherLoader {
   struct Elements {
     using Scalar = typename Source::Scalar;
 
-    template <int N, typename Runs>
-    EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
-      const auto fetched = gather.template fetch<N>(runs);
+    template <int N, typename Packets>
+    EIGEN_GPU_DEVICE auto fetch(const Packets& packets) const {
+      const auto fetched = gather.template fetch<N>(packets);
       in_range &= fetched.in_range;
       return fetched.values;
     }
@@ -43,28 +43,28 @@ struct GatherLoader {
     bool& in_range;
   };
 
-  // All the indices are loaded together, and then all the runs that lie within one slice.
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE Fetched<N, Runs> fetch(const Runs& runs) const {
-    constexpr int kU = Runs::kCount;
+  // All the indices are loaded together, and then all the packets that lie within one slice.
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE Fetched<N, Packets> fetch(const Packets& packets) const {
+    constexpr int kU = Packets::kCount;
     Pack<GatherGeometry::Place, kU> places;
-    ScatteredRuns<kU> picks{{}, runs.count};
+    ScatteredPackets<kU> picks{{}, packets.count};
     if (geometry.size <= kLargestNarrowIndex) {
-      forEachConstant<kU>([&](int u) { places[u] = geometry.placeOf(static_cast<int>(wantedPosition(runs, u))); });
+      forEachConstant<kU>([&](int u) { places[u] = geometry.placeOf(static_cast<int>(wantedPosition(packets, u))); });
     } else {
-      forEachConstant<kU>([&](int u) { places[u] = geometry.placeOf(wantedPosition(runs, u)); });
+      forEachConstant<kU>([&](int u) { places[u] = geometry.placeOf(wantedPosition(packets, u)); });
     }
     forEachConstant<kU>([&](int u) { picks.positions[u] = places[u].pick; });
     const auto picked = indices.template fetch<1>(picks);
 
     Pack<Index, kU> starts{};
     Pack<int, kU> lengths{};
-    unsigned seamed = 0;
+    unsigned crossing = 0;
     bool in_range = true;
     forEachConstant<kU>([&](int u) {
-      if (!isWanted(runs, u)) return;
+      if (!isWanted(packets, u)) return;
       if (N > 1 && places[u].along + N > geometry.inner.divisor()) {
-        seamed |= 1U << u;
+        crossing |= 1U << u;
       } else if (const auto index = indices.get(picked, u, 0); geometry.inRange(index)) {
         starts[u] = geometry.sourceOf(places[u], index);
         lengths[u] = N;
@@ -74,16 +74,16 @@ struct GatherLoader {
     });
 
     Pack<Pack<Scalar, N>, kU> values{};
-    readRuns(source, starts, lengths, values);
-    Pack<HeldRun<Scalar, N>, kU> held;
-    forEachConstant<kU>([&](int u) { held[u] = HeldRun<Scalar, N>::of(values[u]); });
-    if constexpr (N > 1) readSeamedApart(Elements{*this, in_range}, geometry.size, runs, seamed, held);
-    return {held, runs, in_range};
+    readPackets(source, starts, lengths, values);
+    Pack<HeldPacket<Scalar, N>, kU> held;
+    forEachConstant<kU>([&](int u) { held[u] = HeldPacket<Scalar, N>::of(values[u]); });
+    if constexpr (N > 1) readCrossingApart(Elements{*this, in_range}, geometry.size, packets, crossing, held);
+    return {held, packets, in_range};
   }
 
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE Scalar get(const Fetched<N, Runs>& fetched, int u, int k) const {
-    if (!fetched.in_range) checkIndexOf(fetched.runs.at(u) + k);
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE Scalar get(const Fetched<N, Packets>& fetched, int u, int k) const {
+    if (!fetched.in_range) checkIndexOf(fetched.packets.at(u) + k);
     return fetched.values[u][k];
   }
 

@@ -8,11 +8,11 @@
 namespace Eigen::internal::gpu {
 
 template <typename Source, typename Indices>
-auto translate(const GatherOp<Source, Indices>& expr, Verdict& verdict) {
-  const auto x = translate(expr.source(), verdict);
-  const auto indices = translate(expr.indices(), verdict);
+auto translate(const GatherOp<Source, Indices>& expr, ShapeCheck& check) {
+  const auto x = translate(expr.source(), check);
+  const auto indices = translate(expr.indices(), check);
   Shape<kRankOf<decltype(expr)>> shape{};
-  const GatherGeometry geometry = expr.measure(x.shape, indices.shape, shape, verdict);
+  const GatherGeometry geometry = expr.measure(x.shape, indices.shape, shape, check);
   return translation(GatherLoader<decltype(x.tree), decltype(indices.tree)>{x.tree, indices.tree, geometry}, shape);
 }
 

@@ -25,11 +25,11 @@ class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
   const Source& source() const { return source_; }
   const Indices& indices() const { return indices_; }
 
-  // Gives the result's shape, or leaves it as it is and fails the verdict.
+  // Gives the result's shape, or leaves it as it is and fails the check.
   GatherGeometry measure(const Shape<kRankOf<Source>>& source, const Shape<kRankOf<Indices>>& indices,
-                         Shape<kRankOf<GatherOp>>& result, Verdict& verdict) const {
-    verdict.requireAxes(Shape<1>{axis_}, source, "gather");
-    if (!verdict.ok()) return {};
+                         Shape<kRankOf<GatherOp>>& result, ShapeCheck& check) const {
+    check.requireAxes(Shape<1>{axis_}, source, "gather");
+    if (!check.ok()) return {};
     Shape<kRankOf<GatherOp>> shape{};
     gpu::Index inner = 1;
     gpu::Index extent = 0;
@@ -43,7 +43,7 @@ class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
         *next++ = source[axis];
       }
     }
-    if (!verdict.requireValid(shape, "a gather")) return {};
+    if (!check.requireValid(shape, "a gather")) return {};
     result = shape;
     return {FastDivisor(inner), FastDivisor(countElements(indices)), extent, countElements(shape)};
   }
@@ -65,12 +65,12 @@ struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices>, Device>
   TensorEvaluator(const typename Base::XprType& op, const Device& device)
       : source_(op.source(), device), indices_(op.indices(), device) {
     namespace gpu = internal::gpu;
-    gpu::Verdict verdict;
+    gpu::ShapeCheck check;
     gpu::Shape<gpu::kRankOf<typename Base::XprType>> shape{};
     geometry_ = op.measure(gpu::toShape<gpu::kRankOf<Source>>(source_.dimensions()),
-                           gpu::toShape<gpu::kRankOf<Indices>>(indices_.dimensions()), shape, verdict);
+                           gpu::toShape<gpu::kRankOf<Indices>>(indices_.dimensions()), shape, check);
     this->setShape(shape);
-    if (!verdict.ok()) gpu::reportViolation(verdict.cause());
+    if (!check.ok()) gpu::reportViolation(check.cause());
   }
 
   bool evalSubExprsIfNeeded(typename Base::EvaluatorPointerType /*output*/) {

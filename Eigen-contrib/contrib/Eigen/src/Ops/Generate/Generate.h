@@ -90,9 +90,9 @@ auto generated(const NormalRandomGenerator<S>& generator) {
 }
 
 template <typename Nullary, typename Arg>
-auto translate(const TensorCwiseNullaryOp<Nullary, Arg>& expr, Verdict& verdict) {
+auto translate(const TensorCwiseNullaryOp<Nullary, Arg>& expr, ShapeCheck& check) {
   return translation(generated<ScalarOf<decltype(expr)>, typename traits<std::decay_t<Arg>>::Index>(expr.functor()),
-                     translate(expr.nestedExpression(), verdict).shape);
+                     translate(expr.nestedExpression(), check).shape);
 }
 
 template <typename Generator, typename IndexType, int Rank, bool RowMajorOrder>
@@ -116,8 +116,8 @@ struct CallGenerator {
 };
 
 template <typename Generator, typename Arg>
-auto translate(const TensorGeneratorOp<Generator, Arg>& expr, Verdict& verdict) {
-  const auto shape = translate(expr.expression(), verdict).shape;
+auto translate(const TensorGeneratorOp<Generator, Arg>& expr, ShapeCheck& check) {
+  const auto shape = translate(expr.expression(), check).shape;
   CallGenerator<Generator, typename traits<std::decay_t<Arg>>::Index, kRankOf<Arg>, kIsRowMajor<Arg>> call{
       expr.generator()};
   for (int axis = 0; axis < kRankOf<Arg>; ++axis) call.extents[axis] = FastDivisor(shape[axis]);

@@ -15,14 +15,14 @@ auto mapNode(const Functor& functor, const Trees&... operands) {
 }
 
 template <typename Functor, typename Arg>
-auto translate(const TensorCwiseUnaryOp<Functor, Arg>& expr, Verdict& verdict) {
-  const auto x = translate(expr.nestedExpression(), verdict);
+auto translate(const TensorCwiseUnaryOp<Functor, Arg>& expr, ShapeCheck& check) {
+  const auto x = translate(expr.nestedExpression(), check);
   return translation(mapNode<ScalarOf<decltype(expr)>>(expr.functor(), x.tree), x.shape);
 }
 
 template <typename To, typename Arg>
-auto translate(const TensorConversionOp<To, Arg>& expr, Verdict& verdict) {
-  const auto x = translate(expr.expression(), verdict);
+auto translate(const TensorConversionOp<To, Arg>& expr, ShapeCheck& check) {
+  const auto x = translate(expr.expression(), check);
   return translation(mapNode<ScalarOf<decltype(expr)>>(scalar_cast_op<ScalarOf<Arg>, To>(), x.tree), x.shape);
 }
 
@@ -35,35 +35,35 @@ struct MakeIndexPair {
 };
 
 template <typename Arg>
-auto translate(const EIGEN_GPU_INDEX_PAIR_OP<Arg>& expr, Verdict& verdict) {
+auto translate(const EIGEN_GPU_INDEX_PAIR_OP<Arg>& expr, ShapeCheck& check) {
   using Pair = ScalarOf<decltype(expr)>;
-  const auto x = translate(expr.expression(), verdict);
+  const auto x = translate(expr.expression(), check);
   return translation(mapped<Pair>(MakeIndexPair<Pair>(), x.tree, IndexLoader()), x.shape);
 }
 
 template <typename Functor, typename A, typename B>
-auto translate(const TensorCwiseBinaryOp<Functor, A, B>& expr, Verdict& verdict) {
+auto translate(const TensorCwiseBinaryOp<Functor, A, B>& expr, ShapeCheck& check) {
   static_assert(kLayoutsAgree<A, B>, "The operands have different layouts; convert one with swap_layout().");
-  const auto a = translate(expr.lhsExpression(), verdict);
-  const auto b = translate(expr.rhsExpression(), verdict);
-  verdict.requireSame(a.shape, b.shape, "the operands of a coefficient-wise operation");
+  const auto a = translate(expr.lhsExpression(), check);
+  const auto b = translate(expr.rhsExpression(), check);
+  check.requireSame(a.shape, b.shape, "the operands of a coefficient-wise operation");
   return translation(mapNode<ScalarOf<decltype(expr)>>(forOperand<ScalarOf<B>>(expr.functor()), a.tree, b.tree),
                      a.shape);
 }
 
 template <typename Functor, typename A, typename B, typename C>
-auto translate(const TensorCwiseTernaryOp<Functor, A, B, C>& expr, Verdict& verdict) {
-  const auto a = translate(expr.arg1Expression(), verdict);
-  const auto b = translate(expr.arg2Expression(), verdict);
-  const auto c = translate(expr.arg3Expression(), verdict);
+auto translate(const TensorCwiseTernaryOp<Functor, A, B, C>& expr, ShapeCheck& check) {
+  const auto a = translate(expr.arg1Expression(), check);
+  const auto b = translate(expr.arg2Expression(), check);
+  const auto c = translate(expr.arg3Expression(), check);
   return translation(mapNode<ScalarOf<decltype(expr)>>(expr.functor(), a.tree, b.tree, c.tree),
                      shapeOfThree<decltype(expr), A, B, C>(a.shape, b.shape, c.shape,
-                                                           "the operands of a coefficient-wise operation", verdict));
+                                                           "the operands of a coefficient-wise operation", check));
 }
 
 template <typename Arg>
-auto translate(const TensorForcedEvalOp<Arg>& expr, Verdict& verdict) {
-  const auto x = translate(expr.expression(), verdict);
+auto translate(const TensorForcedEvalOp<Arg>& expr, ShapeCheck& check) {
+  const auto x = translate(expr.expression(), check);
   if constexpr (IsComputed<decltype(x.tree)>::value) {
     return x;
   } else {

@@ -26,23 +26,23 @@ struct FuseReductionEpilogue {
 // Several reducers side by side, each of one item of a Tuple.
 template <typename Indices, typename... Reducers>
 struct ReducerList;
-template <std::size_t... I, typename... Reducers>
-struct ReducerList<std::index_sequence<I...>, Reducers...> {
-  using Partial = Tuple<typename Reducers::Partial...>;
+template <std::size_t... Nth, typename... Reducers>
+struct ReducerList<std::index_sequence<Nth...>, Reducers...> {
+  using Accumulator = Tuple<typename Reducers::Accumulator...>;
   using Result = Tuple<typename Reducers::Result...>;
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = (Reducers::kRounds || ...);
 
-  EIGEN_GPU_DEVICE Partial identity() const { return {{{itemAt<I>(reducers).identity()}...}}; }
+  EIGEN_GPU_DEVICE Accumulator identity() const { return {{{itemAt<Nth>(reducers).identity()}...}}; }
   template <typename Values>
-  EIGEN_GPU_DEVICE void add(Partial& partial, const Values& values, Index position) const {
-    (itemAt<I>(reducers).add(itemAt<I>(partial), itemAt<I>(values), position), ...);
+  EIGEN_GPU_DEVICE void add(Accumulator& accumulator, const Values& values, Index position) const {
+    (itemAt<Nth>(reducers).add(itemAt<Nth>(accumulator), itemAt<Nth>(values), position), ...);
   }
-  EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const {
-    (itemAt<I>(reducers).merge(itemAt<I>(partial), itemAt<I>(other)), ...);
+  EIGEN_GPU_DEVICE void merge(Accumulator& accumulator, const Accumulator& other) const {
+    (itemAt<Nth>(reducers).merge(itemAt<Nth>(accumulator), itemAt<Nth>(other)), ...);
   }
-  EIGEN_GPU_DEVICE Result finish(const Partial& partial, const FoldShape& shape) const {
-    return {{{itemAt<I>(reducers).finish(itemAt<I>(partial), shape)}...}};
+  EIGEN_GPU_DEVICE Result finish(const Accumulator& accumulator, const ReducedCount& shape) const {
+    return {{{itemAt<Nth>(reducers).finish(itemAt<Nth>(accumulator), shape)}...}};
   }
 
   Tuple<Reducers...> reducers;
@@ -55,7 +55,8 @@ template <typename... Sides>
 constexpr bool areSiblings() {
   if constexpr (sizeof...(Sides) > 1 && (FuseReductionEpilogue::kMatches<Sides> && ...)) {
     return (kCommutes<typename ReductionInTree<Sides>::Reducer> && ...) &&
-           sizeof(Tuple<typename ReductionInTree<Sides>::Reducer::Partial...>) <= kLargestPartialOfSiblings;
+           sizeof(Tuple<typename ReductionInTree<Sides>::Reducer::Accumulator...>) <=
+               ReducePolicy::kLargestJointAccumulator;
   }
   return false;
 }
@@ -89,24 +90,24 @@ struct FuseSiblingReductions : FuseReductionEpilogue {
     return findFirst<IsReduction, IsTransparent>(side);
   }
 
-  template <typename Store, std::size_t... I, typename... Sides>
-  static void queueSides(const TupleItems<std::index_sequence<I...>, Sides...>& sides, const Store& store,
+  template <typename Store, std::size_t... Nth, typename... Sides>
+  static void queueSides(const TupleItems<std::index_sequence<Nth...>, Sides...>& sides, const Store& store,
                          Queue& queue) {
-    using Reducers = ReducerList<std::index_sequence<I...>, typename ReductionInTree<Sides>::Reducer...>;
+    using Reducers = ReducerList<std::index_sequence<Nth...>, typename ReductionInTree<Sides>::Reducer...>;
     using Totals = EpilogueInput<typename Reducers::Result>;
-    const auto epilogue = joined(Tuple<decltype(epilogueFrom<I, Totals>(itemAt<I>(sides), queue))...>{
-        {{epilogueFrom<I, Totals>(itemAt<I>(sides), queue)}...}});
+    const auto epilogue = joined(Tuple<decltype(epilogueFrom<Nth, Totals>(itemAt<Nth>(sides), queue))...>{
+        {{epilogueFrom<Nth, Totals>(itemAt<Nth>(sides), queue)}...}});
     const auto input =
         joined(mapItems(sides, [&](const auto& side) { return lower(reductionOf(side).operand, queue); }));
     const auto& first = reductionOf(itemAt<0>(sides));
     queueReduction<std::decay_t<decltype(first)>::kReduced>(
-        queue, input, Reducers{{{{reductionOf(itemAt<I>(sides)).reducer}...}}},
+        queue, input, Reducers{{{{reductionOf(itemAt<Nth>(sides)).reducer}...}}},
         withEpilogue<typename Reducers::Result>(epilogue, store), first.axes.merged());
   }
 
-  template <std::size_t I, typename Totals, typename Side>
+  template <std::size_t Nth, typename Totals, typename Side>
   static auto epilogueFrom(const Side& side, Queue& queue) {
-    const auto own = mapped<typename ReductionInTree<Side>::Scalar>(TakeItem<I>(), Totals());
+    const auto own = mapped<typename ReductionInTree<Side>::Scalar>(TakeItem<Nth>(), Totals());
     return epilogueOf<IsReduction, IsTransparent>(side, own, queue);
   }
 };

@@ -20,7 +20,8 @@ template <typename Node>
 struct IsRowReduction : std::false_type {};
 template <typename Operand, typename Reducer, int Rank, int KeptRank>
 struct IsRowReduction<ReductionNode<Operand, Reducer, Rank, KeptRank>>
-    : std::bool_constant<Reducer::kMerges && sizeof(typename Reducer::Partial) <= kLargestFusedPartial> {};
+    : std::bool_constant<Reducer::kMerges &&
+                         sizeof(typename Reducer::Accumulator) <= RowPolicy::kLargestFusedAccumulator> {};
 
 template <typename Node>
 struct IsRowBroadcast : std::false_type {};
@@ -66,13 +67,16 @@ auto lowerRows(const Node& node, Queue& queue) {
     using Beneath = decltype(beneath());
     using T = typename Node::Scalar;
     if constexpr (InShared && PerRow) {
-      return RowFoldLoader<Beneath, decltype(withSecondPass(node.reducer))>{beneath(), withSecondPass(node.reducer)};
+      return RowReductionLoader<Beneath, decltype(withSecondPass(node.reducer))>{beneath(),
+                                                                                 withSecondPass(node.reducer)};
     } else if constexpr (InShared) {
-      return SpreadLoader<Beneath>{beneath()};
+      return RowBroadcastLoader<Beneath>{beneath()};
     } else if constexpr (!PerRow) {
-      return SteadyLoader<decltype(viewed(beneath(), node.map, node.size))>{viewed(beneath(), node.map, node.size)};
+      return InvariantLoader<decltype(viewed(beneath(), node.map, node.size))>{viewed(beneath(), node.map, node.size)};
     } else if constexpr (ReducesRowBroadcast<Node>::value) {
-      const auto fill = [&](T* results) { node.reduce(Pinnable<Beneath>{beneath()}, DenseStore<T>{results}, queue); };
+      const auto fill = [&](T* results) {
+        node.reduce(WithInvariants<Beneath>{beneath()}, DenseStore<T>{results}, queue);
+      };
       return DenseLoader<T>{queue.computedOnce<T>(node, node.size, fill), node.size};
     } else {
       return materialize(node, queue);

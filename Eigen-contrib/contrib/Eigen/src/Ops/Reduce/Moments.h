@@ -51,7 +51,7 @@ enum class Moment { Variance, Deviation, MeanAndVariance };
 // `SquaresFit` says that Real has the range for any sum of squares of T.
 template <Moment Kind, typename Real, typename T, bool SquaresFit>
 struct Moments {
-  using Partial = PartialMoments<Real>;
+  using Accumulator = PartialMoments<Real>;
   using Result = std::conditional_t<Kind == Moment::MeanAndVariance, contrib::Pair<T, T>, T>;
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = true;
@@ -59,9 +59,9 @@ struct Moments {
   // Whether Chan's update is enough. An infinity makes its mean NaN, which is right only for the variance.
   static constexpr bool kIsPlain = SquaresFit && Kind != Moment::MeanAndVariance;
 
-  EIGEN_GPU_HOST_DEVICE Partial identity() const { return {0, 0, 0, 0}; }
+  EIGEN_GPU_HOST_DEVICE Accumulator identity() const { return {0, 0, 0, 0}; }
 
-  EIGEN_GPU_HOST_DEVICE void add(Partial& p, const T& element, Index position) const {
+  EIGEN_GPU_HOST_DEVICE void add(Accumulator& p, const T& element, Index position) const {
     addAll(p, Pack<T, 1>{{element}}, position);
   }
 
@@ -69,10 +69,10 @@ struct Moments {
 
   // Two passes over the elements, and then one division for them all.
   template <int Count, typename PositionOf>
-  EIGEN_GPU_HOST_DEVICE void addAll(Partial& p, const Pack<T, Count>& elements,
+  EIGEN_GPU_HOST_DEVICE void addAll(Accumulator& p, const Pack<T, Count>& elements,
                                     const PositionOf& /*positionOf*/) const {
     const auto valueAt = [&](int i) { return static_cast<Real>(elements[i]); };
-    Partial batch{valueAt(0) * (Real(1) / Count), 0, 0, Count};
+    Accumulator batch{valueAt(0) * (Real(1) / Count), 0, 0, Count};
     if constexpr (Count > 1) {
       forEachConstant<Count - 1>([&](int i) { batch.origin += valueAt(i + 1) * (Real(1) / Count); });
       forEachConstant<Count>([&](int i) {
@@ -91,13 +91,13 @@ struct Moments {
     if (tryJoin(p, batch, allEqual)) return;
     EIGEN_GPU_NO_UNROLL
     for (int i = 0; i < Count; ++i) {
-      Partial one{0, 0, 0, 1};
+      Accumulator one{0, 0, 0, 1};
       forEachConstant<Count>([&](int k) { one.origin = k == i ? static_cast<Real>(elements[k]) : one.origin; });
       p = p.count == 0 ? one : joinRescaled(p, one);
     }
   }
 
-  EIGEN_GPU_HOST_DEVICE void merge(Partial& p, const Partial& other) const {
+  EIGEN_GPU_HOST_DEVICE void merge(Accumulator& p, const Accumulator& other) const {
     if (other.count == 0) return;
     if (p.count == 0) {
       p = other;
@@ -106,7 +106,7 @@ struct Moments {
     }
   }
 
-  EIGEN_GPU_HOST_DEVICE Result finish(const Partial& p, const FoldShape& shape) const {
+  EIGEN_GPU_HOST_DEVICE Result finish(const Accumulator& p, const ReducedCount& shape) const {
     const auto count = static_cast<Real>(shape.count);
     const Real degrees = larger(count - correction, Real(0));
     const bool rescaled = !SquaresFit && p.squares < 0;
@@ -124,7 +124,7 @@ struct Moments {
   // Changes nothing, and returns false, if the sum of squares would leave its range. `zeroIsExact()` tells whether the
   // other's, if it is zero, has not merely underflowed.
   template <typename Exact>
-  static EIGEN_GPU_HOST_DEVICE bool tryJoin(Partial& p, const Partial& other, const Exact& zeroIsExact) {
+  static EIGEN_GPU_HOST_DEVICE bool tryJoin(Accumulator& p, const Accumulator& other, const Exact& zeroIsExact) {
     const Real apart = other.origin - p.origin;
     const Real change = kHasSpareBits ? apart : apart + (other.offset - p.offset);
     const Real count = p.count + other.count;

@@ -29,7 +29,7 @@ struct ReduceGeometry {
 
 // `extents` and `reduced` list the axes fastest first.
 template <int Capacity>
-ReduceGeometry<Capacity> mergeReducedAxes(const Index* extents, const bool* reduced, int rank) {
+EIGEN_GPU_SHARED ReduceGeometry<Capacity> mergeReducedAxes(const Index* extents, const bool* reduced, int rank) {
   ReduceGeometry<Capacity> geometry;
   ReduceShape& shape = geometry.shape;
   Index stride = 1;

@@ -11,14 +11,14 @@ namespace internal {
 namespace gpu {
 
 template <typename Reducer, int Axes, typename Arg>
-class FoldOp;
+class ReduceOp;
 
 // What reducing some axes of an operand comes to.
 template <typename Arg, int Axes>
 struct ReducedShape {
-  ReducedShape(const Shape<kRankOf<Arg>>& operand, const Shape<Axes>& axes, Verdict& verdict)
-      : reduced(verdict.requireAxes(axes, operand, "a reduction")) {
-    if (!verdict.ok()) return;
+  ReducedShape(const Shape<kRankOf<Arg>>& operand, const Shape<Axes>& axes, ShapeCheck& check)
+      : reduced(check.requireAxes(axes, operand, "a reduction")) {
+    if (!check.ok()) return;
     for (int axis = 0, count = 0; axis < kRankOf<Arg>; ++axis) {
       if (!reduced[axis]) kept[count++] = operand[axis];
     }
@@ -35,15 +35,16 @@ struct ReducedShape {
 }  // namespace gpu
 
 template <typename Reducer, int Axes, typename Arg>
-struct traits<gpu::FoldOp<Reducer, Axes, Arg>>
+struct traits<gpu::ReduceOp<Reducer, Axes, Arg>>
     : gpu::AddedOpTraits<Arg, gpu::kRankOf<Arg> - Axes, typename Reducer::Result> {};
 
 template <typename Reducer, int Axes, typename Arg>
-class gpu::FoldOp : public AddedOp<FoldOp<Reducer, Axes, Arg>> {
+class gpu::ReduceOp : public AddedOp<ReduceOp<Reducer, Axes, Arg>> {
   static_assert(Axes <= kRankOf<Arg>, "A reduction cannot have more axes than its operand.");
 
  public:
-  FoldOp(const Arg& arg, const Shape<Axes>& axes, const Reducer& reducer) : arg_(arg), axes_(axes), reducer_(reducer) {}
+  ReduceOp(const Arg& arg, const Shape<Axes>& axes, const Reducer& reducer)
+      : arg_(arg), axes_(axes), reducer_(reducer) {}
 
   const Arg& expression() const { return arg_; }
   const Shape<Axes>& dims() const { return axes_; }
@@ -58,26 +59,26 @@ class gpu::FoldOp : public AddedOp<FoldOp<Reducer, Axes, Arg>> {
 }  // namespace internal
 
 template <typename Reducer, int Axes, typename Arg, typename Device>
-struct TensorEvaluator<const internal::gpu::FoldOp<Reducer, Axes, Arg>, Device>
-    : internal::gpu::UnaryOpEvaluator<internal::gpu::FoldOp<Reducer, Axes, Arg>, Arg, Device> {
+struct TensorEvaluator<const internal::gpu::ReduceOp<Reducer, Axes, Arg>, Device>
+    : internal::gpu::UnaryOpEvaluator<internal::gpu::ReduceOp<Reducer, Axes, Arg>, Arg, Device> {
   using Base = typename TensorEvaluator::UnaryOpEvaluator;
 
   // After bad axes, which are reported, nothing is read.
   TensorEvaluator(const typename Base::XprType& op, const Device& device)
       : Base(op.expression(), device), reducer_(op.reducer()) {
     namespace gpu = internal::gpu;
-    gpu::Verdict verdict;
+    gpu::ShapeCheck check;
     const auto operand = gpu::toShape<gpu::kRankOf<Arg>>(this->operand_.dimensions());
-    const gpu::ReducedShape<Arg, Axes> result(operand, op.dims(), verdict);
+    const gpu::ReducedShape<Arg, Axes> result(operand, op.dims(), check);
     this->setShape(result.kept);
-    geometry_ = result.axesOf(verdict.ok() ? operand : decltype(operand){}).merged();
-    if (!verdict.ok()) gpu::reportViolation(verdict.cause());
+    geometry_ = result.axesOf(check.ok() ? operand : decltype(operand){}).merged();
+    if (!check.ok()) gpu::reportViolation(check.cause());
   }
 
   typename Base::Scalar coeff(typename Base::Index output) const {
     const internal::gpu::Index columns = geometry_.shape.columns;
     const internal::gpu::Index start = geometry_.group_start(output / columns) + output % columns;
-    return reducer_.finish(fold(start, 0, count()), {count(), internal::gpu::FastDivisor(columns)});
+    return reducer_.finish(reduce(start, 0, count()), {count(), internal::gpu::FastDivisor(columns)});
   }
 
   TensorOpCost costPerCoeff(bool /*vectorized*/) const {
@@ -88,13 +89,13 @@ struct TensorEvaluator<const internal::gpu::FoldOp<Reducer, Axes, Arg>, Device>
   internal::gpu::Index count() const { return geometry_.shape.segments * geometry_.shape.rows; }
 
   // By halves, which keeps the chains of roundings short.
-  typename Reducer::Partial fold(internal::gpu::Index start, internal::gpu::Index begin,
-                                 internal::gpu::Index end) const {
+  typename Reducer::Accumulator reduce(internal::gpu::Index start, internal::gpu::Index begin,
+                                       internal::gpu::Index end) const {
     constexpr internal::gpu::Index kLongestChain = 128;
     if (end - begin > kLongestChain) {
       const internal::gpu::Index middle = begin + (end - begin) / 2;
-      auto total = fold(start, begin, middle);
-      reducer_.merge(total, fold(start, middle, end));
+      auto total = reduce(start, begin, middle);
+      reducer_.merge(total, reduce(start, middle, end));
       return total;
     }
     const internal::gpu::ReduceShape& shape = geometry_.shape;

@@ -39,46 +39,46 @@ template <typename Operand, typename Reducer, int Rank, int KeptRank>
 struct IsReduction<ReductionNode<Operand, Reducer, Rank, KeptRank>> : std::true_type {};
 
 template <typename Arg, typename Reducer, typename Axes>
-auto translateReduction(const Arg& arg, const Reducer& reducer, const Axes& axes, Verdict& verdict) {
+auto translateReduction(const Arg& arg, const Reducer& reducer, const Axes& axes, ShapeCheck& check) {
   constexpr int kAxes = kLengthOf<Axes>;
-  const auto x = translate(arg, verdict);
-  const ReducedShape<Arg, kAxes> result(x.shape, toShape<kAxes>(axes), verdict);
+  const auto x = translate(arg, check);
+  const ReducedShape<Arg, kAxes> result(x.shape, toShape<kAxes>(axes), check);
   using Node = ReductionNode<decltype(x.tree), Reducer, kRankOf<Arg>, kRankOf<Arg> - kAxes>;
   return translation(Node{{countElements(result.kept)}, x.tree, reducer, result.axesOf(x.shape)}, result.kept);
 }
 
 template <typename Op, typename Axes, typename Arg, template <class> class MakePointer>
-auto translate(const TensorReductionOp<Op, Axes, Arg, MakePointer>& expr, Verdict& verdict) {
-  return translateReduction(expr.expression(), lowerReducer<ScalarOf<Arg>>(expr.reducer()), expr.dims(), verdict);
+auto translate(const TensorReductionOp<Op, Axes, Arg, MakePointer>& expr, ShapeCheck& check) {
+  return translateReduction(expr.expression(), lowerReducer<ScalarOf<Arg>>(expr.reducer()), expr.dims(), check);
 }
 
 // argmax and argmin, over one axis or over all.
 template <typename Op, typename Axes, typename Arg>
-auto translate(const EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>& expr, Verdict& verdict) {
-  return translateReduction(expr.expression(), lowerArgReducer(expr.reduce_op()), expr.reduce_dims(), verdict);
+auto translate(const EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>& expr, ShapeCheck& check) {
+  return translateReduction(expr.expression(), lowerArgReducer(expr.reduce_op()), expr.reduce_dims(), check);
 }
 
 template <typename Reducer, int Axes, typename Arg>
-auto translate(const FoldOp<Reducer, Axes, Arg>& expr, Verdict& verdict) {
-  return translateReduction(expr.expression(), expr.reducer(), expr.dims(), verdict);
+auto translate(const ReduceOp<Reducer, Axes, Arg>& expr, ShapeCheck& check) {
+  return translateReduction(expr.expression(), expr.reducer(), expr.dims(), check);
 }
 
 // A sum over a view whose slowest axis is the diagonal.
 template <typename Axes, typename Arg>
-auto translate(const TensorTraceOp<Axes, Arg>& expr, Verdict& verdict) {
-  const auto x = translate(expr.expression(), verdict);
+auto translate(const TensorTraceOp<Axes, Arg>& expr, ShapeCheck& check) {
+  const auto x = translate(expr.expression(), check);
   const auto axes = toShape<kLengthOf<Axes>>(expr.dims());
-  const auto traced = verdict.requireAxes(axes, x.shape, "a trace");
+  const auto traced = check.requireAxes(axes, x.shape, "a trace");
   Index length = 1;
   for (const Index axis : axes) {
-    if (!verdict.ok()) break;
+    if (!check.ok()) break;
     length = x.shape[axis];
-    verdict.require(length == x.shape[axes[0]], "a trace needs axes of one length, but has the axes ", axes,
-                    " of the shape ", x.shape);
+    check.require(length == x.shape[axes[0]], "a trace needs axes of one length, but has the axes ", axes,
+                  " of the shape ", x.shape);
   }
   Shape<kRankOf<decltype(expr)>> shape{};
   IndexMap<mapCapacity(kRankOf<Arg>)> map;
-  if (verdict.ok()) {
+  if (check.ok()) {
     for (int axis = 0, kept = 0; axis < kRankOf<Arg>; ++axis) {
       if (!traced[axis]) shape[kept++] = x.shape[axis];
     }
@@ -99,10 +99,10 @@ auto translate(const TensorTraceOp<Axes, Arg>& expr, Verdict& verdict) {
 
 // keepAxes() and spread().
 template <bool Repeats, typename Arg>
-auto translate(const RestoreOp<Repeats, Arg>& expr, Verdict& verdict) {
-  const auto x = translate(expr.expression(), verdict);
-  auto shape = translate(expr.source(), verdict).shape;
-  [[maybe_unused]] const auto map = expr.measure(shape, verdict);
+auto translate(const RestoreOp<Repeats, Arg>& expr, ShapeCheck& check) {
+  const auto x = translate(expr.expression(), check);
+  auto shape = translate(expr.source(), check).shape;
+  [[maybe_unused]] const auto map = expr.measure(shape, check);
   if constexpr (Repeats) {
     using Node = BroadcastNode<decltype(x.tree), mapCapacity(kRankOf<decltype(expr)>)>;
     return translation(Node{{x.tree, map, countElements(shape)}}, shape);
@@ -122,7 +122,7 @@ template <typename Op, typename Axes, typename Arg>
 EIGEN_GPU_COMPUTED_EVALUATOR(EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>);
 
 template <typename Reducer, int Axes, typename Arg>
-EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::FoldOp<Reducer, Axes, Arg>);
+EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::ReduceOp<Reducer, Axes, Arg>);
 
 template <bool Repeats, typename Arg>
 EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::RestoreOp<Repeats, Arg>);

@@ -18,13 +18,19 @@ auto restored(const Derived& reduced) {
 
 namespace contrib {
 
-// With an extent of one for each reduced axis, like NumPy's keepdims.
+/// A reduction with an extent of one for each reduced axis, like NumPy's keepdims. It also takes a coefficient-wise
+/// expression of a reduction, and uses the axes of the first one in it.
+/// @snippet ReferenceTest.cu spread
+/// @ingroup operations
 template <typename Derived>
 auto keepAxes(const TensorBase<Derived, ReadOnlyAccessors>& reduced) {
   return internal::gpu::restored<false>(static_cast<const Derived&>(reduced));
 }
 
-// Repeated along the reduced axes, to the shape of the tensor that was reduced.
+/// A reduction, repeated along its reduced axes to the shape of the tensor that was reduced. It takes what keepAxes()
+/// does.
+/// @snippet ReferenceTest.cu spread
+/// @ingroup operations
 template <typename Derived>
 auto spread(const TensorBase<Derived, ReadOnlyAccessors>& reduced) {
   return internal::gpu::restored<true>(static_cast<const Derived&>(reduced));

@@ -42,7 +42,7 @@ struct ReductionIn<TensorReductionOp<Op, Axes, Arg, MakePointer>> : IsTheReducti
 template <typename Op, typename Axes, typename Arg>
 struct ReductionIn<EIGEN_GPU_PAIR_REDUCER_OP<Op, Axes, Arg>> : IsTheReduction {};
 template <typename Reducer, int Axes, typename Arg>
-struct ReductionIn<FoldOp<Reducer, Axes, Arg>> : IsTheReduction {};
+struct ReductionIn<ReduceOp<Reducer, Axes, Arg>> : IsTheReduction {};
 template <typename To, typename Arg>
 struct ReductionIn<TensorConversionOp<To, Arg>> : HasTheReduction {};
 template <typename Arg>
@@ -101,11 +101,11 @@ class gpu::RestoreOp : public AddedOp<RestoreOp<Repeats, Arg>> {
   const Source& source() const { return reductionIn(expression()).expression(); }
 
   // Turns the source's shape into the result's, and returns the map from that to the operand.
-  Map measure(Shape<kRankOf<Source>>& shape, Verdict& verdict) const {
-    const auto reduced = verdict.requireAxes(axesOf(reductionIn(expression())), shape, "a reduction");
+  Map measure(Shape<kRankOf<Source>>& shape, ShapeCheck& check) const {
+    const auto reduced = check.requireAxes(axesOf(reductionIn(expression())), shape, "a reduction");
     Map map;
     gpu::Index stride = 1;
-    for (int n = 0; n < kRankOf<Source> && verdict.ok(); ++n) {
+    for (int n = 0; n < kRankOf<Source> && check.ok(); ++n) {
       const int axis = nthFastestAxis<Source>(n);
       if (reduced[axis] && !Repeats) shape[axis] = 1;
       map.append(shape[axis], reduced[axis] ? 0 : stride);
@@ -130,9 +130,9 @@ struct TensorEvaluator<const internal::gpu::RestoreOp<Repeats, Arg>, Device>
   TensorEvaluator(const Op& op, const Device& device) : Base(op.expression().eval(), device) {
     const TensorEvaluator<const typename Op::Source, Device> source(op.source(), device);
     auto shape = internal::gpu::toShape<internal::gpu::kRankOf<Op>>(source.dimensions());
-    internal::gpu::Verdict verdict;  // the reduction itself has reported bad axes
-    map_ = op.measure(shape, verdict);
-    this->setShape(verdict.ok() ? shape : decltype(shape){});
+    internal::gpu::ShapeCheck check;  // the reduction itself has reported bad axes
+    map_ = op.measure(shape, check);
+    this->setShape(check.ok() ? shape : decltype(shape){});
   }
 
   typename Base::Scalar coeff(typename Base::Index index) const {

@@ -25,7 +25,7 @@ auto normalised(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axe
   if constexpr (std::is_integral_v<Axes>) {
     return normalised<Kind>(x, Shape<1>{static_cast<Index>(axes)});
   } else {
-    return x.binaryExpr(contrib::spread(folded(x, axes, SumOfExponentials<Kind, Working<T>, T>())),
+    return x.binaryExpr(contrib::spread(reduced(x, axes, SumOfExponentials<Kind, Working<T>, T>())),
                         Normalise<Kind, T>());
   }
 }
@@ -34,12 +34,17 @@ auto normalised(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axe
 
 namespace contrib {
 
-// `axes` is one axis, or a list.
+/// The exponentials over their sum, without overflow. `axes` is one axis, or a list.
+/// @snippet ReferenceTest.cu softmax
+/// @ingroup operations
 template <typename Derived, typename Axes>
 auto softmax(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axes) {
   return internal::gpu::normalised<internal::gpu::Exponentials::ForSoftmax>(x, axes);
 }
 
+/// The logarithm of softmax(), without underflow.
+/// @snippet ReferenceTest.cu softmax
+/// @ingroup operations
 template <typename Derived, typename Axes>
 auto logSoftmax(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axes) {
   return internal::gpu::normalised<internal::gpu::Exponentials::ForLogSoftmax>(x, axes);

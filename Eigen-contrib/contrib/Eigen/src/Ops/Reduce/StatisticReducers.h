@@ -11,7 +11,7 @@ namespace Eigen::internal::gpu {
 // Blue's method: elements whose squares would overflow or underflow are scaled, and summed apart.
 template <typename Real, typename T, typename Output>
 struct EuclideanNorm {
-  struct Partial {
+  struct Accumulator {
     Real small, medium, large;
   };
   using Result = Output;
@@ -22,9 +22,9 @@ struct EuclideanNorm {
   static constexpr Real kLimit = static_cast<Real>(sizeof(Real) == sizeof(float) ? 0x1p40 : 0x1p480);
   static constexpr Real kScale = static_cast<Real>(sizeof(Real) == sizeof(float) ? 0x1p88 : 0x1p600);
 
-  EIGEN_GPU_HOST_DEVICE Partial identity() const { return {0, 0, 0}; }
+  EIGEN_GPU_HOST_DEVICE Accumulator identity() const { return {0, 0, 0}; }
 
-  EIGEN_GPU_HOST_DEVICE void add(Partial& p, const T& element, Index /*position*/) const {
+  EIGEN_GPU_HOST_DEVICE void add(Accumulator& p, const T& element, Index /*position*/) const {
     if constexpr (HasImaginaryPart<T>::value) {
       addReal(p, element.real());
       addReal(p, element.imag());
@@ -33,7 +33,7 @@ struct EuclideanNorm {
     }
   }
 
-  static EIGEN_GPU_HOST_DEVICE void addReal(Partial& p, Real x) {
+  static EIGEN_GPU_HOST_DEVICE void addReal(Accumulator& p, Real x) {
     const bool large = std::fabs(x) > kLimit;
     const bool small = std::fabs(x) < 1 / kLimit;
     const Real scaled = x * (large ? 1 / kScale : kScale);
@@ -42,11 +42,11 @@ struct EuclideanNorm {
     if (!large && !small) p.medium += x * x;
   }
 
-  EIGEN_GPU_HOST_DEVICE void merge(Partial& p, const Partial& other) const {
+  EIGEN_GPU_HOST_DEVICE void merge(Accumulator& p, const Accumulator& other) const {
     p = {p.small + other.small, p.medium + other.medium, p.large + other.large};
   }
 
-  EIGEN_GPU_HOST_DEVICE Result finish(const Partial& p, const FoldShape& /*shape*/) const {
+  EIGEN_GPU_HOST_DEVICE Result finish(const Accumulator& p, const ReducedCount& /*shape*/) const {
     if (p.large > 0) return narrowed<Result>(std::sqrt(p.large + p.medium / kScale / kScale) * kScale);
     if (p.medium == 0) return narrowed<Result>(std::sqrt(p.small) / kScale);
     return narrowed<Result>(std::sqrt(p.medium + p.small / kScale / kScale));
@@ -62,16 +62,16 @@ enum class Exponentials {
 // Keeps the largest element so far, and the sum of the exponentials of the elements' distances below it.
 template <Exponentials Kind, typename Real, typename T>
 struct SumOfExponentials {
-  struct Partial {
+  struct Accumulator {
     Real largest, sum;
   };
   using Result = std::conditional_t<Kind == Exponentials::LogOfSum, T, contrib::Pair<Real, Real>>;
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = true;
 
-  EIGEN_GPU_HOST_DEVICE Partial identity() const { return {-std::numeric_limits<Real>::infinity(), 0}; }
+  EIGEN_GPU_HOST_DEVICE Accumulator identity() const { return {-std::numeric_limits<Real>::infinity(), 0}; }
 
-  EIGEN_GPU_HOST_DEVICE void add(Partial& p, const T& element, Index /*position*/) const {
+  EIGEN_GPU_HOST_DEVICE void add(Accumulator& p, const T& element, Index /*position*/) const {
     merge(p, {static_cast<Real>(element), 1});
   }
 
@@ -79,7 +79,7 @@ struct SumOfExponentials {
 
   // One exponential for each element, and one more to bring the sum so far beneath the new maximum.
   template <int Count, typename PositionOf>
-  EIGEN_GPU_HOST_DEVICE void addAll(Partial& p, const Pack<T, Count>& elements,
+  EIGEN_GPU_HOST_DEVICE void addAll(Accumulator& p, const Pack<T, Count>& elements,
                                     const PositionOf& /*positionOf*/) const {
     Real largest = p.largest;
     forEachConstant<Count>([&](int i) { largest = std::fmax(largest, static_cast<Real>(elements[i])); });
@@ -92,14 +92,14 @@ struct SumOfExponentials {
   }
 
   // Equal infinities are no distance apart. A NaN gets into the sum.
-  EIGEN_GPU_HOST_DEVICE void merge(Partial& p, const Partial& other) const {
+  EIGEN_GPU_HOST_DEVICE void merge(Accumulator& p, const Accumulator& other) const {
     const Real shrink = quickExp(p.largest == other.largest ? Real(0) : -std::fabs(p.largest - other.largest));
     const bool rises = other.largest > p.largest;
     p.sum = (rises ? p.sum : other.sum) * shrink + (rises ? other.sum : p.sum);
     p.largest = rises ? other.largest : p.largest;
   }
 
-  EIGEN_GPU_HOST_DEVICE Result finish(const Partial& p, const FoldShape& /*shape*/) const {
+  EIGEN_GPU_HOST_DEVICE Result finish(const Accumulator& p, const ReducedCount& /*shape*/) const {
     if constexpr (Kind == Exponentials::LogOfSum) {
       return narrowed<T>(p.largest + std::log(p.sum));
     } else {
@@ -109,26 +109,26 @@ struct SumOfExponentials {
 };
 
 template <typename First, typename Second>
-struct BothFolds {
-  using Partial = contrib::Pair<typename First::Partial, typename Second::Partial>;
+struct BothReducers {
+  using Accumulator = contrib::Pair<typename First::Accumulator, typename Second::Accumulator>;
   using Result = contrib::Pair<typename First::Result, typename Second::Result>;
   static constexpr bool kMerges = true;
   static constexpr bool kRounds = First::kRounds || Second::kRounds;
 
-  EIGEN_GPU_HOST_DEVICE Partial identity() const { return {First().identity(), Second().identity()}; }
+  EIGEN_GPU_HOST_DEVICE Accumulator identity() const { return {First().identity(), Second().identity()}; }
 
   template <typename T>
-  EIGEN_GPU_HOST_DEVICE void add(Partial& p, const T& element, Index position) const {
+  EIGEN_GPU_HOST_DEVICE void add(Accumulator& p, const T& element, Index position) const {
     First().add(p.first, element, position);
     Second().add(p.second, element, position);
   }
 
-  EIGEN_GPU_HOST_DEVICE void merge(Partial& p, const Partial& other) const {
+  EIGEN_GPU_HOST_DEVICE void merge(Accumulator& p, const Accumulator& other) const {
     First().merge(p.first, other.first);
     Second().merge(p.second, other.second);
   }
 
-  EIGEN_GPU_HOST_DEVICE Result finish(const Partial& p, const FoldShape& shape) const {
+  EIGEN_GPU_HOST_DEVICE Result finish(const Accumulator& p, const ReducedCount& shape) const {
     return {First().finish(p.first, shape), Second().finish(p.second, shape)};
   }
 };
@@ -138,7 +138,7 @@ struct ExtremeWithIndex : ArgExtreme<Largest, Value, Place> {
   using Base = ArgExtreme<Largest, Value, Place>;
   using Result = contrib::Pair<T, Place>;
 
-  EIGEN_GPU_HOST_DEVICE Result finish(const typename Base::Partial& p, const FoldShape& shape) const {
+  EIGEN_GPU_HOST_DEVICE Result finish(const typename Base::Accumulator& p, const ReducedCount& shape) const {
     return {narrowed<T>(p.value), Base::finish(p, shape)};
   }
 };

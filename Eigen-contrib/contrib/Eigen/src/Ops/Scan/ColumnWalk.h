@@ -7,6 +7,8 @@ namespace Eigen::internal::gpu {
 
 template <typename T>
 struct ColumnWalk {
+  EIGEN_GPU_DEVICE T& operator[](int row) const { return first[row * pitch]; }
+
   // Calls `visit(element)` for the rows before `end`, and `restart()` ahead of each row that starts a group.
   template <bool Writes, typename Restart, typename Visit>
   EIGEN_GPU_DEVICE void upTo(int end, const Restart& restart, const Visit& visit) const {
@@ -28,10 +30,14 @@ struct ColumnWalk {
     T* element = first + row * pitch;
     const auto take = [&](auto count) {
       constexpr int kCount = decltype(count)::value;
-      Pack<T, kCount> values;
-      forEachConstant<kCount>([&](int u) { values[u] = element[u * pitch]; });
-      forEachConstant<kCount>([&](int u) { visit(values[u], row + u); });
-      if constexpr (Writes) forEachConstant<kCount>([&](int u) { element[u * pitch] = values[u]; });
+      if constexpr (Writes) {
+        Pack<T, kCount> values;
+        forEachConstant<kCount>([&](int u) { values[u] = element[u * pitch]; });
+        forEachConstant<kCount>([&](int u) { visit(values[u], row + u); });
+        forEachConstant<kCount>([&](int u) { element[u * pitch] = values[u]; });
+      } else {
+        forEachConstant<kCount>([&](int u) { visit(element[u * pitch], row + u); });
+      }
       element += kCount * pitch, row += kCount;
     };
     EIGEN_GPU_NO_UNROLL
@@ -45,9 +51,9 @@ struct ColumnWalk {
 
   T* first;
   int pitch;
-  bool several_groups;  // the same for all the block: a warp that took both loops would hold it up
-  int rows_to_start;
-  int period;
+  bool several_groups = false;  // the same for all the block: a warp that took both loops would hold it up
+  int rows_to_start = 0;
+  int period = 0;
 };
 
 }  // namespace Eigen::internal::gpu

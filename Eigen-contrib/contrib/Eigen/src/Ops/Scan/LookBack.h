@@ -8,6 +8,7 @@
 // very same expression as the next exclusive one, and since rounding is monotonic, sums of weights never fall.
 #pragma once
 
+#include "ColumnWalk.h"
 #include "Published.h"
 #include "ScanPlan.h"
 
@@ -37,7 +38,7 @@ struct LaneExchange {
 };
 
 template <typename Reducer>
-EIGEN_GPU_DEVICE void prepend(typename Reducer::Partial earlier, typename Reducer::Partial& later,
+EIGEN_GPU_DEVICE void prepend(typename Reducer::Accumulator earlier, typename Reducer::Accumulator& later,
                               const Reducer& reducer) {
   reducer.merge(earlier, later);
   later = earlier;
@@ -46,9 +47,10 @@ EIGEN_GPU_DEVICE void prepend(typename Reducer::Partial earlier, typename Reduce
 // Every thread of the block calls this. It returns, by thread, the inclusive scan of each column from `first_lane` on:
 // Sklansky's, in radix 4, since a barrier costs more than a merge.
 template <typename Reducer>
-EIGEN_GPU_DEVICE const typename Reducer::Partial* scanLanes(LaneExchange<typename Reducer::Partial>& exchange,
-                                                            typename Reducer::Partial value, const ScanLane& own,
-                                                            int first_lane, int lanes, const Reducer& reducer) {
+EIGEN_GPU_DEVICE const typename Reducer::Accumulator* scanLanes(LaneExchange<typename Reducer::Accumulator>& exchange,
+                                                                typename Reducer::Accumulator value,
+                                                                const ScanLane& own, int first_lane, int lanes,
+                                                                const Reducer& reducer) {
   constexpr int kRadix = 4;
   EIGEN_GPU_NO_UNROLL
   for (int distance = 1;; distance *= kRadix) {
@@ -95,43 +97,43 @@ struct TreePlace {
 
 // The nodes that make up a tile's prefix, from the nearest on, in aligned batches of siblings. A lane loads a batch.
 struct EarlierNodes {
-  static constexpr int kBatch = 4;
-  static constexpr int kMostLevels = 32 / kLog2SmallestScanRadix;  // a node's number is an int
-  static_assert(kBatch <= 1 << kLog2SmallestScanRadix);
+  static constexpr int kMostLevels = 32 / ScanPolicy::kLog2SmallestRadix;  // a node's number is an int
 
   struct Batch {
     int first, count;
   };
 
-  static EIGEN_GPU_DEVICE int batchesOf(const TreePlace& place) { return (place.siblings() + kBatch - 1) / kBatch; }
+  static EIGEN_GPU_DEVICE int batchesOf(const TreePlace& place, const ScanPlan& plan) {
+    return (place.siblings() + (1 << plan.log2_batch) - 1) >> plan.log2_batch;
+  }
 
   // Every thread of the block calls this. The list is whole after the next barrier.
-  static EIGEN_GPU_DEVICE void list(TreePlace place) {
+  static EIGEN_GPU_DEVICE void list(TreePlace place, const ScanPlan& plan) {
     EarlierNodes& earlier = blockShared<EarlierNodes>();
     const int thread = threadOfTile();
     int count = 0;
     EIGEN_GPU_NO_UNROLL
     for (; place.index > 0; place.climb()) {
-      const int left = place.siblings() - thread * kBatch;
-      count += batchesOf(place);
-      if (left > 0) earlier.batches[count - 1 - thread] = {place.node - left, smaller(left, int{kBatch})};
+      const int left = place.siblings() - (thread << plan.log2_batch);
+      count += batchesOf(place, plan);
+      if (left > 0) earlier.batches[count - 1 - thread] = {place.node - left, smaller(left, 1 << plan.log2_batch)};
     }
     if (thread == 0) earlier.count = count;
   }
 
   int count;
-  Batch batches[(kMostLevels << kLog2LargestScanRadix) / kBatch];
+  Batch batches[kMostLevels << (ScanPolicy::kLog2LargestRadix - ScanPolicy::kLog2SmallestBatch)];
 };
 
 // Waits for `count` nodes that are `pitch` apart, and merges them from the first on.
 template <typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial awaitNodes(const Published<typename Reducer::Partial>* first, int count,
-                                                      int pitch, const Reducer& reducer) {
-  using Node = Published<typename Reducer::Partial>;
-  constexpr int kU = clampTo<int>(2 * kWideBytes / sizeof(Node), 1, EarlierNodes::kBatch);
+EIGEN_GPU_DEVICE typename Reducer::Accumulator awaitNodes(const Published<typename Reducer::Accumulator>* first,
+                                                          int count, int pitch, const Reducer& reducer) {
+  using Node = Published<typename Reducer::Accumulator>;
+  constexpr int kU = clampTo<int>(2 * kWideBytes / sizeof(Node), 1, 1 << ScanPolicy::kLog2LargestBatch);
   auto total = reducer.identity();
   EIGEN_GPU_NO_UNROLL
-  for (int i = 0; i < EarlierNodes::kBatch && (i == 0 || i < count); i += kU) {
+  for (int i = 0; i < (1 << ScanPolicy::kLog2LargestBatch) && (i == 0 || i < count); i += kU) {
     Pack<typename Node::Words, kU> seen{};
     for (bool ready = false; !ready;) {
       const int step = notHoisted(pitch);
@@ -150,24 +152,24 @@ EIGEN_GPU_DEVICE typename Reducer::Partial awaitNodes(const Published<typename R
 }
 
 // The totals of a column from the start of its chain.
-template <typename Partial>
+template <typename Accumulator>
 struct TilePrefix {
-  Partial exclusive, inclusive;
+  Accumulator exclusive, inclusive;
 };
 
 // Every thread of the block calls this, with the `total` of its column in the tile, once its nodes are listed. A tile
 // publishes the nodes that it completes before it waits for any of a higher level.
-template <typename Reducer, typename Partial = typename Reducer::Partial>
-EIGEN_GPU_DEVICE TilePrefix<Partial> lookBack(LaneExchange<Partial>& exchange, Published<Partial>* nodes,
-                                              TreePlace place, const Partial& total, const ScanLane& own,
-                                              const ScanPlan& plan, const Reducer& reducer) {
+template <typename Reducer, typename Accumulator = typename Reducer::Accumulator>
+EIGEN_GPU_DEVICE TilePrefix<Accumulator> lookBack(LaneExchange<Accumulator>& exchange, Published<Accumulator>* nodes,
+                                                  TreePlace place, const Accumulator& total, const ScanLane& own,
+                                                  const ScanPlan& plan, const Reducer& reducer) {
   const EarlierNodes& earlier = blockShared<EarlierNodes>();
   const auto nodeAt = [&](int row) { return nodes + Index{row} * plan.node_pitch + own.column; };
-  TilePrefix<Partial> prefix{reducer.identity(), total};
+  TilePrefix<Accumulator> prefix{reducer.identity(), total};
   EIGEN_GPU_NO_UNROLL
   for (int next = 0;; place.climb()) {
     if (own.lane == 0 && place.later > 0) nodeAt(place.node)->publish(prefix.inclusive);
-    const int end = place.completesParent() ? next + EarlierNodes::batchesOf(place) : earlier.count;
+    const int end = place.completesParent() ? next + EarlierNodes::batchesOf(place, plan) : earlier.count;
     while (next < end) {
       const int batches = smaller(end - next, plan.lanes);
       auto value = reducer.identity();
@@ -175,17 +177,11 @@ EIGEN_GPU_DEVICE TilePrefix<Partial> lookBack(LaneExchange<Partial>& exchange, P
         const EarlierNodes::Batch batch = earlier.batches[next + own.lane];
         value = awaitNodes(nodeAt(batch.first), batch.count, plan.node_pitch, reducer);
       }
-      const Partial* column = exchange.share(value) + own.column;
-      constexpr int kU = sizeof(Partial) <= 8 ? 4 : 1;
-      EIGEN_GPU_NO_UNROLL
-      for (int lane = 0; lane < batches; lane += kU) {
-        forEachConstant<kU>([&](int u) {
-          const Partial batch = column[smaller(lane + u, batches - 1) * own.width];
-          if (lane + u >= batches) return;
-          prepend(batch, prefix.exclusive, reducer);
-          prepend(batch, prefix.inclusive, reducer);
-        });
-      }
+      const ColumnWalk<const Accumulator> totals{exchange.share(value) + own.column, own.width};
+      totals.template between<false>(0, batches, [&](const Accumulator& batch, int /*lane*/) {
+        prepend(batch, prefix.exclusive, reducer);
+        prepend(batch, prefix.inclusive, reducer);
+      });
       next += batches;
     }
     if (!place.completesParent()) return prefix;

@@ -12,10 +12,7 @@ namespace Eigen::internal::gpu {
 template <typename Reducer>
 inline constexpr bool kIsRealSum = false;
 template <typename Real, typename Output>
-inline constexpr bool kIsRealSum<Fold<Plus, Real, Output>> = std::is_floating_point_v<Real>;
-
-// A thread clamps at least so many of its last results. If the one before them needs it too, it clamps all.
-constexpr int kClampedTail = 4;
+inline constexpr bool kIsRealSum<Reduce<Plus, Real, Output>> = std::is_floating_point_v<Real>;
 
 // Adjacent elements whose own sum is `total`, and which take the running sum from `start` to `end`.
 template <typename Real>
@@ -27,17 +24,24 @@ struct SumInterval {
     return part == total ? end : clamped;
   }
 
-  // If not, then among elements of one sign it changes no earlier result either.
-  EIGEN_GPU_DEVICE bool clamps(Real part) const { return part == total || at(part) != start + part; }
+  Real start, total, end;
+};
 
-  // Whether the plain sum misses the end, as a T. For a narrower type that is rare.
-  template <typename T>
-  EIGEN_GPU_DEVICE bool needsClamp() const {
-    const auto rounded = [](Real sum) { return static_cast<Real>(narrowed<T>(sum)); };
-    return rounded(start + total) != rounded(end);
+// The values of type T between the plain sum at the end of an interval and the end itself. Among elements of one sign
+// only the last few results lie there, and moving those to the end is as good as clamping all. That fails only if the
+// start lies there too: the step could then come at a zero.
+template <typename T, typename Real>
+struct RoundingGap {
+  EIGEN_GPU_DEVICE explicit RoundingGap(const SumInterval<Real>& sums)
+      : plain(rounded(sums.start + sums.total)), end(rounded(sums.end)) {}
+
+  static EIGEN_GPU_DEVICE Real rounded(Real sum) { return static_cast<Real>(narrowed<T>(sum)); }
+  EIGEN_GPU_DEVICE bool isOpen() const { return plain != end; }
+  EIGEN_GPU_DEVICE bool holds(Real value) const {
+    return plain < end ? value == plain : end <= value && value <= plain;
   }
 
-  Real start, total, end;
+  Real plain, end;
 };
 
 }  // namespace Eigen::internal::gpu

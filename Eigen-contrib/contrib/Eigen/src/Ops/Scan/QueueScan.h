@@ -1,4 +1,4 @@
-// Queues a scan: by tiles, or with a thread for each run of columns.
+// Queues a scan: by tiles, or with a thread for each packet of columns.
 #pragma once
 
 #include "../../Kernels/EachIndex.h"
@@ -10,21 +10,21 @@ namespace Eigen::internal::gpu {
 template <int N, int U, typename Input, typename Reducer>
 struct ScanLines {
   EIGEN_GPU_DEVICE void operator()(Index thread) const {
-    const FastDivisor::Result place = runs_across.divide(thread);
+    const FastDivisor::Result place = packets_across.divide(thread);
     const auto width = static_cast<int>(smaller<Index>(N, shape.columns - place.remainder * N));
     auto partials = identities(output.reducer, std::make_integer_sequence<int, N>());
     EIGEN_GPU_NO_UNROLL
     for (Index row = 0; row < shape.length; row += U) {
-      const StridedRuns<U> runs{(place.quotient * shape.length + row) * shape.columns + place.remainder * N,
-                                shape.columns, static_cast<int>(smaller<Index>(U, shape.length - row))};
-      const auto fetched = input.template fetch<N>(runs);
+      const StridedPackets<U> packets{(place.quotient * shape.length + row) * shape.columns + place.remainder * N,
+                                      shape.columns, static_cast<int>(smaller<Index>(U, shape.length - row))};
+      const auto fetched = input.template fetch<N>(packets);
       forEachConstant<U>([&](int u) {
-        if (!isWanted(runs, u)) return;
+        if (!isWanted(packets, u)) return;
         Pack<typename Reducer::Result, N> values{};
         forEachConstant<N>([&](int k) {
           if (k < width) values[k] = output.advance(partials[k], input.get(fetched, u, k));
         });
-        storeFirstOfRun(output.results + runs.at(u), values, width);
+        storeFirstOfPacket(output.results + packets.at(u), values, width);
       });
     }
   }
@@ -32,24 +32,24 @@ struct ScanLines {
   Input input;
   ScanOutput<Reducer> output;
   ScanShape shape;
-  FastDivisor runs_across;
+  FastDivisor packets_across;
 };
 
 // The same for N columns a warp apart, so that each access of a warp is to adjacent elements, at any alignment.
 template <int N, typename Input, typename Reducer>
 struct ScanColumns {
   EIGEN_GPU_DEVICE void operator()(Index thread) const {
-    const FastDivisor::Result place = runs_across.divide(thread);
+    const FastDivisor::Result place = packets_across.divide(thread);
     const Index column = (place.remainder & -kFewestLanes) * N + (place.remainder & (kFewestLanes - 1));
     if (column >= shape.columns) return;
-    auto runs = runsWithin<N, Index>(place.quotient * shape.length * shape.columns + column, kFewestLanes,
-                                     shape.columns - column);
+    auto packets = packetsWithin<N, Index>(place.quotient * shape.length * shape.columns + column, kFewestLanes,
+                                           shape.columns - column);
     auto partials = identities(output.reducer, std::make_integer_sequence<int, N>());
     EIGEN_GPU_NO_UNROLL
-    for (Index row = 0; row < shape.length; ++row, runs.first += shape.columns) {
-      const auto fetched = input.template fetch<1>(runs);
+    for (Index row = 0; row < shape.length; ++row, packets.first += shape.columns) {
+      const auto fetched = input.template fetch<1>(packets);
       forEachConstant<N>([&](int u) {
-        if (isWanted(runs, u)) output.results[runs.at(u)] = output.advance(partials[u], input.get(fetched, u, 0));
+        if (isWanted(packets, u)) output.results[packets.at(u)] = output.advance(partials[u], input.get(fetched, u, 0));
       });
     }
   }
@@ -57,7 +57,7 @@ struct ScanColumns {
   Input input;
   ScanOutput<Reducer> output;
   ScanShape shape;
-  FastDivisor runs_across;
+  FastDivisor packets_across;
 };
 
 struct ClearWords {
@@ -67,25 +67,23 @@ struct ClearWords {
 
 template <int N, typename Input, typename Reducer>
 void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
-  using Node = Published<typename Reducer::Partial>;
+  using Node = Published<typename Reducer::Accumulator>;
   constexpr int kBytes = sizeof(typename Input::Scalar);
   constexpr Index kTicketWords = 32;  // a cache line to itself
   constexpr Index kNodeWords = kWordsIn<Node>;
-  constexpr int kTile = scanTileSize(N, kBytes, sizeof(typename Reducer::Partial));
+  constexpr int kTile = scanTileSize(N, kBytes, sizeof(typename Reducer::Accumulator));
   ScanPlan plan = planScan(shape, N, kBytes, sizeof(Node), kTile, queue.limits());
   const Index band_words = kTicketWords + plan.leaves() * kNodeWords;
   const Index all_words = plan.chained() ? band_words + plan.innerNodes() * kNodeWords : 0;
   auto* words = queue.temporary<std::uint32_t>(all_words);
-  ScanChains<typename Reducer::Partial> chains{};
+  ScanChains<typename Reducer::Accumulator> chains{};
   if (words != nullptr)
     chains = {reinterpret_cast<unsigned long long*>(words), reinterpret_cast<Node*>(words + kTicketWords)};
   while (nextBand(plan)) {
     queueForEachIndex(queue, "clear the look-back tree", ClearWords{words},
                       plan.first_course == 0 ? all_words : band_words);
-    queue.log("scan in tiles", {{shape.length, "long"},
-                                {shape.columns, "apart"},
-                                {plan.chain.divisor(), "tiles to a chain"},
-                                {plan.tiles, "blocks"}});
+    queue.log("scan in tiles", shape.length, "long", shape.columns, "apart", plan.chain.divisor(), "tiles to a chain",
+              plan.tiles, "blocks");
     queue.then([&] {
       return LAUNCH_GPU_KERNEL(scanTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                                BatchShape<N, 1>(), input, output, chains, plan);
@@ -104,23 +102,23 @@ void queueLineScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& 
 // The shape is not empty, and says so if the output is the input. Otherwise the two share no memory.
 template <typename Input, typename Reducer>
 void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
-  using Partial = typename Reducer::Partial;
+  using Accumulator = typename Reducer::Accumulator;
   constexpr std::size_t kBytes = sizeof(typename Input::Scalar);
   constexpr std::size_t kLargestTiled = 32;  // larger scalars and partial results would leave too small a tile
-  constexpr bool kTiled = Reducer::kMerges && kBytes <= kLargestTiled && sizeof(Partial) <= kLargestTiled;
-  constexpr int kN = kTiled ? runLengthFor(larger(Input::kWidest, kBytes)) : 1;
+  constexpr bool kTiled = Reducer::kMerges && kBytes <= kLargestTiled && sizeof(Accumulator) <= kLargestTiled;
+  constexpr int kN = kTiled ? packetLengthFor(larger(Input::kWidest, kBytes)) : 1;
   if constexpr (kTiled) {
     const ScanStrategy strategy = chooseScan(shape, kN, kBytes, queue.limits());
     if (strategy == ScanStrategy::Tiles) return queueTiledScan<kN>(queue, input, output, shape);
-    if constexpr (kN > kLongestMisalignedRunToStore) {
-      constexpr int kColumns = runsInFlight(kColumnLoadsInFlight, Input::kStreams);
+    if constexpr (kN > ScanPolicy::kLongestMisalignedPacketToStore) {
+      constexpr int kColumns = packetsInFlight(ScanPolicy::kColumnLoadsInFlight, Input::kStreams);
       if (strategy == ScanStrategy::Columns) {
         return queueLineScan<ScanColumns<kColumns, Input, Reducer>>(
             queue, input, output, shape, roundUp(divideUp(shape.columns, kColumns), kFewestLanes));
       }
     }
   }
-  constexpr int kU = runsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
+  constexpr int kU = packetsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
   queueLineScan<ScanLines<kN, kU, Input, Reducer>>(queue, input, output, shape, divideUp(shape.columns, kN));
 }
 

@@ -34,15 +34,15 @@ struct ScanNode : ComputedNode<typename Operand::Scalar> {
 };
 
 template <typename Op, typename Arg>
-auto translate(const TensorScanOp<Op, Arg>& expr, Verdict& verdict) {
+auto translate(const TensorScanOp<Op, Arg>& expr, ShapeCheck& check) {
   static_assert(!std::is_same_v<std::decay_t<Op>, MeanReducer<ScalarOf<Arg>>>,
                 "Eigen has no running mean; divide a cumsum() instead.");
-  const auto x = translate(expr.expression(), verdict);
+  const auto x = translate(expr.expression(), check);
   auto reducer = forScan(lowerReducer<ScalarOf<Arg>>(expr.accumulator()));
   ScanNode<decltype(x.tree), decltype(reducer)> node{{x.size()}, x.tree, reducer, expr.exclusive()};
   const Index axis = expr.axis();
-  verdict.requireAxes(Shape<1>{axis}, x.shape, "a scan");
-  if (verdict.ok()) node.length = x.shape[axis], node.columns = stridesOf<Arg>(x.shape)[axis];
+  check.requireAxes(Shape<1>{axis}, x.shape, "a scan");
+  if (check.ok()) node.length = x.shape[axis], node.columns = stridesOf<Arg>(x.shape)[axis];
   return translation(node, x.shape);
 }
 

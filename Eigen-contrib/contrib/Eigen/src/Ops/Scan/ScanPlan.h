@@ -1,8 +1,8 @@
-// How a scan is shared among threads: a pure function of its shape and the card.
+// How a scan is shared among threads: a pure function of its shape and the GPU.
 #pragma once
 
 #include "../../Kernels/Tile/TileLayout.h"
-#include "../../Kernels/Tuning.h"
+#include "ScanPolicy.h"
 
 namespace Eigen::internal::gpu {
 
@@ -24,9 +24,9 @@ struct ScanPlan {
   TileLayout layout;
   int rows = 0;              // of a tile
   int lanes = 0;             // threads down each column
-  int log2_lanes = 0;        // rounded down
   int rows_per_lane = 0;     // adjacent ones
   int log2_radix = 0;        // of the tree through which a chain looks back
+  int log2_batch = 0;  // siblings there that one lane waits for
   Index prefetch_ahead = 0;  // in elements, or none
   int node_pitch = 0;        // nodes in a row of that tree, which has a sector at least: those that share one are slow
   Index inner_nodes = 0;     // of that tree
@@ -52,25 +52,28 @@ inline bool hasWholeSectors(const ScanShape& shape, int element_bytes) {
 
 enum class ScanStrategy {
   Tiles,
-  Runs,    // a thread goes down each run of columns
-  Columns  // or a few single columns
+  Packets,  // a thread goes down each packet of columns
+  Columns   // or a few single columns
 };
 
-// Threads can go down alone if they fill the card with loads of whole cache lines.
-inline ScanStrategy chooseScan(const ScanShape& shape, int run, int element_bytes, const CardLimits& card) {
-  const Index threads = shape.groups * divideUp(shape.columns, run);
+// Threads can go down alone if they fill the GPU with loads of whole cache lines.
+inline ScanStrategy chooseScan(const ScanShape& shape, int packet, int element_bytes, const DeviceLimits& limits) {
+  const Index threads = shape.groups * divideUp(shape.columns, packet);
   if (shape.columns * element_bytes <
           (hasWholeSectors(shape, element_bytes) ? kTileLineBytes : kBlockThreads * kWideBytes) ||
-      shape.length > kLongestLineScan || threads * kCardPartsForLineScans < card.residentThreads()) {
+      shape.length > ScanPolicy::kLongestLineScan ||
+      threads * ScanPolicy::kDevicePartsForLineScans < limits.residentThreads()) {
     return ScanStrategy::Tiles;
   }
-  return run <= kLongestMisalignedRunToStore || shape.columns % run == 0 ? ScanStrategy::Runs : ScanStrategy::Columns;
+  return packet <= ScanPolicy::kLongestMisalignedPacketToStore || shape.columns % packet == 0 ? ScanStrategy::Packets
+                                                                                              : ScanStrategy::Columns;
 }
 
 // The elements of a tile, beside which each thread keeps two partial results.
-constexpr int scanTileSize(int run, std::size_t element_bytes, std::size_t partial_bytes) {
-  const auto room = static_cast<int>((kScanSharedBytes / kBlockThreads - 2 * partial_bytes) / element_bytes);
-  return kBlockThreads * run * smaller(kScanRunsPerThread, room / run);
+constexpr int scanTileSize(int packet, std::size_t element_bytes, std::size_t accumulator_bytes) {
+  const auto room =
+      static_cast<int>((ScanPolicy::kSharedBytes / kBlockThreads - 2 * accumulator_bytes) / element_bytes);
+  return kBlockThreads * packet * smaller(ScanPolicy::kPacketsPerThread, room / packet);
 }
 
 // Bands and strips are as large as keeps the trees small beside the input.
@@ -93,59 +96,61 @@ inline void cutIntoBands(ScanPlan& plan, int element_bytes, int node_bytes) {
 }
 
 // The columns of a tile: all of them, or whole sectors.
-inline int scanTileWidth(const ScanShape& shape, int run, int element_bytes, int tile_size) {
-  const bool ragged = !hasWholeSectors(shape, element_bytes);
+inline int scanTileWidth(const ScanShape& shape, int packet, int element_bytes, int tile_size) {
+  const bool unaligned = !hasWholeSectors(shape, element_bytes);
   const auto columnsIn = [&](int bytes) { return 1 << floorLog2(bytes / element_bytes); };
   const auto holdsGroup = [&](int width) {
-    return shape.length * pitchOfTile(shape.columns, width, run, false) <= tile_size;
+    return shape.length * pitchOfTile(shape.columns, width, packet, false) <= tile_size;
   };
-  const int most = smaller(columnsIn(kWidestScanLineBytes), kBlockThreads);
+  const int most = smaller(columnsIn(ScanPolicy::kWidestLineBytes), kBlockThreads);
   const int whole = shape.length * shape.columns <= tile_size ? most
-                    : ragged ? smaller(kWholeRaggedScanLineBytes / element_bytes, kBlockThreads)
-                             : smaller(kLongestWholeScanLine, kRaggedTileLineBytes / element_bytes);
+                    : unaligned ? smaller(ScanPolicy::kWholeUnalignedLineBytes / element_bytes, kBlockThreads)
+                                : smaller(ScanPolicy::kLongestWholeLine, kUnalignedTileLineBytes / element_bytes);
   if (shape.columns <= whole) return static_cast<int>(shape.columns);
 
-  int width = ragged ? columnsIn(kTileLineBytes) : smaller(kScanTileColumns, columnsIn(kTileLineBytes));
+  int width = unaligned ? columnsIn(kTileLineBytes) : smaller(ScanPolicy::kTileColumns, columnsIn(kTileLineBytes));
   if (holdsGroup(width)) {
     while (width < most && holdsGroup(2 * width)) width *= 2;
-  } else if (width < kMostChainedScanColumns && shape.columns >= Index{kScanTilesAcrossToWiden} * width) {
+  } else if (width < ScanPolicy::kMostChainedColumns &&
+             shape.columns >= Index{ScanPolicy::kTilesAcrossToWiden} * width) {
     width *= 2;
   }
   // As narrow as needs no more tiles.
-  const int sector = elementsPerSector(run);
-  const int overlap = ragged ? sector : 0;
+  const int sector = elementsPerSector(packet);
+  const int overlap = unaligned ? sector : 0;
   const Index across = divideUp(shape.columns - overlap, width - overlap);
   return static_cast<int>(smaller(roundUp(divideUp(shape.columns - overlap, across) + overlap, sector), shape.columns));
 }
 
 // It is for no band until nextBand().
-inline ScanPlan planScan(const ScanShape& shape, int run, int element_bytes, int node_bytes, int tile_size,
-                         const CardLimits& card) {
+inline ScanPlan planScan(const ScanShape& shape, int packet, int element_bytes, int node_bytes, int tile_size,
+                         const DeviceLimits& limits) {
   ScanPlan plan;
   plan.shape = shape;
-  const int width = scanTileWidth(shape, run, element_bytes, tile_size);
+  const int width = scanTileWidth(shape, packet, element_bytes, tile_size);
   plan.node_pitch = larger(width, kSectorBytes / node_bytes);
-  const int pitch = pitchOfTile(shape.columns, width, run, false);
+  const int pitch = pitchOfTile(shape.columns, width, packet, false);
   plan.lanes = kBlockThreads / width;
-  plan.log2_lanes = floorLog2(plan.lanes);
 
   const int most_rows = tile_size / pitch;
   if (shape.length <= most_rows) {
-    const Index fewest_courses = divideUp(card.multiprocessors, divideUp(shape.columns, width));
+    const Index fewest_courses = divideUp(limits.multiprocessors, divideUp(shape.columns, width));
     const Index groups = smaller(most_rows / shape.length, divideUp(shape.groups, fewest_courses));
     plan.rows = static_cast<int>(groups * shape.length);
     plan.courses = divideUp(shape.groups, groups);
   } else {
-    const Index chain = divideUp(shape.length, most_rows - most_rows % run);
-    plan.rows = static_cast<int>(roundUp(divideUp(shape.length, chain), run));
+    const Index chain = divideUp(shape.length, most_rows - most_rows % packet);
+    plan.rows = static_cast<int>(roundUp(divideUp(shape.length, chain), packet));
     plan.chain = FastDivisor(divideUp(shape.length, plan.rows));
     plan.courses = shape.groups * plan.chain.divisor();
-    if (width == shape.columns) plan.prefetch_ahead = Index{card.multiprocessors} * kPrefetchedBytes / element_bytes;
-    plan.log2_radix = clampTo(plan.log2_lanes, kLog2SmallestScanRadix, kLog2LargestScanRadix);
+    if (width == shape.columns) plan.prefetch_ahead = Index{limits.multiprocessors} * kPrefetchedBytes / element_bytes;
+    const int log2_lanes = floorLog2(plan.lanes);
+    plan.log2_radix = clampTo(log2_lanes, ScanPolicy::kLog2SmallestRadix, ScanPolicy::kLog2LargestRadix);
+    plan.log2_batch = clampTo((ScanPolicy::kLog2LargestRadix + 2 - log2_lanes) / 2, ScanPolicy::kLog2SmallestBatch, ScanPolicy::kLog2LargestBatch);
     for (Index level = plan.chain.divisor(); (level = divideUp(level, 1 << plan.log2_radix)) > 1;)
       plan.inner_nodes += level;
   }
-  plan.layout = layOutTile(shape.columns, plan.rows, width, pitch, run, kBlockThreads, !shape.in_place);
+  plan.layout = layOutTile(shape.columns, plan.rows, width, pitch, packet, kBlockThreads, !shape.in_place);
   cutIntoBands(plan, element_bytes, node_bytes);
 
   // Lanes that start an odd number of words apart keep out of each other's banks.

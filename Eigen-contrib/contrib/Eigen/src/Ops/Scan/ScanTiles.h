@@ -1,4 +1,4 @@
-// Scans tiles in shared memory. A thread folds some adjacent rows of one column, learns the total of what lies above
+// Scans tiles in shared memory. A thread reduces some adjacent rows of one column, learns the total of what lies above
 // them, and goes down them again to leave the results in their place.
 #pragma once
 
@@ -15,20 +15,21 @@ struct ScanOutput {
   using Scalar = typename Reducer::Result;
 
   // Takes in one element, and returns the result at its place.
-  EIGEN_GPU_DEVICE Scalar advance(typename Reducer::Partial& partial, const Scalar& value) const {
-    auto shown = partial;
-    reducer.add(partial, value, 0);
+  EIGEN_GPU_DEVICE Scalar advance(typename Reducer::Accumulator& accumulator, const Scalar& value) const {
+    auto shown = accumulator;
+    reducer.add(accumulator, value, 0);
     // A choice between two objects can put both on the stack, but a user's reducer may not be assignable.
-    if constexpr (std::is_copy_assignable_v<typename Reducer::Partial>) {
-      if (!exclusive) shown = partial;
-      return reducer.finish(shown, FoldShape{});
+    if constexpr (std::is_copy_assignable_v<typename Reducer::Accumulator>) {
+      if (!exclusive) shown = accumulator;
+      return reducer.finish(shown, ReducedCount{});
     } else {
-      return reducer.finish(exclusive ? shown : partial, FoldShape{});
+      return reducer.finish(exclusive ? shown : accumulator, ReducedCount{});
     }
   }
 
   // The same, short of finishing the result.
-  EIGEN_GPU_DEVICE typename Reducer::Partial partAt(typename Reducer::Partial& part, const Scalar& value) const {
+  EIGEN_GPU_DEVICE typename Reducer::Accumulator partAt(typename Reducer::Accumulator& part,
+                                                        const Scalar& value) const {
     const auto before = part;
     reducer.add(part, value, 0);
     return exclusive ? before : part;
@@ -40,10 +41,10 @@ struct ScanOutput {
 };
 
 // Zero before the kernel starts.
-template <typename Partial>
+template <typename Accumulator>
 struct ScanChains {
   unsigned long long* next_tile;
-  Published<Partial>* nodes;  // the leaves of a band, and then the inner nodes of all its strip
+  Published<Accumulator>* nodes;  // the leaves of a band, and then the inner nodes of all its strip
 };
 
 // A tile may wait only for tiles that have started, and no runtime promises an order of blocks. So they draw tickets.
@@ -57,14 +58,14 @@ EIGEN_GPU_DEVICE Index drawTicket(unsigned long long* next) {
 template <int N, typename Input, typename Reducer>
 __global__ void __launch_bounds__(
     kBlockThreads,
-    residencyBound(kResidentBlocks + (Input::kStreams <= 1 && sizeof(typename Reducer::Partial) <= 4 ? 1 : 0),
+    residencyBound(kResidentBlocks + (Input::kStreams <= 1 && sizeof(typename Reducer::Accumulator) <= 4 ? 1 : 0),
                    kBlockThreads))
     scanTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ScanOutput<Reducer> output,
-              EIGEN_GPU_IN_PLACE ScanChains<typename Reducer::Partial> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
-  using Partial = typename Reducer::Partial;
+              EIGEN_GPU_IN_PLACE ScanChains<typename Reducer::Accumulator> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
+  using Accumulator = typename Reducer::Accumulator;
   using Scalar = typename Input::Scalar;
   admitLaterWork();
-  Scalar* tile = blockShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Partial)) + 2 * N>>().items;
+  Scalar* tile = blockShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Accumulator)) + 2 * N>>().items;
   const Reducer& reducer = output.reducer;
   const ScanShape& shape = plan.shape;
   awaitEarlierWork();
@@ -86,7 +87,7 @@ __global__ void __launch_bounds__(
       return TreePlace(static_cast<int>(plan.band * plan.widest_strip + chain * plan.inner_nodes),
                        static_cast<int>(across.remainder * plan.band + across.quotient), down.remainder, plan);
     };
-    if (plan.chained()) EarlierNodes::list(leaf());
+    if (plan.chained()) EarlierNodes::list(leaf(), plan);
     awaitCopiesToShared();
 
     const SmallDivisor::Result place = plan.layout.width.divide(threadOfTile());
@@ -99,41 +100,42 @@ __global__ void __launch_bounds__(
     const int last = larger(begin + count - 1, 0);
     const ColumnWalk<Scalar> walk{tile + window.shift<N>() + begin * plan.layout.pitch + own.column, plan.layout.pitch,
                                   plan.rows > period, period - into_group, period};
-    // Only a tail usually needs clamping, and not even that after a restart: the sum is then the next prefix as it is.
-    const bool restarts = into_group + count > period;
-    const int head = kIsRealSum<Reducer> && !restarts ? larger(count - kClampedTail, 0) & -4 : count;
-    auto partial = reducer.identity();
-    const auto add = [&](const Scalar& value, int /*row*/ = 0) { reducer.add(partial, value, 0); };
+    auto accumulator = reducer.identity();
     walk.template upTo<false>(
-        head, [&] { partial = reducer.identity(); }, add);
-    [[maybe_unused]] const Partial head_sum = partial;
-    if constexpr (kIsRealSum<Reducer>) walk.template between<false>(head, count, add);
+        count, [&] { accumulator = reducer.identity(); },
+        [&](const Scalar& value) { reducer.add(accumulator, value, 0); });
 
-    LaneExchange<Partial> exchange;
-    const Partial* scanned =
-        scanLanes(exchange, partial, own, (last - last % period) / plan.rows_per_lane, plan.lanes, reducer);
-    Partial before = into_group > 0 ? scanned[own.thread() - own.width] : reducer.identity();
-    [[maybe_unused]] Partial through = scanned[own.thread()];
+    LaneExchange<Accumulator> exchange;
+    const Accumulator* scanned =
+        scanLanes(exchange, accumulator, own, (last - last % period) / plan.rows_per_lane, plan.lanes, reducer);
+    Accumulator before = into_group > 0 ? scanned[own.thread() - own.width] : reducer.identity();
+    [[maybe_unused]] Accumulator through = scanned[own.thread()];
     if (plan.chained()) {
-      const Partial total = scanned[(plan.lanes - 1) * own.width + own.column];
-      const TilePrefix<Partial> prefix = lookBack(exchange, chains.nodes, leaf(), total, own, plan, reducer);
+      const Accumulator total = scanned[(plan.lanes - 1) * own.width + own.column];
+      const TilePrefix<Accumulator> prefix = lookBack(exchange, chains.nodes, leaf(), total, own, plan, reducer);
       if constexpr (kIsRealSum<Reducer>) {
-        const SumInterval<Partial> whole{prefix.exclusive, total, prefix.inclusive};
+        const SumInterval<Accumulator> whole{prefix.exclusive, total, prefix.inclusive};
         before = whole.at(before), through = whole.at(through);
       } else {
         prepend(prefix.exclusive, before, reducer);
       }
     }
     if constexpr (kIsRealSum<Reducer>) {
-      SumInterval<Partial> sums{before, partial, through};
-      const int plain = restarts || !sums.template needsClamp<Scalar>() ? count : sums.clamps(head_sum) ? 0 : head;
-      Partial part = 0;
+      SumInterval<Accumulator> sums{before, accumulator, through};
+      const RoundingGap<Scalar, Accumulator> gap(sums);
+      // After a restart, the plain sum is the next prefix as it is. Branches here would make a warp walk twice.
+      const int clamped = notHoisted(into_group + count <= period && gap.isOpen() ? count : 0);
+      const int plain = notHoisted(gap.holds(gap.rounded(before)) ? count - clamped : count);
+      Accumulator part = 0;
       walk.template upTo<true>(
           plain, [&] { sums.start = part = 0; },
-          [&](Scalar& value) { value = reducer.finish(sums.start + output.partAt(part, value), FoldShape{}); });
-      walk.template between<true>(plain, count, [&](Scalar& value, int /*row*/) {
-        value = reducer.finish(sums.at(output.partAt(part, value)), FoldShape{});
-      });
+          [&](Scalar& value) { value = reducer.finish(sums.start + output.partAt(part, value), ReducedCount{}); });
+      EIGEN_GPU_NO_UNROLL
+      for (int row = plain; row < count; ++row) walk[row] = narrowed<Scalar>(sums.at(output.partAt(part, walk[row])));
+      EIGEN_GPU_NO_UNROLL
+      for (int row = smaller(plain, clamped); row-- > 0 && gap.holds(static_cast<Accumulator>(walk[row]));) {
+        walk[row] = narrowed<Scalar>(through);
+      }
     } else {
       walk.template upTo<true>(
           count, [&] { before = reducer.identity(); }, [&](Scalar& value) { value = output.advance(before, value); });

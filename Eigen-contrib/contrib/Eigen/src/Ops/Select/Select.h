@@ -31,7 +31,7 @@ template <typename Operand>
 struct DeferredLoader : IndexLoader {
   using Scalar = typename Operand::Scalar;
   static constexpr int kStreams = 1;
-  static constexpr std::size_t kWidest = kWideBytes;  // runs of one, so that adjacent threads read adjacent elements
+  static constexpr std::size_t kWidest = kWideBytes;  // packets of one, so that adjacent threads read adjacent elements
   static constexpr Reads kReads = Reads::InStep;
 
   auto operands() const { return referencesTo(operand); }
@@ -41,9 +41,9 @@ struct DeferredLoader : IndexLoader {
     return {{}, itemAt<0>(other)};
   }
 
-  template <typename Runs>
-  EIGEN_GPU_DEVICE Scalar get(const Runs& runs, int u, int k) const {
-    return loadOne(operand, runs.at(u) + k);
+  template <typename Packets>
+  EIGEN_GPU_DEVICE Scalar get(const Packets& packets, int u, int k) const {
+    return loadOne(operand, packets.at(u) + k);
   }
 
   Operand operand;
@@ -59,15 +59,15 @@ auto guarded(const Tree& side) {
 }
 
 template <typename If, typename Then, typename Else>
-auto translate(const TensorSelectOp<If, Then, Else>& expr, Verdict& verdict) {
+auto translate(const TensorSelectOp<If, Then, Else>& expr, ShapeCheck& check) {
   using Result = ScalarOf<decltype(expr)>;
   static_assert(keepsValues<ScalarOf<Else>, Result>());
-  const auto a = translate(expr.ifExpression(), verdict);
-  const auto b = translate(expr.thenExpression(), verdict);
-  const auto c = translate(expr.elseExpression(), verdict);
+  const auto a = translate(expr.ifExpression(), check);
+  const auto b = translate(expr.thenExpression(), check);
+  const auto c = translate(expr.elseExpression(), check);
   return translation(
       mapped<Result>(Choose(), a.tree, guarded(b.tree), guarded(c.tree)),
-      shapeOfThree<decltype(expr), If, Then, Else>(a.shape, b.shape, c.shape, "the operands of select", verdict));
+      shapeOfThree<decltype(expr), If, Then, Else>(a.shape, b.shape, c.shape, "the operands of select", check));
 }
 
 }  // namespace Eigen::internal::gpu

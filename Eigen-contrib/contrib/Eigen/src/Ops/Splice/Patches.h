@@ -7,22 +7,22 @@
 namespace Eigen::internal::gpu {
 
 template <typename Extents, typename Arg>
-auto translate(const TensorPatchOp<Extents, Arg>& expr, Verdict& verdict) {
+auto translate(const TensorPatchOp<Extents, Arg>& expr, ShapeCheck& check) {
   constexpr int kAxes = kRankOf<Arg>;
-  const auto x = translate(expr.expression(), verdict);
+  const auto x = translate(expr.expression(), check);
   auto patches = translation(viewed(x.tree, IndexMap<mapCapacity(2 * kAxes)>(), 0), Shape<kAxes + 1>{});
   const Shape<kAxes> patch = toShape<kAxes>(expr.patch_dims());
   Shape<kAxes> places{};
   for (int i = 0; i < kAxes; ++i) {
-    if (!verdict.require(patch[i] >= 0 && patch[i] <= x.shape[i], "a patch of shape ", patch,
-                         " does not fit in the shape ", x.shape)) {
+    if (!check.require(patch[i] >= 0 && patch[i] <= x.shape[i], "a patch of shape ", patch,
+                       " does not fit in the shape ", x.shape)) {
       return patches;
     }
     places[i] = x.shape[i] - patch[i] + 1;
     patches.shape[kIsRowMajor<Arg> ? i + 1 : i] = patch[i];
   }
   patches.shape[kIsRowMajor<Arg> ? 0 : kAxes] = countElements(places);
-  if (!verdict.requireValid(patches.shape, "a tensor of patches") || patches.size() == 0) return patches;
+  if (!check.requireValid(patches.shape, "a tensor of patches") || patches.size() == 0) return patches;
   patches.tree.size = patches.size();
   const Shape<kAxes> strides = stridesOf<Arg>(x.shape);
   for (const Shape<kAxes>& extents : {patch, places}) {
@@ -48,50 +48,50 @@ enum class PatchMargins {
 };
 
 // Settles the axis's margins, and returns how many patches lie along it.
-inline Index fitPatches(PatchAxis& axis, Index extent, PatchMargins kind, const MessagePart& shape, Verdict& verdict) {
+inline Index fitPatches(PatchAxis& axis, Index extent, PatchMargins kind, const MessagePart& shape, ShapeCheck& check) {
   Margins& margins = axis.margins;
   const Shape<4> given{axis.patch, axis.stride, axis.dilation, margins.step};
   const bool sane = countElements(given) > 0 && countElements(Shape<2>{extent, margins.step}) >= 0 &&
                     isAddressable(margins.before) && isAddressable(margins.after);
-  if (!verdict.require(
-          sane, "a patch's extent, stride, dilation and inflation must be positive and not too large: ", given)) {
+  if (!check.require(sane,
+                     "a patch's extent, stride, dilation and inflation must be positive and not too large: ", given)) {
     return 0;
   }
-  const Index spread = spreadExtent(extent, margins.step);
+  const Index dilated = dilatedExtent(extent, margins.step);
   if (kind != PatchMargins::Given) {
-    const Index needed = (divideUp(spread, axis.stride) - 1) * axis.stride + axis.reach() - spread;
+    const Index needed = (divideUp(dilated, axis.stride) - 1) * axis.stride + axis.reach() - dilated;
     margins.before = kind == PatchMargins::Centred ? larger<Index>(needed / 2, 0) : needed / 2;
     margins.after = larger<Index>(needed - margins.before, 0);
-    return divideUp(spread, axis.stride);
+    return divideUp(dilated, axis.stride);
   }
-  const Index padded = margins.before + spread + margins.after;
-  verdict.require(axis.reach() <= padded, "a patch that reaches over ", axis.reach(), " elements does not fit in the ",
-                  padded, " along an axis of the shape ", shape);
+  const Index padded = margins.before + dilated + margins.after;
+  check.require(axis.reach() <= padded, "a patch that reaches over ", axis.reach(), " elements does not fit in the ",
+                padded, " along an axis of the shape ", shape);
   return (padded - axis.reach()) / axis.stride + 1;
 }
 
 // From the fastest axis on, the operand has a depth, `Axes` spatial axes and any others.
 template <typename Arg, int Axes, typename Expr>
-auto translatePatches(const Expr& expr, std::array<PatchAxis, Axes> axes, PatchMargins kind, Verdict& verdict) {
+auto translatePatches(const Expr& expr, std::array<PatchAxis, Axes> axes, PatchMargins kind, ShapeCheck& check) {
   static_assert(kRankOf<Arg> > Axes, "Image patches need a tensor of rank 3 or more, and volume patches of 4 or more.");
-  const auto x = translate(expr.expression(), verdict);
+  const auto x = translate(expr.expression(), check);
   const auto extentOf = [&](int n) { return x.shape[nthFastestAxis<Arg>(n)]; };
   std::array<Margins, kRankOf<Arg>> margins;
   Shape<Axes> places{};
-  for (int n = 0; n < Axes && verdict.ok(); ++n) {
-    places[n] = fitPatches(axes[n], extentOf(n + 1), kind, x.shape, verdict);
+  for (int n = 0; n < Axes && check.ok(); ++n) {
+    places[n] = fitPatches(axes[n], extentOf(n + 1), kind, x.shape, check);
     margins[nthFastestAxis<Arg>(n + 1)] = axes[n].margins;
   }
-  const auto padded = surrounded<Arg, 2>(x, expr.padding_value(), margins, "an image with its padding", verdict);
+  const auto padded = surrounded<Arg, 2>(x, expr.padding_value(), margins, "an image with its padding", check);
   auto patches = translation(viewed(padded.tree, IndexMap<mapCapacity(2 * Axes + 2)>(), 0), Shape<kRankOf<Expr>>{});
-  if (!verdict.ok()) return patches;
+  if (!check.ok()) return patches;
   for (int n = 0; n < kRankOf<Expr>; ++n) {
     patches.shape[nthFastestAxis<Expr>(n)] = n == 0          ? extentOf(0)
                                              : n <= Axes     ? axes[n - 1].patch
                                              : n == Axes + 1 ? countElements(places)
                                                              : extentOf(n - 1);
   }
-  if (!verdict.requireValid(patches.shape, "a tensor of patches") || patches.size() == 0) return patches;
+  if (!check.requireValid(patches.shape, "a tensor of patches") || patches.size() == 0) return patches;
 
   patches.tree.size = patches.size();
   auto& map = patches.tree.map;
@@ -133,15 +133,15 @@ PatchAxis patchPlanesOf(const Expr& e) {
 }
 
 template <DenseIndex Rows, DenseIndex Columns, typename Arg>
-auto translate(const TensorImagePatchOp<Rows, Columns, Arg>& expr, Verdict& verdict) {
+auto translate(const TensorImagePatchOp<Rows, Columns, Arg>& expr, ShapeCheck& check) {
   return translatePatches<Arg, 2>(expr, {patchRowsOf(expr), patchColumnsOf(expr)},
-                                  patchMarginsOf(expr, PatchMargins::Centred), verdict);
+                                  patchMarginsOf(expr, PatchMargins::Centred), check);
 }
 
 template <DenseIndex Planes, DenseIndex Rows, DenseIndex Columns, typename Arg>
-auto translate(const TensorVolumePatchOp<Planes, Rows, Columns, Arg>& expr, Verdict& verdict) {
+auto translate(const TensorVolumePatchOp<Planes, Rows, Columns, Arg>& expr, ShapeCheck& check) {
   return translatePatches<Arg, 3>(expr, {patchPlanesOf(expr), patchRowsOf(expr), patchColumnsOf(expr)},
-                                  patchMarginsOf(expr, PatchMargins::CentredOrCut), verdict);
+                                  patchMarginsOf(expr, PatchMargins::CentredOrCut), check);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -67,7 +67,11 @@ struct Tie {
 
 namespace contrib {
 
-// Each is a tensor or a writable view. Use the result within the same statement.
+/// Several outputs of one assignment, each a tensor or a writable view. Assign a `std::tuple` of expressions, all of
+/// which see the old values, or a tensor of Pair. Outputs that overlap are reported. Use the result within the same
+/// statement.
+/// @snippet ReferenceTest.cu tie
+/// @ingroup operations
 template <typename... Outputs>
 auto tie(Outputs&&... outputs) {
   static_assert((!std::is_const_v<std::remove_reference_t<Outputs>> && ...),

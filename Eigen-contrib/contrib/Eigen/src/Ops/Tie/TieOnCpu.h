@@ -46,25 +46,25 @@ void copyOnCpu(Output& output, const Values& values, const Device& device) {
 }
 
 // Every right side is computed before any output is written.
-template <std::size_t... I, typename... Outputs, typename... Inputs, typename Device>
-void assignEachOnCpu(const TupleItems<std::index_sequence<I...>, Outputs...>& outputs, const Tuple<Inputs...>& inputs,
+template <std::size_t... Nth, typename... Outputs, typename... Inputs, typename Device>
+void assignEachOnCpu(const TupleItems<std::index_sequence<Nth...>, Outputs...>& outputs, const Tuple<Inputs...>& inputs,
                      const Device& device) {
-  Verdict verdict;
-  (verdict.requireSame(shapeOnCpu(itemAt<I>(outputs), device), shapeOnCpu(itemAt<I>(inputs), device),
-                       "a tied output and the expression assigned to it"),
+  ShapeCheck check;
+  (check.requireSame(shapeOnCpu(itemAt<Nth>(outputs), device), shapeOnCpu(itemAt<Nth>(inputs), device),
+                     "a tied output and the expression assigned to it"),
    ...);
-  if (kChecksEnabled && verdict.ok()) {
+  if (kChecksEnabled && check.ok()) {
     Extents written;
-    (addExtentsOf(itemAt<I>(outputs), written), ...);
+    (addExtentsOf(itemAt<Nth>(outputs), written), ...);
     std::sort(written.begin(), written.end());
     const auto meet = [](const auto& a, const auto& b) { return b.first < a.second; };
-    verdict.require(std::adjacent_find(written.begin(), written.end(), meet) == written.end(),
-                    "a tied output overlaps another output of the same assignment, whose values would be lost");
+    check.require(std::adjacent_find(written.begin(), written.end(), meet) == written.end(),
+                  "a tied output overlaps another output of the same assignment, whose values would be lost");
   }
-  if (!verdict.ok() && !reportViolation(verdict.cause())) return;
-  const Tuple<decltype(evaluatedOnCpu(itemAt<I>(inputs), device))...> values{
-      {{evaluatedOnCpu(itemAt<I>(inputs), device)}...}};
-  (copyOnCpu(itemAt<I>(outputs), itemAt<I>(values), device), ...);
+  if (!check.ok() && !reportViolation(check.cause())) return;
+  const Tuple<decltype(evaluatedOnCpu(itemAt<Nth>(inputs), device))...> values{
+      {{evaluatedOnCpu(itemAt<Nth>(inputs), device)}...}};
+  (copyOnCpu(itemAt<Nth>(outputs), itemAt<Nth>(values), device), ...);
 }
 
 template <typename First, typename Second, typename Pairs, typename Device>

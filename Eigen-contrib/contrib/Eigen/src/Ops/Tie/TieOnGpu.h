@@ -23,13 +23,13 @@ struct SplitPair {
 template <typename First, typename Second, typename Pairs>
 void assignPairs(const First& first, const Second& second, const Pairs& pairs, const GpuDevice& device) {
   using Scalars = Tuple<ScalarOf<First>, ScalarOf<Second>>;
-  Verdict verdict(&device);
-  const auto a = translate(first, verdict);
-  const auto b = translate(second, verdict);
-  verdict.requireSame(a.shape, b.shape, "the tied outputs");
-  const auto source = translate(pairs, verdict);
+  ShapeCheck check(&device);
+  const auto a = translate(first, check);
+  const auto b = translate(second, check);
+  check.requireSame(a.shape, b.shape, "the tied outputs");
+  const auto source = translate(pairs, check);
   assignTranslated(translation(mapped<Scalars>(MakeTuple(), a.tree, b.tree), a.shape),
-                   translation(mapped<Scalars>(SplitPair(), source.tree), source.shape), typeNameOf<Pairs>(), verdict);
+                   translation(mapped<Scalars>(SplitPair(), source.tree), source.shape), typeNameOf<Pairs>(), check);
 }
 
 template <typename Rule, typename... Others>
@@ -44,29 +44,29 @@ constexpr bool kJoinsOthers = bestWritesLists(decltype(candidatesAmong<Tree>(Rul
 // The sides are translations. Where they have one size, they are one tree of Tuples.
 template <typename Indices, typename Targets, typename Sources>
 struct TiedAssignment;
-template <std::size_t... I, typename... Targets, typename... Sources>
-struct TiedAssignment<std::index_sequence<I...>, Tuple<Targets...>, Tuple<Sources...>> final : Assignment {
+template <std::size_t... Nth, typename... Targets, typename... Sources>
+struct TiedAssignment<std::index_sequence<Nth...>, Tuple<Targets...>, Tuple<Sources...>> final : Assignment {
   TiedAssignment(const Tuple<Targets...>& left, const Tuple<Sources...>& right, const char* type)
       : targets(left), sources(right), type_name(type) {}
 
   std::string name() const override { return nameOfAssignment(type_name, itemAt<0>(targets).shape); }
 
   void showTensors(OperandCheck& operands) const override {
-    (visitTensors(itemAt<I>(targets).tree, {Access::Written}, operands), ...);
-    (visitTensors(itemAt<I>(sources).tree, {Access::InStep}, operands), ...);
+    (visitTensors(itemAt<Nth>(targets).tree, {Access::Written}, operands), ...);
+    (visitTensors(itemAt<Nth>(sources).tree, {Access::InStep}, operands), ...);
   }
 
   void queueKernels([[maybe_unused]] const Overlap& overlap, Queue& queue) const override {
     if constexpr ((kJoinsOthers<decltype(Sources::tree)> && ...)) {
       const Index size = itemAt<0>(targets).size();
       const auto treeOf = [](const auto& side) { return side.tree; };
-      if (((itemAt<I>(targets).size() == size) && ...)) {
+      if (((itemAt<Nth>(targets).size() == size) && ...)) {
         return queueAssignment(joined(mapItems(targets, treeOf)), joined(mapItems(sources, treeOf)), size, overlap,
                                queue);
       }
     }
-    const Tuple<typename decltype(Sources::tree)::Scalar*...> waiting{{{queueSide<I>(queue)}...}};
-    (queueWaiting(itemAt<I>(targets), itemAt<I>(waiting), queue), ...);
+    const Tuple<typename decltype(Sources::tree)::Scalar*...> waiting{{{queueSide<Nth>(queue)}...}};
+    (queueWaiting(itemAt<Nth>(targets), itemAt<Nth>(waiting), queue), ...);
   }
 
   // A result whose output a later side reads waits in a temporary, which is returned.
@@ -78,7 +78,7 @@ struct TiedAssignment<std::index_sequence<I...>, Tuple<Targets...>, Tuple<Source
     if (target.size() == 0 || !queue.ok()) return nullptr;
     OverlapFinder overlaps;
     visitTensors(target.tree, {Access::Written}, overlaps);
-    ((I > Side ? visitTensors(itemAt<I>(sources).tree, {Access::InStep}, overlaps) : void()), ...);
+    ((Nth > Side ? visitTensors(itemAt<Nth>(sources).tree, {Access::InStep}, overlaps) : void()), ...);
     if (overlaps.found().any) {
       T* temporary = queue.temporary<T>(target.size());
       if (queue.ok()) queueInto(source.tree, temporary, target.size(), queue);
@@ -100,20 +100,20 @@ struct TiedAssignment<std::index_sequence<I...>, Tuple<Targets...>, Tuple<Source
   const char* type_name;
 };
 
-template <std::size_t... I, typename... Outputs, typename... Inputs>
-void assignEach(const TupleItems<std::index_sequence<I...>, Outputs...>& outputs, const Tuple<Inputs...>& inputs,
+template <std::size_t... Nth, typename... Outputs, typename... Inputs>
+void assignEach(const TupleItems<std::index_sequence<Nth...>, Outputs...>& outputs, const Tuple<Inputs...>& inputs,
                 const GpuDevice& device) {
-  Verdict verdict(&device);
-  const auto translated = [&](const auto& expr) { return translate(expr, verdict); };
+  ShapeCheck check(&device);
+  const auto translated = [&](const auto& expr) { return translate(expr, check); };
   auto targets = mapItems(outputs, translated);
   auto sources = mapItems(inputs, translated);
-  (verdict.requireSame(itemAt<I>(targets).shape, itemAt<I>(sources).shape,
-                       "a tied output and the expression assigned to it"),
+  (check.requireSame(itemAt<Nth>(targets).shape, itemAt<Nth>(sources).shape,
+                     "a tied output and the expression assigned to it"),
    ...);
-  if (!verdict.ok()) {
-    reportViolation(verdict.cause());
-  } else if (((itemAt<I>(targets).size() != 0) || ...)) {
-    using Tied = TiedAssignment<std::index_sequence<I...>, decltype(targets), decltype(sources)>;
+  if (!check.ok()) {
+    reportViolation(check.cause());
+  } else if (((itemAt<Nth>(targets).size() != 0) || ...)) {
+    using Tied = TiedAssignment<std::index_sequence<Nth...>, decltype(targets), decltype(sources)>;
     Tied(targets, sources, typeNameOf<Inputs...>()).run(device);
   }
 }

@@ -35,8 +35,8 @@ EIGEN_GPU_DEVICE T shuffleWords(const T& value, const Shuffle& shuffle) {
 
 // Every lane of the warp calls this. The first of each group of `lanes`, a power of two, gets its total.
 template <typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial warpReduce(typename Reducer::Partial value, int lanes,
-                                                      const Reducer& reducer) {
+EIGEN_GPU_DEVICE typename Reducer::Accumulator warpReduce(typename Reducer::Accumulator value, int lanes,
+                                                          const Reducer& reducer) {
   EIGEN_GPU_NO_UNROLL
   for (int distance = smaller(lanes, warpLanes()) / 2; distance > 0; distance /= 2) {
     reducer.merge(value, shuffleWords(value, [&](std::uint32_t word) { return shuffleWordDown(word, distance); }));
@@ -47,13 +47,13 @@ EIGEN_GPU_DEVICE typename Reducer::Partial warpReduce(typename Reducer::Partial 
 // Every thread of the block calls this, with the same `lanes`, a power of two. Each group's first thread gets its
 // total, and with `EachWarp` so does the first thread of each of its warps.
 template <int BlockThreads, bool EachWarp = false, typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial groupReduce(typename Reducer::Partial value, int lanes,
-                                                       const Reducer& reducer) {
+EIGEN_GPU_DEVICE typename Reducer::Accumulator groupReduce(typename Reducer::Accumulator value, int lanes,
+                                                           const Reducer& reducer) {
   const int thread = static_cast<int>(threadIdx.x);
   value = warpReduce(value, lanes, reducer);
   if (lanes <= warpLanes()) return value;
 
-  auto& totals = blockShared<Pack<typename Reducer::Partial, BlockThreads / kFewestLanes>>();
+  auto& totals = blockShared<Pack<typename Reducer::Accumulator, BlockThreads / kFewestLanes>>();
   if (thread % warpLanes() == 0) totals[thread / warpLanes()] = value;
   __syncthreads();
   const int warps = lanes / warpLanes();
@@ -64,8 +64,8 @@ EIGEN_GPU_DEVICE typename Reducer::Partial groupReduce(typename Reducer::Partial
 
 // The same, but every thread gets its group's total, to the bit.
 template <int BlockThreads, typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial groupReduceForAll(const typename Reducer::Partial& value, int lanes,
-                                                             const Reducer& reducer) {
+EIGEN_GPU_DEVICE typename Reducer::Accumulator groupReduceForAll(const typename Reducer::Accumulator& value, int lanes,
+                                                                 const Reducer& reducer) {
   const int first = static_cast<int>(threadIdx.x) & (warpLanes() - 1) & -lanes;
   return shuffleWords(groupReduce<BlockThreads, true>(value, lanes, reducer),
                       [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
@@ -73,7 +73,7 @@ EIGEN_GPU_DEVICE typename Reducer::Partial groupReduceForAll(const typename Redu
 
 // Merges `rows` rows of `width` partials into the first. Every thread of the block calls it.
 template <int BlockThreads, typename Reducer>
-EIGEN_GPU_DEVICE void mergeRows(typename Reducer::Partial* partials, int rows, int width, const Reducer& reducer) {
+EIGEN_GPU_DEVICE void mergeRows(typename Reducer::Accumulator* partials, int rows, int width, const Reducer& reducer) {
   __syncthreads();
   while (rows > 1) {
     const int kept = (rows + 1) / 2;

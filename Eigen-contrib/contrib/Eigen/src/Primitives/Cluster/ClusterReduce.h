@@ -20,7 +20,7 @@ EIGEN_GPU_DEVICE void readReceived(T& value, const std::uint32_t* place) {
 }
 
 template <typename Reducer>
-EIGEN_GPU_DEVICE void mergeReceived(typename Reducer::Partial& total, const std::uint32_t* place,
+EIGEN_GPU_DEVICE void mergeReceived(typename Reducer::Accumulator& total, const std::uint32_t* place,
                                     const Reducer& reducer) {
   auto value = total;
   readReceived(value, place);
@@ -30,16 +30,16 @@ EIGEN_GPU_DEVICE void mergeReceived(typename Reducer::Partial& total, const std:
 // Every thread of the cluster calls this, once, after openInbox(). The first gets the total of the blocks' first
 // threads.
 template <typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduce(const typename Reducer::Partial& value, int rank, int blocks,
-                                                         const Reducer& reducer) {
-  using Partial = typename Reducer::Partial;
-  auto& values = blockShared<Pack<WordsFor<Partial>, kMostClusterBlocks>, Reducer>();
+EIGEN_GPU_DEVICE typename Reducer::Accumulator clusterReduce(const typename Reducer::Accumulator& value, int rank,
+                                                             int blocks, const Reducer& reducer) {
+  using Accumulator = typename Reducer::Accumulator;
+  auto& values = blockShared<Pack<WordsFor<Accumulator>, kMostClusterBlocks>, Reducer>();
   auto total = reducer.identity();
   awaitOpenInboxes();
   if (threadIdx.x != 0) return total;
   sendValue(value, values[rank].items, 0, 0);
   if (rank != 0) return total;
-  awaitWords(blocks * kWordsIn<Partial>, 0);
+  awaitWords(blocks * kWordsIn<Accumulator>, 0);
   forEachConstant<kMostClusterBlocks>([&](int other) {
     if (other < blocks) mergeReceived(total, values[other].items, reducer);
   });
@@ -64,10 +64,11 @@ struct ClusterExchange {
 // group's values, which takes one turn. In two steps, each merges those of a few groups and sends the totals round,
 // which is far less work where there are many.
 template <typename Reducer>
-EIGEN_GPU_DEVICE typename Reducer::Partial clusterReduceForAll(const typename Reducer::Partial& value, int group,
-                                                               int lane, int lanes, const ClusterExchange& exchange,
-                                                               const Reducer& reducer) {
-  constexpr int kWords = kWordsIn<typename Reducer::Partial>;
+EIGEN_GPU_DEVICE typename Reducer::Accumulator clusterReduceForAll(const typename Reducer::Accumulator& value,
+                                                                   int group, int lane, int lanes,
+                                                                   const ClusterExchange& exchange,
+                                                                   const Reducer& reducer) {
+  constexpr int kWords = kWordsIn<typename Reducer::Accumulator>;
   const int blocks = 1 << exchange.log2_blocks;
   const int own_rank = rankInCluster(blocks);
   const int log2_mergers = exchange.in_two_steps ? exchange.log2_blocks : 0;

@@ -19,15 +19,15 @@ struct IndexMap {
   Index origin = 0;
   int count = 0;
   bool narrow = true;  // every index, and every distance from the origin, fits an int
-  // Odd unless the map is narrow and its fastest axis contiguous. If it is a multiple of N, a run that starts at one
-  // has no seam, and lies at one from the origin.
+  // Odd unless the map is narrow and its fastest axis contiguous. If it is a multiple of N, a packet that starts at one
+  // has no boundary, and lies at one from the origin.
   std::uint8_t grain = 1;
   Axis axes[Capacity];  // fastest first; with none, the first is one of extent 1
 
   auto fields() const { return referencesTo(origin, count, axes); }
 
   // Adds a slower axis. One that continues the last is merged with it, and one of extent 1 is dropped.
-  void append(Index extent, Index stride) {
+  EIGEN_GPU_SHARED void append(Index extent, Index stride) {
     if (extent == 1) return;
     if (count > 0 && axes[count - 1].stride * axes[count - 1].extent.divisor() == stride) {
       axes[count - 1].extent = FastDivisor(axes[count - 1].extent.divisor() * extent);
@@ -53,10 +53,10 @@ struct IndexMap {
   template <int U>
   struct Places {
     Pack<Index, U> offsets;
-    unsigned crossing;  // a bit for each run that goes past the end of the fastest axis
+    unsigned crossing;  // a bit for each packet that goes past the end of the fastest axis
   };
 
-  // Maps the starts of several runs of N.
+  // Maps the starts of several packets of N.
   template <int N, int U>
   EIGEN_GPU_HOST_DEVICE Places<U> locate(const Pack<Index, U>& starts) const {
     return narrow ? locateAs<int, N>(starts) : locateAs<Index, N>(starts);

@@ -1,4 +1,4 @@
-// The positions at which one thread reads runs of adjacent elements. Only the first `count` of the U are wanted, and
+// The positions at which one thread reads packets of adjacent elements. Only the first `count` of the U are wanted, and
 // there is at least one. Each of those starts inside the tensor, but may end past it.
 #pragma once
 
@@ -8,7 +8,7 @@ namespace Eigen::internal::gpu {
 
 // What kernels ask for: checking the first and the last vouches for all.
 template <int U>
-struct StridedRuns {
+struct StridedPackets {
   static constexpr int kCount = U;
 
   EIGEN_GPU_HOST_DEVICE Index at(int u) const { return first + u * step; }
@@ -29,7 +29,7 @@ struct StridedRuns {
 
 // What a view turns them into. Those that are not wanted still hold a position inside the tensor.
 template <int U>
-struct ScatteredRuns {
+struct ScatteredPackets {
   static constexpr int kCount = U;
 
   EIGEN_GPU_HOST_DEVICE Index at(int u) const { return positions[u]; }
@@ -59,26 +59,26 @@ struct ScatteredRuns {
   int count;
 };
 
-template <typename Runs>
-EIGEN_GPU_HOST_DEVICE bool isWanted(const Runs& runs, int u) {
-  return u == 0 || u < runs.count;
+template <typename Packets>
+EIGEN_GPU_HOST_DEVICE bool isWanted(const Packets& packets, int u) {
+  return u == 0 || u < packets.count;
 }
 
 // A position that is safe to read, for any u.
-template <typename Runs>
-EIGEN_GPU_HOST_DEVICE Index wantedPosition(const Runs& runs, int u) {
-  return isWanted(runs, u) ? runs.at(u) : runs.at(0);
+template <typename Packets>
+EIGEN_GPU_HOST_DEVICE Index wantedPosition(const Packets& packets, int u) {
+  return isWanted(packets, u) ? packets.at(u) : packets.at(0);
 }
 
-// The runs `step` apart from `first` that start within the next `remaining` elements, which is positive.
+// The packets `step` apart from `first` that start within the next `remaining` elements, which is positive.
 template <int U, typename Distance>
-EIGEN_GPU_HOST_DEVICE StridedRuns<U> runsWithin(Index first, Distance step, Distance remaining) {
+EIGEN_GPU_HOST_DEVICE StridedPackets<U> packetsWithin(Index first, Distance step, Distance remaining) {
   int count = 1;
   EIGEN_GPU_UNROLL
   for (int u = 1; u < U; ++u) count += u * step < remaining ? 1 : 0;
   return {first, step, count};
 }
 
-EIGEN_GPU_HOST_DEVICE StridedRuns<1> oneRun(Index at) { return {at, 0, 1}; }
+EIGEN_GPU_HOST_DEVICE StridedPackets<1> onePacket(Index at) { return {at, 0, 1}; }
 
 }  // namespace Eigen::internal::gpu

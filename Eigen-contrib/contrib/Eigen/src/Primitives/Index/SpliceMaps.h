@@ -26,7 +26,7 @@ EIGEN_GPU_HOST_DEVICE Pack<Splice, U> locateSplices(const Map& map, const Pack<I
 }
 
 // With `step - 1` gaps between its elements.
-inline Index spreadExtent(Index extent, Index step) { return extent == 0 ? 0 : (extent - 1) * step + 1; }
+inline Index dilatedExtent(Index extent, Index step) { return extent == 0 ? 0 : (extent - 1) * step + 1; }
 
 // Each rule takes the margins of one axis out of a flat index. What falls in a margin belongs to the second source, or
 // where the map Wraps, comes from the other end of that axis.
@@ -44,9 +44,9 @@ struct MarginMap {
   // For an axis of the source with `step - 1` gaps between its elements, and margins around them. `inner` is its
   // stride. Axes come fastest first, and take two rules if they have gaps.
   void surround(Index inner, Index extent, Index before, Index after, Index step = 1) {
-    const Index spread = spreadExtent(extent, step);
+    const Index dilated = dilatedExtent(extent, step);
     if (before != 0 || after != 0 || step > 1) {
-      rules[count++] = {FastDivisor((before + spread + after) * inner), before * inner, spread * inner,
+      rules[count++] = {FastDivisor((before + dilated + after) * inner), before * inner, dilated * inner,
                         extent * step * inner};
     }
     if (step > 1) rules[count++] = {FastDivisor(step * inner), 0, inner, inner};

@@ -1,9 +1,9 @@
 // The reducers. A kernel needs this much of one:
 //
-//   Partial identity();
-//   void add(Partial&, value, Index position);   // one thread's positions ascend
-//   void merge(Partial&, const Partial&);        // only where kMerges; in a scan the second comes later
-//   Result finish(const Partial&, const FoldShape&);
+//   Accumulator identity();
+//   void add(Accumulator&, value, Index position);   // one thread's positions ascend
+//   void merge(Accumulator&, const Accumulator&);        // only where kMerges; in a scan the second comes later
+//   Result finish(const Accumulator&, const ReducedCount&);
 //
 // kRounds says that the result depends on the order, so that short chains of additions are worth their cost.
 #pragma once
@@ -21,7 +21,7 @@
 namespace Eigen::internal::gpu {
 
 // What went into each output: `count` elements, whose positions are `step` apart.
-struct FoldShape {
+struct ReducedCount {
   Index count;
   FastDivisor step;
 };
@@ -42,7 +42,7 @@ EIGEN_GPU_HOST_DEVICE T narrowed(const Wide& value) {
 
 // A user's reducer may have no default constructor, so its partials cannot be assigned in a loop.
 template <typename Reducer, int... K>
-EIGEN_GPU_HOST_DEVICE Pack<typename Reducer::Partial, sizeof...(K)> identities(
+EIGEN_GPU_HOST_DEVICE Pack<typename Reducer::Accumulator, sizeof...(K)> identities(
     const Reducer& reducer, std::integer_sequence<int, K...> /*each*/) {
   return {{(static_cast<void>(K), reducer.identity())...}};
 }
@@ -65,14 +65,14 @@ inline constexpr bool kCommutes = Reducer::kMerges && !kKeepsPositions<Reducer>;
 
 // Adds the elements `valueAt(i)`, at the ascending positions `positionOf(i)`, as cheaply as the reducer can.
 template <int Count, typename Reducer, typename ValueAt, typename PositionOf>
-EIGEN_GPU_DEVICE void addEach(const Reducer& reducer, typename Reducer::Partial& partial, const ValueAt& valueAt,
-                              const PositionOf& positionOf) {
+EIGEN_GPU_DEVICE void addEach(const Reducer& reducer, typename Reducer::Accumulator& accumulator,
+                              const ValueAt& valueAt, const PositionOf& positionOf) {
   if constexpr (kAddsAll<Reducer, Count>) {
     Pack<decltype(valueAt(0)), Count> elements;
     forEachConstant<Count>([&](int i) { elements[i] = valueAt(i); });
-    reducer.addAll(partial, elements, positionOf);
+    reducer.addAll(accumulator, elements, positionOf);
   } else {
-    forEachConstant<Count>([&](int i) { reducer.add(partial, valueAt(i), positionOf(i)); });
+    forEachConstant<Count>([&](int i) { reducer.add(accumulator, valueAt(i), positionOf(i)); });
   }
 }
 
@@ -147,29 +147,29 @@ struct Extreme {
   }
 };
 
-template <typename Operation, typename Accumulator, typename Output>
-struct Fold {
-  using Partial = Accumulator;
+template <typename Operation, typename Wide, typename Output>
+struct Reduce {
+  using Accumulator = Wide;
   using Result = Output;
   static constexpr bool kMerges = true;
-  static constexpr bool kRounds = std::is_same_v<Operation, Plus> && !std::is_integral_v<Accumulator>;
+  static constexpr bool kRounds = std::is_same_v<Operation, Plus> && !std::is_integral_v<Wide>;
 
-  EIGEN_GPU_HOST_DEVICE Partial identity() const { return Operation::template identity<Partial>(); }
-  EIGEN_GPU_HOST_DEVICE void add(Partial& partial, const Output& value, Index /*position*/) const {
-    merge(partial, static_cast<Partial>(value));  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
+  EIGEN_GPU_HOST_DEVICE Accumulator identity() const { return Operation::template identity<Accumulator>(); }
+  EIGEN_GPU_HOST_DEVICE void add(Accumulator& accumulator, const Output& value, Index /*position*/) const {
+    merge(accumulator, static_cast<Accumulator>(value));  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
   }
-  EIGEN_GPU_HOST_DEVICE void merge(Partial& partial, const Partial& other) const {
-    partial = Operation::apply(partial, other);
+  EIGEN_GPU_HOST_DEVICE void merge(Accumulator& accumulator, const Accumulator& other) const {
+    accumulator = Operation::apply(accumulator, other);
   }
-  EIGEN_GPU_HOST_DEVICE Result finish(const Partial& partial, const FoldShape& /*shape*/) const {
-    return narrowed<Result>(partial);
+  EIGEN_GPU_HOST_DEVICE Result finish(const Accumulator& accumulator, const ReducedCount& /*shape*/) const {
+    return narrowed<Result>(accumulator);
   }
 };
 
 // The first of the best values, skipping NaN; 0 if there is none.
 template <bool Largest, typename Value, typename Output>
 struct ArgExtreme {
-  struct Partial {
+  struct Accumulator {
     Value value;
     Index position;
   };
@@ -180,7 +180,7 @@ struct ArgExtreme {
   static constexpr bool kHasNan = std::numeric_limits<Value>::has_quiet_NaN;
 
   // NaN stands for "none yet", so that an infinity can win. Among integers, if the worst value wins then it is first.
-  EIGEN_GPU_HOST_DEVICE Partial identity() const {
+  EIGEN_GPU_HOST_DEVICE Accumulator identity() const {
     return {kHasNan ? std::numeric_limits<Value>::quiet_NaN() : worstValue<Largest, Value>(), 0};
   }
 
@@ -189,9 +189,9 @@ struct ArgExtreme {
   }
 
   template <typename T>
-  EIGEN_GPU_HOST_DEVICE void add(Partial& partial, const T& element, Index position) const {
+  EIGEN_GPU_HOST_DEVICE void add(Accumulator& accumulator, const T& element, Index position) const {
     const auto value = static_cast<Value>(element);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
-    if (improves(value, partial.value)) partial = {value, position};
+    if (improves(value, accumulator.value)) accumulator = {value, position};
   }
 
   // Among a few, some thread of a warp nearly always finds a better one.
@@ -199,7 +199,7 @@ struct ArgExtreme {
 
   // Finds the best of several elements first, and its position only if it wins. `positionOf(i)` ascends.
   template <typename T, int Count, typename PositionOf>
-  EIGEN_GPU_HOST_DEVICE void addAll(Partial& partial, const Pack<T, Count>& elements,
+  EIGEN_GPU_HOST_DEVICE void addAll(Accumulator& accumulator, const Pack<T, Count>& elements,
                                     const PositionOf& positionOf) const {
     const auto valueAt = [&](int i) { return static_cast<Value>(elements[i]); };  // NOLINT(bugprone-signed-char-misuse)
     Value best = valueAt(0);
@@ -210,23 +210,23 @@ struct ArgExtreme {
         best = valueAt(i);
       }
     });
-    if (!improves(best, partial.value)) return;
+    if (!improves(best, accumulator.value)) return;
     int first = 0;
     forEachConstant<Count>([&](int i) {
       if (valueAt(Count - 1 - i) == best) first = Count - 1 - i, best = valueAt(Count - 1 - i);  // zeros have signs
     });
-    partial = {best, positionOf(first)};
+    accumulator = {best, positionOf(first)};
   }
 
-  EIGEN_GPU_HOST_DEVICE void merge(Partial& partial, const Partial& other) const {
-    const bool better = improves(other.value, partial.value);
-    const bool earlier = other.position < partial.position;
-    const bool wins = other.value == partial.value ? earlier : better;
-    partial = {wins ? other.value : partial.value, wins ? other.position : partial.position};
+  EIGEN_GPU_HOST_DEVICE void merge(Accumulator& accumulator, const Accumulator& other) const {
+    const bool better = improves(other.value, accumulator.value);
+    const bool earlier = other.position < accumulator.position;
+    const bool wins = other.value == accumulator.value ? earlier : better;
+    accumulator = {wins ? other.value : accumulator.value, wins ? other.position : accumulator.position};
   }
 
-  EIGEN_GPU_HOST_DEVICE Result finish(const Partial& partial, const FoldShape& shape) const {
-    const Index index = shape.step.divide(partial.position).quotient;
+  EIGEN_GPU_HOST_DEVICE Result finish(const Accumulator& accumulator, const ReducedCount& shape) const {
+    const Index index = shape.step.divide(accumulator.position).quotient;
     if constexpr (sizeof(Result) < sizeof(Index)) {
       constexpr Index largest = (std::numeric_limits<Result>::max)();
       EIGEN_GPU_ASSERT(index <= largest, index, largest);

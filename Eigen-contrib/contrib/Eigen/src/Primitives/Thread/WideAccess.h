@@ -1,4 +1,4 @@
-// Reads and writes runs of adjacent elements with wide accesses, at any alignment and never outside the array.
+// Reads and writes packets of adjacent elements with wide accesses, at any alignment and never outside the array.
 #pragma once
 
 #include <type_traits>
@@ -43,17 +43,17 @@ EIGEN_GPU_DEVICE T elementOf(const Pack<std::uint32_t, Count>& words, int k) {
   }
 }
 
-// A run that stays in registers for a while. Narrow elements share them, as they do in memory.
+// A packet that stays in registers for a while. Narrow elements share them, as they do in memory.
 template <typename T, int N, bool Packs = sizeof(T) < 4 && kMovesAsWords<T, N>>
-struct HeldRun {
-  static EIGEN_GPU_DEVICE HeldRun of(const Pack<T, N>& values) { return {values}; }
+struct HeldPacket {
+  static EIGEN_GPU_DEVICE HeldPacket of(const Pack<T, N>& values) { return {values}; }
   EIGEN_GPU_DEVICE T operator[](int k) const { return parts[k]; }
   Pack<T, N> parts;
 };
 
 template <typename T, int N>
-struct HeldRun<T, N, true> {
-  static EIGEN_GPU_DEVICE HeldRun of(const Pack<T, N>& values) { return {copyBits<Words<N * sizeof(T)>>(values)}; }
+struct HeldPacket<T, N, true> {
+  static EIGEN_GPU_DEVICE HeldPacket of(const Pack<T, N>& values) { return {copyBits<Words<N * sizeof(T)>>(values)}; }
   EIGEN_GPU_DEVICE T operator[](int k) const { return elementOf<T>(parts, k); }
   Words<N * sizeof(T)> parts;
 };
@@ -90,17 +90,17 @@ EIGEN_GPU_DEVICE Pack<std::uint32_t, Count> shiftedWords(const Pack<std::uint32_
   return words;
 }
 
-// For runs at the ends of the array: reads piece by piece, and repeats the last piece for what lies outside.
-template <int N, typename T, typename Runs>
-EIGEN_GPU_DEVICE auto loadByPieces(const T* data, Index size, const Runs& runs) {
+// For packets at the ends of the array: reads piece by piece, and repeats the last piece for what lies outside.
+template <int N, typename T, typename Packets>
+EIGEN_GPU_DEVICE auto loadByPieces(const T* data, Index size, const Packets& packets) {
   constexpr int kPieceBytes = smaller<int>(alignof(T), 4);
   constexpr int kPiecesPerElement = sizeof(T) / kPieceBytes;
   constexpr int kWords = N * sizeof(T) / 4;
-  Pack<Words<4 * kWords>, Runs::kCount> words{};
+  Pack<Words<4 * kWords>, Packets::kCount> words{};
   EIGEN_GPU_NO_UNROLL
   for (int piece = 0; piece < N * kPiecesPerElement; ++piece) {
-    forEachConstant<Runs::kCount>([&](int u) {
-      const Index index = smaller<Index>(runs.at(u) * kPiecesPerElement + piece, size * kPiecesPerElement - 1);
+    forEachConstant<Packets::kCount>([&](int u) {
+      const Index index = smaller<Index>(packets.at(u) * kPiecesPerElement + piece, size * kPiecesPerElement - 1);
       const std::uint32_t bits =
           loadAligned<UnsignedOf<kPieceBytes>>(reinterpret_cast<const char*>(data) + index * kPieceBytes);
       forEachConstant<kWords>([&](int i) {  // shifts the piece in at the top
@@ -112,28 +112,29 @@ EIGEN_GPU_DEVICE auto loadByPieces(const T* data, Index size, const Runs& runs) 
   return words;
 }
 
-// Reads N elements for each run, with all the loads in flight at once. A misaligned run costs two aligned loads, the
-// second of which is also a neighbouring thread's first.
-template <int N, typename T, typename Runs>
-EIGEN_GPU_DEVICE auto loadRuns(const T* data, Index size, const Runs& runs) {
-  constexpr int kU = Runs::kCount;
+// Reads N elements for each packet, with all the loads in flight at once. A misaligned packet costs two aligned loads,
+// the second of which is also a neighbouring thread's first.
+template <int N, typename T, typename Packets>
+EIGEN_GPU_DEVICE auto loadPackets(const T* data, Index size, const Packets& packets) {
+  constexpr int kU = Packets::kCount;
   constexpr int kBytes = N * sizeof(T);
-  using Run = Words<kBytes>;
-  Pack<Run, kU> words{};
-  if ((misalignment(data + runs.at(0), kBytes) | runs.distanceBits() % N) == 0 && runs.allBetween(0, size - N)) {
+  using Packet = Words<kBytes>;
+  Pack<Packet, kU> words{};
+  if ((misalignment(data + packets.at(0), kBytes) | packets.distanceBits() % N) == 0 &&
+      packets.allBetween(0, size - N)) {
     EIGEN_GPU_UNROLL
     for (int u = 0; u < kU; ++u) {
-      if (isWanted(runs, u)) words[u] = loadAligned<Run>(data + runs.at(u));
+      if (isWanted(packets, u)) words[u] = loadAligned<Packet>(data + packets.at(u));
     }
-  } else if (runs.allBetween(N, size - 2 * Index{N})) {
-    Pack<Run, kU> above;
+  } else if (packets.allBetween(N, size - 2 * Index{N})) {
+    Pack<Packet, kU> above;
     Pack<unsigned, kU> shifts;
     EIGEN_GPU_UNROLL
     for (int u = 0; u < kU; ++u) {
-      const auto* start = reinterpret_cast<const char*>(data + wantedPosition(runs, u));
+      const auto* start = reinterpret_cast<const char*>(data + wantedPosition(packets, u));
       shifts[u] = misalignment(start, kBytes);
-      words[u] = loadAligned<Run>(start - shifts[u]);
-      above[u] = loadAligned<Run>(start - shifts[u] + kBytes);
+      words[u] = loadAligned<Packet>(start - shifts[u]);
+      above[u] = loadAligned<Packet>(start - shifts[u] + kBytes);
     }
     // Short of registers, the assembler would wait for each pair of loads before it starts the next. A zero that it
     // cannot see through, made from them all, keeps them in flight together.
@@ -142,26 +143,26 @@ EIGEN_GPU_DEVICE auto loadRuns(const T* data, Index size, const Runs& runs) {
     EIGEN_GPU_UNROLL
     for (int u = 0; u < kU; ++u) words[u] = shiftedWords<alignof(T)>(words[u], above[u], shifts[u] | zero);
   } else {
-    words = loadByPieces<N>(data, size, runs);
+    words = loadByPieces<N>(data, size, packets);
   }
   return words;
 }
 
-// For a run whose address is a multiple of its size.
+// For a packet whose address is a multiple of its size.
 template <typename T, int N>
-EIGEN_GPU_DEVICE Pack<T, N> loadAlignedRun(const Pack<T, N>& run) {
+EIGEN_GPU_DEVICE Pack<T, N> loadAlignedPacket(const Pack<T, N>& packet) {
   if constexpr (kMovesAsWords<T, N>) {
-    const auto words = loadAligned<Words<sizeof run>>(&run);
+    const auto words = loadAligned<Words<sizeof packet>>(&packet);
     Pack<T, N> values;
     forEachConstant<N>([&](int k) { values[k] = elementOf<T>(words, k); });
     return values;
   } else {
-    return run;
+    return packet;
   }
 }
 
 template <typename T, int N>
-EIGEN_GPU_DEVICE void storeAlignedRun(T* to, const Pack<T, N>& values) {
+EIGEN_GPU_DEVICE void storeAlignedPacket(T* to, const Pack<T, N>& values) {
   if constexpr (kMovesAsWords<T, N>) {
     storeAligned(to, copyBits<Words<sizeof values>>(values));
   } else {
@@ -170,17 +171,17 @@ EIGEN_GPU_DEVICE void storeAlignedRun(T* to, const Pack<T, N>& values) {
 }
 
 template <typename T, int N>
-EIGEN_GPU_DEVICE void storeRun(T* to, const Pack<T, N>& values) {
+EIGEN_GPU_DEVICE void storePacket(T* to, const Pack<T, N>& values) {
   if (!kMovesAsWords<T, N> || misalignment(to, sizeof values) == 0) {
-    storeAlignedRun(to, values);
+    storeAlignedPacket(to, values);
   } else {
     forEachConstant<N>([&](int k) { to[k] = values[k]; });
   }
 }
 
 template <typename T, int N>
-EIGEN_GPU_DEVICE void storeFirstOfRun(T* to, const Pack<T, N>& values, int count) {
-  if (count == N) return storeRun(to, values);
+EIGEN_GPU_DEVICE void storeFirstOfPacket(T* to, const Pack<T, N>& values, int count) {
+  if (count == N) return storePacket(to, values);
   forEachConstant<N>([&](int k) {
     if (k < count) to[k] = values[k];
   });

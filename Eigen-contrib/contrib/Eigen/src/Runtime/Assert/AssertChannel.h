@@ -93,7 +93,7 @@ class AssertChannel {
     return known ? Sites{slot.last.site} : Sites();
   }
 
-  void takeSlot(unsigned slot, const Sites& sites, FailedAssertions& taken) {
+  EIGEN_GPU_COLD void takeSlot(unsigned slot, const Sites& sites, FailedAssertions& taken) {
     const std::size_t before = taken.kept.size();
     const bool overflowed = mailbox_->slots[slot] == SlotState::Unrecorded;
     mailbox_->slots[slot] = SlotState::Clear;
@@ -136,7 +136,7 @@ class AssertChannel {
     return true;
   }
 
-  // Our own pages can be read whatever befalls the context. Where a card cannot register them, the runtime's must do.
+  // Our own pages can be read whatever befalls the context. Where a GPU cannot register them, the runtime's must do.
   bool pinMailbox(bool can_register) {
     if (can_register) {
       if (own_pages_ == nullptr) mailbox_ = own_pages_ = new Pages();
@@ -161,13 +161,13 @@ class AssertChannel {
     return true;
   }
 
-  bool bindModules() {
+  EIGEN_GPU_COLD bool bindModules() {
     std::unique_lock lock(assertModules().mutex);
     const auto modules = assertModules().sinks;
     std::uint64_t armed_up_to = assertModules().newest;
     lock.unlock();
 
-    // A unit built for another card can launch nothing, and says so when it tries. One that the runtime does not know
+    // A unit built for another GPU can launch nothing, and says so when it tries. One that the runtime does not know
     // yet, during static initialisation, is bound later.
     const Tolerate unusable([](gpuError_t e) { return meansWrongArchitecture(e) || meansUnknownSymbol(e); });
     for (const auto& unit : modules) {

@@ -1,5 +1,5 @@
 // The translation units that hold device code. Each has its own copy of the pointer to the mailbox, because device
-// code is not linked across them, and each copy must be set on each card.
+// code is not linked across them, and each copy must be set on each GPU.
 #pragma once
 
 #include <atomic>

@@ -61,7 +61,7 @@ inline std::string toString(const AssertedScalar& scalar) {
   }
 }
 
-inline std::string formatArgument(const AssertedValues& values, int argument) {
+EIGEN_GPU_COLD inline std::string formatArgument(const AssertedValues& values, int argument) {
   const int kept = std::min(values.count, kMaxAssertedScalars);
   std::string text;
   int parts = 0;
@@ -98,7 +98,7 @@ inline std::vector<std::size_t> partingCommas(const std::string& text, bool in_t
 }
 
 // The preprocessor cannot tell a template's comma from an argument's, so the text arrives whole and is split here.
-inline void describeCondition(const AssertRecord& record, ErrorDetails& details) {
+EIGEN_GPU_COLD inline void describeCondition(const AssertRecord& record, ErrorDetails& details) {
   const std::string text = record.text;
   const auto arguments = static_cast<std::size_t>(record.values.arguments);
   std::vector<std::size_t> commas = partingCommas(text, true);
@@ -126,7 +126,7 @@ inline ErrorDetails describeRecord(const AssertRecord& record, const char* headi
   return details;
 }
 
-inline ErrorDetails describeFailure(const FailedAssertion& failure) {
+EIGEN_GPU_COLD inline ErrorDetails describeFailure(const FailedAssertion& failure) {
   ErrorDetails details = describeRecord(failure.record, "device assertion failed: ");
   details.grid = failure.record.grid;
   details.block = failure.record.block;
@@ -142,7 +142,7 @@ inline ErrorDetails describeFailure(const FailedAssertion& failure) {
 }
 
 // The earliest failure leads, and the others that were kept follow in a line each.
-inline gpuError_t gpuDeviceAssertions(FailedAssertions& failures) {
+EIGEN_GPU_COLD inline gpuError_t gpuDeviceAssertions(FailedAssertions& failures) {
   std::sort(failures.kept.begin(), failures.kept.end(),
             [](const FailedAssertion& a, const FailedAssertion& b) { return a.record.order < b.record.order; });
   ErrorDetails details = describeFailure(failures.kept.front());

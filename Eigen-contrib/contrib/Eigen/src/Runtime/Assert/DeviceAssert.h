@@ -1,18 +1,24 @@
-// Assertions for device code that are always on, name their values and leave the card usable.
+// Assertions for device code that are always on, name their values and leave the GPU usable.
 #pragma once
 
 #include "../Vendor/Intrinsics.h"
 #include "AssertModules.h"
 #include "AssertReport.h"
 
-// EIGEN_GPU_ASSERT(condition, values...) yields the condition. All are evaluated once, like a function's arguments.
+/// `EIGEN_GPU_ASSERT(condition, values...)` asserts in device code, in release builds too, and yields the condition.
+/// All are evaluated once, like a function's arguments. A failure is reported at the next wait.
+/// @ingroup errors
 #define EIGEN_GPU_ASSERT(...) EIGEN_GPU_ASSERT_AS(#__VA_ARGS__, __VA_ARGS__)
 
+/// The same, and returns from the function if the condition is false.
+/// @ingroup errors
 #define EIGEN_GPU_ASSERT_OR_RETURN(...)                          \
   do {                                                           \
     if (!EIGEN_GPU_ASSERT_AS(#__VA_ARGS__, __VA_ARGS__)) return; \
   } while (false)
 
+/// The same, and returns `result` if the condition is false.
+/// @ingroup errors
 #define EIGEN_GPU_ASSERT_OR_RETURN_VALUE(result, ...)                     \
   do {                                                                    \
     if (!EIGEN_GPU_ASSERT_AS(#__VA_ARGS__, __VA_ARGS__)) return (result); \

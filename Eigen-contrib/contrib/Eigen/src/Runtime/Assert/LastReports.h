@@ -23,7 +23,7 @@ EIGEN_GPU_ONE_PER_PROCESS std::atomic<pid_t>& processWithDevices() {
 }
 
 // A kernel may never end, such as a collective whose peer has died, and the process must still be able to.
-inline void awaitKernelsAtExit(const ContextAnchor& anchor) {
+EIGEN_GPU_COLD inline void awaitKernelsAtExit(const ContextAnchor& anchor) {
   constexpr std::chrono::seconds kPatience{10};
   std::packaged_task<void()> wait([&anchor] {
     const Tolerate exiting(anyError);
@@ -34,11 +34,11 @@ inline void awaitKernelsAtExit(const ContextAnchor& anchor) {
   if (done.wait_for(kPatience) == std::future_status::ready) return waiter.join();
   waiter.detach();
   std::fprintf(stderr, "Eigen GPU warning: GPU %d is still busy at exit; its later assertions go unseen\n",
-               anchor.card());
+               anchor.ordinal());
 }
 
 // A handler may refer to variables of main(), which are gone, so the report is printed instead.
-inline void reportAtExit() {
+EIGEN_GPU_COLD inline void reportAtExit() {
   if (processWithDevices() != getpid()) return;
   Context::forEach([](Context& context) {
     if (context.isRoot() && context.assertions().isArmed() && context.anchor().isAlive()) {

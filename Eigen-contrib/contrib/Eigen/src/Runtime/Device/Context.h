@@ -1,4 +1,4 @@
-// What the library keeps for each driver context, shared by all the devices in it. With HIP a card has one.
+// What the library keeps for each driver context, shared by all the devices in it. With HIP a GPU has one.
 #pragma once
 
 #include "../Assert/AssertChannel.h"
@@ -24,23 +24,23 @@ class Context {
   }
 
   // Null after a failure, which has been reported. The context is current.
-  static Context* named(Card& card, const ContextName& name) {
-    const std::lock_guard lock(card.mutex);
+  EIGEN_GPU_COLD static Context* named(DeviceState& device, const ContextName& name) {
+    const std::lock_guard lock(device.mutex);
     ContextName parent;
     if (!EIGEN_GPU_TRY(gpuGetParentContext(&parent, name))) return nullptr;
-    Context* root = find(card, parent);
+    Context* root = find(device, parent);
     if (root == nullptr || !root->anchor_.enter([&] { return root->anchor_.plant(); })) return nullptr;
-    Context* own = parent == name ? root : find(card, name);
+    Context* own = parent == name ? root : find(device, name);
     if (own != nullptr) own->root_ = root;
     return own;
   }
 
-  Card& card() const { return card_; }
+  DeviceState& device() const { return device_; }
 
   // Whether it still stands for this context. With HIP, whose contexts have no names, that takes a call, and the result
   // is empty if that fails.
   std::optional<bool> standsFor(const ContextName& name) const {
-    const std::lock_guard lock(card_.mutex);
+    const std::lock_guard lock(device_.mutex);
     bool gone = !(name == anchor_.name());
     return gone || name.handle != nullptr || anchor_.inspect(&gone) ? std::optional(!gone) : std::nullopt;
   }
@@ -50,9 +50,9 @@ class Context {
   AssertChannel& assertions() const { return root_->assertions_; }
   bool isRoot() const { return root_ == this; }
 
-  // The caller holds the card's lock.
+  // The caller holds the GPU's lock.
   bool arm() {
-    const gpuDeviceProp_t* properties = card_.properties();
+    const gpuDeviceProp_t* properties = device_.properties();
     return properties != nullptr && assertions().arm(canRegisterHostMemory(*properties));
   }
 
@@ -63,15 +63,15 @@ class Context {
 
   // As in KernelLimits.
   bool overlapsAndClusters(const void* kernel) {
-    const std::lock_guard lock(card_.mutex);
+    const std::lock_guard lock(device_.mutex);
     return kernels_.overlapsAndClusters(kernel);
   }
   int widestCluster(const void* kernel, int threads, std::size_t shared_bytes, gpuStream_t stream) {
-    const std::lock_guard lock(card_.mutex);
+    const std::lock_guard lock(device_.mutex);
     return kernels_.widestCluster(kernel, threads, shared_bytes, stream);
   }
   bool allowsLargeBlocks(const void* kernel, int shared_bytes) {
-    const std::lock_guard lock(card_.mutex);
+    const std::lock_guard lock(device_.mutex);
     return kernels_.allowsLargeBlocks(kernel, shared_bytes);
   }
 
@@ -85,7 +85,7 @@ class Context {
 
   // A number in device memory that starts at zero, for graphs that are not ours. Null after a failure.
   std::uint64_t* replayCounter() {
-    const std::lock_guard lock(card_.mutex);
+    const std::lock_guard lock(device_.mutex);
     if (replay_counter_ != nullptr) return replay_counter_;
     std::uint64_t* counter = nullptr;
     OnFailure give_back([&] { return outsideCapture([&] { return EIGEN_GPU_TRY(gpuFree(counter)); }); });
@@ -98,13 +98,13 @@ class Context {
   std::atomic<int> generation{0};  // of the driver contexts that it has stood for
 
  private:
-  explicit Context(Card& card) : card_(card), anchor_(card.index()) {}
+  explicit Context(DeviceState& device) : device_(device), anchor_(device.index()) {}
 
-  static Context* find(Card& card, const ContextName& name) {
+  EIGEN_GPU_COLD static Context* find(DeviceState& device, const ContextName& name) {
     Context* spare = nullptr;
     for (Context* context = newestContext(); context != nullptr; context = context->older_) {
       bool gone = false;
-      if (&context->card_ != &card) continue;
+      if (&context->device_ != &device) continue;
       if (!context->anchor_.inspect(&gone)) return nullptr;
       if (!gone && context->anchor_.name() == name) return context;
       if (gone) spare = context;
@@ -112,7 +112,7 @@ class Context {
     if (spare != nullptr) {
       spare->forgetContext();
     } else {
-      spare = new Context(card);
+      spare = new Context(device);
       spare->older_ = newestContext();
       while (!newestContext().compare_exchange_weak(spare->older_, spare)) continue;
     }
@@ -121,14 +121,14 @@ class Context {
   }
 
   void forgetContext() {
-    card_.noteReset();
+    device_.noteReset();
     assertions_.forgetContext();
     kernels_ = {};
     replay_counter_ = nullptr;
     ++generation;
   }
 
-  Card& card_;
+  DeviceState& device_;
   Context* older_ = nullptr;
   Context* root_ = this;
   ContextAnchor anchor_;
@@ -140,7 +140,7 @@ class Context {
 inline FailedAssertions takeAssertions(const Waited& waited) {
   FailedAssertions taken;
   Context::forEach([&](Context& context) {
-    const std::lock_guard lock(context.card().mutex);
+    const std::lock_guard lock(context.device().mutex);
     if (context.isRoot()) context.assertions().take(waited, taken);
   });
   return taken;

@@ -8,9 +8,9 @@ namespace Eigen::internal::gpu {
 
 class ContextAnchor {
  public:
-  explicit ContextAnchor(int card) : card_(card) {}
+  explicit ContextAnchor(int ordinal) : ordinal_(ordinal) {}
 
-  int card() const { return card_; }
+  int ordinal() const { return ordinal_; }
   const ContextName& name() const { return name_; }
 
   // Our own, so that set-up neither waits for the user's work nor joins a capture.
@@ -64,14 +64,14 @@ class ContextAnchor {
   // Calls `action()` with the context, which is alive, current.
   template <typename Action>
   bool enter(const Action& action) const {
-    return name_.handle != nullptr ? inContext(name_.handle, action) : onCard(card_, [&](int) { return action(); });
+    return name_.handle != nullptr ? inContext(name_.handle, action) : onGpu(ordinal_, [&](int) { return action(); });
   }
 
  private:
   // HIP does not number its allocations. After a reset a user's may have the same address, but hardly this size too.
   static constexpr std::size_t kUnusualBytes = 3917;
 
-  int card_;
+  int ordinal_;
   ContextName name_;
   gpuStream_t stream_ = nullptr;
   PointerInfo sentinel_;

@@ -12,6 +12,8 @@ class EIGEN_GPU_ABI_TAG GpuStreamDevice;
 struct EIGEN_GPU_ABI_TAG GpuDevice;
 #endif
 
+/// The bytes of StreamInterface::scratchpad().
+/// @ingroup devices
 // Eigen's own back end defines this too, so it cannot slip in by a relative path. The compiler shows the next line.
 constexpr int kGpuScratchSize = 1024;  // include Eigen's Tensor header as <unsupported/Eigen/CXX11/Tensor>
 

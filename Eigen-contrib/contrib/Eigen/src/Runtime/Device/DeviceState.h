@@ -1,4 +1,4 @@
-// What the library keeps for each card, shared by all the contexts on it.
+// What the library keeps for each GPU, shared by all the contexts on it.
 #pragma once
 
 #include <array>
@@ -10,11 +10,11 @@
 
 namespace Eigen::internal::gpu {
 
-constexpr int kMaxCards = 256;
+constexpr int kMaxDevices = 256;
 
-class Card {
+class DeviceState {
  public:
-  explicit Card(int index) : index_(index) {}
+  explicit DeviceState(int index) : index_(index) {}
 
   int index() const { return index_; }
 
@@ -27,15 +27,15 @@ class Card {
     return &properties_;
   }
 
-  // Our own pool, so that the settings of the runtime's default pool stay the user's. The card must be current.
+  // Our own pool, so that the settings of the runtime's default pool stay the user's. The GPU must be current.
   gpuMemPool_t pool() {
     const std::lock_guard lock(mutex);
-    const gpuDeviceProp_t* card = properties();
+    const gpuDeviceProp_t* device = properties();
     const auto create = [&] {
       return (pool_ != nullptr || EIGEN_GPU_TRY(gpuMemPoolCreate(&pool_, index_))) &&
-             EIGEN_GPU_TRY(gpuMemPoolSetReleaseThreshold(pool_, card->totalGlobalMem / kPoolKeepsOnePartIn));
+             EIGEN_GPU_TRY(gpuMemPoolSetReleaseThreshold(pool_, device->totalGlobalMem / kPoolKeepsOnePartIn));
     };
-    if (!pool_ready_ && card != nullptr) pool_ready_ = outsideCapture(create);
+    if (!pool_ready_ && device != nullptr) pool_ready_ = outsideCapture(create);
     return pool_ready_ ? pool_ : nullptr;
   }
 
@@ -44,7 +44,7 @@ class Card {
     if (kResetDestroysPools) pool_ready_ = false, pool_ = nullptr;
   }
 
-  std::recursive_mutex mutex;  // of its contexts too; recursive, because an error handler may use the card
+  std::recursive_mutex mutex;  // of its contexts too; recursive, because an error handler may use the GPU
 
  private:
   // Mapping memory again after each wait costs more than most assignments, so the pool keeps some between them.
@@ -57,22 +57,22 @@ class Card {
   bool pool_ready_ = false;
 };
 
-EIGEN_GPU_ONE_PER_PROCESS std::array<std::atomic<Card*>, kMaxCards>& knownCards() {
-  static std::array<std::atomic<Card*>, kMaxCards> cards{};
-  return cards;
+EIGEN_GPU_ONE_PER_PROCESS std::array<std::atomic<DeviceState*>, kMaxDevices>& knownDevices() {
+  static std::array<std::atomic<DeviceState*>, kMaxDevices> devices{};
+  return devices;
 }
 
 // Null, and reported, for an index that no machine has.
-inline Card* cardAt(int index) {
-  if (index < 0 || index >= kMaxCards) {
+inline DeviceState* deviceStateAt(int index) {
+  if (index < 0 || index >= kMaxDevices) {
     reportViolation("there is no GPU number " + std::to_string(index), gpuErrorInvalidDevice);
     return nullptr;
   }
-  std::atomic<Card*>& known = knownCards()[static_cast<std::size_t>(index)];
-  Card* card = known.load(std::memory_order_acquire);
-  if (card != nullptr) return card;
-  auto fresh = std::make_unique<Card>(index);
-  return known.compare_exchange_strong(card, fresh.get()) ? fresh.release() : card;
+  std::atomic<DeviceState*>& known = knownDevices()[static_cast<std::size_t>(index)];
+  DeviceState* device = known.load(std::memory_order_acquire);
+  if (device != nullptr) return device;
+  auto fresh = std::make_unique<DeviceState>(index);
+  return known.compare_exchange_strong(device, fresh.get()) ? fresh.release() : device;
 }
 
 }  // namespace Eigen::internal::gpu

@@ -5,7 +5,13 @@
 
 namespace Eigen::internal::gpu {
 
-// Tidies up after a failure, whether the handler returned or threw. That failure has had its report, so this is silent.
+// The failure has had its report.
+EIGEN_GPU_COLD inline void cleanUpSilently(FunctionRef<void()> cleanup) noexcept {
+  const Tolerate reported(anyError);
+  withoutThrowing(cleanup);
+}
+
+// Tidies up after a failure, whether the handler returned or threw.
 template <typename Cleanup>
 class OnFailure {
  public:
@@ -13,9 +19,7 @@ class OnFailure {
   OnFailure(const OnFailure&) = delete;
   OnFailure& operator=(const OnFailure&) = delete;
   ~OnFailure() {
-    if (succeeded_) return;
-    const Tolerate reported(anyError);
-    withoutThrowing(cleanup_);
+    if (!succeeded_) cleanUpSilently(cleanup_);
   }
 
   // Returns `succeeded`.
@@ -27,39 +31,35 @@ class OnFailure {
 };
 
 // Both return whether they succeeded. `undo` runs in any case, and is tried once more if it fails.
-template <typename Action, typename Undo>
-bool runThenUndo(const Action& action, const Undo& undo) {
+EIGEN_GPU_SHARED inline bool runThenUndo(FunctionRef<bool()> action, FunctionRef<bool()> undo) {
   OnFailure undo_anyway(undo);
   return undo_anyway.unless(action() && undo());
 }
 
-// Calls `action(card)` with that card current. A negative `card` stands for the one that is current already.
-template <typename Action>
-bool onCard(int card, const Action& action) {
+// Calls `action(ordinal)` with that GPU current. A negative `ordinal` stands for the one that is current already.
+EIGEN_GPU_SHARED inline bool onGpu(int ordinal, FunctionRef<bool(int)> action) {
   int current = 0;
   if (!EIGEN_GPU_TRY(gpuGetDevice(&current))) return false;
-  if (card < 0 || card == current) return static_cast<bool>(action(current));
-  void* context = nullptr;  // which need not be the card's primary one
+  if (ordinal < 0 || ordinal == current) return action(current);
+  void* context = nullptr;  // which need not be the GPU's primary one
   const auto undo = [&] {
     return EIGEN_GPU_TRY(gpuSetDevice(current)) && (context == nullptr || EIGEN_GPU_TRY(gpuSetCurrentContext(context)));
   };
-  return EIGEN_GPU_TRY(gpuGetCurrentContext(&context)) && EIGEN_GPU_TRY(gpuSetDevice(card)) &&
-         runThenUndo([&] { return action(card); }, undo);
+  return EIGEN_GPU_TRY(gpuGetCurrentContext(&context)) && EIGEN_GPU_TRY(gpuSetDevice(ordinal)) &&
+         runThenUndo([&] { return action(ordinal); }, undo);
 }
 
 // Calls `action()` with that driver context current.
-template <typename Action>
-bool inContext(void* context, const Action& action) {
+EIGEN_GPU_SHARED inline bool inContext(void* context, FunctionRef<bool()> action) {
   void* current = nullptr;
   if (!EIGEN_GPU_TRY(gpuGetCurrentContext(&current))) return false;
-  if (context == current) return static_cast<bool>(action());
+  if (context == current) return action();
   return EIGEN_GPU_TRY(gpuSetCurrentContext(context)) &&
          runThenUndo(action, [&] { return EIGEN_GPU_TRY(gpuSetCurrentContext(current)); });
 }
 
 // For one-time set-up, which may fall inside a graph capture without being part of it.
-template <typename Action>
-bool outsideCapture(const Action& action) {
+EIGEN_GPU_COLD inline bool outsideCapture(FunctionRef<bool()> action) {
   gpuStreamCaptureMode mode = gpuStreamCaptureModeRelaxed;
   const auto exchange = [&] { return EIGEN_GPU_TRY(gpuThreadExchangeStreamCaptureMode(&mode)); };
   return exchange() && runThenUndo(action, exchange);

@@ -33,20 +33,19 @@ EIGEN_GPU_ONE_PER_PROCESS Entered& entered() {
 
 class StreamBinding {
  public:
-  // A negative `card` stands for the current one: a user's own StreamInterface does not say which it has.
-  StreamBinding(const StreamInterface* stream, int card) : source(stream), card_(card) {}
+  // A negative `ordinal` stands for the current one: a user's own StreamInterface does not say which it has.
+  StreamBinding(const StreamInterface* stream, int ordinal) : source(stream), ordinal_(ordinal) {}
 
-  int card() const { return card_; }
-  void bindTo(int card) { card_ = card; }
+  int ordinal() const { return ordinal_; }
+  void bindTo(int ordinal) { ordinal_ = ordinal; }
   OwnerId id() const { return id_; }
 
   // Calls `action(context)` with the context of `stream` current. Work that needs no stream passes the default one.
-  template <typename Action>
-  bool use(gpuStream_t stream, const Action& action) {
-    if (entered().binding == this && entered().stream == stream) return static_cast<bool>(action(*entered().context));
-    return onCard(card_, [&](int card) {
+  EIGEN_GPU_SHARED bool use(gpuStream_t stream, FunctionRef<bool(Context&)> action) {
+    if (entered().binding == this && entered().stream == stream) return action(*entered().context);
+    return onGpu(ordinal_, [&](int ordinal) {
       ContextName name;
-      return EIGEN_GPU_TRY(gpuGetStreamContext(&name, stream, card)) && inContext(name.handle, [&] {
+      return EIGEN_GPU_TRY(gpuGetStreamContext(&name, stream, ordinal)) && inContext(name.handle, [&] {
                Context* context = contextNamed(name);
                const ScopedValue scope(entered(), Entered{this, stream, context});
                return context != nullptr && action(*context);
@@ -55,7 +54,7 @@ class StreamBinding {
   }
 
   // This one's stream now waits for the other's work, so its own waits cover that one's failures too.
-  void follow(const std::shared_ptr<StreamBinding>& other) {
+  EIGEN_GPU_COLD void follow(const std::shared_ptr<StreamBinding>& other) {
     std::vector<std::weak_ptr<StreamBinding>> more = other->followed(false);
     more.push_back(other);
     const std::lock_guard lock(mutex);
@@ -82,12 +81,12 @@ class StreamBinding {
 
   // For the interface's destructor. Kernels that are still running report to the next wait for their stream, or at
   // exit.
-  void detach() noexcept {
+  EIGEN_GPU_COLD void detach() noexcept {
     source = nullptr;
     if (context_ == nullptr) return;
     withoutThrowing([&] { reportAssertions(takeAssertions({{id_}, {}, nullptr})); });
     Context::forEach([&](Context& context) {
-      const std::lock_guard lock(context.card().mutex);
+      const std::lock_guard lock(context.device().mutex);
       context.assertions().claims().release(id_);
     });
   }
@@ -103,8 +102,8 @@ class StreamBinding {
     const std::optional<bool> current = known != nullptr ? known->standsFor(name) : false;
     if (current != false) return current ? known : nullptr;
     int index = 0;
-    Card* card = EIGEN_GPU_TRY(gpuGetDevice(&index)) ? cardAt(index) : nullptr;
-    Context* context = card != nullptr ? Context::named(*card, name) : nullptr;
+    DeviceState* state = EIGEN_GPU_TRY(gpuGetDevice(&index)) ? deviceStateAt(index) : nullptr;
+    Context* context = state != nullptr ? Context::named(*state, name) : nullptr;
     if (context == nullptr) return nullptr;
     context_.store(context, std::memory_order_release);
     watchForLastReports();
@@ -117,7 +116,7 @@ class StreamBinding {
     return forget ? std::exchange(followed_, {}) : followed_;
   }
 
-  int card_;
+  int ordinal_;
   OwnerId id_ = newOwnerId();
   std::atomic<Context*> context_{nullptr};
   std::vector<std::weak_ptr<StreamBinding>> followed_;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <utility>
 
+#include "../FunctionRef.h"
 #include "GpuError.h"
 #include "LaunchLog.h"
 
@@ -11,6 +12,9 @@
 #undef EIGEN_GPU_RUNTIME_CHECK
 #define EIGEN_GPU_RUNTIME_CHECK(expr) static_cast<void>(expr)
 #elif !defined(EIGEN_GPU_RUNTIME_CHECK)
+/// Checks the code that `expr` yields. Every runtime call, launch and assertion of the library passes through it.
+/// Define it before the include to override it; by default a failure goes to the handler.
+/// @ingroup errors
 #define EIGEN_GPU_RUNTIME_CHECK(expr) ::Eigen::internal::gpu::defaultRuntimeCheck((expr), #expr, __FILE__, __LINE__)
 #endif
 
@@ -109,13 +113,13 @@ EIGEN_GPU_ONE_PER_PROCESS void rememberError(ErrorDetails details) {
   ++threadChecks().failures;
 }
 
-inline std::string describeCode(gpuError_t code) {
+EIGEN_GPU_COLD inline std::string describeCode(gpuError_t code) {
   const std::string name = gpuGetErrorName(code);
   const std::string words = gpuGetErrorString(code);
   return words == name ? name : words + " (" + name + ")";  // ROCm 5.2 has no words
 }
 
-inline void rememberFailedCall(gpuError_t code, const CallSite& site) {
+EIGEN_GPU_COLD inline void rememberFailedCall(gpuError_t code, const CallSite& site) {
   ErrorDetails details;
   details.code = code;
   details.kind = GpuErrorKind::RuntimeCall;
@@ -132,7 +136,7 @@ inline void rememberFailedCall(gpuError_t code, const CallSite& site) {
   } else if (site.context != nullptr) {
     site.context->explain(details);
   }
-  if (meansNoCard(code)) {
+  if (meansNoDevice(code)) {
     details.notes.emplace_back("hint", "no usable GPU and driver were found; EigenContrib::Emulator needs neither");
   }
   rememberError(std::move(details));
@@ -147,7 +151,7 @@ inline CallSite* openSite() {
 
 // Every gpu* function returns through here. A failure leaves the runtime's last-error slot before any handler can
 // throw, so that it is not blamed on the next launch.
-inline gpuError_t noteStatus(gpuError_t status, const char* function) {
+EIGEN_GPU_SHARED inline gpuError_t noteStatus(gpuError_t status, const char* function) {
   if (status == gpuSuccess) return status;
   if (!meansNotReady(status)) clearLastError();
   CallSite* site = openSite();
@@ -163,7 +167,7 @@ inline gpuError_t noteStatus(gpuError_t status, const char* function) {
 }
 
 // The same for a failure that the library found itself. Call it inside EIGEN_GPU_TRY.
-inline gpuError_t noteOwnFailure(ErrorDetails details) {
+EIGEN_GPU_COLD inline gpuError_t noteOwnFailure(ErrorDetails details) {
   CallSite& site = *threadChecks().site;
   site.outcome.status = details.code;
   details.call = site.text;
@@ -175,7 +179,7 @@ inline gpuError_t noteOwnFailure(ErrorDetails details) {
   return site.outcome.status;
 }
 
-inline void deliverToHandler(gpuError_t status, const char* text, const char* file, int line) {
+EIGEN_GPU_COLD inline void deliverToHandler(gpuError_t status, const char* text, const char* file, int line) {
   const CallSite* site = threadChecks().site;
   const bool described = site != nullptr && site->line == line && site->outcome.status == status;
   if (!described) {  // the user's own use of the macro
@@ -196,8 +200,7 @@ EIGEN_GPU_ONE_PER_PROCESS std::atomic<bool>& unhandledAssertion() {
 }
 
 // For destructors. What a handler throws here has nowhere to go, so it is printed, unless the caller sees to that.
-template <typename Action>
-void withoutThrowing(const Action& action, [[maybe_unused]] bool prints = true) noexcept {
+EIGEN_GPU_SHARED inline void withoutThrowing(FunctionRef<void()> action, [[maybe_unused]] bool prints = true) noexcept {
 #if defined(__cpp_exceptions)
   const FailureWatch watch;
   try {
@@ -216,7 +219,8 @@ void withoutThrowing(const Action& action, [[maybe_unused]] bool prints = true) 
 
 }  // namespace internal::gpu
 
-// The newest failure on this thread; its code is gpuSuccess if there has been none.
+/// The newest failure on this thread; its code is gpuSuccess if there has been none.
+/// @ingroup errors
 inline GpuError lastGpuError() {
   const GpuError* error = internal::gpu::threadChecks().last_error;
   return error != nullptr ? *error : GpuError();

@@ -16,20 +16,24 @@
 
 namespace Eigen {
 
+/// What went wrong.
+/// @ingroup errors
 enum class GpuErrorKind {
-  None,
-  RuntimeCall,  // a call of the runtime failed
-  LibraryCall,  // a call of the vendor's library for BLAS, FFT or collectives failed
-  Launch,       // the runtime refused a kernel
-  Earlier,      // other code left an error behind
-  ContextLost,  // a fault has made the card unusable for this process
-  Contract,     // an assignment's shapes, axes or pointers are wrong
-  Assertion     // an EIGEN_GPU_ASSERT failed
+  None,         ///< nothing failed
+  RuntimeCall,  ///< a call of the runtime failed
+  LibraryCall,  ///< a call of the vendor's library for BLAS, FFT or collectives failed
+  Launch,       ///< the runtime refused a kernel
+  Earlier,      ///< other code left an error behind
+  ContextLost,  ///< a fault has made the GPU unusable for this process
+  Contract,     ///< an assignment's shapes, axes or pointers are wrong
+  Assertion     ///< an EIGEN_GPU_ASSERT failed
 };
 
+/// One of the values that follow the condition of a failed assertion.
+/// @ingroup errors
 struct GpuAssertedValue {
-  std::string name;  // as written in the assertion
-  std::string value;
+  std::string name;   ///< as written in the assertion
+  std::string value;  ///< as text
 };
 
 namespace internal::gpu {
@@ -57,19 +61,21 @@ struct ErrorDetails {
   std::vector<std::pair<const char*, std::string>> notes;  // further labelled lines of the message
 };
 
-inline std::string toString(dim3 v) {
+EIGEN_GPU_COLD inline std::string toString(dim3 v) {
   return "(" + std::to_string(v.x) + ", " + std::to_string(v.y) + ", " + std::to_string(v.z) + ")";
 }
 
-inline std::string toString(const std::vector<GpuAssertedValue>& values) {
+EIGEN_GPU_COLD inline std::string toString(const std::vector<GpuAssertedValue>& values) {
   std::string text;
   for (const GpuAssertedValue& value : values) text += (text.empty() ? "" : ", ") + value.name + " = " + value.value;
   return text;
 }
 
-inline std::string placeOf(const std::string& file, int line) { return file + ":" + std::to_string(line); }
+EIGEN_GPU_COLD inline std::string placeOf(const std::string& file, int line) {
+  return file + ":" + std::to_string(line);
+}
 
-inline std::string kernelLine(const ErrorDetails& d) {
+EIGEN_GPU_COLD inline std::string kernelLine(const ErrorDetails& d) {
   if (d.kernel.empty()) return "";
   if (d.kind != GpuErrorKind::Assertion) {
     return d.kernel + ", grid " + toString(d.grid) + ", block " + toString(d.block) + ", " +
@@ -80,7 +86,7 @@ inline std::string kernelLine(const ErrorDetails& d) {
   return text;
 }
 
-inline std::string formatMessage(const ErrorDetails& d) {
+EIGEN_GPU_COLD inline std::string formatMessage(const ErrorDetails& d) {
   if (d.kind == GpuErrorKind::None) return "no error";
   std::string text = "Eigen GPU error: " + d.summary;
   const auto add = [&](std::string label, const std::string& content) {
@@ -100,44 +106,65 @@ inline std::string formatMessage(const ErrorDetails& d) {
 
 }  // namespace internal::gpu
 
-// what() is the whole report. A part that does not apply to this kind of error is empty or zero.
+/// The record of a failure. what() is the whole report. A part that does not apply to this kind of error is empty or
+/// zero.
+/// @ingroup errors
 class __attribute__((visibility("default"))) GpuError : public std::runtime_error {
  public:
+  /// No error.
   GpuError() : GpuError(internal::gpu::ErrorDetails{}) {}
+  /// For the library's own use.
   explicit GpuError(internal::gpu::ErrorDetails details)
       : std::runtime_error(internal::gpu::formatMessage(details)),
         details_(std::make_shared<const internal::gpu::ErrorDetails>(std::move(details))) {}
 
+  /// The runtime's code, or the nearest one for a failure that the library found itself.
   gpuError_t code() const { return details_->code; }
+  /// What went wrong.
   GpuErrorKind kind() const { return details_->kind; }
 
-  // The library's own status, for a LibraryCall.
+  /// The library's own status, for a LibraryCall.
   int libraryStatus() const { return details_->library_status; }
 
-  // The checked expression and its place; for an assertion, the place of the assertion.
+  /// The text of the checked expression.
   const std::string& call() const { return details_->call; }
+  /// The file of that expression, or of the assertion.
   const std::string& file() const { return details_->file; }
+  /// Its line.
   int line() const { return details_->line; }
 
+  /// The kernel, as its launch names it.
   const std::string& kernel() const { return details_->kernel; }
+  /// The file of that launch.
   const std::string& launchFile() const { return details_->launch_file; }
+  /// Its line.
   int launchLine() const { return details_->launch_line; }
+  /// The launch's blocks.
   dim3 grid() const { return details_->grid; }
+  /// The threads of each.
   dim3 block() const { return details_->block; }
+  /// The dynamic shared memory of each.
   std::size_t sharedBytes() const { return details_->shared_bytes; }
 
-  // The first failure of an assertion, and how many there were in all.
+  /// The text of the failed assertion's condition.
   const std::string& condition() const { return details_->condition; }
+  /// The function that holds the assertion.
   const std::string& function() const { return details_->function; }
+  /// The assertion's values, at its first failure.
   const std::vector<GpuAssertedValue>& values() const { return details_->values; }
+  /// The block of that failure.
   dim3 blockIndex() const { return details_->block_index; }
+  /// The thread of that failure.
   dim3 threadIndex() const { return details_->thread_index; }
+  /// How many threads failed.
   std::uint64_t failures() const { return details_->failures; }
 
  private:
   std::shared_ptr<const internal::gpu::ErrorDetails> details_;  // copying an exception must not throw
 };
 
+/// Receives each failure. It may throw.
+/// @ingroup errors
 using GpuErrorHandler = std::function<void(const GpuError&)>;
 
 namespace internal::gpu {
@@ -153,7 +180,7 @@ EIGEN_GPU_ONE_PER_PROCESS HandlerSlot& handlerSlot() {
   return *slot;
 }
 
-inline void callHandler(const GpuError& error) {
+EIGEN_GPU_COLD inline void callHandler(const GpuError& error) {
   GpuErrorHandler handler;
   {
     const std::lock_guard lock(handlerSlot().mutex);
@@ -166,7 +193,8 @@ inline void callHandler(const GpuError& error) {
 
 }  // namespace internal::gpu
 
-// Replaces the handler for all threads and returns the one before. Null stands for the default: print and abort.
+/// Replaces the handler for all threads and returns the one before. Null stands for the default: print and abort.
+/// @ingroup errors
 inline GpuErrorHandler setGpuErrorHandler(GpuErrorHandler handler) {
   internal::gpu::HandlerSlot& slot = internal::gpu::handlerSlot();
   const std::lock_guard lock(slot.mutex);

@@ -32,7 +32,8 @@ struct LaunchShape {
 class LaunchLog {
  public:
   // The result lives as long as the process, even if the library that holds the launch is unloaded.
-  const LaunchSite& intern(std::string kernel, const char* file, int line) {
+  EIGEN_GPU_COLD const LaunchSite& intern(const char* text, const char* file, int line) {
+    std::string kernel = text;
     while (kernel.size() > 2 && kernel.front() == '(' && kernel.back() == ')') {
       kernel = kernel.substr(1, kernel.size() - 2);
     }
@@ -52,7 +53,7 @@ class LaunchLog {
   }
 
   // Newest first.
-  void describeRecent(ErrorDetails& details) const {
+  EIGEN_GPU_COLD void describeRecent(ErrorDetails& details) const {
     const std::size_t count = count_;
     for (std::size_t age = 1; age <= count && age <= recent_.size(); ++age) {
       const Entry& entry = recent_[(count - age) % recent_.size()];

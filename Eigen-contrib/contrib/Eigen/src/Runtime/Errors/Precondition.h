@@ -16,7 +16,7 @@ inline gpuError_t gpuContractViolation(const std::string& cause, gpuError_t code
 }
 
 // Returns false, for `return holds || reportViolation(...)`. No cause stands for a failure that has had its report.
-inline bool reportViolation(const std::string& cause, gpuError_t code = gpuErrorInvalidValue) {
+EIGEN_GPU_COLD inline bool reportViolation(const std::string& cause, gpuError_t code = gpuErrorInvalidValue) {
   return !cause.empty() && EIGEN_GPU_TRY(gpuContractViolation(cause, code));
 }
 

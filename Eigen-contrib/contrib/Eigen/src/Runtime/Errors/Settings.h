@@ -37,7 +37,8 @@ class FileSettings {
 
   // `report` goes through that file's own check macro, and is null where that is compiled out. Compilers may expand one
   // macro differently, so it counts only up to its first parenthesis.
-  FileSettings(const char* file, const std::string& check, const char* switches, void (*unit)(), Report report)
+  EIGEN_GPU_COLD FileSettings(const char* file, const std::string& check, const char* switches, void (*unit)(),
+                              Report report)
       : file_(file), unit_(unit), report_(report) {
     text_ =
         report == nullptr ? "EIGEN_GPU_NO_RUNTIME_CHECKS" : "checks by " + check.substr(0, check.find('(')) + switches;

@@ -5,7 +5,9 @@
 #include "../Environment.h"
 #include "KernelCall.h"
 
-// Yields whether the kernel was queued. A template with commas goes in parentheses: LAUNCH_GPU_KERNEL((k<A, B>), ...).
+/// Launches a kernel on the device's stream, with the checks. Yields whether the kernel was queued. A template with
+/// commas goes in parentheses: `LAUNCH_GPU_KERNEL((k<A, B>), ...)`.
+/// @ingroup errors
 #define LAUNCH_GPU_KERNEL(kernel, grid, block, shared_bytes, device, ...)                                             \
   ::Eigen::internal::gpu::makeLauncher(                                                                               \
       []() -> const ::Eigen::internal::gpu::LaunchSite& {                                                             \
@@ -58,21 +60,19 @@ KernelOperand operandOf([[maybe_unused]] Argument& argument) {
 // One launch, with all that surrounds it. It is no template, so that a kernel costs little code on the host.
 class Launch final : CallContext {
  public:
-  using Queue = void (*)(const void* bound_kernel, const KernelCall& call);
-
   // `kernel` is null for a template whose arguments are deduced, which has no address until it is called.
-  Launch(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, const void* kernel, Queue queue,
-         const void* bound_kernel)
-      : site_(site), shape_(shape), device_(device), kernel_(kernel), queue_(queue), bound_kernel_(bound_kernel) {}
+  Launch(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, const void* kernel,
+         FunctionRef<void(const KernelCall&)> queue)
+      : site_(site), shape_(shape), device_(device), kernel_(kernel), queue_(queue) {}
 
   // `ours` says that it is one of the library's kernels, which leave room for the usual padding.
-  bool run(std::initializer_list<KernelOperand> operands, bool ours) {
+  EIGEN_GPU_SHARED bool run(std::initializer_list<KernelOperand> operands, bool ours) {
     return StreamUse::run(interfaceOf(device_), [&](StreamUse& use) {
       const auto touch = [&](const KernelOperand& operand) {
         return operand.data == nullptr || use.touch(operand.data, operand.writable);
       };
       context_ = &use.context();
-      properties_ = context_->card().properties();
+      properties_ = context_->device().properties();
       return properties_ != nullptr && reportEarlierError() && std::all_of(operands.begin(), operands.end(), touch) &&
              queueWithSlot(ours) && waitIfAsked();
     });
@@ -80,7 +80,7 @@ class Launch final : CallContext {
 
  private:
   struct Earlier final : CallContext {
-    void explain(ErrorDetails& details) const override {
+    EIGEN_GPU_COLD void explain(ErrorDetails& details) const override {
       details.kind = GpuErrorKind::Earlier;
       details.summary = "an earlier call, by other code, failed and was not checked: " + describeCode(details.code);
     }
@@ -94,7 +94,7 @@ class Launch final : CallContext {
 
   bool queueWithSlot(bool ours) {
     const Launched launch{bindingOf(interfaceOf(device_))->id(), device_.stream(), &site_};
-    std::unique_lock lock(context_->card().mutex);
+    std::unique_lock lock(context_->device().mutex);
     if (!context_->arm()) return false;
     AssertChannel& assertions = context_->assertions();
     const bool armed = assertions.isArmed();
@@ -128,7 +128,7 @@ class Launch final : CallContext {
   }
 
   Outcome queue(std::size_t padding) const {
-    queue_(bound_kernel_, {{shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream(), *context_});
+    queue_({{shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream(), *context_});
     const Outcome outcome = EIGEN_GPU_TRY_IN(this, gpuGetLastError());
     if (kChecksEnabled && outcome) launchLog().add(site_, shape_);
     return outcome;
@@ -143,7 +143,7 @@ class Launch final : CallContext {
     return !watch.sawFailure() || lastGpuError().kind() == GpuErrorKind::Assertion;
   }
 
-  void explain(ErrorDetails& details) const override {
+  EIGEN_GPU_COLD void explain(ErrorDetails& details) const override {
     details.kind = GpuErrorKind::Launch;
     details.summary = "a kernel could not be launched: " + describeCode(details.code);
     details.kernel = site_.kernel;
@@ -166,8 +166,7 @@ class Launch final : CallContext {
   const LaunchShape& shape_;
   const GpuDevice& device_;
   const void* kernel_;
-  Queue queue_;
-  const void* bound_kernel_;
+  FunctionRef<void(const KernelCall&)> queue_;
   Context* context_ = nullptr;
   const gpuDeviceProp_t* properties_ = nullptr;
 };
@@ -183,11 +182,8 @@ struct Launcher {
   template <typename... Arguments>
   bool operator()(Arguments&&... arguments) const {
     const auto bound = [&](const KernelCall& call) { queue(call, arguments...); };
-    const auto forward = [](const void* erased, const KernelCall& call) {
-      (*static_cast<decltype(&bound)>(erased))(call);
-    };
-    Launch launch(site, shape, device, kernel, forward, &bound);
-    if constexpr (kStartsEarly<Arguments...>) {
+    Launch launch(site, shape, device, kernel, bound);
+    if constexpr (kIsDependentLaunch<Arguments...>) {
       return launch.run({}, true);  // its assignment has named the memory
     } else {
       return launch.run({operandOf(arguments)...}, false);

@@ -1,4 +1,4 @@
-// What the runtime allows each kernel in one context. Each answer is kept. The caller holds the card's lock, and the
+// What the runtime allows each kernel in one context. Each answer is kept. The caller holds the GPU's lock, and the
 // context is current.
 #pragma once
 
@@ -23,8 +23,8 @@ class KernelLimits {
     return EIGEN_GPU_TRY(gpuGetKernelInfo(&info, kernel)) && (modern_[kernel] = info.overlaps_and_clusters);
   }
 
-  // A power of two. A green context or a MIG slice may allow less than the whole card. Ask with few sizes.
-  int widestCluster(const void* kernel, int threads, std::size_t shared_bytes, gpuStream_t stream) {
+  // A power of two. A green context or a MIG slice may allow less than the whole GPU. Ask with few sizes.
+  EIGEN_GPU_SHARED int widestCluster(const void* kernel, int threads, std::size_t shared_bytes, gpuStream_t stream) {
     static const int most = isSwitchedOn("EIGEN_GPU_WIDE_CLUSTERS", true) ? kWideClusterBlocks : kWideClusterBlocks / 2;
     const auto [known, first] = clusters_.try_emplace({kernel, threads, shared_bytes}, 1);
     if (first && overlapsAndClusters(kernel)) {

@@ -38,8 +38,8 @@ EIGEN_GPU_ONE_PER_PROCESS AllCaptures& allCaptures() {
 
 class Capture {
  public:
-  Capture(const GpuDevice& captured, gpuStream_t captured_stream, int captured_card)
-      : device(captured), stream(explicitStream(captured_stream)), card(captured_card) {
+  Capture(const GpuDevice& captured, gpuStream_t captured_stream, int captured_ordinal)
+      : device(captured), stream(explicitStream(captured_stream)), ordinal(captured_ordinal) {
     const std::lock_guard lock(allCaptures().mutex);
     allCaptures().open.push_back(this);
     ++allCaptures().count;
@@ -83,7 +83,7 @@ class Capture {
 
   // The graph's own memory, which outlives each replay. If the work writes all of it before it reads any, as
   // `overwritten` says, it may be memory that earlier work has finished with. Null after a failure.
-  std::shared_ptr<Storage> allocate(std::size_t bytes, gpuStream_t user, bool overwritten) {
+  EIGEN_GPU_COLD std::shared_ptr<Storage> allocate(std::size_t bytes, gpuStream_t user, bool overwritten) {
     const std::lock_guard lock(mutex_);
     for (auto spare = born_.lower_bound(bytes); overwritten && spare != born_.end() && spare->first <= 2 * bytes;
          ++spare) {
@@ -97,17 +97,17 @@ class Capture {
     const auto allocate = [&](int) {
       if (!EIGEN_GPU_TRY(gpuMalloc(&memory, bytes))) return false;
       storage =
-          makeStorage(PointerInfo{MemoryKind::Unknown, card, reinterpret_cast<std::uintptr_t>(memory), bytes}, nullptr,
-                      [](Storage& own) { giveBack([&] { return EIGEN_GPU_TRY(gpuFree(own.data())); }); });
+          makeStorage(PointerInfo{MemoryKind::Unknown, ordinal, reinterpret_cast<std::uintptr_t>(memory), bytes},
+                      nullptr, [](Storage& own) { giveBack([&] { return EIGEN_GPU_TRY(gpuFree(own.data())); }); });
       return true;
     };
-    if (!outsideCapture([&] { return onCard(card, allocate); })) return nullptr;
+    if (!outsideCapture([&] { return onGpu(ordinal, allocate); })) return nullptr;
     born_.emplace(bytes, &(uses_[storage.get()] = CapturedUse{storage, user, true, false, overwritten}));
     return storage;
   }
 
   // A temporary, until takeBack().
-  void* lend(std::size_t bytes, gpuStream_t user) {
+  EIGEN_GPU_COLD void* lend(std::size_t bytes, gpuStream_t user) {
     const std::shared_ptr<Storage> storage = allocate(bytes, user, true);
     if (storage == nullptr) return nullptr;
     const std::lock_guard lock(allStorage().mutex);
@@ -156,7 +156,7 @@ class Capture {
 
   const GpuDevice& device;
   const gpuStream_t stream;
-  const int card;
+  const int ordinal;
 
   // For work that differs from replay to replay: how many there have been, and the last step, which counts them.
   std::shared_ptr<Storage> replays;
@@ -165,7 +165,7 @@ class Capture {
  private:
   static std::shared_ptr<Storage> share(Storage* storage) { return {storage, release}; }
 
-  static void release(Storage* unused) {
+  EIGEN_GPU_COLD static void release(Storage* unused) {
     Capture* capture = unused->home() ? around(unused->home()->name.handle) : around();
     if (capture == nullptr) return delete unused;
     const std::lock_guard lock(capture->mutex_);

@@ -21,8 +21,7 @@ inline bool findCapture(gpuStream_t stream, Capture** capture, Capture** elsewhe
 class StreamUse {
  public:
   // Calls `work(use)` with the stream's context current. It names its memory, and is then queued.
-  template <typename Work>
-  static bool run(const StreamInterface& source, const Work& work) {
+  EIGEN_GPU_SHARED static bool run(const StreamInterface& source, FunctionRef<bool(StreamUse&)> work) {
     const gpuStream_t stream = source.stream();
     return bindingOf(source)->use(stream, [&](Context& context) {
       StreamUse use(bindingOf(source), stream, context);
@@ -35,7 +34,7 @@ class StreamUse {
   std::shared_ptr<StreamMark> mark() const { return StreamMark::of(name_, binding_); }
 
   // If the address is in a Storage, `found` gets what is known of that.
-  bool touch(const void* address, bool writes, PointerInfo* found = nullptr) {
+  EIGEN_GPU_SHARED bool touch(const void* address, bool writes, PointerInfo* found = nullptr) {
     if (!allStorage().any.load(std::memory_order_relaxed)) return true;
     std::unique_lock lock(allStorage().mutex);
     Storage* storage = Storage::at(address);
@@ -52,7 +51,7 @@ class StreamUse {
   }
 
   // Waits for the other streams that have used it.
-  bool order(Storage& storage, bool writes) {
+  EIGEN_GPU_SHARED bool order(Storage& storage, bool writes) {
     std::unique_lock lock(allStorage().mutex);
     if (storage.isFreeFor(name_, writes)) return true;
     const std::vector<Storage::User> ahead = storage.usersAheadOf(name_, writes);

@@ -1,40 +1,44 @@
-// A loader that folds the segments of each group onto each other, element by element. What is left of a reduction then
+// A loader that merges the segments of each group, element by element. What is left of a reduction then
 // has one segment, of partial results. The segments are evenly spaced.
 #pragma once
 
 #include "../../../Expr/Boundaries.h"
-#include "../../../Kernels/Tuning.h"
 #include "../../../Primitives/Thread/Reducers.h"
 #include "../ReduceGeometry.h"
+#include "ReducePolicy.h"
 
 namespace Eigen::internal::gpu {
 
 // Takes partial results as its elements.
 template <typename Reducer>
-struct OfPartials {
-  using Partial = typename Reducer::Partial;
+struct OfAccumulators {
+  using Accumulator = typename Reducer::Accumulator;
   static constexpr bool kMerges = true;
 
-  EIGEN_GPU_DEVICE Partial identity() const { return reducer.identity(); }
-  EIGEN_GPU_DEVICE void add(Partial& partial, const Partial& other, Index /*position*/) const { merge(partial, other); }
-  EIGEN_GPU_DEVICE void merge(Partial& partial, const Partial& other) const { reducer.merge(partial, other); }
+  EIGEN_GPU_DEVICE Accumulator identity() const { return reducer.identity(); }
+  EIGEN_GPU_DEVICE void add(Accumulator& accumulator, const Accumulator& other, Index /*position*/) const {
+    merge(accumulator, other);
+  }
+  EIGEN_GPU_DEVICE void merge(Accumulator& accumulator, const Accumulator& other) const {
+    reducer.merge(accumulator, other);
+  }
 
   const Reducer& reducer;
 };
 
 // A loader's elements must be plain values, and large ones would crowd a thread's registers and the tile.
-template <typename Reducer, typename Partial = typename Reducer::Partial>
-constexpr bool kFoldsSegments =
+template <typename Reducer, typename Accumulator = typename Reducer::Accumulator>
+constexpr bool kMergesSegments =
     Reducer::kMerges &&
-    sizeof(Partial) <= 8 && std::is_default_constructible_v<Partial>&& std::is_copy_assignable_v<Partial>;
+    sizeof(Accumulator) <= 8 && std::is_default_constructible_v<Accumulator>&& std::is_copy_assignable_v<Accumulator>;
 
 template <typename Input, typename Reducer, int Capacity>
-struct FoldedSegments {
-  using Scalar = typename Reducer::Partial;
+struct MergedSegments {
+  using Scalar = typename Reducer::Accumulator;
   static constexpr std::size_t kWidest = larger(Input::kWidest, sizeof(Scalar));
-  static constexpr int kStreams = kSegmentsAtOnce * Input::kStreams;
+  static constexpr int kStreams = ReducePolicy::kSegmentsAtOnce * Input::kStreams;
 
-  FoldedSegments(const Input& operand, const Reducer& own_reducer, const ReduceGeometry<Capacity>& geometry)
+  MergedSegments(const Input& operand, const Reducer& own_reducer, const ReduceGeometry<Capacity>& geometry)
       : input(operand),
         reducer(own_reducer),
         segment_stride(geometry.segment_start.axes[0].stride),
@@ -44,17 +48,17 @@ struct FoldedSegments {
     first_segment.appendAxes(geometry.group_start);
   }
 
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE auto fetch(const Runs& runs) const {
-    constexpr int kU = Runs::kCount;
-    constexpr int kV = kU * Input::kStreams < kReduceLoadsInFlight ? kSegmentsAtOnce : 1;
-    const auto places = first_segment.template locate<N>(startsOf(runs));
-    const unsigned wanted = (1U << smaller(runs.count, kU)) - 1;
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE auto fetch(const Packets& packets) const {
+    constexpr int kU = Packets::kCount;
+    constexpr int kV = kU * Input::kStreams < ReducePolicy::kLoadsInFlight ? ReducePolicy::kSegmentsAtOnce : 1;
+    const auto places = first_segment.template locate<N>(startsOf(packets));
+    const unsigned wanted = (1U << smaller(packets.count, kU)) - 1;
     const unsigned whole = wanted & ~places.crossing;
     auto totals = identities(reducer, std::make_integer_sequence<int, kU * N>());
     EIGEN_GPU_NO_UNROLL
     for (int segment = 0; segment < segments && whole != 0; segment += kV) {
-      ScatteredRuns<kV * kU> sources{{}, smaller(segments - segment, kV) * kU};
+      ScatteredPackets<kV * kU> sources{{}, smaller(segments - segment, kV) * kU};
       forEachConstant<kV>([&](int v) {
         const Index start = smaller(segment + v, segments - 1) * segment_stride;
         forEachConstant<kU>([&](int u) { sources.positions[v * kU + u] = start + places.offsets[u]; });
@@ -65,13 +69,13 @@ struct FoldedSegments {
         forEachConstant<N>([&](int k) { reducer.add(totals[i % kU * N + k], input.get(fetched, i, k), 0); });
       });
     }
-    Pack<HeldRun<Scalar, N>, kU> values;
+    Pack<HeldPacket<Scalar, N>, kU> values;
     forEachConstant<kU>([&](int u) {
-      Pack<Scalar, N> run;
-      forEachConstant<N>([&](int k) { run[k] = totals[u * N + k]; });
-      values[u] = HeldRun<Scalar, N>::of(run);
+      Pack<Scalar, N> packet;
+      forEachConstant<N>([&](int k) { packet[k] = totals[u * N + k]; });
+      values[u] = HeldPacket<Scalar, N>::of(packet);
     });
-    readSeamedApart(*this, size, runs, wanted & ~whole, values);
+    readCrossingApart(*this, size, packets, wanted & ~whole, values);
     return values;
   }
 
@@ -95,8 +99,8 @@ EIGEN_GPU_DEVICE const Reducer& reducerFor(const Input& /*input*/, const Reducer
 }
 
 template <typename Input, typename Reducer, int Capacity>
-EIGEN_GPU_DEVICE OfPartials<Reducer> reducerFor(const FoldedSegments<Input, Reducer, Capacity>& input,
-                                                const Reducer& /*reducer*/) {
+EIGEN_GPU_DEVICE OfAccumulators<Reducer> reducerFor(const MergedSegments<Input, Reducer, Capacity>& input,
+                                                    const Reducer& /*reducer*/) {
   return {input.reducer};
 }
 
@@ -104,7 +108,7 @@ EIGEN_GPU_DEVICE OfPartials<Reducer> reducerFor(const FoldedSegments<Input, Redu
 template <typename Input>
 inline constexpr int kResidentTileBlocks = kResidentBlocks;
 template <typename Input, typename Reducer, int Capacity>
-inline constexpr int kResidentTileBlocks<FoldedSegments<Input, Reducer, Capacity>> =
-    kResidentBlocks - (Input::kWidest >= sizeof(typename Reducer::Partial) ? 1 : 0);
+inline constexpr int kResidentTileBlocks<MergedSegments<Input, Reducer, Capacity>> =
+    kResidentBlocks - (Input::kWidest >= sizeof(typename Reducer::Accumulator) ? 1 : 0);
 
 }  // namespace Eigen::internal::gpu

@@ -14,19 +14,19 @@ constexpr ReduceTraits reduceTraits() {
   // What a thread may hold of partials, or of staged elements, within the shared memory of a block.
   constexpr Index kSharedBytesPerThread = 128;
   constexpr auto kStaged = static_cast<Index>(sizeof(typename StagedInput<Input>::Scalar));
-  constexpr auto kPartial = static_cast<Index>(sizeof(typename Reducer::Partial));
+  constexpr auto kAccumulator = static_cast<Index>(sizeof(typename Reducer::Accumulator));
   static_assert(sizeof(typename Input::Scalar) <= kSharedBytesPerThread &&
-                    (kPartial <= kSharedBytesPerThread || !Reducer::kMerges),
+                    (kAccumulator <= kSharedBytesPerThread || !Reducer::kMerges),
                 "A reduction on the GPU takes scalars and accumulators of at most 128 bytes.");
-  constexpr int kRun = runLengthFor(Input::kWidest);
-  return {kRun,
-          smaller(kRun, 1 << floorLog2(kSharedBytesPerThread / kPartial)),
-          smaller(kRun, runLengthFor(kStaged)),
-          runsInFlight(kLoadsReading<Input>, Input::kStreams),
-          runsInFlight(kSmallLoadsInFlight, Input::kStreams),
+  constexpr int kPacket = packetLengthFor(Input::kWidest);
+  return {kPacket,
+          smaller(kPacket, 1 << floorLog2(kSharedBytesPerThread / kAccumulator)),
+          smaller(kPacket, packetLengthFor(kStaged)),
+          packetsInFlight(kLoadsReading<Input>, Input::kStreams),
+          packetsInFlight(ReducePolicy::kSmallLoadsInFlight, Input::kStreams),
           static_cast<int>(Input::kWidest),
           static_cast<int>(kStaged),
-          static_cast<int>(kPartial),
+          static_cast<int>(kAccumulator),
           Reducer::kMerges,
           (kMappedBytes<Input> > 0),
           Reducer::kRounds};
@@ -38,8 +38,8 @@ void queueSplits(Queue& queue, ReduceOutput<Reducer, Store> output, Index splits
                  const Launch& launch) {
   const bool merges_later = splits > 1 && !clustered;
   output.splits = splits;
-  if (merges_later) output.partials = queue.temporary<typename Reducer::Partial>(output.outputs * splits);
-  queue.then([&] { return launch(output, StartsEarly{clustered ? static_cast<unsigned>(splits) : 1}); });
+  if (merges_later) output.partials = queue.temporary<typename Reducer::Accumulator>(output.outputs * splits);
+  queue.then([&] { return launch(output, DependentLaunch{clustered ? static_cast<unsigned>(splits) : 1}); });
   if constexpr (Reducer::kMerges) {
     if (merges_later) queueMerge(queue, output);
   }
@@ -51,23 +51,22 @@ void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Re
   constexpr int kU = reduceTraits<Input, Reducer>().small_loads;
   auto* const reduceSmall = gpu::reduceSmall<kU, Input, Reducer, Store>;
   const bool clustered = plan.splits() > 1 && queue.hasClusters(reduceSmall, plan.threads, plan.tiles, plan.splits());
-  queueSplits(
-      queue, unsplit, plan.splits(), clustered, [&](const ReduceOutput<Reducer, Store>& output, StartsEarly start) {
-        queue.log(
-            "reduce a small tensor",
-            {{output.outputs, "outputs"}, {1 << plan.log2_lanes, "threads to an output"}, {plan.tiles, "blocks"}});
-        return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
-                                 BatchShape<1, kU>{start}, plan, input, output);
-      });
+  queueSplits(queue, unsplit, plan.splits(), clustered,
+              [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch start) {
+                queue.log("reduce a small tensor", output.outputs, "outputs", 1 << plan.log2_lanes,
+                          "threads to an output", plan.tiles, "blocks");
+                return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
+                                         BatchShape<1, kU>{start}, plan, input, output);
+              });
 }
 
 template <typename Input, typename Reducer, typename Store>
 void queueTiledReduction(Queue& queue, const Input& input, ReduceOutput<Reducer, Store> output, const RowPlan& plan) {
-  output.fold.step = {};  // its positions count along the row
+  output.reduced.step = {};  // its positions count along the row
   logRowPlan(queue, "reduce rows in shared memory", plan);
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(reduceTiles, queue.blocksFor(plan.tiles), kBlockThreads, plan.tile_bytes, queue.device(),
-                             BatchShape<reduceTraits<Input, Reducer>().tile_run, 1>(), input, output, plan);
+                             BatchShape<reduceTraits<Input, Reducer>().tile_packet, 1>(), input, output, plan);
   });
 }
 
@@ -84,38 +83,35 @@ template <bool HasColumns, typename Input, typename Reducer, typename Store, int
 void queueStreamingReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& unsplit,
                              const ReduceGeometry<Capacity>& geometry, const StreamingPlan& plan) {
   constexpr ReduceTraits kTraits = reduceTraits<Input, Reducer>();
-  constexpr int kU = kTraits.runs_in_flight;
-  auto* const reduceRows = gpu::reduceRows<kTraits.row_run, kU, Input, Reducer, Store, Capacity>;
+  constexpr int kU = kTraits.packets_in_flight;
+  auto* const reduceRows = gpu::reduceRows<kTraits.row_packet, kU, Input, Reducer, Store, Capacity>;
   const bool clustered = plan.splits > 1 && plan.splits <= kMostClusterBlocks && splitsFillBlocks(plan) &&
                          queue.canCluster(reduceRows, plan.tiles, plan.splits);
   const unsigned blocks = queue.blocksFor(plan.tiles);
-  const auto launch = [&](const ReduceOutput<Reducer, Store>& output, StartsEarly start) {
-    queue.log(plan.kernel == StreamingKernel::Rows ? "reduce rows" : "reduce columns",
-              {{output.outputs, "outputs"},
-               {output.fold.count, "elements to an output"},
-               {plan.lanes(), "threads"},
-               {output.splits, "splits"},
-               {plan.tiles, "blocks"}});
+  const auto launch = [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch start) {
+    queue.log(plan.kernel == StreamingKernel::Rows ? "reduce rows" : "reduce columns", output.outputs, "outputs",
+              output.reduced.count, "elements to an output", plan.lanes(), "threads", output.splits, "splits",
+              plan.tiles, "blocks");
     if constexpr (HasColumns) {
       if (plan.kernel == StreamingKernel::Columns) {
         return LAUNCH_GPU_KERNEL(reduceColumns, blocks, kBlockThreads, 0, queue.device(),
-                                 BatchShape<kTraits.column_run, kU>(), input, output, geometry, plan);
+                                 BatchShape<kTraits.column_packet, kU>(), input, output, geometry, plan);
       }
     }
     return LAUNCH_GPU_KERNEL(reduceRows, blocks, kBlockThreads, 0, queue.device(),
-                             BatchShape<kTraits.row_run, kU>{start}, input, output, geometry, plan);
+                             BatchShape<kTraits.row_packet, kU>{start}, input, output, geometry, plan);
   };
   queueSplits(queue, unsplit, plan.partialsPerOutput(), clustered, launch);
 }
 
 template <ReducedKind Axes, typename Input, typename Reducer, int Capacity>
 constexpr ReduceKernels reduceKernels() {
-  constexpr bool kAny = !kIsPinnable<Input>;  // such rows are long, or have several segments
+  constexpr bool kAny = !kHasInvariants<Input>;  // such rows are long, or have several segments
   constexpr bool kSegments = kAny && Axes == ReducedKind::AnyAxes;
   ReduceKernels kernels{
-      kAny, kSegments, kSegments && kFoldsSegments<Reducer>, kAny && Axes != ReducedKind::Everything, {}};
-  if constexpr (kSegments && kFoldsSegments<Reducer>) {
-    kernels.of_folded = reduceTraits<FoldedSegments<Input, Reducer, Capacity>, Reducer>();
+      kAny, kSegments, kSegments && kMergesSegments<Reducer>, kAny && Axes != ReducedKind::Everything, {}};
+  if constexpr (kSegments && kMergesSegments<Reducer>) {
+    kernels.of_merged = reduceTraits<MergedSegments<Input, Reducer, Capacity>, Reducer>();
   }
   return kernels;
 }
@@ -136,9 +132,9 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, co
   if constexpr (kHas.patches) {
     if (std::holds_alternative<ThreadPerPatch>(plan)) queuePatchReduction(queue, input, output, geometry);
   }
-  if constexpr (kHas.folded_segments) {
-    if (const auto* tiles = std::get_if<FoldedSegmentTiles>(&plan)) {
-      queueTiledReduction(queue, FoldedSegments<Input, Reducer, Capacity>(input, reducer, geometry), output, *tiles);
+  if constexpr (kHas.merged_segments) {
+    if (const auto* tiles = std::get_if<MergedSegmentTiles>(&plan)) {
+      queueTiledReduction(queue, MergedSegments<Input, Reducer, Capacity>(input, reducer, geometry), output, *tiles);
     }
   }
   if constexpr (kHas.tiles) {

@@ -1,4 +1,4 @@
-// Keeps the fastest axis. Each thread folds a run of adjacent columns, and the lanes of a block go down the rows.
+// Keeps the fastest axis. Each thread reduces a packet of adjacent columns, and the lanes of a block go down the rows.
 // Small groups are stacked in a block instead, with one lane each.
 #pragma once
 
@@ -30,7 +30,7 @@ struct ColumnTile {
 template <int N>
 struct ColumnShare {
   EIGEN_GPU_DEVICE ColumnShare(const StreamingPlan& plan, const ColumnTile& tile) {
-    const SmallDivisor::Result place = plan.runs_across.divide(threadOfTile());
+    const SmallDivisor::Result place = plan.packets_across.divide(threadOfTile());
     const bool stacked = plan.groups_per_tile > 1;
     group = tile.first_group + (stacked ? place.quotient : 0);
     lane = stacked ? 0 : place.quotient;
@@ -49,47 +49,47 @@ __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, R
     reduceColumns(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                   EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output,
                   EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE StreamingPlan plan) {
-  using Partial = typename Reducer::Partial;
+  using Accumulator = typename Reducer::Accumulator;
   admitLaterWork();
   const Index columns = geometry.shape.columns;
-  const auto folded_rows = static_cast<int>(plan.folded_rows.divisor());
+  const auto merged_rows = static_cast<int>(plan.merged_rows.divisor());
   bool in_range = true;
   for (Index number = blockIdx.x; number < plan.tiles; number += gridDim.x) {
     const ColumnTile tile(plan, number);
-    Pack<Partial, N> totals = identities(output.reducer, std::make_integer_sequence<int, N>());
+    Pack<Accumulator, N> totals = identities(output.reducer, std::make_integer_sequence<int, N>());
     if (const ColumnShare<N> share(plan, tile); share.columns > 0) {
       const Lane own{share.group, tile.split, share.lane % plan.lanes_along, share.lane / plan.lanes_along,
                      share.column};
-      foldLane<N, U>(input, geometry, plan, own, share.columns, output.reducer, totals, [] {});
+      reduceLane<N, U>(input, geometry, plan, own, share.columns, output.reducer, totals, [] {});
     } else {
       awaitEarlierWork();
     }
 
-    const bool columns_are_shared = plan.lanes() * plan.rows_per_step * plan.rows_apart * folded_rows > 1;
+    const bool columns_are_shared = plan.lanes() * plan.rows_per_step * plan.rows_apart * merged_rows > 1;
     if (!Reducer::kMerges || !columns_are_shared) {
       const ColumnShare<N> share(plan, tile);  // again, since keeping it through the loads would spill registers
-      in_range &= output.emitRun(share.group * columns + share.column, tile.split, totals, share.columns);
+      in_range &= output.emitPacket(share.group * columns + share.column, tile.split, totals, share.columns);
     } else if constexpr (Reducer::kMerges) {
-      auto& shared = blockShared<Pack<Pack<Partial, N>, kBlockThreads>>();
-      auto* partials = reinterpret_cast<Partial*>(&shared);
-      const int width = plan.rows_per_step > 1 ? static_cast<int>(columns) : plan.runs_across.divisor() * N;
+      auto& shared = blockShared<Pack<Pack<Accumulator, N>, kBlockThreads>>();
+      auto* partials = reinterpret_cast<Accumulator*>(&shared);
+      const int width = plan.rows_per_step > 1 ? static_cast<int>(columns) : plan.packets_across.divisor() * N;
       const int thread = threadOfTile();
       shared[thread] = totals;
       mergeRows<kBlockThreads>(partials, plan.lanes() * plan.rows_per_step, width, output.reducer);
       const int held =
           tile.groups * static_cast<int>(smaller<Index>(tile.columns, columns * plan.rows_apart - tile.first_column));
-      const auto kept = static_cast<int>(output.fold.step.divisor());
+      const auto kept = static_cast<int>(output.reduced.step.divisor());
       const Index start = tile.first_group * columns + tile.first_column;
-      const Index first = folded_rows > 1 ? plan.folded_rows.divide(start).quotient : start;
+      const Index first = merged_rows > 1 ? plan.merged_rows.divide(start).quotient : start;
       EIGEN_GPU_NO_UNROLL
-      for (int i = thread; i * folded_rows < held; i += kBlockThreads) {
-        const Partial* parts = partials + i;
-        if (folded_rows > 1) parts += output.fold.step.divideAs(i).quotient * (folded_rows - 1) * kept;
-        if (plan.groups_per_tile > 1) parts += i * folded_rows / plan.tile_columns * (width - plan.tile_columns);
-        Partial total = parts[0];
-        for (int row = 1; row < folded_rows; ++row) output.reducer.merge(total, parts[row * kept]);
+      for (int i = thread; i * merged_rows < held; i += kBlockThreads) {
+        const Accumulator* parts = partials + i;
+        if (merged_rows > 1) parts += output.reduced.step.divideAs(i).quotient * (merged_rows - 1) * kept;
+        if (plan.groups_per_tile > 1) parts += i * merged_rows / plan.tile_columns * (width - plan.tile_columns);
+        Accumulator total = parts[0];
+        for (int row = 1; row < merged_rows; ++row) output.reducer.merge(total, parts[row * kept]);
         const FastDivisor::Result apart =
-            plan.rows_apart > 1 ? output.fold.step.divide(tile.first_column + i) : FastDivisor::Result{0, 0};
+            plan.rows_apart > 1 ? output.reduced.step.divide(tile.first_column + i) : FastDivisor::Result{0, 0};
         in_range &=
             output.emit(first + i - apart.quotient * columns, tile.split * plan.rows_apart + apart.quotient, total);
       }

@@ -8,15 +8,16 @@
 
 namespace Eigen::internal::gpu {
 
-// The loads that a thread of Rows or Columns has in flight. Runs that are held widened take up the room for more.
+// The loads that a thread of Rows or Columns has in flight. Packets that are held widened take up the room for more.
 template <typename Input>
 inline constexpr int kLoadsReading =
-    kMappedBytes<Input> > 0 && kMappedBytes<Input> <= Input::kWidest ? kMappedLoadsInFlight : kReduceLoadsInFlight;
+    kMappedBytes<Input> > 0 && kMappedBytes<Input> <= Input::kWidest ? ReducePolicy::kMappedLoadsInFlight
+                                                                     : ReducePolicy::kLoadsInFlight;
 
-// For a thread that keeps `Partials` partial results. Indices take as much room as a run of those.
+// For a thread that keeps `Partials` partial results. Indices take as much room as a packet of those.
 template <typename Input, typename Reducer, int Partials>
 constexpr int kResidentReduceBlocks = residentReduceBlocks(kMappedBytes<Input> > 0,
-                                                           Partials * sizeof(typename Reducer::Partial) +
+                                                           Partials * sizeof(typename Reducer::Accumulator) +
                                                                (kUsesIndices<Input> ? kWideBytes : 0));
 
 // Once a grid.
@@ -33,24 +34,24 @@ struct Lane {
   int split;
   int along;     // its place among the lanes that share a chunk
   int across;    // which of the split's chunks it starts at
-  Index column;  // of its run within a step
+  Index column;  // of its packet within a step
 };
 
-// Adds the lane's elements to `partials` in ascending order, and calls `endBatch()` after each U runs. There is one
-// partial result for a whole run, or else one for each of its elements, of which those from `width` on belong to
+// Adds the lane's elements to `partials` in ascending order, and calls `endBatch()` after each U packets. There is one
+// partial result for a whole packet, or else one for each of its elements, of which those from `width` on belong to
 // others.
 template <int N, int U, typename Input, int Capacity, typename Reducer, int Outputs, typename EndBatch>
-EIGEN_GPU_DEVICE void foldLane(const Input& loader, const ReduceGeometry<Capacity>& geometry, const StreamingPlan& plan,
-                               const Lane& lane, int width, const Reducer& reducer,
-                               Pack<typename Reducer::Partial, Outputs>& partials, const EndBatch& endBatch) {
-  // Going by outputs, a narrow run does not take its whole warp down a slower branch. A view is quicker by runs.
+EIGEN_GPU_DEVICE void reduceLane(const Input& loader, const ReduceGeometry<Capacity>& geometry,
+                                 const StreamingPlan& plan, const Lane& lane, int width, const Reducer& reducer,
+                                 Pack<typename Reducer::Accumulator, Outputs>& partials, const EndBatch& endBatch) {
+  // Going by outputs, a narrow packet does not take its whole warp down a slower branch. A view is quicker by packets.
   constexpr bool kByOutputs = Outputs == 1 || kMappedBytes<Input> == 0;
   const Index group_start = geometry.group_start(lane.group);
   const Index own_offset = lane.along * plan.lane_step + lane.column;
   const Index first_chunk = lane.isIn(plan) ? lane.split * plan.lanes_across + lane.across : plan.chunks;
   awaitEarlierWork();
-  const auto& input = pinned<Outputs>(loader, group_start + lane.column);
-  // In the loop, the outputs of a run share its first position, which saves a wide addition for each element.
+  const auto& input = hoisted<Outputs>(loader, group_start + lane.column);
+  // In the loop, the outputs of a packet share its first position, which saves a wide addition for each element.
   const auto movePositions = [&]([[maybe_unused]] int direction) {
     if constexpr (kKeepsPositions<Reducer>) {
       forEachConstant<Outputs>([&](int k) { partials[k].position += direction * k; });
@@ -70,16 +71,16 @@ EIGEN_GPU_DEVICE void foldLane(const Input& loader, const ReduceGeometry<Capacit
     if (remaining <= 0) continue;
     position += offset;
 
-    const bool full = remaining >= (U - 1) * plan.run_step + N && (kByOutputs || width == N);
-    StridedRuns<U> runs{group_start + position, plan.run_step, U};
-    if (!full) runs = runsWithin<U>(runs.first, runs.step, remaining);
-    const auto fetched = input.template fetch<N>(runs);
+    const bool full = remaining >= (U - 1) * plan.packet_step + N && (kByOutputs || width == N);
+    StridedPackets<U> packets{group_start + position, plan.packet_step, U};
+    if (!full) packets = packetsWithin<U>(packets.first, packets.step, remaining);
+    const auto fetched = input.template fetch<N>(packets);
     const auto valueAt = [&](int i) { return input.get(fetched, i / N, i % N); };
-    const auto positionOf = [&](int i) { return position + i / N * plan.run_step + i % (N / Outputs); };
+    const auto positionOf = [&](int i) { return position + i / N * plan.packet_step + i % (N / Outputs); };
     const auto add = [&](int i) { reducer.add(partials[i % Outputs], valueAt(i), positionOf(i)); };
     if (!full) {
       forEachConstant<U>([&](int u) {
-        const auto length = static_cast<int>(clampTo<Index>(remaining - u * plan.run_step, 0, width));
+        const auto length = static_cast<int>(clampTo<Index>(remaining - u * plan.packet_step, 0, width));
         forEachConstant<N>([&](int k) {
           if (k < length) add(u * N + k);
         });

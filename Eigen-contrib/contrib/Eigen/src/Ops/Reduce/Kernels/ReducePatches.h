@@ -1,4 +1,4 @@
-// Reduces a few elements for each output that lie along several axes, as in pooling. A thread folds some outputs by
+// Reduces a few elements for each output that lie along several axes, as in pooling. A thread reduces some outputs by
 // itself, from single elements: the cache holds what its neighbours read between them.
 #pragma once
 
@@ -13,18 +13,18 @@ struct ReducePatches {
   EIGEN_GPU_DEVICE void operator()(Index thread) const {
     const Index first = (thread & -kFewestLanes) * U + (thread & (kFewestLanes - 1));
     if (first >= output.outputs) return;
-    const auto own = runsWithin<U, Index>(first, kFewestLanes, output.outputs - first);
+    const auto own = packetsWithin<U, Index>(first, kFewestLanes, output.outputs - first);
     Pack<Index, U> starts;
     forEachConstant<U>([&](int u) { starts[u] = wantedPosition(own, u); });
     starts = patch_start.template locate<1>(starts).offsets;
 
     auto totals = identities(output.reducer, std::make_integer_sequence<int, U>());
-    const auto count = static_cast<int>(output.fold.count);
+    const auto count = static_cast<int>(output.reduced.count);
     EIGEN_GPU_NO_UNROLL
     for (int done = 0; done < count; done += V) {
-      ScatteredRuns<U * V> runs{{}, U * V};
-      forEachConstant<U * V>([&](int i) { runs.positions[i] = starts[i % U] + offsets[done + i / U]; });
-      const auto fetched = input.template fetch<1>(runs);
+      ScatteredPackets<U * V> packets{{}, U * V};
+      forEachConstant<U * V>([&](int i) { packets.positions[i] = starts[i % U] + offsets[done + i / U]; });
+      const auto fetched = input.template fetch<1>(packets);
       forEachConstant<U * V>([&](int i) {
         if (done + i / U < count) output.reducer.add(totals[i % U], input.get(fetched, i, 0), offsets[done + i / U]);
       });
@@ -37,7 +37,7 @@ struct ReducePatches {
   Input input;
   ReduceOutput<Reducer, Store> output;
   IndexMap<Capacity> patch_start;
-  Pack<Index, kLargestPatch> offsets;  // ascending, and then zero
+  Pack<Index, ReducePolicy::kLargestPatch> offsets;  // ascending, and then zero
 };
 
 template <typename Input, typename Reducer, typename Store, int Capacity>
@@ -45,11 +45,12 @@ void queuePatchReduction(Queue& queue, const Input& input, const ReduceOutput<Re
                          const ReduceGeometry<Capacity>& geometry) {
   const ReduceShape& shape = geometry.shape;
   // Narrow elements need several outputs to share the cost of finding them. More would crowd the cache.
-  constexpr int kU = larger(runLengthFor(Input::kWidest) / runLengthFor(sizeof(float)), 1);
-  ReducePatches<kU, kPatchLoadsInFlight / kU, Input, Reducer, Store, Capacity> patches{input, output, {}, {}};
+  constexpr int kU = larger(packetLengthFor(Input::kWidest) / packetLengthFor(sizeof(float)), 1);
+  ReducePatches<kU, ReducePolicy::kPatchLoadsInFlight / kU, Input, Reducer, Store, Capacity> patches{
+      input, output, {}, {}};
   patches.patch_start.append(shape.columns, 1);
   patches.patch_start.appendAxes(geometry.group_start);
-  for (int i = 0; i < output.fold.count; ++i)
+  for (int i = 0; i < output.reduced.count; ++i)
     patches.offsets[i] = geometry.segment_start(i / shape.rows) + i % shape.rows * shape.columns;
   queueForEachIndex(queue, "reduce, a thread for each patch", patches,
                     roundUp(divideUp(output.outputs, kU), kFewestLanes));

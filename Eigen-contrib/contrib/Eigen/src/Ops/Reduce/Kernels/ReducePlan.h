@@ -1,5 +1,5 @@
-// Chooses how a reduction runs. The plan depends on sizes alone, never on addresses, so that a result has the same bits
-// at any alignment.
+// Chooses how a reduction runs. The plan depends on sizes alone, never on addresses, so that a result has the same
+// bits at any alignment.
 #pragma once
 
 #include <variant>
@@ -12,66 +12,71 @@ namespace Eigen::internal::gpu {
 
 struct ThreadPerPatch {};
 
-// Tiles of what is left once the segments are folded onto each other.
-struct FoldedSegmentTiles : RowPlan {};
+// Tiles of what is left once the segments are merged.
+struct MergedSegmentTiles : RowPlan {};
 
-using ReducePlan = std::variant<SmallReducePlan, ThreadPerPatch, FoldedSegmentTiles, RowPlan, StreamingPlan>;
+using ReducePlan = std::variant<SmallReducePlan, ThreadPerPatch, MergedSegmentTiles, RowPlan, StreamingPlan>;
 
 // The kernels that are compiled for a reduction, beside the streaming ones.
 struct ReduceKernels {
   bool small_tensors;
   bool patches;
-  bool folded_segments;
+  bool merged_segments;
   bool tiles;
-  ReduceTraits of_folded;
+  ReduceTraits of_merged;
 };
 
 namespace reduce_plan {
 
 // Of a row that is read without a tile.
-inline int fewestRunsPerRow(Index length, const ReduceTraits& traits) {
-  if (!traits.merges) return kFewestRunsPerUnsharedRow;
+inline int fewestPacketsPerRow(Index length, const ReduceTraits& traits) {
+  if (!traits.merges) return ReducePolicy::kFewestPacketsPerUnsharedRow;
   const bool narrow = traits.element_bytes < 4;
-  const bool heavy = traits.partial_bytes > 8;
-  if (traits.tile_run < traits.row_run || (narrow && heavy && traits.rounds)) {
-    return length % traits.row_run == 0 ? kFewestRunsPerWholeNarrowRow : kFewestRunsPerNarrowRow;
+  const bool heavy = traits.accumulator_bytes > 8;
+  if (traits.tile_packet < traits.row_packet || (narrow && heavy && traits.rounds)) {
+    return length % traits.row_packet == 0 ? ReducePolicy::kFewestPacketsPerWholeNarrowRow
+                                           : ReducePolicy::kFewestPacketsPerNarrowRow;
   }
-  if (traits.maps_indices) return narrow ? kFewestRunsPerNarrowRow : kFewestRunsPerMappedRow;
-  return heavy ? kFewestRunsPerHeavyRow : kFewestRunsPerRow;
+  if (traits.maps_indices)
+    return narrow ? ReducePolicy::kFewestPacketsPerNarrowRow : ReducePolicy::kFewestPacketsPerMappedRow;
+  return heavy ? ReducePolicy::kFewestPacketsPerHeavyRow : ReducePolicy::kFewestPacketsPerRow;
 }
 
-inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
+inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, const DeviceLimits& limits) {
   if (shape.segments != 1) return false;
   if (shape.columns == 1)
-    return shape.groups > 1 && shape.rows < Index{fewestRunsPerRow(shape.rows, traits)} * traits.row_run;
-  const bool heavy = traits.partial_bytes > 8 && traits.staged_bytes < 4;
-  return shape.rows <= (heavy ? kMostRowsOfThinHeavyColumns : kMostRowsOfThinColumns) ||
-         (shape.segmentSize() * traits.staged_bytes <= kLargestTileBytes && shape.groups >= card.multiprocessors);
+    return shape.groups > 1 && shape.rows < Index{fewestPacketsPerRow(shape.rows, traits)} * traits.row_packet;
+  const bool heavy = traits.accumulator_bytes > 8 && traits.staged_bytes < 4;
+  return shape.rows <= (heavy ? ReducePolicy::kMostRowsOfThinHeavyColumns : ReducePolicy::kMostRowsOfThinColumns) ||
+         (shape.segmentSize() * traits.staged_bytes <= RowPolicy::kLargestTileBytes &&
+          shape.groups >= limits.multiprocessors);
 }
 
-inline bool suitsFoldedSegments(const ReduceShape& shape, const ReduceTraits& traits) {
-  const Index run = traits.column_run;
-  if (shape.segmentSize() <= kRunsAcrossColumns * run) {
-    const bool wastes_runs = shape.columns > 1 && 2 * shape.columns < run;
-    return (shape.segments >= kFewestSegmentsAsColumns || wastes_runs) &&
-           shape.rows * traits.element_bytes >= shape.segments * kFewestRowBytesPerFoldedSegment;
+inline bool suitsMergedSegments(const ReduceShape& shape, const ReduceTraits& traits) {
+  const Index packet = traits.column_packet;
+  if (shape.segmentSize() <= ReducePolicy::kPacketsAcrossColumns * packet) {
+    const bool wastes_packets = shape.columns > 1 && 2 * shape.columns < packet;
+    return (shape.segments >= ReducePolicy::kFewestSegmentsAsColumns || wastes_packets) &&
+           shape.rows * traits.element_bytes >= shape.segments * ReducePolicy::kFewestRowBytesPerMergedSegment;
   }
-  return shape.columns > 1 && shape.columns % run != 0 && shape.columns <= kMostRunsAcrossFoldedSegments * run &&
-         shape.segments * shape.segmentSize() <= kMostRunsOfFoldedGroup * run;
+  return shape.columns > 1 && shape.columns % packet != 0 &&
+         shape.columns <= ReducePolicy::kMostPacketsAcrossMergedSegments * packet &&
+         shape.segments * shape.segmentSize() <= ReducePolicy::kMostPacketsOfMergedGroup * packet;
 }
 
-inline std::optional<RowPlan> planTiles(const ReduceShape& shape, const ReduceTraits& traits, const CardLimits& card) {
-  return planRowTiles({shape.outputs(), shape.rows, shape.columns},
-                      {traits.tile_run, traits.staged_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0},
-                      card);
+inline std::optional<RowPlan> planTiles(const ReduceShape& shape, const ReduceTraits& traits,
+                                        const DeviceLimits& limits) {
+  return planRowTiles(
+      {shape.outputs(), shape.rows, shape.columns},
+      {traits.tile_packet, traits.staged_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0}, limits);
 }
 
-// Whether a thread should fold each output by itself. Rows of many whole runs are better read as runs.
+// Whether a thread should reduce each output by itself. Rows of many whole packets are better read as packets.
 inline bool suitsPatches(const ReduceShape& shape, const ReduceTraits& traits) {
-  if (shape.segments < 2 || shape.segments * shape.rows > kLargestPatch) return false;
-  if (shape.columns == 1) return shape.rows * traits.element_bytes <= kLongestPatchRowBytes;
-  return shape.columns % traits.column_run != 0 || shape.rows < traits.runs_in_flight ||
-         shape.segmentSize() <= Index{kRunsAcrossColumns} * traits.column_run;
+  if (shape.segments < 2 || shape.segments * shape.rows > ReducePolicy::kLargestPatch) return false;
+  if (shape.columns == 1) return shape.rows * traits.element_bytes <= ReducePolicy::kLongestPatchRowBytes;
+  return shape.columns % traits.column_packet != 0 || shape.rows < traits.packets_in_flight ||
+         shape.segmentSize() <= Index{ReducePolicy::kPacketsAcrossColumns} * traits.column_packet;
 }
 
 }  // namespace reduce_plan
@@ -79,24 +84,24 @@ inline bool suitsPatches(const ReduceShape& shape, const ReduceTraits& traits) {
 // The shape has at least one output. It may rearrange `geometry`, to read short segments as columns.
 template <int Capacity>
 EIGEN_GPU_SHARED ReducePlan planReduction(ReduceGeometry<Capacity>& geometry, const ReduceTraits& traits,
-                                          const ReduceKernels& has, const CardLimits& card) {
+                                          const ReduceKernels& has, const DeviceLimits& limits) {
   using namespace reduce_plan;
   const ReduceShape& shape = geometry.shape;
   if (has.small_tensors) {
-    if (const auto plan = planSmallReduction(shape, traits, card)) return *plan;
+    if (const auto plan = planSmallReduction(shape, traits, limits)) return *plan;
   }
   if (has.patches && suitsPatches(shape, traits)) return ThreadPerPatch();
-  if (has.folded_segments && geometry.segment_start.count == 1 && suitsFoldedSegments(shape, traits)) {
-    const auto plan = planTiles(shape, has.of_folded, card);
-    if (plan && plan->tiles >= Index{kResidentBlocks} * card.multiprocessors) return FoldedSegmentTiles{*plan};
+  if (has.merged_segments && geometry.segment_start.count == 1 && suitsMergedSegments(shape, traits)) {
+    const auto plan = planTiles(shape, has.of_merged, limits);
+    if (plan && plan->tiles >= Index{kResidentBlocks} * limits.multiprocessors) return MergedSegmentTiles{*plan};
   }
-  if (has.tiles && suitsTiles(shape, traits, card)) {
-    const auto plan = planTiles(shape, traits, card);
-    const bool mostly_empty =
-        plan && shape.columns == 1 && plan->groups_per_tile == 1 && plan->tile_bytes < kFewestBytesOfLoneRow;
+  if (has.tiles && suitsTiles(shape, traits, limits)) {
+    const auto plan = planTiles(shape, traits, limits);
+    const bool mostly_empty = plan && shape.columns == 1 && plan->groups_per_tile == 1 &&
+                              plan->tile_bytes < ReducePolicy::kFewestBytesOfLoneRow;
     if (plan && !mostly_empty) return *plan;
   }
-  return planStreaming(geometry, traits, card);
+  return planStreaming(geometry, traits, limits);
 }
 
 }  // namespace Eigen::internal::gpu

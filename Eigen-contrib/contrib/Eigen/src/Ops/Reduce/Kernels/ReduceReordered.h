@@ -78,7 +78,7 @@ bool tryReorderedReduction(Queue& queue, Input input, const Reducer& reducer, co
     auto& view = beneathUnary(input);
     auto sorted = sortKeptAxes(view.map, axes, Input::kWidest);
     const Index outputs = shape.outputs();
-    constexpr int kN = runLengthFor(kWidest);
+    constexpr int kN = packetLengthFor(kWidest);
     const auto plan = planBoxesTo<kN>(queue, store, sorted.from_result, outputs);
     if (!plan) return false;
 

@@ -6,14 +6,14 @@
 
 namespace Eigen::internal::gpu {
 
-// Folding each batch apart from the total makes the chain of roundings many times shorter.
+// Reducing each batch apart from the total makes the chain of roundings many times shorter.
 template <int N, int U, typename Input, typename Reducer, int Capacity>
-EIGEN_GPU_DEVICE typename Reducer::Partial foldRow(const Input& input, const Reducer& reducer,
-                                                   const ReduceGeometry<Capacity>& geometry, const StreamingPlan& plan,
-                                                   const Lane& lane) {
+EIGEN_GPU_DEVICE typename Reducer::Accumulator reduceRow(const Input& input, const Reducer& reducer,
+                                                         const ReduceGeometry<Capacity>& geometry,
+                                                         const StreamingPlan& plan, const Lane& lane) {
   auto total = reducer.identity();
-  Pack<typename Reducer::Partial, 1> latest{{total}};
-  foldLane<N, U>(input, geometry, plan, lane, N, reducer, latest, [&] {
+  Pack<typename Reducer::Accumulator, 1> latest{{total}};
+  reduceLane<N, U>(input, geometry, plan, lane, N, reducer, latest, [&] {
     if constexpr (Reducer::kRounds) {
       reducer.merge(total, latest[0]);
       latest[0] = reducer.identity();
@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, R
     const Index group = task.remainder;
     const auto split = static_cast<int>(task.quotient);
     const Lane own{group, split, lane & (plan.lanes_along - 1), lane >> log2OfPowerOfTwo(plan.lanes_along), 0};
-    auto total = foldRow<N, U>(input, output.reducer, geometry, plan, own);
+    auto total = reduceRow<N, U>(input, output.reducer, geometry, plan, own);
     if constexpr (Reducer::kMerges) {
       total = groupReduce<kBlockThreads>(total, lanes, output.reducer);
       if (clustered) {

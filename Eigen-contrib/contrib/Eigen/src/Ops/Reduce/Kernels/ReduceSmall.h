@@ -9,7 +9,7 @@
 namespace Eigen::internal::gpu {
 
 template <int U, typename Input, typename Reducer, typename Store>
-__global__ void __launch_bounds__(kLargestBlock, 1)
+__global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
     reduceSmall(BatchShape<1, U> batch, EIGEN_GPU_IN_PLACE SmallReducePlan plan, EIGEN_GPU_IN_PLACE Input input,
                 EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output) {
   admitLaterWork();
@@ -32,10 +32,10 @@ __global__ void __launch_bounds__(kLargestBlock, 1)
     EIGEN_GPU_NO_UNROLL
     for (int position = lane * columns; position < end; position += U * step) {
       const int left = end - position;
-      ScatteredRuns<U> runs{{}, U};
-      forEachConstant<U>([&](int u) { runs.positions[u] = start + position + (u * step < left ? u * step : 0); });
+      ScatteredPackets<U> packets{{}, U};
+      forEachConstant<U>([&](int u) { packets.positions[u] = start + position + (u * step < left ? u * step : 0); });
       awaitEarlierWork();
-      const auto fetched = input.template fetch<1>(runs);
+      const auto fetched = input.template fetch<1>(packets);
       forEachConstant<U>([&](int u) {
         if (u * step < left) output.reducer.add(total, input.get(fetched, u, 0), position + u * step);
       });
@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(kLargestBlock, 1)
 
     const int split = lane >> log2OfPowerOfTwo(plan.threads);
     if constexpr (Reducer::kMerges) {
-      total = groupReduce<kLargestBlock>(total, smaller(lanes, plan.threads), output.reducer);
+      total = groupReduce<ReducePolicy::kLargestBlock>(total, smaller(lanes, plan.threads), output.reducer);
       if (clustered) total = clusterReduce(total, split, static_cast<int>(output.splits), output.reducer);
     }
     if ((lane & (plan.threads - 1)) != 0 || end == 0) continue;

@@ -1,4 +1,4 @@
-// Reduces many short rows, of any stride. A block copies them to shared memory, where a few threads fold each.
+// Reduces many short rows, of any stride. A block copies them to shared memory, where a few threads reduce each.
 #pragma once
 
 #include "../../../Kernels/Tile/Staging.h"
@@ -22,9 +22,9 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentTileBlocks<Input>)
     stageTile<kBlockThreads, N>(static_cast<typename Staged::Scalar*>(dynamicShared()), Staged::source(input),
                                 plan.layout, tile.window);
     awaitCopiesToShared();
-    forEachRow<kBlockThreads, N, larger(sizeof(Scalar), sizeof(typename Reducer::Partial))>(
+    forEachRow<kBlockThreads, N, larger(sizeof(Scalar), sizeof(typename Reducer::Accumulator))>(
         plan, tile, [&](const auto& rows) {
-          const auto totals = rows.template fold<false>(Staged::fromTile(input), reducerFor(input, output.reducer));
+          const auto totals = rows.template reduce<false>(Staged::fromTile(input), reducerFor(input, output.reducer));
           forEachConstant<decltype(totals)::kSize>([&](int u) {
             if (rows.finishes(u)) output.finish(rows.indices[u], totals[u]);
           });

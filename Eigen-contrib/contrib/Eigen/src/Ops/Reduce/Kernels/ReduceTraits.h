@@ -1,29 +1,29 @@
 // What the plan of a reduction knows of its input and its reducer.
 #pragma once
 
-#include "../../../Kernels/Tuning.h"
 #include "../../../Primitives/Thread/WideAccess.h"
+#include "ReducePolicy.h"
 
 namespace Eigen::internal::gpu {
 
-// What the kernels were compiled for. Each strategy has its own run length, to fit its registers and shared memory.
+// What the kernels were compiled for. Each strategy has its own packet length, to fit its registers and shared memory.
 struct ReduceTraits {
-  int row_run;
-  int column_run;
-  int tile_run;
-  int runs_in_flight;
+  int row_packet;
+  int column_packet;
+  int tile_packet;
+  int packets_in_flight;
   int small_loads;
   int element_bytes;  // the widest that is read
   int staged_bytes;   // of an element in a tile
-  int partial_bytes;
-  bool merges;  // otherwise one thread must fold each output, in order
+  int accumulator_bytes;
+  bool merges;  // otherwise one thread must reduce each output, in order
   bool maps_indices = false;
   bool rounds = false;
 };
 
 // The blocks of Rows or Columns that share a multiprocessor, if each thread holds so many bytes of partial results.
 constexpr int residentReduceBlocks(bool maps_indices, std::size_t held_bytes) {
-  return maps_indices ? kResidentMappingBlocks : residentBlocksHolding(held_bytes, kWideBytes);
+  return maps_indices ? ReducePolicy::kResidentMappingBlocks : residentBlocksHolding(held_bytes, kWideBytes);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -1,5 +1,5 @@
 // What a reduction copies to its tile, and how it reads the copy. Unary functors wait until then, so a tensor beneath
-// them is copied without registers, and narrow elements that are cast to wider ones still move as wide runs.
+// them is copied without registers, and narrow elements that are cast to wider ones still move as wide packets.
 #pragma once
 
 #include "../../../Expr/MapLoader.h"

@@ -16,20 +16,23 @@ constexpr bool kOverwritesInput = std::is_same_v<typename Sources::Source::Scala
 // Whether it reads only its tile, in narrow types.
 template <bool PerRow, typename Input>
 constexpr bool kIsLight = !PerRow && Input::kStreams == 0 && Input::kWidest <= 4 &&
-                          kLargestPartialOf<typename RowParts<Input, !PerRow>::Folds> <= 8;
+                          kLargestAccumulatorOf<typename RowParts<Input, !PerRow>::Reductions> <= 8;
 
 template <bool PerRow, typename Input>
 constexpr int fusedResidency() {
-  return residencyBound(kIsLight<PerRow, Input> ? kResidentLightFusedBlocks : kResidentFusedBlocks, kFusedThreads);
+  return residencyBound(
+      kIsLight<PerRow, Input> ? RowPolicy::kResidentLightFusedBlocks : RowPolicy::kResidentFusedBlocks,
+      RowPolicy::kFusedThreads);
 }
 
 // With `PerRow` the expression has one element for each row, and otherwise whole rows.
 template <int N, bool PerRow, typename Input, typename Sources, typename T>
-__global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>()))
-    fusedRows(StartsEarly /*launch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Sources sources, T* results,
-              EIGEN_GPU_IN_PLACE RowPlan plan) {
-  using Folds = typename RowParts<Input, !PerRow>::Folds;
-  constexpr int kAtOnce = kIsLight<PerRow, Input> ? kLightFusedElementsAtOnce : kFusedElementsAtOnce;
+__global__ void __launch_bounds__(RowPolicy::kFusedThreads, (fusedResidency<PerRow, Input>()))
+    fusedRows(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Sources sources,
+              T* results, EIGEN_GPU_IN_PLACE RowPlan plan) {
+  using Reductions = typename RowParts<Input, !PerRow>::Reductions;
+  constexpr int kAtOnce =
+      kIsLight<PerRow, Input> ? RowPolicy::kLightFusedElementsAtOnce : RowPolicy::kFusedElementsAtOnce;
   admitLaterWork();
   if (plan.log2_cluster > 0) openInbox();
   int cluster_turn = 0;
@@ -42,7 +45,7 @@ __global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>(
     awaitEarlierWork();
     EIGEN_GPU_NO_UNROLL
     for (int i = 0; i < sources.count && window.lines > 0; ++i) {
-      stageTile<kFusedThreads, N>(arrays + i * plan.places, sources[i], plan.layout, window);
+      stageTile<RowPolicy::kFusedThreads, N>(arrays + i * plan.places, sources[i], plan.layout, window);
       if (plan.prefetch_ahead > 0 && threadIdx.x == 0) {
         prefetch(sources[i], tile.ahead, plan.prefetch_share);
       }
@@ -50,9 +53,9 @@ __global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>(
     if (plan.log2_cluster > 0 && number == blockIdx.x) awaitOpenInboxes();
     awaitCopiesToShared();
 
-    forEachRow<kFusedThreads, N, larger(kLargestPartialOf<Folds>, Input::kWidest), kAtOnce>(
+    forEachRow<RowPolicy::kFusedThreads, N, larger(kLargestAccumulatorOf<Reductions>, Input::kWidest), kAtOnce>(
         plan, tile, [&](auto share) {
-          FusedRow<decltype(share), Folds> row{share};
+          FusedRow<decltype(share), Reductions> row{share};
           const auto values = forRow(input, row);
           if constexpr (PerRow) {
             if (!row.finishes(0)) return;
@@ -66,7 +69,7 @@ __global__ void __launch_bounds__(kFusedThreads, (fusedResidency<PerRow, Input>(
     __syncthreads();
 
     if constexpr (!PerRow) {
-      if (window.lines > 0) unstageTile<kFusedThreads, N>(outputs, results, plan.layout, window);
+      if (window.lines > 0) unstageTile<RowPolicy::kFusedThreads, N>(outputs, results, plan.layout, window);
       __syncthreads();
     }
   }
@@ -78,12 +81,13 @@ EIGEN_GPU_SHARED inline std::optional<RowPlan> planFusedRows(const Queue& queue,
   traits.large_tile_bytes = largeTileBytes(queue.limits());
   std::optional<RowPlan> plan = planRowTiles(shape, traits, queue.limits());
   if (plan && plan->log2_cluster > 0) {
-    traits.most_blocks = queue.widestCluster(kernel, kFusedThreads, kLargestTileBytes + kUsualPadding);
+    traits.most_blocks =
+        queue.widestCluster(kernel, RowPolicy::kFusedThreads, RowPolicy::kLargestTileBytes + kUsualPadding);
     if (1 << plan->log2_cluster > traits.most_blocks) plan = planRowTiles(shape, traits, queue.limits());
   }
   const bool refused = plan && plan->isLarge() &&
-                       !queue.allowsLargeBlocks(kernel, kFusedThreads, traits.large_tile_bytes + int{kUsualPadding},
-                                                1 << plan->log2_cluster);
+                       !queue.allowsLargeBlocks(kernel, RowPolicy::kFusedThreads,
+                                                traits.large_tile_bytes + int{kUsualPadding}, 1 << plan->log2_cluster);
   return refused ? std::nullopt : plan;
 }
 
@@ -95,7 +99,7 @@ bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape
   using Input = decltype(holding<!PerRow>(loader, state));
   holding<!PerRow>(loader, state);  // counts the arrays
   using Sources = decltype(state.sources);
-  constexpr int kN = runLengthFor(larger(Input::kWidest, PerRow ? 1 : sizeof(T)));
+  constexpr int kN = packetLengthFor(larger(Input::kWidest, PerRow ? 1 : sizeof(T)));
   auto* const fusedRows = gpu::fusedRows<kN, PerRow, Input, Sources, T>;
 
   const bool apart = !PerRow && (!kOverwritesInput<Sources, T> || state.sources.count == 0);
@@ -103,23 +107,23 @@ bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape
   const RowTraits traits{kN,
                          larger(static_cast<int>(held_bytes + (apart ? sizeof(T) : 0)), 1),
                          kWideClusterBlocks,
-                         kLog2FusedThreads,
+                         RowPolicy::kLog2FusedThreads,
                          true,
                          !PerRow && !in_place,
                          kFusedPasses,
-                         static_cast<int>(kLargestPartialOf<typename Parts::Folds>)};
+                         static_cast<int>(kLargestAccumulatorOf<typename Parts::Reductions>)};
   const auto plan = planFusedRows(queue, reinterpret_cast<void (*)()>(fusedRows), shape, traits);
   if (!plan) return false;
 
   state = {};
   state.sources.places = plan->places;
   const Input input = holding<!PerRow>(loader, state);
-  const StartsEarly start{1U << plan->log2_cluster};
+  const DependentLaunch start{1U << plan->log2_cluster};
   const unsigned blocks = queue.blocksFor(plan->tiles) / start.cluster_blocks * start.cluster_blocks;
   logRowPlan(queue, "fused reductions of rows in shared memory", *plan);
   queue.then([&] {
-    return LAUNCH_GPU_KERNEL(fusedRows, blocks, kFusedThreads, plan->sharedBytes(), queue.device(), start, input,
-                             state.sources, results, *plan);
+    return LAUNCH_GPU_KERNEL(fusedRows, blocks, RowPolicy::kFusedThreads, plan->sharedBytes(), queue.device(), start,
+                             input, state.sources, results, *plan);
   });
   return true;
 }

@@ -34,28 +34,29 @@ struct HeldSources {
 template <typename Loader, bool Whole>
 struct RowParts {
   using Leaves = std::conditional_t<Whole && Loader::kStreams != 0, TypeList<Loader>, TypeList<>>;
-  using Folds = TypeList<>;
+  using Reductions = TypeList<>;
 };
 
 template <typename Result, typename Functor, typename... Operands, bool Whole>
 struct RowParts<MapLoader<Result, Functor, Operands...>, Whole> {
   using Leaves = decltype((typename RowParts<Operands, Whole>::Leaves() + ...));
-  using Folds = decltype((typename RowParts<Operands, Whole>::Folds() + ...));
+  using Reductions = decltype((typename RowParts<Operands, Whole>::Reductions() + ...));
 };
 
 template <typename PerRow, bool Whole>
-struct RowParts<SpreadLoader<PerRow>, Whole> : RowParts<PerRow, false> {};
+struct RowParts<RowBroadcastLoader<PerRow>, Whole> : RowParts<PerRow, false> {};
 
 template <typename Input, typename Reducer, bool Whole>
-struct RowParts<RowFoldLoader<Input, Reducer>, Whole> : RowParts<Input, true> {
-  using Folds = decltype(TypeList<RowFoldLoader<Input, Reducer>>() + typename RowParts<Input, true>::Folds());
+struct RowParts<RowReductionLoader<Input, Reducer>, Whole> : RowParts<Input, true> {
+  using Reductions =
+      decltype(TypeList<RowReductionLoader<Input, Reducer>>() + typename RowParts<Input, true>::Reductions());
 };
 
-template <typename Folds>
-inline constexpr std::size_t kLargestPartialOf = 0;
-template <typename... Folds>
-inline constexpr std::size_t kLargestPartialOf<TypeList<Folds...>> = (std::max)({std::size_t{1},
-                                                                                 Folds::kPartialBytes...});
+template <typename Reductions>
+inline constexpr std::size_t kLargestAccumulatorOf = 0;
+template <typename... Reductions>
+inline constexpr std::size_t kLargestAccumulatorOf<TypeList<Reductions...>> =
+    (std::max)({std::size_t{1}, Reductions::kAccumulatorBytes...});
 
 template <typename Leaf>
 constexpr std::size_t kMeritOfHolding = std::is_same_v<Leaf, DenseLoader<typename Leaf::Scalar>>
@@ -73,18 +74,18 @@ struct SourcesAmong<TypeList<First, Rest...>> {
                                   typename SourcesAmong<TypeList<Rest...>>::Type>;
 };
 
-template <typename Fold>
-using PointerToFold = const Fold*;
+template <typename Reduction>
+using PointerTo = const Reduction*;
 
 // What is learnt on the way through an expression, in the order in which the kernel goes through it.
 template <typename Parts>
 struct HoldingState {
   using Sources = typename SourcesAmong<typename Parts::Leaves>::Type;
   Sources sources{};
-  PerFold<PointerToFold, typename Parts::Folds> latest{};
+  PerReduction<PointerTo, typename Parts::Reductions> latest{};
 };
 
-// These return the loader with its held leaves moved to the state's sources, and its repeated folds marked.
+// These return the loader with its held leaves moved to the state's sources, and its repeated reductions marked.
 
 template <bool Whole, typename Loader, typename State>
 auto holding(const Loader& loader, [[maybe_unused]] State& state) {
@@ -98,20 +99,20 @@ auto holding(const Loader& loader, [[maybe_unused]] State& state) {
 }
 
 template <bool Whole, typename PerRow, typename State>
-auto holding(const SpreadLoader<PerRow>& loader, State& state) {
+auto holding(const RowBroadcastLoader<PerRow>& loader, State& state) {
   auto per_row = holding<false>(loader.per_row, state);
-  return SpreadLoader<decltype(per_row)>{per_row};
+  return RowBroadcastLoader<decltype(per_row)>{per_row};
 }
 
 template <bool Whole, typename Input, typename Reducer, typename State>
-auto holding(const RowFoldLoader<Input, Reducer>& loader, State& state) {
-  auto& latest = state.latest.template of<RowFoldLoader<Input, Reducer>>();
+auto holding(const RowReductionLoader<Input, Reducer>& loader, State& state) {
+  auto& latest = state.latest.template of<RowReductionLoader<Input, Reducer>>();
   const bool repeats = latest != nullptr && sameValues(*latest, loader);
   const auto before = state.latest;
   auto input = holding<true>(loader.input, state);
-  if (repeats) state.latest = before;  // the kernel skips the folds inside it
+  if (repeats) state.latest = before;  // the kernel skips the reductions inside it
   latest = &loader;
-  return RowFoldLoader<decltype(input), Reducer>{input, loader.reducer, repeats};
+  return RowReductionLoader<decltype(input), Reducer>{input, loader.reducer, repeats};
 }
 
 }  // namespace Eigen::internal::gpu

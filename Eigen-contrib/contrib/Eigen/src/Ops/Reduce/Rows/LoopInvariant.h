@@ -1,5 +1,5 @@
-// Spread values in kernels that stream their input from memory. There all of a thread's runs lie in the same rows, so
-// it looks each value up once, and not for each run.
+// Broadcast values in kernels that stream their input from memory. There all of a thread's packets lie in the same
+// rows, so it looks each value up once, and not for each packet.
 #pragma once
 
 #include "../../../Expr/Boundaries.h"
@@ -9,7 +9,7 @@ namespace Eigen::internal::gpu {
 
 // A view that has one value for each row.
 template <typename View>
-struct SteadyLoader {
+struct InvariantLoader {
   using Scalar = typename View::Scalar;
   static constexpr std::size_t kWidest = 1;
   static constexpr int kStreams = 0;
@@ -17,9 +17,9 @@ struct SteadyLoader {
   View view;
 };
 
-// An expression that holds such views. It can be read only through pinned().
+// An expression that holds such views. It can be read only through hoisted().
 template <typename Input>
-struct Pinnable {
+struct WithInvariants {
   using Scalar = typename Input::Scalar;
   static constexpr std::size_t kWidest = Input::kWidest;
   static constexpr int kStreams = Input::kStreams;
@@ -31,9 +31,9 @@ struct Pinnable {
 };
 
 template <typename Loader>
-inline constexpr bool kIsPinnable = false;
+inline constexpr bool kHasInvariants = false;
 template <typename Input>
-inline constexpr bool kIsPinnable<Pinnable<Input>> = true;
+inline constexpr bool kHasInvariants<WithInvariants<Input>> = true;
 
 // The rows of N adjacent elements.
 template <int N>
@@ -42,20 +42,20 @@ struct RowsFrom {
 };
 
 template <typename View, int N>
-EIGEN_GPU_DEVICE RowValues<typename View::Scalar, N, false> forRow(const SteadyLoader<View>& loader,
+EIGEN_GPU_DEVICE RowValues<typename View::Scalar, N, false> forRow(const InvariantLoader<View>& loader,
                                                                    RowsFrom<N>& rows) {
   return {readApart<N>(loader.view, rows.first, loader.view.size)};
 }
 
-// A loader for runs whose element k is in the row of element `first` + k, or with an N of one, in that of `first`.
+// A loader for packets whose element k is in the row of element `first` + k, or with an N of one, in that of `first`.
 template <int N, typename Input>
-EIGEN_GPU_DEVICE auto pinned(const Pinnable<Input>& loader, Index first) {
+EIGEN_GPU_DEVICE auto hoisted(const WithInvariants<Input>& loader, Index first) {
   RowsFrom<N> rows{first};
   return forRow(loader.input, rows);
 }
 
 template <int N, typename Input>
-EIGEN_GPU_DEVICE const Input& pinned(const Input& loader, Index /*first*/) {
+EIGEN_GPU_DEVICE const Input& hoisted(const Input& loader, Index /*first*/) {
   return loader;
 }
 

@@ -7,34 +7,35 @@
 
 namespace Eigen::internal::gpu {
 
-// A group of rows side by side is one stretch of memory. It is cut into steps that are whole lines and whole runs, and
-// a thread takes the same run of each step in a piece of the group.
+// A group of rows side by side is one stretch of memory. It is cut into steps that are whole lines and whole packets,
+// and a thread takes the same packet of each step in a piece of the group.
 struct MapRowsPlan {
   Index group_size;
   Index step;
   Index piece_size;
-  FastDivisor runs_per_step;
+  FastDivisor packets_per_step;
   FastDivisor pieces_per_group;
   Index threads;
   Index tiles;
   int phase;  // the output starts so many elements past an aligned address
 };
 
-inline MapRowsPlan planMapRows(const RowShape& shape, int run, int runs_in_flight, int phase, const CardLimits& card) {
+inline MapRowsPlan planMapRows(const RowShape& shape, int packet, int packets_in_flight, int phase,
+                               const DeviceLimits& limits) {
   const Index group_size = shape.length * shape.stride;
-  const Index most_steps =
-      clampTo<Index>(shape.rows * shape.length / run / card.residentThreads(), runs_in_flight, kRunsPerPinnedThread);
-  const Index period = std::lcm(shape.stride, Index{run});
-  const Index liked = clampTo<Index>(group_size / most_steps / run, kFewestLanes, kBlockThreads) & -kFewestLanes;
-  const Index step = roundUp(smaller(liked * run, group_size), period);
+  const Index most_steps = clampTo<Index>(shape.rows * shape.length / packet / limits.residentThreads(),
+                                          packets_in_flight, RowPolicy::kPacketsPerHoisting);
+  const Index period = std::lcm(shape.stride, Index{packet});
+  const Index liked = clampTo<Index>(group_size / most_steps / packet, kFewestLanes, kBlockThreads) & -kFewestLanes;
+  const Index step = roundUp(smaller(liked * packet, group_size), period);
   const Index steps = divideUp(group_size, step);
-  const Index piece_steps = roundUp(divideUp(steps, divideUp(steps, most_steps)), runs_in_flight);
+  const Index piece_steps = roundUp(divideUp(steps, divideUp(steps, most_steps)), packets_in_flight);
   const Index pieces = divideUp(steps, piece_steps);
-  const Index threads = shape.rows / shape.stride * pieces * (step / run);
+  const Index threads = shape.rows / shape.stride * pieces * (step / packet);
   return {group_size,
           step,
           piece_steps * step,
-          FastDivisor(step / run),
+          FastDivisor(step / packet),
           FastDivisor(pieces),
           threads,
           divideUp(threads, kBlockThreads),

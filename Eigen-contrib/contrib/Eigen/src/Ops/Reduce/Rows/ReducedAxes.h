@@ -1,4 +1,4 @@
-// The axes that a reduction folds, or along which a broadcast repeats, in a form that lets the two be compared.
+// The axes that a reduction reduces, or along which a broadcast repeats, in a form that lets the two be compared.
 #pragma once
 
 #include <array>

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "../../../Primitives/Pack.h"
+#include "RowPolicy.h"
 
 namespace Eigen::internal::gpu {
 

@@ -1,13 +1,13 @@
-// How blocks and threads share rows that are held in shared memory: a pure function of its shape and the card.
+// How blocks and threads share rows that are held in shared memory: a pure function of its shape and the GPU.
 #pragma once
 
 #include <optional>
 
 #include "../../../Kernels/Tile/TileLayout.h"
-#include "../../../Kernels/Tuning.h"
 #include "../../../Primitives/Thread/WideAccess.h"
 #include "../../../Runtime/Vendor/Cluster.h"
 #include "RowOrder.h"
+#include "RowPolicy.h"
 
 namespace Eigen::internal::gpu {
 
@@ -29,9 +29,9 @@ struct RowPlan {
   int groups_per_tile = 1;
   int segment = 0;
   int log2_cluster = 0;
-  int log2_lanes = 0;    // threads for each row, in each block
-  bool by_runs = false;  // a thread takes runs of a contiguous row, not single elements
-  bool thin = false;     // see ThinRows
+  int log2_lanes = 0;       // threads for each row, in each block
+  bool by_packets = false;  // a thread takes packets of a contiguous row, not single elements
+  bool thin = false;        // see ThinRows
   RowOrder order;
   int places = 0;  // of each array in the tile
   int tile_bytes = 0;
@@ -43,21 +43,21 @@ struct RowPlan {
   // After the tile, a cluster's blocks keep two turns of partial results for the rows in a round: see ClusterExchange.
   int rows_at_once = 0;
   bool in_two_steps = false;
-  int partial_bytes = 0;
+  int accumulator_bytes = 0;
   int bytes_of_turn = 0;
   int sharedBytes() const { return tile_bytes + 2 * bytes_of_turn; }
-  bool isLarge() const { return sharedBytes() > kLargestTileBytes; }
+  bool isLarge() const { return sharedBytes() > RowPolicy::kLargestTileBytes; }
 };
 
 struct RowTraits {
-  int run;
+  int packet;
   int place_bytes;  // of all the arrays in the tile
   int most_blocks;  // that can form a cluster
   int log2_threads;
   bool merges;       // otherwise a row has one lane
   bool may_overlap;  // see layOutTile
   RowCosts costs;
-  int partial_bytes;         // the largest that a cluster exchanges
+  int accumulator_bytes;     // the largest that a cluster exchanges
   int large_tile_bytes = 0;  // for groups that fit no others
 };
 
@@ -66,43 +66,44 @@ namespace row_plan {
 // What a block receives in one turn of an exchange for so many rows.
 inline int bytesOfTurn(const RowPlan& plan, int rows, const RowTraits& traits) {
   const int blocks = 1 << plan.log2_cluster;
-  return blocks == 1 ? 0 : traits.partial_bytes * (plan.in_two_steps ? rows + blocks : rows * blocks);
+  return blocks == 1 ? 0 : traits.accumulator_bytes * (plan.in_two_steps ? rows + blocks : rows * blocks);
 }
 
 // The rows whose segments fit `bytes`: whole groups, or else whole sectors of columns.
 inline Index rowsFitting(const RowPlan& plan, const RowTraits& traits, int bytes) {
   const Index stride = plan.shape.stride;
-  const int spare = (kWideBytes + 2 * traits.run) * traits.place_bytes + 2 * bytesOfTurn(plan, 0, traits);
+  const int spare = (kWideBytes + 2 * traits.packet) * traits.place_bytes + 2 * bytesOfTurn(plan, 0, traits);
   const int exchanged = bytesOfTurn(plan, 1, traits) - bytesOfTurn(plan, 0, traits);
   const int room = (bytes - spare) / (plan.segment * traits.place_bytes + 2 * exchanged);
-  const Index pitch = stride > room ? stride : pitchOfTile(stride, static_cast<int>(stride), traits.run, stride > 1);
+  const Index pitch = stride > room ? stride : pitchOfTile(stride, static_cast<int>(stride), traits.packet, stride > 1);
   if (pitch <= room) return room / pitch * stride;
-  const int columns = room - traits.run - static_cast<int>(stride & (traits.run - 1));
-  return larger(columns, 0) & -elementsPerSector(traits.run);
+  const int columns = room - traits.packet - static_cast<int>(stride & (traits.packet - 1));
+  return larger(columns, 0) & -elementsPerSector(traits.packet);
 }
 
 inline void cutIntoSegments(RowPlan& plan, int log2_cluster, const RowTraits& traits) {
   const Index segment = divideUp(plan.shape.length, 1 << log2_cluster);
   plan.log2_cluster = log2_cluster;
-  plan.segment = static_cast<int>(log2_cluster > 0 ? roundUp(segment, traits.run) : segment);
-  plan.in_two_steps = 1 << log2_cluster >= kFewestBlocksForTwoSteps && plan.shape.stride >= kFewestRowsForTwoSteps;
+  plan.segment = static_cast<int>(log2_cluster > 0 ? roundUp(segment, traits.packet) : segment);
+  plan.in_two_steps = 1 << log2_cluster >= RowPolicy::kFewestBlocksForTwoSteps &&
+                      plan.shape.stride >= RowPolicy::kFewestRowsForTwoSteps;
 }
 
 // About the instructions of each thread, for one row.
 inline int costOfRow(const RowPlan& plan, int log2_lanes, const RowTraits& traits) {
-  const int run = traits.run;
+  const int packet = traits.packet;
   const RowCosts& costs = traits.costs;
-  const int at_once = plan.by_runs ? run : 1;
+  const int at_once = plan.by_packets ? packet : 1;
   const int lanes = 1 << log2_lanes;
   int element = costs.element;
   const Index adjacent = plan.shape.stride * lanes * at_once;
-  if (adjacent < 8 * run) {  // a warp spans groups, which may start in the same banks, or next to each other
+  if (adjacent < 8 * packet) {  // a warp spans groups, which may start in the same banks, or next to each other
     const auto group = static_cast<int>(plan.segment * plan.shape.stride);
-    const int apart = adjacent > at_once && plan.by_runs ? 8 * run : smaller(group & -group, 8 * run);
+    const int apart = adjacent > at_once && plan.by_packets ? 8 * packet : smaller(group & -group, 8 * packet);
     element += larger(apart / static_cast<int>(adjacent) - 1, 0) * costs.bank_clash;
   }
   const int elements = (((plan.segment - 1) / at_once >> log2_lanes) + 1) * at_once;
-  const int edges = plan.by_runs && plan.shape.length % run != 0 ? 2 * (((run - 2) >> log2_lanes) + 1) : 0;
+  const int edges = plan.by_packets && plan.shape.length % packet != 0 ? 2 * (((packet - 2) >> log2_lanes) + 1) : 0;
   return (elements + edges) * element + costs.row + (log2_lanes + (log2_lanes > 5 ? 5 : 0)) * costs.merge;
 }
 
@@ -114,12 +115,13 @@ inline int log2LanesForOneRound(Index rows, const RowTraits& traits) {
 // Of all the tiles of one group, if each has so many rows.
 inline Index costOfGroup(const RowPlan& plan, Index rows, const RowTraits& traits) {
   const Index stride = plan.shape.stride;
-  const int sector = elementsPerSector(traits.run);
+  const int sector = elementsPerSector(traits.packet);
   const int overlap = rows < stride && stride % sector != 0 ? sector : 0;
   const Index rounds = ((rows - 1) >> traits.log2_threads) + 1;
   const Index passes =
-      costOfRow(plan, log2LanesForOneRound(rows, traits), traits) + plan.log2_cluster * kCostOfClusterLevel;
-  const Index moving = plan.segment * (rows * traits.place_bytes / kWideBytes + (rows < stride ? kCostOfCutLine : 0));
+      costOfRow(plan, log2LanesForOneRound(rows, traits), traits) + plan.log2_cluster * RowPolicy::kCostOfClusterLevel;
+  const Index moving =
+      plan.segment * (rows * traits.place_bytes / kWideBytes + (rows < stride ? RowPolicy::kCostOfCutLine : 0));
   return divideUp(stride - overlap, rows - overlap) * (rounds * passes + moving) << plan.log2_cluster;
 }
 
@@ -127,9 +129,10 @@ inline Index costOfGroup(const RowPlan& plan, Index rows, const RowTraits& trait
 // cannot hold lines of a good length, a wider cluster is weighed against shorter lines.
 inline Index chooseCluster(RowPlan& plan, const RowTraits& traits) {
   const Index stride = plan.shape.stride;
-  const int sector = elementsPerSector(traits.run);
-  const bool ragged = stride % sector != 0;
-  const Index line = smaller<Index>(stride, (ragged ? kRaggedTileLineBytes : kTileLineBytes) / kWideBytes * traits.run);
+  const int sector = elementsPerSector(traits.packet);
+  const bool unaligned = stride % sector != 0;
+  const Index line =
+      smaller<Index>(stride, (unaligned ? kUnalignedTileLineBytes : kTileLineBytes) / kWideBytes * traits.packet);
   struct {
     Index rows = 0;
     Index cost = 0;
@@ -141,13 +144,13 @@ inline Index chooseCluster(RowPlan& plan, const RowTraits& traits) {
   };
   for (int log2_cluster = 0; 1 << log2_cluster <= traits.most_blocks && best.rows < stride; ++log2_cluster) {
     cutIntoSegments(plan, log2_cluster, traits);
-    const Index fitting = rowsFitting(plan, traits, kLargestTileBytes);
+    const Index fitting = rowsFitting(plan, traits, RowPolicy::kLargestTileBytes);
     if (log2_cluster == 0 && fitting >= line) return fitting >= stride ? stride : line;
     if (fitting >= stride) weigh(stride);
     const Index widest = smaller(smaller(fitting, stride - 1), Index{1} << traits.log2_threads) & -sector;
     const Index power = Index{1} << floorLog2(widest);
     for (const Index rows : {widest, power, power / 2}) {
-      if (rows >= Index{ragged ? kFewestSectorsOfRaggedTile : 1} * sector) weigh(rows);
+      if (rows >= Index{unaligned ? RowPolicy::kFewestSectorsOfUnalignedTile : 1} * sector) weigh(rows);
     }
   }
   cutIntoSegments(plan, best.log2_cluster, traits);
@@ -156,7 +159,7 @@ inline Index chooseCluster(RowPlan& plan, const RowTraits& traits) {
 
 // The same where that finds none. The widest cluster keeps the tiles as small as they can be.
 inline Index chooseLargeTile(RowPlan& plan, const RowTraits& traits) {
-  if (traits.large_tile_bytes <= kLargestTileBytes) return 0;
+  if (traits.large_tile_bytes <= RowPolicy::kLargestTileBytes) return 0;
   cutIntoSegments(plan, floorLog2(traits.most_blocks), traits);
   return rowsFitting(plan, traits, traits.large_tile_bytes) >= plan.shape.stride ? plan.shape.stride : 0;
 }
@@ -170,7 +173,7 @@ inline int chooseLanes(RowPlan& plan, int fewest, int most, const RowTraits& tra
        log2_lanes <= (traits.merges ? traits.log2_threads : 0) && 1 << log2_lanes < 2 * plan.segment; ++log2_lanes) {
     const int per_round = 1 << (traits.log2_threads - log2_lanes);
     int rows = larger(most >= per_round ? most & -per_round : most, fewest);
-    rows = rows >= stride ? rows - rows % stride : rows & -elementsPerSector(traits.run);
+    rows = rows >= stride ? rows - rows % stride : rows & -elementsPerSector(traits.packet);
     const int rounds = (rows + per_round - 1) >> (traits.log2_threads - log2_lanes);
     const Index cost = Index{rounds} * costOfRow(plan, log2_lanes, traits);
     if (best_rows == 0 || cost * best_rows < best_cost * rows) {
@@ -184,9 +187,9 @@ inline int chooseLanes(RowPlan& plan, int fewest, int most, const RowTraits& tra
 
 // The rows of a tile in which each thread takes several at once, in about full rounds; none if too few fit.
 inline int thinRows(const RowPlan& plan, int fewest, int liked, const RowTraits& traits) {
-  if (plan.log2_lanes > 0 || plan.by_runs) return 0;
-  const int round = kThinRowsAtOnce << traits.log2_threads;
-  const auto fitting = static_cast<int>(rowsFitting(plan, traits, kLargestTileBytes));
+  if (plan.log2_lanes > 0 || plan.by_packets) return 0;
+  const int round = RowPolicy::kThinRowsAtOnce << traits.log2_threads;
+  const auto fitting = static_cast<int>(rowsFitting(plan, traits, RowPolicy::kLargestTileBytes));
   int rows = (liked + round / 2) & -round;
   rows = larger(rows > fitting ? rows - round : rows, fewest);
   if (rows >= plan.shape.stride) rows -= rows % static_cast<int>(plan.shape.stride);
@@ -202,7 +205,7 @@ inline void orderRows(RowPlan& plan, int rows, const RowTraits& traits) {
     plan.bytes_of_turn = bytesOfTurn(plan, plan.rows_at_once, traits);
   };
   takeAtOnce(order.slotsFor(rows));
-  if (traits.run * 4 == kWideBytes && plan.shape.stride >= kFewestColumnsToReorder &&
+  if (traits.packet * 4 == kWideBytes && plan.shape.stride >= RowPolicy::kFewestColumnsToReorder &&
       order.slotsFor(rows) <= roundUp(rows, per_round) && !plan.isLarge()) {
     plan.order = order;
   } else {
@@ -214,15 +217,16 @@ inline void orderRows(RowPlan& plan, int rows, const RowTraits& traits) {
 
 // There is none if the rows do not fit.
 EIGEN_GPU_SHARED inline std::optional<RowPlan> planRowTiles(const RowShape& shape, const RowTraits& traits,
-                                                            const CardLimits& card) {
-  if (shape.length > Index{larger(kLargestTileBytes, traits.large_tile_bytes)} * traits.most_blocks)
+                                                            const DeviceLimits& limits) {
+  if (shape.length > Index{larger(RowPolicy::kLargestTileBytes, traits.large_tile_bytes)} * traits.most_blocks)
     return std::nullopt;
   RowPlan plan;
   plan.shape = shape;
-  plan.partial_bytes = traits.partial_bytes;
+  plan.accumulator_bytes = traits.accumulator_bytes;
   plan.groups = shape.rows / shape.stride;
-  plan.by_runs = shape.stride == 1 && traits.run > 1 &&
-                 (shape.length % traits.run == 0 || shape.length >= Index{kFewestRaggedRunsPerFusedRow} * traits.run);
+  plan.by_packets = shape.stride == 1 && traits.packet > 1 &&
+                    (shape.length % traits.packet == 0 ||
+                     shape.length >= Index{RowPolicy::kFewestUnalignedPacketsPerFusedRow} * traits.packet);
   auto rows = static_cast<int>(row_plan::chooseCluster(plan, traits));
   if (rows == 0) rows = static_cast<int>(row_plan::chooseLargeTile(plan, traits));
   if (rows == 0) return std::nullopt;
@@ -230,7 +234,7 @@ EIGEN_GPU_SHARED inline std::optional<RowPlan> planRowTiles(const RowShape& shap
     plan.log2_lanes = row_plan::log2LanesForOneRound(rows, traits);
   } else {
     const Index liked = smaller(row_plan::rowsFitting(plan, traits, traits.costs.tile_bytes),
-                                divideUp(shape.rows, card.multiprocessors));
+                                divideUp(shape.rows, limits.multiprocessors));
     const int most = larger(rows, static_cast<int>(liked));
     const int best_rows = row_plan::chooseLanes(plan, rows, most, traits);
     const int thin_rows = row_plan::thinRows(plan, rows, most, traits);
@@ -241,16 +245,17 @@ EIGEN_GPU_SHARED inline std::optional<RowPlan> planRowTiles(const RowShape& shap
   const auto width = static_cast<int>(smaller<Index>(rows, shape.stride));
   plan.groups_per_tile = rows / width;
   const int lines = plan.groups_per_tile * plan.segment;
-  const int pitch = pitchOfTile(shape.stride, width, traits.run, shape.stride > 1);
-  plan.layout = layOutTile(shape.stride, lines, width, pitch, traits.run, 1 << traits.log2_threads, traits.may_overlap);
+  const int pitch = pitchOfTile(shape.stride, width, traits.packet, shape.stride > 1);
+  plan.layout =
+      layOutTile(shape.stride, lines, width, pitch, traits.packet, 1 << traits.log2_threads, traits.may_overlap);
   plan.tiles_across = FastDivisor(plan.layout.tilesAcross());
   plan.tiles = divideUp(plan.groups, plan.groups_per_tile) * plan.tiles_across.divisor() << plan.log2_cluster;
-  plan.places = static_cast<int>(roundUp(plan.layout.placesFor(lines, traits.run), kWideBytes));
+  plan.places = static_cast<int>(roundUp(plan.layout.placesFor(lines, traits.packet), kWideBytes));
   plan.tile_bytes = plan.places * traits.place_bytes;
   row_plan::orderRows(plan, rows, traits);
-  const Index distance = Index{card.multiprocessors} * kPrefetchedBytes / traits.place_bytes;
+  const Index distance = Index{limits.multiprocessors} * kPrefetchedBytes / traits.place_bytes;
   const Index together = plan.groups_per_tile * shape.length * shape.stride;
-  if (plan.layout.flat || together <= kMostPrefetchDistancesAcross * distance) {
+  if (plan.layout.flat || together <= RowPolicy::kMostPrefetchDistancesAcross * distance) {
     plan.prefetch_ahead = distance + (plan.layout.flat ? 0 : together);
     plan.prefetch_share = static_cast<int>(divideUp(together, plan.tiles_across.divisor() << plan.log2_cluster));
   }
@@ -259,12 +264,9 @@ EIGEN_GPU_SHARED inline std::optional<RowPlan> planRowTiles(const RowShape& shap
 
 template <typename Log>
 void logRowPlan(Log& log, const char* what, const RowPlan& plan) {
-  log.log(what, {{plan.shape.length, "long"},
-                 {plan.shape.stride, "apart"},
-                 {plan.groups_per_tile * plan.layout.width.divisor(), "rows to a tile"},
-                 {1 << plan.log2_lanes, "threads to a row"},
-                 {1 << plan.log2_cluster, "blocks to a cluster"},
-                 {plan.tiles, "blocks"}});
+  log.log(what, plan.shape.length, "long", plan.shape.stride, "apart",
+          plan.groups_per_tile * plan.layout.width.divisor(), "rows to a tile", 1 << plan.log2_lanes,
+          "threads to a row", 1 << plan.log2_cluster, "blocks to a cluster", plan.tiles, "blocks");
 }
 
 }  // namespace Eigen::internal::gpu

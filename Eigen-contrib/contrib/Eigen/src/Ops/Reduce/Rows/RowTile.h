@@ -46,15 +46,16 @@ struct RowTile {
   int cluster_turn = 0;  // goes on from the block's last tile
 };
 
-// Runs that also say where they lie in the tile. The two parts of that stay apart, so that a loop can step one of them.
-template <typename Runs>
-struct HeldRuns : Runs {
+// Packets that also say where they lie in the tile. The two parts of that stay apart, so that a loop can step one of
+// them.
+template <typename Packets>
+struct HeldPackets : Packets {
   template <typename T>
   EIGEN_GPU_DEVICE T* within(T* array, int u) const {
     return array + places[u] + shift;
   }
 
-  Pack<int, Runs::kCount> places;
+  Pack<int, Packets::kCount> places;
   int shift;
 };
 
@@ -65,12 +66,13 @@ struct HeldLoader {
   static constexpr std::size_t kWidest = larger(Source::kWidest, sizeof(Scalar));
   static constexpr int kStreams = 0;
 
-  template <int N, typename Runs>
-  EIGEN_GPU_DEVICE auto fetch(const HeldRuns<Runs>& runs) const {
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE auto fetch(const HeldPackets<Packets>& packets) const {
     const Scalar* array = static_cast<const Scalar*>(dynamicShared()) + origin;
-    Pack<Pack<Scalar, N>, Runs::kCount> values;
-    forEachConstant<Runs::kCount>(
-        [&](int u) { values[u] = loadAlignedRun(*reinterpret_cast<const Pack<Scalar, N>*>(runs.within(array, u))); });
+    Pack<Pack<Scalar, N>, Packets::kCount> values;
+    forEachConstant<Packets::kCount>([&](int u) {
+      values[u] = loadAlignedPacket(*reinterpret_cast<const Pack<Scalar, N>*>(packets.within(array, u)));
+    });
     return values;
   }
 

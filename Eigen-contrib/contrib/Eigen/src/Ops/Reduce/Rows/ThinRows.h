@@ -27,37 +27,37 @@ struct ThinRows {
 
   EIGEN_GPU_DEVICE bool holdsForAny(bool condition) const { return condition; }
 
-  // Calls `use(an element of each row, their runs, their position)`, in ascending order. Without `Repeats`, rows past
-  // the end compute nothing, so that an assertion counts each element once.
+  // Calls `use(an element of each row, their packets, their position)`, in ascending order. Without `Repeats`, rows
+  // past the end compute nothing, so that an assertion counts each element once.
   template <bool Repeats = true, typename Input, typename Use>
   EIGEN_GPU_DEVICE void visit(const Input& input, const Use& use) const {
     EIGEN_GPU_NO_UNROLL
     for (int position = 0; position < plan.segment; ++position) {
-      HeldRuns<ScatteredRuns<Rows>> runs;
-      runs.count = Rows;
-      runs.shift = position * plan.layout.pitch;
+      HeldPackets<ScatteredPackets<Rows>> packets;
+      packets.count = Rows;
+      packets.shift = position * plan.layout.pitch;
       forEachConstant<Rows>([&](int u) {
-        runs.positions[u] = starts[u].index + position * plan.shape.stride;
-        runs.places[u] = starts[u].place;
+        packets.positions[u] = starts[u].index + position * plan.shape.stride;
+        packets.places[u] = starts[u].place;
       });
-      const auto fetched = input.template fetch<1>(runs);
+      const auto fetched = input.template fetch<1>(packets);
       Pack<typename Input::Scalar, Rows> values;
       forEachConstant<Rows>([&](int u) { values[u] = Repeats || finishes(u) ? input.get(fetched, u, 0) : values[0]; });
-      use(values, runs, position);
+      use(values, packets, position);
     }
   }
 
   template <typename Input, typename T>
   EIGEN_GPU_DEVICE void write(const Input& input, T* array) const {
-    visit(input, [&](const auto& values, const auto& runs, int /*position*/) {
-      forEachConstant<Rows>([&](int u) { *runs.within(array, u) = values[u]; });
+    visit(input, [&](const auto& values, const auto& packets, int /*position*/) {
+      forEachConstant<Rows>([&](int u) { *packets.within(array, u) = values[u]; });
     });
   }
 
   template <bool ForAllLanes, typename Input, typename Reducer>
-  EIGEN_GPU_DEVICE Pack<typename Reducer::Partial, Rows> fold(const Input& input, const Reducer& reducer) const {
+  EIGEN_GPU_DEVICE Pack<typename Reducer::Accumulator, Rows> reduce(const Input& input, const Reducer& reducer) const {
     auto totals = identities(reducer, std::make_integer_sequence<int, Rows>());
-    visit<ForAllLanes>(input, [&](const auto& values, const auto& /*runs*/, int position) {
+    visit<ForAllLanes>(input, [&](const auto& values, const auto& /*packets*/, int position) {
       forEachConstant<Rows>([&](int u) { reducer.add(totals[u], values[u], position); });
     });
     return totals;

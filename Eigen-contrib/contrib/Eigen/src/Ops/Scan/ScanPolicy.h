@@ -1,0 +1,48 @@
+// The constants that a scan is planned by, chosen on an H100.
+#pragma once
+
+#include "../../Kernels/DeviceLimits.h"
+
+namespace Eigen::internal::gpu {
+
+struct ScanPolicy {
+  // Packets that each thread copies to a scan's tile. A tile waits for those before it, so it must be large to pay for
+  // that.
+  static constexpr int kPacketsPerThread = 10;
+  static constexpr int kSharedBytes = 44 << 10;  // with its partial results: five such blocks share a multiprocessor
+
+  // A scan's tile has few enough columns that it is tall and publishes little. It has twice as many, up to the second,
+  // where the third such tiles still lie side by side, so that few of a chain's are in flight at once.
+  static constexpr int kTileColumns = 32;
+  static constexpr int kMostChainedColumns = 128;
+  static constexpr int kTilesAcrossToWiden = 64;
+
+  // One that holds whole groups publishes nothing, and has lines of up to this many bytes.
+  static constexpr int kWidestLineBytes = 512;
+
+  // Lines of up to this many columns, and no more bytes than an unaligned tile's, are not cut at all. Nor are unaligned
+  // lines of up to so many bytes, whose tiles would overlap.
+  static constexpr int kLongestWholeLine = 64;
+  static constexpr int kWholeUnalignedLineBytes = 320;
+
+  // A narrower tree has so many levels that tiles wait for the higher ones.
+  static constexpr int kLog2SmallestRadix = 4;
+
+  // In a wider one, merging a node's children takes longer than waiting for another level.
+  static constexpr int kLog2LargestRadix = 6;
+
+  // A lane waits for a batch of siblings: a large one where lanes are few, and otherwise one that is quick to poll.
+  static constexpr int kLog2SmallestBatch = 1;
+  static constexpr int kLog2LargestBatch = 3;
+
+  // A misaligned packet is stored element by element. Longer ones are slower than single columns.
+  static constexpr int kLongestMisalignedPacketToStore = 4;
+  static constexpr int kColumnLoadsInFlight = 8;
+
+  // One thread scans each packet of columns if they are no longer than this, and such threads fill one part in so many
+  // of the GPU.
+  static constexpr Index kLongestLineScan = 40;
+  static constexpr int kDevicePartsForLineScans = 6;
+};
+
+}  // namespace Eigen::internal::gpu
