@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: second-hipcc.sh FOLDER
-# Puts together FOLDER/bin/hipcc, a compiler for the cards that Debian's stable hipcc is too old for: conda-forge's clang,
+# Puts together FOLDER/bin/hipcc, a compiler for the GPUs that Debian's stable hipcc is too old for: conda-forge's clang,
 # device libraries and runtime, with the headers of ROCm 6 from later Debian releases. It needs no root.
 set -euo pipefail
 
