@@ -22,7 +22,7 @@ write_basic_package_version_file("${generated}/EigenContribConfigVersion.cmake"
 install(DIRECTORY Eigen-contrib/contrib Eigen-contrib/compat DESTINATION "${headers}")
 install(DIRECTORY Eigen-contrib/emulator DESTINATION "${data}")
 install(FILES "${generated}/EigenContribConfig.cmake" "${generated}/EigenContribConfigVersion.cmake"
-  cmake/CudaAsCxx.cmake cmake/Eigen.cmake cmake/Nccl.cmake cmake/Targets.cmake cmake/Toolkit.cmake
+  cmake/Backtrace.cmake cmake/CudaAsCxx.cmake cmake/Eigen.cmake cmake/Nccl.cmake cmake/Targets.cmake cmake/Toolkit.cmake
   DESTINATION "${data}/cmake")
 install(FILES LICENSE README.md CHANGELOG.md CONTRIBUTING.md DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/eigen-contrib")
 install(DIRECTORY doc DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/eigen-contrib" REGEX "Doxyfile|\\.dox$" EXCLUDE)

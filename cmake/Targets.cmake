@@ -19,6 +19,7 @@ target_include_directories(eigen_contrib_headers INTERFACE "${eigen_contrib_head
 target_compile_features(eigen_contrib_headers INTERFACE cxx_std_17)
 find_package(Threads REQUIRED)
 target_link_libraries(eigen_contrib_headers INTERFACE Eigen3::Eigen Threads::Threads ${CMAKE_DL_LIBS})
+include("${CMAKE_CURRENT_LIST_DIR}/Backtrace.cmake")
 
 _eigen_contrib_add_interface(eigen_contrib_tensor)
 add_library(EigenContrib::Tensor ALIAS eigen_contrib_tensor)

@@ -9,7 +9,7 @@ target_link_libraries(eigen_contrib_idx PUBLIC eigen_contrib_flags PRIVATE ZLIB:
 add_executable(nearest_mean nearest_mean/main.cu)
 target_link_libraries(nearest_mean PRIVATE eigen_contrib_program eigen_contrib_idx)
 
-foreach(example first_program replay_steps row_distances normalise_rows handle_errors override_check)
+foreach(example first_program replay_steps row_distances normalise_rows handle_errors override_check find_a_fault)
   add_executable(${example} ${example}.cu)
   target_link_libraries(${example} PRIVATE eigen_contrib_program)
 endforeach()

@@ -108,7 +108,8 @@ target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
 add_test_program(fusion debug Ops/Reduce/FusionTest.cu)
 add_test_program(schedules debug Lowering/ScheduleTest.cu Ops/TieTest.cu)
 add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/ReferenceTest.cu)
-add_test_program(profiler debug Lowering/ProfilerTest.cu)
+add_test_program(profiler debug Diagnosis/RangeAndLogTest.cu Diagnosis/FirstNanTest.cu Diagnosis/ProfileTest.cu)
+add_subdirectory(Diagnosis)
 add_test_program(functors debug Lowering/FunctorTest.cu)
 add_test_program(edge_values debug Lowering/IntegerFunctorTest.cu Lowering/ComplexRangeTest.cu
   Lowering/SpecialFunctorTest.cu Lowering/MaskTest.cu)
@@ -194,7 +195,7 @@ endfunction()
 
 if(NOT eigen_contrib_backend STREQUAL "emulator")
   spare_without_gpu(override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
-    second_eigen profiler ranges)
+    second_eigen profiler ranges places find_a_fault)
 
   add_test(NAME no_gpu_is_one_report COMMAND override_release --gtest_filter=NoGpuDeathTest.*)
   set_tests_properties(no_gpu_is_one_report PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "PASSED  . 1 test")

@@ -1,4 +1,4 @@
-#include <test/support/SmallCard.h>
+#include <test/support/SmallGpu.h>
 #include <test/support/Tensors.h>
 
 #include <future>

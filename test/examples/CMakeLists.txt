@@ -10,6 +10,17 @@ if(EIGEN_CONTRIB_BUILD_EXAMPLES)
   expect_output(example_normalise_rows "^0.44039[89] at 1, 0.44039[89] at 0\n$" normalise_rows)
   expect_output(example_handle_errors "\\(3\\) and \\(2\\).*value = -inf.*i = 3, size = 3" handle_errors)
   expect_output(example_override_check "TensorDeviceGpu.h:[0-9]+: gpuMemsetAsync" override_check)
+  file(READ "${PROJECT_SOURCE_DIR}/examples/find_a_fault.cu" text)
+  string(REGEX REPLACE "\\.log\\(\\).*" "" text "${text}")
+  string(REGEX REPLACE "[^\n]" "" text "${text}\n")
+  string(LENGTH "${text}" line_of_log)
+  set(checked "${CMAKE_COMMAND}" -E env EIGEN_GPU_CHECK_FINITE=1 $<TARGET_FILE:find_a_fault> 1 4 8)
+  expect_output(example_find_no_fault "^[0-9.]+ us a step\n$" ${checked})
+  foreach(mode plain graph)
+    expect_output(example_find_a_fault_${mode}
+      "^Eigen GPU error: value is not finite: nan [^\n]*\n  in [^\n]*find_a_fault.cu:${line_of_log}, in step\n.*inputs were finite"
+      ${checked} faulty ${mode})
+  endforeach()
   if(eigen_contrib_backend STREQUAL "emulator")
     expect_output(example_sharded_mean "^mean 7, largest in row 14\n15 rows on 3 GPUs; sum of squares 2030, right"
       "${CMAKE_COMMAND}" -E env EIGEN_GPU_EMULATOR_DEVICES=3 $<TARGET_FILE:sharded_mean>)

@@ -175,6 +175,7 @@ TEST_F(PublicNames, OfErrors) {
   Eigen::GpuError error;
   EXPECT_EQ(error.kind(), Kind::None);
   const Eigen::GpuErrorHandler before = Eigen::setGpuErrorHandler([&](const Eigen::GpuError& seen) { error = seen; });
+  const contrib::GpuScope scope("layer 3");
   const bool launched = LAUNCH_GPU_KERNEL((check<int, 5>), 1, dim3(1), sizeof(int), gpu, 6);
   gpu.synchronize();
   Eigen::setGpuErrorHandler(before);
@@ -193,6 +194,10 @@ TEST_F(PublicNames, OfErrors) {
   EXPECT_THAT(error.file(), HasSubstr("PublicNamesTest.cu"));
   EXPECT_THAT(error.launchFile(), HasSubstr("PublicNamesTest.cu"));
   EXPECT_LT(error.line(), error.launchLine());
+  EXPECT_EQ(error.userFile(), error.launchFile());
+  EXPECT_EQ(error.userLine(), error.launchLine());
+  EXPECT_EQ(error.userFunction(), "TestBody");
+  EXPECT_EQ(error.scope(), "layer 3");
   EXPECT_EQ(error.grid().x * error.block().x, 1U);
   EXPECT_EQ(error.blockIndex().x + error.threadIndex().x, 0U);
   StaticAssertTypeEq<decltype(error.sharedBytes()), std::size_t>();

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "SmallCard.h"
+#include "SmallGpu.h"
 #include "Tensors.h"
 
 namespace test {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
@@ -247,6 +248,9 @@ cudaError_t runGrid(const Grid& grid, int lanes, std::uint64_t order_seed) {
 }
 
 bool insideKernel() { return inside_kernel; }
+std::uint64_t nanoseconds() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 int laneIndex() { return Multiprocessor::instance().lane(); }
 void* dynamicShared() { return Multiprocessor::instance().dynamicShared(); }
 std::size_t dynamicSharedBytes() { return Multiprocessor::instance().dynamicSharedBytes(); }

@@ -40,6 +40,7 @@ struct Exchange {
 Exchange exchange(std::uint64_t mask, std::uint64_t value, int source_lane);
 
 int laneIndex();
+std::uint64_t nanoseconds();
 
 }  // namespace Eigen::internal::emulator
 #pragma GCC visibility pop

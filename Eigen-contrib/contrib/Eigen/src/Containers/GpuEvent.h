@@ -35,7 +35,8 @@ namespace contrib {
 class GpuEvent {
  public:
   /// Marks the end of the work queued on `device` so far, in place of any earlier mark.
-  void record(const GpuDevice& device) {
+  void record(const GpuDevice& device, internal::gpu::Caller caller = internal::gpu::Caller()) {
+    const internal::gpu::InStatement statement(caller);
     recorded_ = false;
     recorded_ = internal::gpu::onStreamOf(device, [&](internal::gpu::Context& context) {
       if (event_ == nullptr || &context != context_) {  // an event belongs to one context
@@ -51,7 +52,8 @@ class GpuEvent {
   }
 
   /// Work queued on `device` from now on starts after the mark. The host does not wait.
-  void enqueueWait(const GpuDevice& device) const {
+  void enqueueWait(const GpuDevice& device, internal::gpu::Caller caller = internal::gpu::Caller()) const {
+    const internal::gpu::InStatement statement(caller);
     using namespace internal::gpu;
     if (isRecorded() && onStreamOf(device, [&](Context&) { return queueWait(event(), device.stream()); })) {
       bindingOf(interfaceOf(device))->follow(binding_);
@@ -59,12 +61,14 @@ class GpuEvent {
   }
 
   /// Waits on the host for the mark.
-  void synchronize() const {
+  void synchronize(internal::gpu::Caller caller = internal::gpu::Caller()) const {
+    const internal::gpu::InStatement statement(caller);
     if (isRecorded() && internal::gpu::awaitEvent(event())) reportAssertions();
   }
 
   /// Whether the mark has been reached. Does not wait.
-  bool ready() const {
+  bool ready(internal::gpu::Caller caller = internal::gpu::Caller()) const {
+    const internal::gpu::InStatement statement(caller);
     if (isRecorded() && !internal::gpu::isReached(event())) return false;
     reportAssertions();
     return true;
@@ -72,7 +76,8 @@ class GpuEvent {
 
   /// The time from `start` to this mark. Waits for both events, which are on one GPU. NaN after a failure, which has
   /// been reported.
-  float millisecondsSince(const GpuEvent& start) const {
+  float millisecondsSince(const GpuEvent& start, internal::gpu::Caller caller = internal::gpu::Caller()) const {
+    const internal::gpu::InStatement statement(caller);
     using internal::gpu::reportViolation;
     float time = 0;
     const bool measured =

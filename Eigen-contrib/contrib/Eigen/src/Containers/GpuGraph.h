@@ -54,6 +54,7 @@ class CapturedWork {
       return false;
     }
     uses_ = capture.takeUses();
+    suspects_ = std::move(capture.suspects);
     return instantiate(graph);
   }
 
@@ -67,6 +68,7 @@ class CapturedWork {
         return false;
       }
       noteWritesSeen();
+      for (const Launched& launch : suspects_) launchLog().suspect(launch);
       return true;
     });
   }
@@ -109,6 +111,7 @@ class CapturedWork {
   DeviceHandle device_;
   std::shared_ptr<StreamMark> mark_;
   std::vector<CapturedUse> uses_;
+  std::vector<Launched> suspects_;
   std::map<const Storage*, std::uint64_t> writes_seen_;  // of the memory that was left behind, by the last replay
   Handle<gpuGraphExec_t, destroyExecutable> executable_;
 };
@@ -126,14 +129,19 @@ class GpuGraph {
   /// Calls `work()` once; what that queues on `device` is captured, and does not run. If any of it fails or throws, the
   /// graph is empty and the device works as before.
   template <typename Work>
-  GpuGraph(const GpuDevice& device, Work&& work) {
+  GpuGraph(const GpuDevice& device, Work&& work, internal::gpu::Caller caller = internal::gpu::Caller()) {
+    const internal::gpu::InStatement statement(caller);
     using namespace internal::gpu;
     if (explicitStream(device.stream()) == gpuStreamDefault) {
       reportViolation("the default stream cannot be captured in a GpuGraph: give the device a GpuStream");
       return;
     }
     auto captured = std::make_unique<CapturedWork>(device);
-    if (captured->capture([&] { std::forward<Work>(work)(); })) work_ = std::move(captured);
+    const auto queue = [&] {
+      const InStatement its_own(Caller{nullptr});
+      std::forward<Work>(work)();
+    };
+    if (captured->capture(queue)) work_ = std::move(captured);
   }
 
   /// Leaves `other` empty.
@@ -146,7 +154,8 @@ class GpuGraph {
   explicit operator bool() const { return work_ != nullptr; }
 
   /// Queues the work on the device that it was captured from, and does not wait.
-  void replay() const {
+  void replay(internal::gpu::Caller caller = internal::gpu::Caller()) const {
+    const internal::gpu::InStatement statement(caller);
     if (work_ != nullptr) return work_->replay();
     internal::gpu::reportViolation("an empty GpuGraph is replayed: its capture failed, or it has been moved from");
   }

@@ -52,9 +52,10 @@ namespace contrib {
 class GpuStream : private internal::gpu::OwnedStream, public GpuStreamDevice {
  public:
   /// On the current GPU. If no stream can be created, which is reported, it stands for the default stream.
-  GpuStream() : GpuStream(-1) {}
+  GpuStream(internal::gpu::Caller caller = internal::gpu::Caller()) : GpuStream(-1, caller) {}
   /// The same, on GPU number `device`.
-  explicit GpuStream(int device) : GpuStreamDevice(&shared_stream->handle, device) { createStreamFor(*this); }
+  explicit GpuStream(int device, internal::gpu::Caller caller = internal::gpu::Caller())
+      : GpuStream(internal::gpu::InStatement(caller), device) {}
 
   GpuStream(const GpuStream&) = delete;
   GpuStream& operator=(const GpuStream&) = delete;
@@ -64,6 +65,12 @@ class GpuStream : private internal::gpu::OwnedStream, public GpuStreamDevice {
     if (!shared_stream->heir) return;
     if (shared_stream.use_count() > 1) internal::gpu::withoutThrowing([&] { GpuDevice(this).synchronize(); });
     internal::gpu::bindingOf(*this)->source = &*shared_stream->heir;
+  }
+
+ private:
+  GpuStream(const internal::gpu::InStatement& /*statement*/, int device)
+      : GpuStreamDevice(&shared_stream->handle, device) {
+    createStreamFor(*this);
   }
 };
 

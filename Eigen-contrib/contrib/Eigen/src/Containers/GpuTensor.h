@@ -15,6 +15,26 @@ TensorMemory& memoryOf(const Owner& tensor) {
   return *tensor.state_.get();
 }
 
+// `Sign` is that of a compound assignment, or '='.
+template <char Sign>
+struct AssignToOwner {
+  template <typename Owner, typename Right>
+  static void apply(Owner& left, const Right& right) {
+    if constexpr (Sign == '+') left.assign(left + right);
+    if constexpr (Sign == '-') left.assign(left - right);
+    if constexpr (Sign == '*') left.assign(left * right);
+    if constexpr (Sign == '/') left.assign(left / right);
+  }
+};
+
+template <>
+struct AssignToOwner<'='> {
+  template <typename Owner, typename Right>
+  static auto apply(Owner& left, const Right& right) -> decltype(left.assign(right)) {
+    left.assign(right);
+  }
+};
+
 }  // namespace Eigen::internal::gpu
 
 namespace Eigen::contrib {
@@ -26,6 +46,12 @@ namespace Eigen::contrib {
 template <typename T, int Rank, int Order>
 class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   static_assert(Order == ColMajor || Order == RowMajor, "The layout of a GpuTensor is ColMajor or RowMajor.");
+
+  using Caller = internal::gpu::Caller;
+  using InStatement = internal::gpu::InStatement;
+  using DeviceArgument = internal::gpu::Placed<const GpuDevice&>;
+  template <char Sign>
+  using Right = internal::gpu::RightSide<internal::gpu::AssignToOwner<Sign>, GpuTensor>;
 
  public:
   /// The Tensor of the same type on the host.
@@ -57,22 +83,25 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   static constexpr int Layout = Order;
 
   /// Without extents it is empty, or at rank 0 has its one element. Elements are not initialised.
-  explicit GpuTensor(const GpuDevice& device) : state_(emptyState(device)) { resize(dimensions()); }
+  explicit GpuTensor(const DeviceArgument& device) : state_(emptyState(device.value)) {
+    resize(dimensions(), device.caller);
+  }
   /// Of this shape, not initialised.
-  GpuTensor(const GpuDevice& device, const array<Index, Rank>& dimensions) : state_(emptyState(device)) {
-    resize(dimensions);
+  GpuTensor(const DeviceArgument& device, const array<Index, Rank>& dimensions) : state_(emptyState(device.value)) {
+    resize(dimensions, device.caller);
   }
   /// Of these extents, not initialised.
   template <typename... Extents>
-  GpuTensor(const GpuDevice& device, Index first, Extents... others) : state_(emptyState(device)) {
-    resize(first, others...);
+  GpuTensor(const DeviceArgument& device, Index first, Extents... others) : state_(emptyState(device.value)) {
+    resize(internal::gpu::Placed<Index>(first, device.caller), others...);
   }
 
   /// Takes the shape and the elements of a Tensor on the host, or of an expression on the device.
   template <typename Derived>
-  GpuTensor(const GpuDevice& device, const TensorBase<Derived, ReadOnlyAccessors>& source)
-      : state_(emptyState(device)) {
-    *this = static_cast<const Derived&>(source);
+  GpuTensor(const DeviceArgument& device, const TensorBase<Derived, ReadOnlyAccessors>& source)
+      : state_(emptyState(device.value)) {
+    const InStatement statement(device.caller);
+    assign(static_cast<const Derived&>(source));
   }
 
   /// A copy is asked for by name: GpuTensor(device, other).
@@ -84,60 +113,39 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   ~GpuTensor() = default;
 
   /// The same. Takes the other's device too.
-  GpuTensor& operator=(GpuTensor&& other) noexcept {
+  GpuTensor& operator=(GpuTensor&& other) & noexcept {
     state_->take(*other.state_.get());
     state_->dimensions = std::exchange(other.state_->dimensions, Dimensions());
     return *this;
   }
 
-  /// Copies the shape and the elements. The memory stays where it is unless the number of elements changes.
-  GpuTensor& operator=(const GpuTensor& other) {
-    if (this != &other) evaluate(other);
-    return *this;
-  }
-  /// The same for an expression, which may mention this tensor.
-  template <typename Derived>
-  GpuTensor& operator=(const TensorBase<Derived, ReadOnlyAccessors>& expression) {
-    evaluate(static_cast<const Derived&>(expression));
-    return *this;
-  }
-  /// The same for a tensor on the host. Waits for the copy.
-  GpuTensor& operator=(const HostTensor& host) {
-    replace(internal::gpu::toShape<Rank>(host.dimensions()), [&](const GpuDevice& gpu, void* target) {
-      const auto copy = [&] { gpu.memcpyHostToDevice(target, host.data(), bytesOf(host.size())); };
-      return host.size() == 0 || internal::gpu::copyAndWait(gpu, copy);
-    });
-    return *this;
-  }
+  /// Copies the shape and the elements of another GpuTensor, of an expression, which may mention this tensor, or of a
+  /// Tensor on the host, for which it waits. The memory stays where it is unless the number of elements changes.
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): it returns *this
+  GpuTensor& operator=(const Right<'='>& right) & { return right.applyTo(*this); }
+  // Keeps the compiler from declaring one that would come before the above.
+  GpuTensor& operator=(const GpuTensor&) && = delete;
 
   /// Adds a tensor or a scalar, on the device. Eigen's own compound assignments would run on the CPU.
-  template <typename Other>
-  GpuTensor& operator+=(const Other& other) {
-    return *this = *this + other;
-  }
+  GpuTensor& operator+=(const Right<'+'>& right) { return right.applyTo(*this); }
   /// Subtracts one.
-  template <typename Other>
-  GpuTensor& operator-=(const Other& other) {
-    return *this = *this - other;
-  }
+  GpuTensor& operator-=(const Right<'-'>& right) { return right.applyTo(*this); }
   /// Multiplies by one.
-  template <typename Other>
-  GpuTensor& operator*=(const Other& other) {
-    return *this = *this * other;
-  }
+  GpuTensor& operator*=(const Right<'*'>& right) { return right.applyTo(*this); }
   /// Divides by one.
-  template <typename Other>
-  GpuTensor& operator/=(const Other& other) {
-    return *this = *this / other;
-  }
+  GpuTensor& operator/=(const Right<'/'>& right) { return right.applyTo(*this); }
   /// Sets every element to `value`.
-  GpuTensor& setConstant(const T& value) { return *this = this->constant(value); }
+  GpuTensor& setConstant(const T& value, Caller caller = Caller()) {
+    return *this = Right<'='>(this->constant(value), caller);
+  }
   /// Sets every element to zero.
-  GpuTensor& setZero() { return setConstant(T(0)); }
+  GpuTensor& setZero(Caller caller = Caller()) { return setConstant(T(0), caller); }
   /// Draws every element, as `random()` does.
-  GpuTensor& setRandom() { return *this = this->random(); }
+  GpuTensor& setRandom(Caller caller = Caller()) { return *this = Right<'='>(this->random(), caller); }
   /// Sets the elements from nested lists. Elements that the lists leave out are zero.
-  GpuTensor& setValues(const typename internal::Initializer<HostTensor, Rank>::InitList& values) {
+  GpuTensor& setValues(const typename internal::Initializer<HostTensor, Rank>::InitList& values,
+                       Caller caller = Caller()) {
+    const InStatement statement(caller);
     if (!fits<0>(values)) return *this;
     HostTensor host(dimensions());
 #if !EIGEN_GPU_DEVICE_PASS  // where nvcc would warn of the host calls in Eigen's CPU code
@@ -147,17 +155,21 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   }
 
   /// Gives it this shape. The elements are kept only if their number is.
-  void resize(const array<Index, Rank>& dimensions) { replace(internal::gpu::toShape<Rank>(dimensions), nullptr); }
+  void resize(const array<Index, Rank>& dimensions, Caller caller = Caller()) {
+    const InStatement statement(caller);
+    replace(internal::gpu::toShape<Rank>(dimensions), nullptr);
+  }
   /// The same, with an extent for each axis.
   template <typename... Extents>
-  void resize(Index first, Extents... others) {
+  void resize(internal::gpu::Placed<Index> first, Extents... others) {
     static_assert(sizeof...(Extents) + 1 == Rank, "A GpuTensor takes one extent for each axis.");
-    resize(array<Index, Rank>{{first, static_cast<Index>(others)...}});
+    resize(array<Index, Rank>{{first.value, static_cast<Index>(others)...}}, first.caller);
   }
 
   /// A copy on the host. Waits, so failed assertions surface here. After a failed copy the result is empty, or at rank
   /// 0 is zero.
-  HostTensor toHost() const {
+  HostTensor toHost(Caller caller = Caller()) const {
+    const InStatement statement(caller);
     HostTensor host(dimensions());
     const GpuDevice* gpu = state_->workDevice();
     const auto copy = [&] {
@@ -172,11 +184,13 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
 
   /// Queues a copy from a buffer that has size() elements, in this tensor's layout. It does not wait, and can be
   /// captured.
-  void copyFromAsync(const PinnedBuffer<T>& buffer) {
+  void copyFromAsync(const PinnedBuffer<T>& buffer, Caller caller = Caller()) {
+    const InStatement statement(caller);
     if (const GpuDevice* gpu = deviceFor(buffer)) gpu->memcpyHostToDevice(data(), buffer.data(), bytesOf(size()));
   }
   /// The same, to the buffer.
-  void copyToAsync(PinnedBuffer<T>& buffer) const {
+  void copyToAsync(PinnedBuffer<T>& buffer, Caller caller = Caller()) const {
+    const InStatement statement(caller);
     if (const GpuDevice* gpu = deviceFor(buffer)) gpu->memcpyDeviceToHost(buffer.data(), data(), bytesOf(size()));
   }
 
@@ -237,6 +251,23 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
 
   template <typename Owner>
   friend internal::gpu::TensorMemory& internal::gpu::memoryOf(const Owner& tensor);
+
+  template <char>
+  friend struct internal::gpu::AssignToOwner;
+
+  void assign(const GpuTensor& other) {
+    if (this != &other) evaluate(other);
+  }
+  template <typename Derived>
+  void assign(const TensorBase<Derived, ReadOnlyAccessors>& expression) {
+    evaluate(static_cast<const Derived&>(expression));
+  }
+  void assign(const HostTensor& host) {
+    replace(internal::gpu::toShape<Rank>(host.dimensions()), [&](const GpuDevice& gpu, void* target) {
+      const auto copy = [&] { gpu.memcpyHostToDevice(target, host.data(), bytesOf(host.size())); };
+      return host.size() == 0 || internal::gpu::copyAndWait(gpu, copy);
+    });
+  }
 
   static std::size_t bytesOf(Index count) { return static_cast<std::size_t>(count) * sizeof(T); }
 

@@ -35,7 +35,8 @@ class PinnedBuffer {
   PinnedBuffer() = default;
 
   /// `size` elements, not initialised. It is empty after a failure, which has been reported.
-  explicit PinnedBuffer(std::ptrdiff_t size) {
+  explicit PinnedBuffer(std::ptrdiff_t size, internal::gpu::Caller caller = internal::gpu::Caller()) {
+    const internal::gpu::InStatement statement(caller);
     using namespace internal::gpu;
     if (size < 0 || size > PTRDIFF_MAX / static_cast<std::ptrdiff_t>(sizeof(T))) {
       reportViolation("a PinnedBuffer has the size " + std::to_string(size) + ", which is negative or too large");

@@ -81,6 +81,8 @@ namespace internal::gpu {
 
 template <typename T, int Rank>
 struct AllReducedNode : ComputedNode<T> {
+  static constexpr bool kAsserts = true;
+
   template <int Order>
   static const ShardedResult<T, Rank>* resultOf(const contrib::AllReduced<T, Rank, Order>& expr) {
     return expr.result_.get();

@@ -73,7 +73,9 @@ namespace contrib {
 /// nothing. After a refusal, which has been reported, its data is null and its extents are zero.
 /// @ingroup dlpack
 template <typename Plain>
-TensorMap<Plain> fromDLPack(const GpuDevice& device, const DLTensor& tensor) {
+TensorMap<Plain> fromDLPack(const GpuDevice& device, const DLTensor& tensor,
+                            internal::gpu::Caller caller = internal::gpu::Caller()) {
+  const internal::gpu::InStatement statement(caller);
   using namespace internal::gpu;
   using Scalar = std::remove_const_t<typename Plain::Scalar>;
   using IndexType = typename Plain::Index;

@@ -30,6 +30,7 @@ template <typename Expr>
 class contrib::Shard {
   using T = internal::gpu::ScalarOf<Expr>;
   using Index = internal::gpu::Index;
+  using Caller = internal::gpu::Caller;
   using Kind = internal::gpu::ShardReduction;
   static constexpr int kRank = internal::gpu::kRankOf<Expr>;
   static constexpr int kLayout = internal::traits<Expr>::Layout;
@@ -43,42 +44,46 @@ class contrib::Shard {
 
   /// The sum over `axes`, which include the sharded one.
   template <typename Axes>
-  auto sum(const Axes& axes) const {
-    return reduceBy<internal::SumReducer<T>>(Kind::Sum, axes);
+  auto sum(const Axes& axes, Caller caller = Caller()) const {
+    return reduceBy<internal::SumReducer<T>>(Kind::Sum, axes, caller);
   }
   /// The mean over them.
   template <typename Axes>
-  auto mean(const Axes& axes) const {
-    return reduceBy<internal::MeanReducer<T>>(Kind::Mean, axes);
+  auto mean(const Axes& axes, Caller caller = Caller()) const {
+    return reduceBy<internal::MeanReducer<T>>(Kind::Mean, axes, caller);
   }
   /// The maximum over them.
   template <typename Axes>
-  auto maximum(const Axes& axes) const {
-    return reduceBy<internal::MaxReducer<T, PropagateNaN>>(Kind::Maximum, axes);
+  auto maximum(const Axes& axes, Caller caller = Caller()) const {
+    return reduceBy<internal::MaxReducer<T, PropagateNaN>>(Kind::Maximum, axes, caller);
   }
   /// The minimum over them.
   template <typename Axes>
-  auto minimum(const Axes& axes) const {
-    return reduceBy<internal::MinReducer<T, PropagateNaN>>(Kind::Minimum, axes);
+  auto minimum(const Axes& axes, Caller caller = Caller()) const {
+    return reduceBy<internal::MinReducer<T, PropagateNaN>>(Kind::Minimum, axes, caller);
   }
 
   /// The sum of all elements.
-  auto sum() const { return sum(allAxes()); }
+  auto sum(Caller caller = Caller()) const { return sum(allAxes(), caller); }
   /// Their mean.
-  auto mean() const { return mean(allAxes()); }
+  auto mean(Caller caller = Caller()) const { return mean(allAxes(), caller); }
   /// Their maximum.
-  auto maximum() const { return maximum(allAxes()); }
+  auto maximum(Caller caller = Caller()) const { return maximum(allAxes(), caller); }
   /// Their minimum.
-  auto minimum() const { return minimum(allAxes()); }
+  auto minimum(Caller caller = Caller()) const { return minimum(allAxes(), caller); }
 
   /// The index of the maximum in the whole's storage.
-  auto argmax() const { return find<true>(Kind::ArgMax, allAxes()); }
+  auto argmax(Caller caller = Caller()) const { return find<true>(Kind::ArgMax, allAxes(), caller); }
   /// That of the minimum.
-  auto argmin() const { return find<false>(Kind::ArgMin, allAxes()); }
+  auto argmin(Caller caller = Caller()) const { return find<false>(Kind::ArgMin, allAxes(), caller); }
   /// The indices of the maxima along `axis`, which is the sharded one.
-  auto argmax(Index axis) const { return find<true>(Kind::ArgMaxAlong, internal::gpu::Shape<1>{axis}); }
+  auto argmax(Index axis, Caller caller = Caller()) const {
+    return find<true>(Kind::ArgMaxAlong, internal::gpu::Shape<1>{axis}, caller);
+  }
   /// Those of the minima.
-  auto argmin(Index axis) const { return find<false>(Kind::ArgMinAlong, internal::gpu::Shape<1>{axis}); }
+  auto argmin(Index axis, Caller caller = Caller()) const {
+    return find<false>(Kind::ArgMinAlong, internal::gpu::Shape<1>{axis}, caller);
+  }
 
  private:
   using Shape = internal::gpu::Shape<kRank>;
@@ -86,20 +91,21 @@ class contrib::Shard {
   static Shape allAxes() { return internal::gpu::allAxesOf<Expr>(); }
 
   template <typename Op, typename Axes>
-  auto reduceBy(Kind kind, const Axes& axes) const {
+  auto reduceBy(Kind kind, const Axes& axes, const Caller& caller) const {
     using namespace internal::gpu;
-    return reduce<LoweredReducer<Op, Expr>>(kind, toShape<kLengthOf<Axes>>(axes));
+    return reduce<LoweredReducer<Op, Expr>>(kind, toShape<kLengthOf<Axes>>(axes), caller);
   }
 
   template <bool Largest, std::size_t Axes>
-  auto find(Kind kind, const std::array<Index, Axes>& axes) const {
+  auto find(Kind kind, const std::array<Index, Axes>& axes, const Caller& caller) const {
     using namespace internal::gpu;
-    return reduce<decltype(argExtremeReducer<Largest, std::pair<DenseIndex, T>>())>(kind, axes);
+    return reduce<decltype(argExtremeReducer<Largest, std::pair<DenseIndex, T>>())>(kind, axes, caller);
   }
 
   template <typename Reducer, std::size_t Axes>
-  auto reduce(Kind kind, const std::array<Index, Axes>& axes) const {
+  auto reduce(Kind kind, const std::array<Index, Axes>& axes, const Caller& caller) const {
     using namespace internal::gpu;
+    const InStatement statement(caller);
     using Accumulator = typename Reducer::Accumulator;
     constexpr int kKept = kRank - static_cast<int>(Axes);
     const auto local = reduced(part_, axes, Unfinished<Reducer>());

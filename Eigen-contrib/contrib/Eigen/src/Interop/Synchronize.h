@@ -17,7 +17,9 @@ namespace contrib {
 
 /// As device.synchronize(), but it gives up once the communicator has an error. Returns false if anything was reported.
 /// @ingroup nccl
-inline bool synchronize(const GpuDevice& device, internal::gpu::gpuComm_t comm) {
+inline bool synchronize(const GpuDevice& device, internal::gpu::gpuComm_t comm,
+                        internal::gpu::Caller caller = internal::gpu::Caller()) {
+  const internal::gpu::InStatement statement(caller);
   using namespace internal::gpu;
   const auto wait = [&](Context&) {
     // The communicator is asked first, for work that is still on its way to the stream, and last.

@@ -60,7 +60,9 @@ namespace contrib {
 /// @ingroup dlpack
 template <typename T, int Rank, int Options, typename IndexType, int Alignment>
 [[nodiscard]] DLManagedTensor* toDLPack(const GpuDevice& device,
-                                        const TensorMap<Tensor<T, Rank, Options, IndexType>, Alignment>& view) {
+                                        const TensorMap<Tensor<T, Rank, Options, IndexType>, Alignment>& view,
+                                        internal::gpu::Caller caller = internal::gpu::Caller()) {
+  const internal::gpu::InStatement statement(caller);
   using namespace internal::gpu;
   static_assert(!std::is_const_v<T>, "A DLManagedTensor cannot be marked as read-only.");
   auto* exported =
@@ -72,7 +74,9 @@ template <typename T, int Rank, int Options, typename IndexType, int Alignment>
 /// Otherwise it is as above.
 /// @ingroup dlpack
 template <typename T, int Rank, int Layout>
-[[nodiscard]] DLManagedTensor* toDLPack(GpuTensor<T, Rank, Layout>&& tensor) {
+[[nodiscard]] DLManagedTensor* toDLPack(GpuTensor<T, Rank, Layout>&& tensor,
+                                        internal::gpu::Caller caller = internal::gpu::Caller()) {
+  const internal::gpu::InStatement statement(caller);
   using namespace internal::gpu;
   const GpuDevice* device = memoryOf(tensor).home().require("a GpuTensor");
   const auto claim = [&](StreamUse& use) { return use.touch(tensor.data(), true); };

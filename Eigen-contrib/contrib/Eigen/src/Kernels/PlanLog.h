@@ -27,8 +27,8 @@ class PlanLog {
  public:
   explicit PlanLog(std::string assignment) : assignment_(std::move(assignment)) {}
 
-  EIGEN_GPU_COLD void addKernel(const char* what, std::initializer_list<PlanWord> figures) {
-    steps_ += "  " + std::to_string(++kernels_) + ". " + what;
+  EIGEN_GPU_COLD void addKernel(unsigned number, const char* what, std::initializer_list<PlanWord> figures) {
+    steps_ += "  " + std::to_string(number) + ". " + what;
     for (const PlanWord& word : figures) {
       steps_ += word.unit != nullptr ? " " : &word == figures.begin() ? ": " : ", ";
       steps_ += word.unit != nullptr ? word.unit : std::to_string(word.number);
@@ -36,24 +36,22 @@ class PlanLog {
     steps_ += "\n";
   }
 
-  EIGEN_GPU_COLD void addTemporary(Index bytes) {
-    ++temporaries_, bytes_ += bytes;
+  EIGEN_GPU_COLD void addTemporary(std::size_t bytes) {
+    ++temporaries_;
     steps_ += "  a temporary of " + std::to_string(bytes) + " bytes\n";
   }
 
   // It is one write, so that the lines of several threads do not mix.
-  EIGEN_GPU_COLD void print() const {
-    std::fprintf(stderr, "Eigen GPU plan: %s: %d %s, %d %s, %td temporary bytes\n%s", assignment_.c_str(), kernels_,
-                 kernels_ == 1 ? "kernel" : "kernels", temporaries_, temporaries_ == 1 ? "temporary" : "temporaries",
-                 bytes_, steps_.c_str());
+  EIGEN_GPU_COLD void print(unsigned kernels, std::size_t bytes) const {
+    std::fprintf(stderr, "Eigen GPU plan: %s: %u %s, %d %s, %zu temporary bytes\n%s", assignment_.c_str(), kernels,
+                 kernels == 1 ? "kernel" : "kernels", temporaries_, temporaries_ == 1 ? "temporary" : "temporaries",
+                 bytes, steps_.c_str());
   }
 
  private:
   std::string assignment_;
   std::string steps_;
-  int kernels_ = 0;
   int temporaries_ = 0;
-  Index bytes_ = 0;
 };
 
 }  // namespace Eigen::internal::gpu

@@ -40,6 +40,8 @@ class Queue {
   Context& context() const { return context_; }
   const DeviceLimits& limits() const { return limits_; }
   bool ok() const { return ok_; }
+  unsigned kernels() const { return kernels_; }
+  std::size_t temporaryBytes() const { return temporary_bytes_; }
 
   // A kernel's blocks stride over its tiles, so the size of the grid never changes a result.
   unsigned blocksFor(Index tiles) const { return static_cast<unsigned>(smaller<Index>(tiles, max_blocks_)); }
@@ -79,7 +81,9 @@ class Queue {
   // Describes each kernel, and each call of a vendor's library. `figures` are numbers and their units in turn.
   template <typename... Figures>
   void log(const char* what, Figures... figures) {
-    if (log_ && ok_) log_->addKernel(what, {PlanWord(figures)...});
+    if (!ok_) return;
+    ++kernels_;
+    if (log_) log_->addKernel(kernels_, what, {PlanWord(figures)...});
   }
 
   // Runs `step`, which returns whether it succeeded.
@@ -120,7 +124,7 @@ class Queue {
   void atEnd(std::function<void()> cleanup) { temporaries_.adopt(std::move(cleanup)); }
 
   EIGEN_GPU_SHARED void finish() {
-    if (log_) log_->print();
+    if (log_) log_->print(kernels_, temporary_bytes_);
     if (ok_) temporaries_.release();
   }
 
@@ -139,7 +143,8 @@ class Queue {
   EIGEN_GPU_SHARED void* allocate(Index count, std::size_t element_bytes) {
     if (!ok_ || count == 0) return nullptr;
     const std::size_t bytes = static_cast<std::size_t>(count) * element_bytes;
-    if (log_) log_->addTemporary(static_cast<Index>(bytes));
+    temporary_bytes_ += bytes;
+    if (log_) log_->addTemporary(bytes);
     void* memory = temporaries_.allocate(bytes);
     ok_ = memory != nullptr;
     return memory;
@@ -152,6 +157,8 @@ class Queue {
   Temporaries temporaries_;
   std::optional<PlanLog> log_;
   std::vector<Computed> computed_;
+  unsigned kernels_ = 0;
+  std::size_t temporary_bytes_ = 0;
   bool ok_ = true;
 };
 

@@ -49,9 +49,9 @@ EIGEN_GPU_COLD inline std::string operationsIn(std::string_view type) {
     const std::string name = operationNamed(type.substr(begin, end - begin));
     if (name.empty() || std::count(seen.begin(), seen.end(), name) != 0) continue;
     seen.push_back(name);
-    names += name + " ";
+    names += (names.empty() ? "" : " ") + name;
   }
-  return names.empty() ? "assign " : names;
+  return names.empty() ? "assign" : names;
 }
 
 template <typename... Exprs>
@@ -63,7 +63,7 @@ EIGEN_GPU_COLD inline std::string nameOfAssignment(const char* type_name, const 
   thread_local std::map<const char*, std::string> known;
   std::string& operations = known[type_name];
   if (operations.empty()) operations = operationsIn(type_name);
-  return operations + "-> " + shape.toString();
+  return operations + " -> " + shape.toString();
 }
 
 }  // namespace Eigen::internal::gpu

@@ -40,7 +40,9 @@ void execute(const TensorEvalToOp<Arg, MakePointer>& evaluation, const GpuDevice
 template <typename Expression, bool Vectorizable, TiledEvaluation Tiling>
 class TensorExecutor<Expression, GpuDevice, Vectorizable, Tiling> {
  public:
-  static void run([[maybe_unused]] const Expression& expression, [[maybe_unused]] const GpuDevice& device) {
+  static void run([[maybe_unused]] const Expression& expression, [[maybe_unused]] const GpuDevice& device,
+                  gpu::Caller caller = gpu::Caller()) {
+    const gpu::InStatement statement(caller);
 #if EIGEN_GPU_HAS_KERNELS
     gpu::execute(expression, device);
 #else
@@ -49,4 +51,47 @@ class TensorExecutor<Expression, GpuDevice, Vectorizable, Tiling> {
   }
 };
 
+namespace gpu {
+
+// `Sign` is that of a compound assignment, or '='. Frameworks may have executors of their own for some expressions.
+template <char Sign>
+struct AssignOnDevice {
+  template <typename Output, typename Right>
+  static void apply(TensorDevice<Output, GpuDevice>& left, const Right& right) {
+    if constexpr (Sign == '=') {
+      using Assign = const TensorAssignOp<Output, const Right>;
+      TensorExecutor<Assign, GpuDevice>::run(Assign(left.m_expression, right), left.m_device);
+    } else {
+      using T = typename Right::Scalar;
+      using Functor = std::conditional_t<Sign == '+', scalar_sum_op<T>, scalar_difference_op<T>>;
+      AssignOnDevice<'='>::apply(left,
+                                 TensorCwiseBinaryOp<Functor, const Output, const Right>(left.m_expression, right));
+    }
+  }
+};
+
+}  // namespace gpu
 }  // namespace Eigen::internal
+
+// What `y.device(gpu)` returns. Unlike Eigen's own, its assignments learn where in the program they are.
+template <typename Output>
+class Eigen::TensorDevice<Output, Eigen::GpuDevice> {
+  template <char Sign>
+  using Right = internal::gpu::RightSide<internal::gpu::AssignOnDevice<Sign>, TensorDevice>;
+
+ public:
+  TensorDevice(const GpuDevice& device, Output& output) : m_device(device), m_expression(output) {}
+
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): it returns *this
+  TensorDevice& operator=(const Right<'='>& right) { return right.applyTo(*this); }
+  TensorDevice& operator+=(const Right<'+'>& right) { return right.applyTo(*this); }
+  TensorDevice& operator-=(const Right<'-'>& right) { return right.applyTo(*this); }
+
+ protected:
+  template <char>
+  friend struct internal::gpu::AssignOnDevice;
+
+  // Classes that derive from Eigen's know them by these names.
+  const GpuDevice& m_device;
+  Output& m_expression;
+};

@@ -7,18 +7,21 @@
 #include "../Runtime/Memory/HostMemory.h"
 #include "../Runtime/Memory/StreamUse.h"
 #include "Overlap.h"
+#include "SeenTensors.h"
 
 namespace Eigen::internal::gpu {
 
 class OperandCheck {
  public:
-  OperandCheck(const gpuDeviceProp_t& properties, StreamUse& use, gpuStream_t stream)
-      : properties_(properties), ordinal_(use.context().device().index()), use_(use), stream_(stream) {}
+  // The tensors are listed in `seen`, unless that is null.
+  OperandCheck(const gpuDeviceProp_t& properties, StreamUse& use, gpuStream_t stream, SeenTensors* seen)
+      : properties_(properties), ordinal_(use.context().device().index()), use_(use), stream_(stream), seen_(seen) {}
 
   // The output comes first, then the inputs from left to right. The first fault is reported.
   EIGEN_GPU_SHARED void visit(const Operand& operand, const Access& access) {
     const bool written = access.kind == Access::Written;
     if (!written) ++inputs_;
+    if (seen_ != nullptr) seen_->visit(operand, access);
     if (!ok_ || operand.size == 0) return;
     PointerInfo own;  // if it is the memory of a GpuTensor
     overlaps_.visit(operand, access);
@@ -27,7 +30,10 @@ class OperandCheck {
            refuse(operand, "overlaps another output of the same assignment, whose values would be lost"));
   }
 
-  void assumeRace() { overlaps_.assumeRace(); }
+  void assumeRace() {
+    overlaps_.assumeRace();
+    if (seen_ != nullptr) seen_->has_unseen = true;
+  }
 
   bool ok() const { return ok_; }
   const Overlap& overlap() const { return overlaps_.found(); }
@@ -90,6 +96,7 @@ class OperandCheck {
   int ordinal_;
   StreamUse& use_;
   gpuStream_t stream_;
+  SeenTensors* seen_;
   int inputs_ = 0;
   bool ok_ = true;
   PointerInfo known_;

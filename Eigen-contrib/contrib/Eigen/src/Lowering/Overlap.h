@@ -67,15 +67,6 @@ class OverlapFinder {
     return view == nullptr;
   }
 
-  EIGEN_GPU_SHARED static std::vector<Index> flatten(const ViewChain* view) {
-    std::vector<Index> numbers;
-    for (; view != nullptr; view = view->outer) {
-      numbers.push_back(static_cast<Index>(view->count));
-      numbers.insert(numbers.end(), view->numbers, view->numbers + view->count);
-    }
-    return numbers;
-  }
-
   Overlap found_;
   Output latest_{{nullptr, 0, 0, 0, ""}, {}};
   std::vector<Output> earlier_;  // of a tie or a concatenation

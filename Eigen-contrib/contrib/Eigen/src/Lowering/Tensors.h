@@ -1,8 +1,12 @@
 // The tensors in a tree, and how an assignment reaches each.
 #pragma once
 
+#include <complex>
+#include <vector>
+
 #include "../Expr/Stores.h"
 #include "../Expr/ViewLoader.h"
+#include "../Kernels/FindNonFinite.h"
 #include "Shape.h"
 
 namespace Eigen::internal::gpu {
@@ -13,6 +17,16 @@ struct ViewChain {
   const Index* numbers;  // all that defines the view
   std::size_t count;
 };
+
+// From the tensor out. Each view has its length, and then its numbers. One without any hides those around it.
+EIGEN_GPU_SHARED inline std::vector<Index> flatten(const ViewChain* view) {
+  std::vector<Index> numbers;
+  for (; view != nullptr; view = view->outer) {
+    numbers.push_back(static_cast<Index>(view->count));
+    numbers.insert(numbers.end(), view->numbers, view->numbers + view->count);
+  }
+  return numbers;
+}
 
 // How the assignment reaches a tensor.
 struct Access {
@@ -40,6 +54,8 @@ struct Operand {
   std::size_t alignment;
   Index size;
   MessagePart shape;
+  bool row_major = false;
+  FloatFormat format{};
 
   std::uintptr_t begin() const { return reinterpret_cast<std::uintptr_t>(data); }
   std::size_t bytes() const { return static_cast<std::size_t>(size) * element_bytes; }
@@ -52,7 +68,19 @@ struct Operand {
 template <typename T, int Rank>
 struct TensorNode : DenseLoader<T> {
   Shape<Rank> shape;
+  bool row_major = false;
 };
+
+template <typename T>
+constexpr FloatFormat floatFormatOf() {
+  if constexpr (std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>) {
+    return {sizeof(T) / 2, floatFormatOf<typename T::value_type>().exponent_bits, 2};
+  } else {
+    constexpr bool kLikeFloat = std::is_same_v<T, float> || std::is_same_v<T, bfloat16>;
+    constexpr int kExponentBits = kLikeFloat ? 8 : std::is_same_v<T, double> ? 11 : std::is_same_v<T, half> ? 5 : 0;
+    return {kExponentBits != 0 ? sizeof(T) : 0, kExponentBits, 1};
+  }
+}
 
 // Stands for the tensors of an expression that does not show them.
 struct UnseenTensors {
@@ -61,7 +89,7 @@ struct UnseenTensors {
 
 template <typename T, int Rank, typename Visitor>
 void visitTensors(const TensorNode<T, Rank>& leaf, const Access& access, Visitor& visitor) {
-  visitor.visit({leaf.data, sizeof(T), alignof(T), leaf.size, leaf.shape}, access);
+  visitor.visit({leaf.data, sizeof(T), alignof(T), leaf.size, leaf.shape, leaf.row_major, floatFormatOf<T>()}, access);
 }
 
 // Calls `visitor.visit(operand, access)` from left to right.

@@ -35,9 +35,10 @@ template <typename Expr>
 inline constexpr bool kNamesItsOperand<Expr, std::void_t<decltype(std::declval<const Expr&>().expression())>> = true;
 
 template <typename T, std::size_t Rank>
-EIGEN_GPU_SHARED auto translateTensor(const T* data, const std::array<Index, Rank>& shape, ShapeCheck& check) {
+EIGEN_GPU_SHARED auto translateTensor(const T* data, const std::array<Index, Rank>& shape, bool row_major,
+                                      ShapeCheck& check) {
   check.requireValid(shape, "a tensor");
-  return translation(TensorNode<T, Rank>{{data, countElements(shape)}, shape}, shape);
+  return translation(TensorNode<T, Rank>{{data, countElements(shape)}, shape, row_major}, shape);
 }
 
 template <typename Expr, typename Operand>
@@ -53,7 +54,8 @@ auto translateForeign(const Expr& expr, const Operand& operand, ShapeCheck& chec
 template <typename Expr>
 auto translate(const Expr& expr, ShapeCheck& check) {
   if constexpr (kIsStored<Expr>) {
-    return translateTensor<ScalarOf<Expr>>(expr.data(), toShape<kRankOf<Expr>>(expr.dimensions()), check);
+    return translateTensor<ScalarOf<Expr>>(expr.data(), toShape<kRankOf<Expr>>(expr.dimensions()), kIsRowMajor<Expr>,
+                                           check);
   } else if constexpr (kNamesItsOperand<Expr>) {
     return translateForeign(expr, translate(expr.expression(), check).tree, check);
   } else {
@@ -64,7 +66,7 @@ auto translate(const Expr& expr, ShapeCheck& check) {
 template <typename Plain>
 auto translate(const TensorRef<Plain>& ref, ShapeCheck& check) {
   const auto tensor = translateTensor<ScalarOf<TensorRef<Plain>>>(
-      ref.data(), toShape<kRankOf<TensorRef<Plain>>>(ref.dimensions()), check);
+      ref.data(), toShape<kRankOf<TensorRef<Plain>>>(ref.dimensions()), kIsRowMajor<Plain>, check);
   check.require(ref.data() != nullptr || tensor.size() == 0, "a TensorRef of shape ", tensor.shape,
                 " refers to an expression, which only the host can evaluate: use the expression itself");
   return tensor;

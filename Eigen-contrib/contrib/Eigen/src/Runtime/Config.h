@@ -72,10 +72,18 @@
 #endif
 
 // For host code that is worth one copy in a program. Inlining it at each use would only slow the compiler.
+#if defined(__clang__)
 #define EIGEN_GPU_SHARED __attribute__((noinline))
+#else
+#define EIGEN_GPU_SHARED __attribute__((noinline, noclone))
+#endif
 
 // The same for code that seldom runs, which is optimised for size.
-#define EIGEN_GPU_COLD __attribute__((noinline, cold))
+#define EIGEN_GPU_COLD EIGEN_GPU_SHARED __attribute__((cold))
+
+// For a call whose report looks for the user's statement on the stack, where a tail call would have left no trace of
+// it.
+#define EIGEN_GPU_IN_CALLER __attribute__((always_inline))
 
 // Marks a kernel's parameter as read in place. Otherwise indexing into it may copy it to each thread's stack.
 #if defined(__CUDACC__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)

@@ -19,8 +19,14 @@ class FunctionRef<Result(Parameters...)> {
   Result operator()(Parameters... arguments) const { return call_(callable_, arguments...); }
 
  private:
-  template <typename Callable>
-  static Result callAs(const void* callable, Parameters... arguments) {
+  // g++ and clang give a lambda the same name but not the same layout, and a program may link the work of both. So the
+  // two versions of this differ in name, and have the lambda inside them.
+#if defined(__clang__)
+  template <typename Callable, bool ByClang = true>
+#else
+  template <typename Callable, bool ByClang = false>
+#endif
+  __attribute__((flatten)) static Result callAs(const void* callable, Parameters... arguments) {
     return static_cast<Result>((*static_cast<const Callable*>(callable))(arguments...));
   }
 

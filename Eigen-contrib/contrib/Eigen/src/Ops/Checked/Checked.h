@@ -17,9 +17,10 @@ EIGEN_GPU_HOST_DEVICE void reportElement(const Ignored&... /*ignored*/) {}
 // Out of line, or an unrolled loop would work out the coordinates once for each of its elements. Each file has its own,
 // as it has its own sink for assertions.
 template <typename T, typename Where>
-static EIGEN_GPU_HOST_DEVICE_OUT_OF_LINE void reportElement(const char* text, const char* function, T value,
-                                                            Where where) {
-  assertHolds(text, __FILE__, function, __LINE__, false, value, where.coordinates());
+static EIGEN_GPU_HOST_DEVICE_OUT_OF_LINE void reportElement(const char* text, const char* function, const Place* call,
+                                                            T value, Where where) {
+  assertHolds(text, __FILE__, function, __LINE__, false, AssertOrigin{call, AssertedScalar::Call}, value,
+              where.coordinates());
 }
 #endif
 
@@ -27,12 +28,13 @@ template <typename Predicate>
 struct CheckPredicate {
   template <typename T, typename Where>
   EIGEN_GPU_HOST_DEVICE T operator()(const T& value, const Where& where) const {
-    if (!predicate(value)) reportElement("predicate(value), value, coordinates", "checked", value, where);
+    if (!predicate(value)) reportElement("predicate(value), value, coordinates", "checked", call, value, where);
     return value;
   }
   auto fields() const { return referencesTo(predicate); }
 
   Predicate predicate;
+  const Place* call;
 };
 
 template <typename T>
@@ -50,9 +52,12 @@ EIGEN_GPU_HOST_DEVICE bool isFinite([[maybe_unused]] const T& value) {
 struct CheckFinite {
   template <typename T, typename Where>
   EIGEN_GPU_HOST_DEVICE T operator()(const T& value, const Where& where) const {
-    if (!isFinite(value)) reportElement("isfinite(value), value, coordinates", "checkFinite", value, where);
+    if (!isFinite(value)) reportElement("isfinite(value), value, coordinates", "checkFinite", call, value, where);
     return value;
   }
+  static Tuple<> fields() { return {}; }
+
+  const Place* call;
 };
 
 }  // namespace internal::gpu
@@ -63,17 +68,21 @@ namespace contrib {
 /// @snippet ReferenceTest.cu checked
 /// @ingroup operations
 template <typename Derived, typename Predicate>
-auto checked(const TensorBase<Derived, ReadOnlyAccessors>& x, const Predicate& predicate) {
+auto checked(const TensorBase<Derived, ReadOnlyAccessors>& x, const Predicate& predicate,
+             internal::gpu::Caller caller = internal::gpu::Caller()) {
   using Check = internal::gpu::CheckPredicate<Predicate>;
-  return internal::gpu::IndexedMapOp<Check, const Derived>(static_cast<const Derived&>(x), Check{predicate});
+  return internal::gpu::IndexedMapOp<Check, const Derived>(static_cast<const Derived&>(x),
+                                                           Check{predicate, internal::gpu::launchLog().intern(caller)});
 }
 
 /// x itself. A NaN or an infinity is reported with its coordinates, as a failed assertion.
 /// @snippet ReferenceTest.cu checked
 /// @ingroup operations
 template <typename Derived>
-auto checkFinite(const TensorBase<Derived, ReadOnlyAccessors>& x) {
-  return internal::gpu::IndexedMapOp<internal::gpu::CheckFinite, const Derived>(static_cast<const Derived&>(x), {});
+auto checkFinite(const TensorBase<Derived, ReadOnlyAccessors>& x,
+                 internal::gpu::Caller caller = internal::gpu::Caller()) {
+  return internal::gpu::IndexedMapOp<internal::gpu::CheckFinite, const Derived>(
+      static_cast<const Derived&>(x), {internal::gpu::launchLog().intern(caller)});
 }
 
 }  // namespace contrib

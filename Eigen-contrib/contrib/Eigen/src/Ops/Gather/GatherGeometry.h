@@ -37,8 +37,9 @@ struct GatherGeometry {
   }
 
   template <typename Integer>
-  EIGEN_GPU_HOST_DEVICE bool checkIndex(Integer index) const {
-    return EIGEN_GPU_ASSERT_AS("0 <= index && index < extent, index, extent", inRange(index), index, extent);
+  EIGEN_GPU_HOST_DEVICE bool checkIndex(Integer index, const gpu::Place* call) const {
+    return EIGEN_GPU_ASSERT_AS("0 <= index && index < extent, index, extent", inRange(index),
+                               AssertOrigin{call, AssertedScalar::Call}, index, extent);
   }
 };
 

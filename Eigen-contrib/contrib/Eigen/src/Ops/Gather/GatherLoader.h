@@ -18,7 +18,7 @@ struct GatherLoader {
   auto fields() const { return referencesTo(geometry); }
   template <typename A, typename B>
   GatherLoader<A, B> with(const Tuple<A, B>& others) const {
-    return {itemAt<0>(others), itemAt<1>(others), geometry};
+    return {itemAt<0>(others), itemAt<1>(others), geometry, call};
   }
 
   template <int N, typename Packets>
@@ -89,12 +89,13 @@ struct GatherLoader {
 
   // A copy of this for each element of a batch would crowd the loop out of the instruction cache.
   __device__ EIGEN_GPU_OUT_OF_LINE void checkIndexOf(Index element) const {
-    geometry.checkIndex(loadOne(indices, geometry.placeOf(element).pick));
+    geometry.checkIndex(loadOne(indices, geometry.placeOf(element).pick), call);
   }
 
   Source source;
   Indices indices;
   GatherGeometry geometry;
+  const Place* call;
 };
 
 }  // namespace Eigen::internal::gpu

@@ -13,7 +13,8 @@ auto translate(const GatherOp<Source, Indices>& expr, ShapeCheck& check) {
   const auto indices = translate(expr.indices(), check);
   Shape<kRankOf<decltype(expr)>> shape{};
   const GatherGeometry geometry = expr.measure(x.shape, indices.shape, shape, check);
-  return translation(GatherLoader<decltype(x.tree), decltype(indices.tree)>{x.tree, indices.tree, geometry}, shape);
+  return translation(
+      GatherLoader<decltype(x.tree), decltype(indices.tree)>{x.tree, indices.tree, geometry, expr.call()}, shape);
 }
 
 }  // namespace Eigen::internal::gpu

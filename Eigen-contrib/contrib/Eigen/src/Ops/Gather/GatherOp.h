@@ -19,11 +19,12 @@ struct traits<gpu::GatherOp<Source, Indices>>
 template <typename Source, typename Indices>
 class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
  public:
-  GatherOp(const Source& source, const Indices& indices, gpu::Index axis)
-      : source_(source), indices_(indices), axis_(axis) {}
+  GatherOp(const Source& source, const Indices& indices, gpu::Index axis, const Place* call)
+      : source_(source), indices_(indices), axis_(axis), call_(call) {}
 
   const Source& source() const { return source_; }
   const Indices& indices() const { return indices_; }
+  const Place* call() const { return call_; }
 
   // Gives the result's shape, or leaves it as it is and fails the check.
   GatherGeometry measure(const Shape<kRankOf<Source>>& source, const Shape<kRankOf<Indices>>& indices,
@@ -52,6 +53,7 @@ class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
   typename Source::Nested source_;
   typename Indices::Nested indices_;
   gpu::Index axis_;
+  const Place* call_;
 };
 
 }  // namespace internal
@@ -63,7 +65,7 @@ struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices>, Device>
 
   // After a bad axis, which is reported, the result is empty.
   TensorEvaluator(const typename Base::XprType& op, const Device& device)
-      : source_(op.source(), device), indices_(op.indices(), device) {
+      : source_(op.source(), device), indices_(op.indices(), device), call_(op.call()) {
     namespace gpu = internal::gpu;
     gpu::ShapeCheck check;
     gpu::Shape<gpu::kRankOf<typename Base::XprType>> shape{};
@@ -93,7 +95,7 @@ struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices>, Device>
   typename Base::Scalar coeff(typename Base::Index at) const {
     const auto place = geometry_.placeOf(static_cast<internal::gpu::Index>(at));
     const auto index = indices_.coeff(static_cast<typename Indices::Index>(place.pick));
-    if (!geometry_.checkIndex(index)) return typename Base::Scalar();
+    if (!geometry_.checkIndex(index, call_)) return typename Base::Scalar();
     return source_.coeff(static_cast<typename Base::Index>(geometry_.sourceOf(place, index)));
   }
 
@@ -106,6 +108,7 @@ struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices>, Device>
   TensorEvaluator<Source, Device> source_;
   TensorEvaluator<Indices, Device> indices_;
   internal::gpu::GatherGeometry geometry_{};
+  const internal::gpu::Place* call_;
 };
 
 }  // namespace Eigen

@@ -26,7 +26,7 @@ struct ScanPlan {
   int lanes = 0;             // threads down each column
   int rows_per_lane = 0;     // adjacent ones
   int log2_radix = 0;        // of the tree through which a chain looks back
-  int log2_batch = 0;  // siblings there that one lane waits for
+  int log2_batch = 0;        // siblings there that one lane waits for
   Index prefetch_ahead = 0;  // in elements, or none
   int node_pitch = 0;        // nodes in a row of that tree, which has a sector at least: those that share one are slow
   Index inner_nodes = 0;     // of that tree
@@ -146,7 +146,8 @@ inline ScanPlan planScan(const ScanShape& shape, int packet, int element_bytes, 
     if (width == shape.columns) plan.prefetch_ahead = Index{limits.multiprocessors} * kPrefetchedBytes / element_bytes;
     const int log2_lanes = floorLog2(plan.lanes);
     plan.log2_radix = clampTo(log2_lanes, ScanPolicy::kLog2SmallestRadix, ScanPolicy::kLog2LargestRadix);
-    plan.log2_batch = clampTo((ScanPolicy::kLog2LargestRadix + 2 - log2_lanes) / 2, ScanPolicy::kLog2SmallestBatch, ScanPolicy::kLog2LargestBatch);
+    plan.log2_batch = clampTo((ScanPolicy::kLog2LargestRadix + 2 - log2_lanes) / 2, ScanPolicy::kLog2SmallestBatch,
+                              ScanPolicy::kLog2LargestBatch);
     for (Index level = plan.chain.divisor(); (level = divideUp(level, 1 << plan.log2_radix)) > 1;)
       plan.inner_nodes += level;
   }

@@ -1,22 +1,11 @@
 // select(). Only the chosen side is computed, so that a condition can guard a division, a gather or a check.
 #pragma once
 
-#include "../../Lowering/Functors/IntegerFunctors.h"
 #include "../../Lowering/Functors/MixedTypes.h"
+#include "../../Lowering/Risk.h"
 #include "../../Lowering/Translate.h"
 
 namespace Eigen::internal::gpu {
-
-// Whether a node can itself fail one of our assertions on data.
-template <typename Node, typename = void>
-inline constexpr bool kAsserts = false;
-template <typename Node>
-inline constexpr bool kAsserts<Node, std::enable_if_t<Node::kAsserts>> = true;
-template <typename Result, typename Functor, typename... Operands>
-inline constexpr bool kAsserts<MapLoader<Result, Functor, Operands...>> = kMayAssert<Functor>;
-
-template <typename Node>
-struct Asserts : std::bool_constant<kAsserts<Node>> {};
 
 template <typename Node>
 struct IsFused : std::negation<IsComputed<Node>> {};

@@ -26,6 +26,7 @@ struct TiedOnDevice {
       if constexpr ((isAssignable<Outputs, Inputs>() && ...)) {
         const auto sides = std::apply([](const auto&... each) { return referencesTo(each...); }, inputs);
         if constexpr (kOnGpu) {
+          const InStatement statement(caller);
           assignEach(outputs, sides, device);
         } else {
           assignEachOnCpu(outputs, sides, device);
@@ -42,6 +43,7 @@ struct TiedOnDevice {
                   "The tied tensors must have the types of the pair.");
     static_assert((kLayoutsAgree<Outputs, Pairs> && ...), "The tied tensors have different layouts.");
     if constexpr (kOnGpu) {
+      const InStatement statement(caller);
       assignPairs(itemAt<0>(outputs), itemAt<1>(outputs), static_cast<const Pairs&>(pairs), device);
     } else {
       assignPairsOnCpu(itemAt<0>(outputs), itemAt<1>(outputs), static_cast<const Pairs&>(pairs), device);
@@ -51,13 +53,14 @@ struct TiedOnDevice {
 
   Tuple<Outputs&...> outputs;
   const Device& device;
+  Caller caller;
 };
 
 template <typename... Outputs>
 struct Tie {
   template <typename Device>
-  TiedOnDevice<Device, Outputs...> device(const Device& on) const {
-    return {outputs, on};
+  TiedOnDevice<Device, Outputs...> device(const Device& on, Caller caller = Caller()) const {
+    return {outputs, on, caller};
   }
 
   Tuple<Outputs&...> outputs;

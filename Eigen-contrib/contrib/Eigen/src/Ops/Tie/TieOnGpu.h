@@ -28,8 +28,8 @@ void assignPairs(const First& first, const Second& second, const Pairs& pairs, c
   const auto b = translate(second, check);
   check.requireSame(a.shape, b.shape, "the tied outputs");
   const auto source = translate(pairs, check);
-  assignTranslated(translation(mapped<Scalars>(MakeTuple(), a.tree, b.tree), a.shape),
-                   translation(mapped<Scalars>(SplitPair(), source.tree), source.shape), typeNameOf<Pairs>(), check);
+  assignTranslated<Pairs>(translation(mapped<Scalars>(MakeTuple(), a.tree, b.tree), a.shape),
+                          translation(mapped<Scalars>(SplitPair(), source.tree), source.shape), check);
 }
 
 template <typename Rule, typename... Others>
@@ -46,10 +46,8 @@ template <typename Indices, typename Targets, typename Sources>
 struct TiedAssignment;
 template <std::size_t... Nth, typename... Targets, typename... Sources>
 struct TiedAssignment<std::index_sequence<Nth...>, Tuple<Targets...>, Tuple<Sources...>> final : Assignment {
-  TiedAssignment(const Tuple<Targets...>& left, const Tuple<Sources...>& right, const char* type)
-      : targets(left), sources(right), type_name(type) {}
-
-  std::string name() const override { return nameOfAssignment(type_name, itemAt<0>(targets).shape); }
+  TiedAssignment(const Tuple<Targets...>& left, const Tuple<Sources...>& right, const AssignmentKind& kind)
+      : Assignment(kind, itemAt<0>(left).shape), targets(left), sources(right) {}
 
   void showTensors(OperandCheck& operands) const override {
     (visitTensors(itemAt<Nth>(targets).tree, {Access::Written}, operands), ...);
@@ -97,7 +95,6 @@ struct TiedAssignment<std::index_sequence<Nth...>, Tuple<Targets...>, Tuple<Sour
 
   const Tuple<Targets...>& targets;
   const Tuple<Sources...>& sources;
-  const char* type_name;
 };
 
 template <std::size_t... Nth, typename... Outputs, typename... Inputs>
@@ -114,7 +111,9 @@ void assignEach(const TupleItems<std::index_sequence<Nth...>, Outputs...>& outpu
     reportViolation(check.cause());
   } else if (((itemAt<Nth>(targets).size() != 0) || ...)) {
     using Tied = TiedAssignment<std::index_sequence<Nth...>, decltype(targets), decltype(sources)>;
-    Tied(targets, sources, typeNameOf<Inputs...>()).run(device);
+    const AssignmentKind& kind =
+        kindOf<decltype(itemAt<Nth>(targets).tree)..., decltype(itemAt<Nth>(sources).tree)...>(TypeList<Inputs...>());
+    Tied(targets, sources, kind).run(device);
   }
 }
 

@@ -43,21 +43,28 @@ class AssertChannel {
 
   bool isArmed() const { return sink_.mailbox != nullptr; }
 
-  unsigned paddingFor(const Launched& launch, std::size_t bytes) {
-    return claims_.paddingFor(launch, bytes, [&](unsigned slot) { return mailbox_->slots[slot] != SlotState::Clear; });
+  unsigned paddingFor(const Launched& launch, std::size_t bytes, bool captured) {
+    return claims_.paddingFor(launch, bytes, captured, [&](unsigned slot) { return isOccupied(slot); });
   }
+
+  void noteIdle(OwnerId owner) {
+    claims_.noteIdle(owner, [&](unsigned slot) { return isOccupied(slot); });
+  }
+
+  // Null if it has gone with the context.
+  const AssertMailbox* mailbox() const { return own_pages_ != nullptr || anchor_.isAlive() ? mailbox_ : nullptr; }
 
   AssertClaims& claims() { return claims_; }
 
   // Moves the failures that this wait covers to `taken`.
   void take(const Waited& waited, FailedAssertions& taken) {
-    if (mailbox_ == nullptr || (own_pages_ == nullptr && !anchor_.isAlive()) || mailbox_->any_failure == 0) return;
+    if (mailbox_ == nullptr || mailbox() == nullptr || mailbox_->any_failure == 0) return;
     mailbox_->any_failure = 0;
     std::atomic_thread_fence(std::memory_order_seq_cst);
     for (unsigned slot = 0; slot < kAssertSlots; ++slot) {
       if (mailbox_->slots[slot] == SlotState::Clear) continue;
-      if (const auto sites = sitesFor(waited, claims_.at(slot))) {
-        takeSlot(slot, *sites, taken);
+      if (const auto launches = launchesFor(waited, claims_.at(slot))) {
+        takeSlot(slot, *launches, taken);
       } else {
         mailbox_->any_failure = 1;
       }
@@ -76,25 +83,27 @@ class AssertChannel {
   }
 
  private:
-  using Sites = std::vector<const LaunchSite*>;
+  using Launches = std::vector<Launched>;
+
+  bool isOccupied(unsigned slot) const { return mailbox_ != nullptr && mailbox_->slots[slot] != SlotState::Clear; }
 
   // Nothing if the slot is another wait's. A failure that no device claims goes to the next wait for the stream of its
   // launch, if we know that, and otherwise to the next wait at all.
-  std::optional<Sites> sitesFor(const Waited& waited, const AssertClaims::Slot& slot) const {
-    Sites sites;
+  std::optional<Launches> launchesFor(const Waited& waited, const AssertClaims::Slot& slot) const {
+    Launches launches;
     for (const Launched& claim : slot.claims) {
-      if (waited.covers(claim)) sites.push_back(claim.site);
+      if (waited.covers(claim)) launches.push_back(claim);
     }
-    if (!slot.claims.empty()) return sites.empty() ? std::nullopt : std::optional(sites);
+    if (!slot.claims.empty()) return launches.empty() ? std::nullopt : std::optional(launches);
     const bool known = slot.last.site != nullptr;
     const bool inherits = waited.stream && (waited.context == nullptr || waited.context == &anchor_) &&
                           (!known || slot.last.stream == waited.stream);
     if (!inherits && !waited.covers(slot.last)) return std::nullopt;
-    return known ? Sites{slot.last.site} : Sites();
+    return known ? Launches{slot.last} : Launches();
   }
 
-  EIGEN_GPU_COLD void takeSlot(unsigned slot, const Sites& sites, FailedAssertions& taken) {
-    const std::size_t before = taken.kept.size();
+  EIGEN_GPU_COLD void takeSlot(unsigned slot, const Launches& launches, FailedAssertions& taken) {
+    const std::size_t before = taken.size();
     const bool overflowed = mailbox_->slots[slot] == SlotState::Unrecorded;
     mailbox_->slots[slot] = SlotState::Clear;
     std::atomic_thread_fence(std::memory_order_seq_cst);
@@ -102,10 +111,10 @@ class AssertChannel {
       if (record.ready == 0) continue;
       std::atomic_thread_fence(std::memory_order_acquire);
       if (record.slot != slot) continue;
-      taken.kept.push_back({record, sites});
+      taken.push_back({record, launches, 0});
       record.ready = 0;
     }
-    if (overflowed && taken.kept.size() == before) taken.kept.push_back({unrecordedAssertion(), sites});
+    if (overflowed && taken.size() == before) taken.push_back({unrecordedAssertion(), launches, 0});
     if (counters_ == nullptr) return;
 
     // The report matters more than its count. If these calls fail, arm() clears the counter later, and says so.
@@ -118,12 +127,12 @@ class AssertChannel {
       return clearCounters();
     };
     if (anchor_.isAlive()) anchor_.enter([&] { return outsideCapture(fetchCount); });
-    taken.count += count_;
+    if (taken.size() > before) taken[before].count = count_;
   }
 
   gpuStream_t stream() const { return anchor_.setUpStream(); }
 
-  bool allocate(bool can_register) {
+  EIGEN_GPU_COLD bool allocate(bool can_register) {
     if (isArmed() || sink_.silenced) return true;
     if (counters_ == nullptr && !EIGEN_GPU_TRY(gpuMalloc(&counters_, sizeof(AssertCounters)))) return false;
     if (!registered_ && !pinMailbox(can_register)) return false;
@@ -152,7 +161,7 @@ class AssertChannel {
     return registered_ = true;
   }
 
-  bool clearCounters() {
+  EIGEN_GPU_COLD bool clearCounters() {
     for (const unsigned slot : uncleared_) {
       if (!EIGEN_GPU_TRY(gpuMemsetAsync(&counters_->failures[slot], 0, sizeof count_, stream()))) return false;
     }

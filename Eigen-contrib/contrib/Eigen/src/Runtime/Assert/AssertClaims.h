@@ -1,80 +1,65 @@
-// Which device, and which of its launch sites, each slot of a mailbox speaks for. Plain bookkeeping, with no calls.
+// Which device, launch site and statement each slot of a mailbox speaks for. Plain bookkeeping, with no calls.
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
-#include <unordered_map>
+#include <map>
 #include <vector>
 
 #include "../Errors/LaunchLog.h"
+#include "../FunctionRef.h"
 #include "AssertRecord.h"
 
 namespace Eigen::internal::gpu {
 
-// Names one StreamInterface for the life of the process.
-using OwnerId = std::uint64_t;
-
-struct Launched {
-  OwnerId owner;
-  gpuStream_t stream;
-  const LaunchSite* site;
-};
-
 // We hand out odd slots. Sizes that kernels ask for are almost always even, so a launch that we could not pad, or never
-// saw, lands in a slot that is nobody else's.
+// saw, lands in a slot that is nobody else's. Slots are few, so only a launch that can assert names its statement.
 class AssertClaims {
  public:
+  using Occupied = FunctionRef<bool(unsigned slot)>;
+
   struct Slot {
     std::vector<Launched> claims;
-    Launched last{};  // of an owner that is gone, whose kernel may still be running
+    Launched last{};  // that has been given up, but whose kernel may still be running
   };
 
   // What to add to `bytes` of dynamic shared memory so that the sum names a slot of this owner's. It is below
-  // kUsualPadding while there are such slots. `occupied(slot)` says whether one holds an unreported failure.
-  template <typename Occupied>
-  unsigned paddingFor(const Launched& launch, std::size_t bytes, const Occupied& occupied) {
-    std::vector<Claim>& own = owners_[launch.owner];
-    const auto distanceTo = [&](const Claim& claim) { return slotOf(claim.slot - bytes); };
-    for (const Claim& claim : own) {
-      if (claim.site == launch.site && distanceTo(claim) < claim.reach) return distanceTo(claim);
+  // kUsualPadding while there are such slots. `occupied(slot)` says whether one holds an unreported failure. A launch
+  // that is `captured` may run at any later time.
+  EIGEN_GPU_SHARED unsigned paddingFor(const Launched& launch, std::size_t bytes, bool captured, Occupied occupied) {
+    for (auto [own, end] = claims_.equal_range(keyOf(launch)); own != end; ++own) {
+      Claim& claim = own->second;
+      if (claim.paddingFor(bytes) >= claim.reach) continue;
+      claim.waits_unused = captured || claim.waits_unused == kForGood ? kForGood : 0;
+      return claim.paddingFor(bytes);
     }
-
-    const auto isFree = [&](unsigned padding) {
-      const unsigned slot = slotOf(bytes + padding);
-      return slot % 2 == 1 && at(slot).claims.empty() && !occupied(slot);
-    };
-    unsigned free = 0;
-    for (unsigned padding = 0; padding < kUsualPadding; ++padding) free += isFree(padding) ? 1 : 0;
-    // When slots run short, an owner's sites share one: its reports then name several kernels, but stay its own.
-    const auto shared = std::find_if(own.begin(), own.end(), [&](const Claim& c) { return distanceTo(c) < c.reach; });
-    unsigned padding = kUsualPadding;
-    if (shared != own.end() && free <= kSlotsKeptForNewOwners) {
-      padding = distanceTo(*shared);
-    } else if (free > 0) {  // goes round, so that a released slot rests for as long as possible
-      do cursor_ = (cursor_ + 1) % kUsualPadding;
-      while (!isFree(cursor_));
-      padding = cursor_;
-    } else {
-      while (padding + 1 < kAssertSlots && !isFree(padding)) ++padding;
+    if (launch.statement.scope != nullptr && labelled_ >= kMostLabelled) {
+      return paddingFor(withoutLabel(launch), bytes, captured, occupied);
     }
-    add(launch, slotOf(bytes + padding), (std::max)(padding + 1, kUsualPadding));
+    const unsigned padding = choosePadding(launch.owner, bytes, occupied);
+    add(launch, {slotOf(bytes + padding), (std::max)(padding + 1, kUsualPadding), captured ? kForGood : 0});
     return padding;
   }
 
-  void claimUnpadded(const Launched& launch, std::size_t bytes) {
-    const std::vector<Claim>& own = owners_[launch.owner];
-    const auto same = [&](const Claim& claim) { return claim.site == launch.site && claim.slot == slotOf(bytes); };
-    if (std::none_of(own.begin(), own.end(), same)) add(launch, slotOf(bytes), 0);
+  EIGEN_GPU_COLD void claimUnpadded(const Launched& labelled, std::size_t bytes) {
+    const Launched launch = withoutLabel(labelled);
+    const auto [first, end] = claims_.equal_range(keyOf(launch));
+    const auto same = [&](const auto& own) { return own.second.slot == slotOf(bytes); };
+    if (std::none_of(first, end, same)) add(launch, {slotOf(bytes), 0, 0});
   }
 
-  void release(OwnerId owner) {
-    for (const Claim& claim : owners_[owner]) {
-      Slot& slot = slots_[claim.slot];
-      const auto own = std::find_if(slot.claims.begin(), slot.claims.end(), [&](auto& c) { return c.owner == owner; });
-      if (claim.slot % 2 == 1) slot.last = *own;
-      slot.claims.erase(own);
+  EIGEN_GPU_COLD void release(OwnerId owner) {
+    for (auto own = firstOf(owner); isOf(own, owner);) own = giveUp(own);
+  }
+
+  // Labels such as "step 7" never come again, so their slots are taken back. The second wait is for a launch that
+  // another thread made just after the first.
+  EIGEN_GPU_SHARED void noteIdle(OwnerId owner, Occupied occupied) {
+    if (labelled_ < kMostLabelled / 2) return;
+    for (auto own = firstOf(owner); isOf(own, owner);) {
+      Claim& claim = own->second;
+      const bool ages = own->first.back() != 0 && claim.waits_unused != kForGood;
+      own = ages && ++claim.waits_unused >= 2 && !occupied(claim.slot) ? giveUp(own) : std::next(own);
     }
-    owners_.erase(owner);
   }
 
   const Slot& at(unsigned slot) const {
@@ -83,24 +68,79 @@ class AssertClaims {
   }
 
  private:
-  static constexpr unsigned kSlotsKeptForNewOwners = 256;
+  static constexpr unsigned kSlotsKeptForNewOwners = 64;
+  static constexpr unsigned kMostLabelled = 256;
+  static constexpr int kForGood = -1;
 
   struct Claim {
-    const LaunchSite* site;
+    unsigned paddingFor(std::size_t bytes) const { return slotOf(slot - bytes); }
+
     unsigned slot;
     unsigned reach;  // it serves sizes up to so far below it
+    int waits_unused;
   };
 
-  static unsigned slotOf(std::size_t bytes) { return static_cast<unsigned>(bytes % kAssertSlots); }
+  using Key = std::array<std::uint64_t, 4>;
+  using Claims = std::multimap<Key, Claim>;
 
-  void add(const Launched& launch, unsigned slot, unsigned reach) {
-    owners_[launch.owner].push_back({launch.site, slot, reach});
-    slots_[slot].claims.push_back(launch);
+  static unsigned slotOf(std::size_t bytes) { return static_cast<unsigned>(bytes % kAssertSlots); }
+  static Key keyOf(const Launched& launch) {
+    return {launch.owner, reinterpret_cast<std::uintptr_t>(launch.site),
+            reinterpret_cast<std::uintptr_t>(launch.statement.place), launch.statement.scopeHash()};
+  }
+  static Launched withoutLabel(const Launched& launch) {
+    return {launch.owner, launch.stream, launch.site, {launch.statement.place, nullptr}};
   }
 
-  std::unordered_map<OwnerId, std::vector<Claim>> owners_;
-  std::unordered_map<unsigned, Slot> slots_;
+  Claims::iterator firstOf(OwnerId owner) { return claims_.lower_bound({owner}); }
+  bool isOf(Claims::iterator claim, OwnerId owner) const { return claim != claims_.end() && claim->first[0] == owner; }
+
+  EIGEN_GPU_COLD unsigned choosePadding(OwnerId owner, std::size_t bytes, Occupied occupied) {
+    const auto isFree = [&](unsigned padding) {
+      const unsigned slot = slotOf(bytes + padding);
+      return slot % 2 == 1 && at(slot).claims.empty() && !occupied(slot);
+    };
+    unsigned free = 0;
+    for (unsigned padding = 0; padding < kUsualPadding; ++padding) free += isFree(padding) ? 1 : 0;
+
+    // When slots run short, an owner's launches share them: its reports then name several, but stay its own.
+    const Claim* shared = nullptr;
+    for (auto own = firstOf(owner); free <= kSlotsKeptForNewOwners && isOf(own, owner); ++own) {
+      const Claim& claim = own->second;
+      if (claim.paddingFor(bytes) >= claim.reach) continue;
+      if (shared == nullptr || at(claim.slot).claims.size() < at(shared->slot).claims.size()) shared = &claim;
+    }
+    if (shared != nullptr) return shared->paddingFor(bytes);
+    if (free > 0) {  // goes round, so that a released slot rests for as long as possible
+      do cursor_ = (cursor_ + 1) % kUsualPadding;
+      while (!isFree(cursor_));
+      return cursor_;
+    }
+    unsigned padding = kUsualPadding;
+    while (padding + 1 < kAssertSlots && !isFree(padding)) ++padding;
+    return padding;
+  }
+
+  EIGEN_GPU_COLD void add(const Launched& launch, const Claim& claim) {
+    claims_.emplace(keyOf(launch), claim);
+    slots_[claim.slot].claims.push_back(launch);
+    labelled_ += launch.statement.scope != nullptr ? 1 : 0;
+  }
+
+  EIGEN_GPU_COLD Claims::iterator giveUp(Claims::iterator claim) {
+    Slot& slot = slots_[claim->second.slot];
+    auto own = slot.claims.begin();
+    while (keyOf(*own) != claim->first) ++own;
+    if (claim->second.slot % 2 == 1) slot.last = *own;
+    labelled_ -= own->statement.scope != nullptr ? 1 : 0;
+    slot.claims.erase(own);
+    return claims_.erase(claim);
+  }
+
+  Claims claims_;
+  std::map<unsigned, Slot> slots_;
   Slot unclaimed_;
+  unsigned labelled_ = 0;
   unsigned cursor_ = 0;
 };
 

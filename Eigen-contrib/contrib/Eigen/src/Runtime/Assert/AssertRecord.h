@@ -19,13 +19,20 @@ constexpr unsigned kAssertRecords = 4096;
 constexpr int kMaxAssertedScalars = 12;
 
 struct AssertedScalar {
-  enum Kind : std::uint8_t { Bool, Signed, Unsigned, Float, Double, Pointer, Opaque };
+  enum Kind : std::uint8_t { Bool, Signed, Unsigned, Float, Double, Pointer, Opaque, Call, Assignment };
   union {
     std::uint64_t integer;
     double real;
   };
   Kind kind;
   std::uint8_t argument;  // a complex number or an array gives several scalars for one argument
+};
+
+// As the first value of an assertion of ours, the host's record of what it is made for: the Place of a call such as
+// gather(), or a CheckedAssignment.
+struct AssertOrigin {
+  const void* on_host;
+  AssertedScalar::Kind kind;
 };
 
 struct AssertedValues {
@@ -64,17 +71,30 @@ struct AssertRecord {
 
 enum class SlotState : std::uint8_t { Clear, Recorded, Unrecorded };
 
+// The totals of one statement, for EIGEN_GPU_PROFILE.
+struct ProfileRow {
+  unsigned long long calls, kernels, temporary_bytes;
+  unsigned long long first_nanoseconds, later_nanoseconds;
+  unsigned long long least_picoseconds;  // that its bytes would take at the memory's rate
+};
+
+constexpr unsigned kProfileRows = 4096;
+constexpr unsigned kStatementsInFlight = 1024;  // of those that are timed, or checked for NaN
+
 // In mapped host memory, so that the host sees "nothing failed" without a call.
 struct AssertMailbox {
   volatile unsigned any_failure;
   volatile SlotState slots[kAssertSlots];
   AssertRecord records[kAssertRecords];
+  ProfileRow profile[kProfileRows];
 };
 
 // In device memory, where a million threads can count quickly.
 struct AssertCounters {
   unsigned long long failures[kAssertSlots];
   unsigned long long records;
+  unsigned long long start_ticks[kStatementsInFlight];
+  unsigned overwrites_non_finite[kStatementsInFlight];
 };
 
 struct AssertSink {
@@ -97,7 +117,10 @@ struct IsSequence<T, std::void_t<decltype(std::declval<const T&>().size(), std::
 template <typename T>
 EIGEN_GPU_HOST_DEVICE AssertedScalar describeScalar(const T& value) {
   AssertedScalar scalar{};
-  if constexpr (std::is_enum_v<T>) {
+  if constexpr (std::is_same_v<T, AssertOrigin>) {
+    scalar.kind = value.kind;
+    scalar.integer = reinterpret_cast<std::uintptr_t>(value.on_host);
+  } else if constexpr (std::is_enum_v<T>) {
     scalar = describeScalar(static_cast<std::underlying_type_t<T>>(value));
   } else if constexpr (std::is_integral_v<T>) {
     scalar.kind = std::is_same_v<std::remove_cv_t<T>, bool> ? AssertedScalar::Bool

@@ -2,26 +2,22 @@
 #pragma once
 
 #include <algorithm>
-#include <cinttypes>
-#include <cstring>
-#include <string>
 #include <vector>
 
 #include "../Environment.h"
 #include "../Errors/Check.h"
-#include "AssertRecord.h"
+#include "AssertText.h"
+#include "NonFiniteReport.h"
 
 namespace Eigen::internal::gpu {
 
 struct FailedAssertion {
   AssertRecord record;
-  std::vector<const LaunchSite*> sites;  // where its kernel may have been launched; almost always one place
+  std::vector<Launched> launches;  // that it may have come from; almost always one
+  std::uint64_t count;             // of its slot, in one of the records from there
 };
 
-struct FailedAssertions {
-  std::vector<FailedAssertion> kept;
-  std::uint64_t count = 0;
-};
+using FailedAssertions = std::vector<FailedAssertion>;
 
 // Stands for a failure that found every record of the mailbox waiting for its report.
 inline AssertRecord unrecordedAssertion() {
@@ -30,143 +26,113 @@ inline AssertRecord unrecordedAssertion() {
   return record;
 }
 
-// The shortest text that reads back as the same number.
-inline std::string formatReal(double value, bool single) {
-  char text[32];
-  for (int digits = 6; digits <= 17; ++digits) {
-    std::snprintf(text, sizeof text, "%.*g", digits, value);
-    if (single ? std::strtof(text, nullptr) == static_cast<float>(value) : std::strtod(text, nullptr) == value) break;
+// Removes the first value if it is an AssertOrigin, and returns it.
+inline AssertOrigin takeOrigin(AssertedValues& values) {
+  const AssertedScalar first = values.scalars[0];
+  if (values.count == 0 || first.kind < AssertedScalar::Call) return {nullptr, AssertedScalar::Opaque};
+  for (int i = 1; i < values.count && i < kMaxAssertedScalars; ++i) {
+    values.scalars[i - 1] = values.scalars[i];
+    --values.scalars[i - 1].argument;
   }
-  return std::strcmp(text, "-nan") == 0 ? "nan" : text;
+  --values.arguments;
+  if (values.count <= kMaxAssertedScalars) {
+    --values.count;
+  } else {  // the next one was not kept
+    values.scalars[kMaxAssertedScalars - 1].kind = AssertedScalar::Opaque;
+    --values.scalars[kMaxAssertedScalars - 1].argument;
+  }
+  return {reinterpret_cast<const void*>(first.integer), first.kind};
 }
 
-inline std::string toString(const AssertedScalar& scalar) {
-  switch (scalar.kind) {
-    case AssertedScalar::Bool:
-      return scalar.integer != 0 ? "true" : "false";
-    case AssertedScalar::Signed:
-      return std::to_string(static_cast<std::int64_t>(scalar.integer));
-    case AssertedScalar::Unsigned:
-      return std::to_string(scalar.integer);
-    case AssertedScalar::Float:
-    case AssertedScalar::Double:
-      return formatReal(scalar.real, scalar.kind == AssertedScalar::Float);
-    case AssertedScalar::Pointer: {
-      char text[24];
-      std::snprintf(text, sizeof text, "0x%" PRIx64, scalar.integer);
-      return text;
-    }
-    default:
-      return "?";
-  }
-}
-
-EIGEN_GPU_COLD inline std::string formatArgument(const AssertedValues& values, int argument) {
-  const int kept = std::min(values.count, kMaxAssertedScalars);
-  std::string text;
-  int parts = 0;
-  for (int i = 0; i < kept; ++i) {
-    if (values.scalars[i].argument == argument) text += (parts++ == 0 ? "" : ", ") + toString(values.scalars[i]);
-  }
-  const bool cut = values.count > kept && argument >= values.scalars[kept - 1].argument;
-  if (cut && parts == 0) return "...";
-  return parts == 1 ? text : "(" + text + (cut ? ", ...)" : ")");
-}
-
-// The positions of the commas that part the arguments in `text`. With `in_templates`, a comma between a `<` that
-// touches a name and the next `>` is taken to belong to a template.
-inline std::vector<std::size_t> partingCommas(const std::string& text, bool in_templates) {
-  std::vector<std::size_t> commas;
-  int brackets = 0;
-  int angles = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    const char before = i == 0 ? ' ' : text[i - 1];
-    if (c == '"' || (c == '\'' && std::isalnum(static_cast<unsigned char>(before)) == 0)) {
-      for (++i; i < text.size() && text[i] != c; ++i) i += text[i] == '\\' ? 1 : 0;
-    } else if (c == '(' || c == '[' || c == '{') {
-      ++brackets;
-    } else if (c == ')' || c == ']' || c == '}') {
-      --brackets;
-    } else if (brackets == 0) {
-      if (c == '<' && in_templates && before != ' ' && before != '<') ++angles;
-      if (c == '>' && angles > 0 && before != '-') --angles;
-      if (c == ',' && angles == 0) commas.push_back(i);
-    }
-  }
-  return commas;
-}
-
-// The preprocessor cannot tell a template's comma from an argument's, so the text arrives whole and is split here.
-EIGEN_GPU_COLD inline void describeCondition(const AssertRecord& record, ErrorDetails& details) {
-  const std::string text = record.text;
-  const auto arguments = static_cast<std::size_t>(record.values.arguments);
-  std::vector<std::size_t> commas = partingCommas(text, true);
-  if (commas.size() != arguments) commas = partingCommas(text, false);
-  if (commas.size() > arguments) commas.erase(commas.begin(), commas.end() - record.values.arguments);
-  commas.push_back(text.size());
-
-  details.condition = text.substr(0, commas.front());
-  for (std::size_t i = 0; i < arguments; ++i) {
-    std::string name = i + 1 < commas.size() ? text.substr(commas[i] + 1, commas[i + 1] - commas[i] - 1) : "?";
-    name.erase(0, name.find_first_not_of(' '));
-    details.values.push_back({name, formatArgument(record.values, static_cast<int>(i))});
-  }
-}
-
-inline ErrorDetails describeRecord(const AssertRecord& record, const char* heading) {
-  ErrorDetails details;
+// `details` has the statement, as far as the launch tells.
+EIGEN_GPU_COLD inline void describeRecord(AssertRecord record, const char* heading, ErrorDetails& details) {
   details.code = gpuErrorAssert;
   details.kind = GpuErrorKind::Assertion;
   details.file = record.file;
   details.line = record.line;
   details.function = record.function;
+  const AssertOrigin origin = takeOrigin(record.values);
+  if (origin.kind == AssertedScalar::Assignment) {
+    return static_cast<const CheckedAssignment*>(origin.on_host)->explain(record.values, details);
+  }
   describeCondition(record, details);
   details.summary = heading + details.condition;
-  return details;
+  if (origin.on_host != nullptr) {
+    const Place& call = *static_cast<const Place*>(origin.on_host);
+    const bool apart = !details.user.file.empty() && (call.line != details.user.line || call.file != details.user.file);
+    if (apart) details.notes.emplace_back("assigned", toString(details.user));
+    details.user = call;
+    details.file = call.file;
+    details.line = call.line;
+  } else if (details.user.file.empty() && !isLibraryFile(record.file)) {
+    details.user = {details.file, details.line, details.function};
+  }
 }
 
 EIGEN_GPU_COLD inline ErrorDetails describeFailure(const FailedAssertion& failure) {
-  ErrorDetails details = describeRecord(failure.record, "device assertion failed: ");
+  ErrorDetails details;
+  details.failures = failure.count;
   details.grid = failure.record.grid;
   details.block = failure.record.block;
   details.block_index = failure.record.block_index;
   details.thread_index = failure.record.thread_index;
-  for (const LaunchSite* site : failure.sites) details.kernel += (details.kernel.empty() ? "" : " or ") + site->kernel;
-  if (failure.sites.empty()) details.kernel = "one not launched by LAUNCH_GPU_KERNEL";
-  if (failure.sites.size() == 1) {
-    details.launch_file = failure.sites.front()->file;
-    details.launch_line = failure.sites.front()->line;
+  details.kernel = "one not launched by LAUNCH_GPU_KERNEL";
+  for (const Launched& launch : failure.launches) {
+    if (&launch == &failure.launches.front()) {
+      details.kernel = launch.site->function;
+      details.launch_file = launch.site->file;
+      details.launch_line = launch.site->line;
+    } else if (launch.site != failure.launches.front().site) {
+      details.kernel += " or " + launch.site->function;
+      details.launch_file.clear(), details.launch_line = 0;
+    }
+    if (launch.statement.place == nullptr) continue;
+    if (details.user.file.empty()) {
+      details.blame(launch.statement);
+    } else {
+      details.notes.emplace_back("or in", toString(launch.statement));
+    }
   }
+  describeRecord(failure.record, "device assertion failed: ", details);
   return details;
 }
 
 // The earliest failure leads, and the others that were kept follow in a line each.
-EIGEN_GPU_COLD inline gpuError_t gpuDeviceAssertions(FailedAssertions& failures) {
-  std::sort(failures.kept.begin(), failures.kept.end(),
-            [](const FailedAssertion& a, const FailedAssertion& b) { return a.record.order < b.record.order; });
-  ErrorDetails details = describeFailure(failures.kept.front());
-  details.failures = std::max<std::uint64_t>(failures.count, failures.kept.size());
-  for (std::size_t i = 1; i < failures.kept.size(); ++i) {
-    const ErrorDetails other = describeFailure(failures.kept[i]);
+EIGEN_GPU_COLD inline gpuError_t gpuDeviceAssertions(const FailedAssertions& failures) {
+  std::multimap<unsigned long long, const FailedAssertion*> in_order;
+  for (const FailedAssertion& failure : failures) in_order.emplace(failure.record.order, &failure);
+  ErrorDetails details = describeFailure(*in_order.begin()->second);
+  in_order.erase(in_order.begin());
+  for (const auto& later : in_order) {
+    const ErrorDetails other = describeFailure(*later.second);
+    details.failures += other.failures;
     std::string line = other.values.empty() ? "" : toString(other.values) + "; ";
     if (other.file != details.file || other.line != details.line) {
-      line += other.condition + " at " + placeOf(other.file, other.line) + "; ";
+      const bool is_users = other.file == other.user.file && other.line == other.user.line;
+      line += other.condition + (is_users ? "" : " at " + placeOf(other.file, other.line)) + "; ";
     }
-    if (other.kernel != details.kernel) line += other.kernel + ", ";
+    if (toString(other.user) != toString(details.user) || other.scope != details.scope) {
+      line = toString(other.user) + (other.scope.empty() ? "" : " [" + other.scope + "]") + ": " + line;
+    }
+    if (other.kernel != details.kernel && !other.kernel.empty()) line += other.kernel + ", ";
     details.notes.emplace_back(
         "also", line + "block " + toString(other.block_index) + ", thread " + toString(other.thread_index));
   }
+  details.failures = std::max<std::uint64_t>(details.failures, failures.size());
   return noteOwnFailure(std::move(details));
 }
 
 // Returns whether there was nothing to report.
-inline bool reportAssertions(FailedAssertions taken) {
-  return taken.kept.empty() || EIGEN_GPU_TRY(gpuDeviceAssertions(taken));
+inline bool reportAssertions(const FailedAssertions& taken) {
+  return taken.empty() || EIGEN_GPU_TRY(gpuDeviceAssertions(taken));
 }
 
 inline gpuError_t gpuHostAssertion(const AssertRecord& record) {
-  return noteOwnFailure(describeRecord(record, "assertion failed on the host: "));
+  ErrorDetails details;
+  details.blame({nullptr, currentScope()});
+  describeRecord(record, "assertion failed on the host: ", details);
+  if (details.user.file.empty()) blameCaller(details);
+  return noteOwnFailure(std::move(details));
 }
 
 EIGEN_GPU_ONE_PER_PROCESS bool assertionsSilenced() {

@@ -7,7 +7,7 @@
 #include <future>
 #include <thread>
 
-#include "../Device/Context.h"
+#include "../Profile/Profile.h"
 
 namespace Eigen::internal::gpu {
 
@@ -45,11 +45,12 @@ EIGEN_GPU_COLD inline void reportAtExit() {
       awaitKernelsAtExit(context.anchor());
     }
   });
-  FailedAssertions taken = takeAssertions(Waited::forAll());
-  const bool failed = kChecksEnabled && !taken.kept.empty();
+  profile().print();
+  const FailedAssertions taken = takeAssertions(Waited::forAll());
+  const bool failed = kChecksEnabled && !taken.empty();
   if (failed) {
     setGpuErrorHandler([](const GpuError&) {});
-    withoutThrowing([&] { reportAssertions(std::move(taken)); }, false);
+    withoutThrowing([&] { reportAssertions(taken); }, false);
     std::fprintf(stderr, "%s\n  (found at exit: nothing had waited for it)\n", lastGpuError().what());
   }
   // The C library goes on with the remaining destructors, and ends with the last status that it was given.

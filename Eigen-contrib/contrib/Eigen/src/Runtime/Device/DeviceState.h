@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <mutex>
+#include <optional>
 
 #include "../Errors/Precondition.h"
 #include "Scopes.h"
@@ -25,6 +26,14 @@ class DeviceState {
     if (!has_properties_ && !EIGEN_GPU_TRY(gpuGetDeviceProperties(&properties_, index_))) return nullptr;
     has_properties_.store(true, std::memory_order_release);
     return &properties_;
+  }
+
+  // The same. Some of them take the driver a millisecond.
+  EIGEN_GPU_COLD std::optional<DeviceRates> rates() {
+    const std::lock_guard lock(mutex);
+    DeviceRates rates{};
+    if (!rates_ && EIGEN_GPU_TRY(gpuGetRates(&rates, index_))) rates_ = rates;
+    return rates_;
   }
 
   // Our own pool, so that the settings of the runtime's default pool stay the user's. The GPU must be current.
@@ -53,6 +62,7 @@ class DeviceState {
   int index_;
   std::atomic<bool> has_properties_{false};
   gpuDeviceProp_t properties_{};
+  std::optional<DeviceRates> rates_;
   gpuMemPool_t pool_ = nullptr;
   bool pool_ready_ = false;
 };

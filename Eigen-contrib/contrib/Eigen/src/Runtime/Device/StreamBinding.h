@@ -72,6 +72,11 @@ class StreamBinding {
     FileSettings::reportAnyClash();
     const Context* context = context_.load(std::memory_order_acquire);
     if (context == nullptr) return true;
+    if (idle) {
+      launchLog().acquit(id_);
+      const std::lock_guard lock(context->device().mutex);
+      context->assertions().noteIdle(id_);
+    }
     Waited waited{{id_}, stream, &context->anchor()};
     for (const auto& weak : followed(idle)) {
       if (const auto other = weak.lock()) waited.owners.push_back(other->id_);
@@ -100,14 +105,17 @@ class StreamBinding {
   Context* contextNamed(const ContextName& name) {
     Context* const known = context_.load(std::memory_order_acquire);
     const std::optional<bool> current = known != nullptr ? known->standsFor(name) : false;
-    if (current != false) return current ? known : nullptr;
+    return current == false ? joinContext(name, known == nullptr) : current ? known : nullptr;
+  }
+
+  EIGEN_GPU_COLD Context* joinContext(const ContextName& name, bool first) {
     int index = 0;
     DeviceState* state = EIGEN_GPU_TRY(gpuGetDevice(&index)) ? deviceStateAt(index) : nullptr;
     Context* context = state != nullptr ? Context::named(*state, name) : nullptr;
     if (context == nullptr) return nullptr;
     context_.store(context, std::memory_order_release);
     watchForLastReports();
-    if (known == nullptr) FileSettings::reportAnyClash();
+    if (first) FileSettings::reportAnyClash();
     return context;
   }
 

@@ -194,7 +194,7 @@ struct GpuDevice {
   const gpuStream_t& stream() const { return stream_->stream(); }
 
   /// Device memory. Null after a failure, which has been reported, and for no bytes.
-  void* allocate(std::size_t num_bytes) const {
+  EIGEN_GPU_IN_CALLER void* allocate(std::size_t num_bytes) const {
     const internal::gpu::FailureWatch watch;
     void* buffer = stream_->allocate(num_bytes);
     if (buffer == nullptr && num_bytes != 0 && !watch.sawFailure()) {
@@ -240,9 +240,13 @@ struct GpuDevice {
     EIGEN_GPU_ONLY_ON_HOST(copy(dst, src, n, gpuMemcpyDeviceToDevice));
   }
   /// Queues a copy of `n` bytes to the device.
-  void memcpyHostToDevice(void* dst, const void* src, std::size_t n) const { copy(dst, src, n, gpuMemcpyHostToDevice); }
+  EIGEN_GPU_IN_CALLER void memcpyHostToDevice(void* dst, const void* src, std::size_t n) const {
+    copy(dst, src, n, gpuMemcpyHostToDevice);
+  }
   /// Queues a copy of `n` bytes to the host.
-  void memcpyDeviceToHost(void* dst, const void* src, std::size_t n) const { copy(dst, src, n, gpuMemcpyDeviceToHost); }
+  EIGEN_GPU_IN_CALLER void memcpyDeviceToHost(void* dst, const void* src, std::size_t n) const {
+    copy(dst, src, n, gpuMemcpyDeviceToHost);
+  }
 
   /// Queues the setting of `n` bytes to `c`.
   EIGEN_GPU_HOST_DEVICE void memset([[maybe_unused]] void* buffer, [[maybe_unused]] int c,
@@ -306,22 +310,22 @@ struct GpuDevice {
   const gpuDeviceProp_t& properties() const { return stream_->deviceProperties(); }
   internal::gpu::StreamBinding& binding() const { return *internal::gpu::bindingOf(*stream_); }
 
-  bool onOwnDevice(internal::gpu::FunctionRef<bool()> action) const {
+  EIGEN_GPU_IN_CALLER bool onOwnDevice(internal::gpu::FunctionRef<bool()> action) const {
     return binding().use(stream(), [&](internal::gpu::Context&) { return action(); });
   }
 
   // `from` may be null.
-  void write(void* to, const void* from, internal::gpu::FunctionRef<bool()> action) const {
+  EIGEN_GPU_IN_CALLER void write(void* to, const void* from, internal::gpu::FunctionRef<bool()> action) const {
     internal::gpu::StreamUse::run(*stream_, [&](internal::gpu::StreamUse& use) {
       return use.touch(from, false) && use.touch(to, true) && action();
     });
   }
 
-  void copy(void* dst, const void* src, std::size_t n, gpuMemcpyKind kind) const {
+  EIGEN_GPU_IN_CALLER void copy(void* dst, const void* src, std::size_t n, gpuMemcpyKind kind) const {
     write(dst, src, [&] { return EIGEN_GPU_TRY(gpuMemcpyAsync(dst, src, n, kind, stream())); });
   }
 
-  void setBytes(void* buffer, int c, std::size_t n) const {
+  EIGEN_GPU_IN_CALLER void setBytes(void* buffer, int c, std::size_t n) const {
     write(buffer, nullptr, [&] { return EIGEN_GPU_TRY(gpuMemsetAsync(buffer, c, n, stream())); });
   }
 
@@ -332,9 +336,9 @@ struct GpuDevice {
           [&] { return internal::gpu::queueFill(static_cast<char*>(begin), count, bytes, size, stream()); });
   }
 
-  void wait() const {
-    onOwnDevice([&] { return EIGEN_GPU_TRY(gpuStreamSynchronize(stream())); });
-    binding().reportAssertionsAfter(stream());
+  EIGEN_GPU_IN_CALLER void wait() const {
+    const bool idle = onOwnDevice([&] { return EIGEN_GPU_TRY(gpuStreamSynchronize(stream())); });
+    binding().reportAssertionsAfter(stream(), idle);
   }
 
   const StreamInterface* stream_;

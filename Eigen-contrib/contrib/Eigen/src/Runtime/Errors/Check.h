@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "../FunctionRef.h"
+#include "CallStack.h"
 #include "GpuError.h"
 #include "LaunchLog.h"
 
@@ -104,6 +105,15 @@ class FailureWatch {
   std::uint64_t before_ = threadChecks().failures;
 };
 
+// For a failure of the call that is being made.
+EIGEN_GPU_COLD inline void blameCaller(ErrorDetails& details) {
+  details.blame(currentStatement());
+  if (!details.user.file.empty() && !isLibraryFile(details.user.file.c_str())) return;
+  UsersFrame frame = findUsersFrame();
+  details.user = std::move(frame.place);
+  details.user_addresses = std::move(frame.addresses);
+}
+
 EIGEN_GPU_ONE_PER_PROCESS void rememberError(ErrorDetails details) {
   struct FreeAtThreadExit {
     ~FreeAtThreadExit() { delete std::exchange(threadChecks().last_error, nullptr); }
@@ -131,11 +141,12 @@ EIGEN_GPU_COLD inline void rememberFailedCall(gpuError_t code, const CallSite& s
     details.kind = GpuErrorKind::ContextLost;
     details.summary = "a fault has killed the GPU context: " + describeCode(code);
     details.notes.emplace_back("seen by", details.call);
-    launchLog().describeRecent(details);
+    launchLog().explainFault(details);
     details.notes.emplace_back("hint", "restart the process; EIGEN_GPU_SYNC_LAUNCHES=1 finds the kernel at fault");
   } else if (site.context != nullptr) {
     site.context->explain(details);
   }
+  if (details.user.file.empty()) blameCaller(details);
   if (meansNoDevice(code)) {
     details.notes.emplace_back("hint", "no usable GPU and driver were found; EigenContrib::Emulator needs neither");
   }
@@ -175,22 +186,26 @@ EIGEN_GPU_COLD inline gpuError_t noteOwnFailure(ErrorDetails details) {
     details.file = site.file;
     details.line = site.line;
   }
+  if (details.kind != GpuErrorKind::Assertion) blameCaller(details);
   rememberError(std::move(details));
   return site.outcome.status;
 }
 
-EIGEN_GPU_COLD inline void deliverToHandler(gpuError_t status, const char* text, const char* file, int line) {
+EIGEN_GPU_COLD inline void deliverToHandler(gpuError_t status, const char* text, const char* file, int line,
+                                            const char* function) {
   const CallSite* site = threadChecks().site;
   const bool described = site != nullptr && site->line == line && site->outcome.status == status;
   if (!described) {  // the user's own use of the macro
+    const InStatement statement(Caller{file, line, function});
     clearLastError();
     rememberFailedCall(status, CallSite(text, file, line, nullptr));
   }
   callHandler(GpuError(*threadChecks().last_error));
 }
 
-inline void defaultRuntimeCheck(gpuError_t status, const char* text, const char* file, int line) {
-  if (status != gpuSuccess) deliverToHandler(status, text, file, line);
+inline void defaultRuntimeCheck(gpuError_t status, const char* text, const char* file, int line,
+                                const char* function = __builtin_FUNCTION()) {
+  if (status != gpuSuccess) deliverToHandler(status, text, file, line, function);
 }
 
 // Set once a failed assertion could only be printed. The process then cannot end as a success.

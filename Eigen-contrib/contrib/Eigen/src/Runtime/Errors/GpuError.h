@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "../Vendor/GpuTypes.h"
+#include "Statement.h"
 
 namespace Eigen {
 
@@ -43,6 +44,9 @@ struct ErrorDetails {
   GpuErrorKind kind = GpuErrorKind::None;
   int library_status = 0;
   std::string summary;
+  Place user;
+  std::string user_addresses;  // in place of its file
+  std::string scope;
   std::string call;
   std::string file;
   int line = 0;
@@ -59,6 +63,11 @@ struct ErrorDetails {
   dim3 thread_index{0, 0, 0};
   std::uint64_t failures = 1;
   std::vector<std::pair<const char*, std::string>> notes;  // further labelled lines of the message
+
+  EIGEN_GPU_COLD void blame(const Statement& statement) {
+    if (statement.place != nullptr) user = *statement.place;
+    scope = statement.scope != nullptr ? statement.scope->text : "";
+  }
 };
 
 EIGEN_GPU_COLD inline std::string toString(dim3 v) {
@@ -73,6 +82,16 @@ EIGEN_GPU_COLD inline std::string toString(const std::vector<GpuAssertedValue>& 
 
 EIGEN_GPU_COLD inline std::string placeOf(const std::string& file, int line) {
   return file + ":" + std::to_string(line);
+}
+
+EIGEN_GPU_COLD inline std::string toString(const Place& place) {
+  if (place.file.empty()) return place.function;
+  return placeOf(place.file, place.line) + (place.function.empty() ? "" : ", in " + place.function);
+}
+
+EIGEN_GPU_COLD inline std::string toString(const Statement& statement) {
+  return (statement.place != nullptr ? toString(*statement.place) : "an unknown statement") +
+         (statement.scope != nullptr ? " [" + statement.scope->text + "]" : "");
 }
 
 EIGEN_GPU_COLD inline std::string kernelLine(const ErrorDetails& d) {
@@ -94,12 +113,18 @@ EIGEN_GPU_COLD inline std::string formatMessage(const ErrorDetails& d) {
     label.resize(kLabelWidth, ' ');
     if (!content.empty()) text += "\n  " + label + content;
   };
+  const auto isUsers = [&](const std::string& file, int line) { return file == d.user.file && line == d.user.line; };
+  add("in", toString(d.user));
+  add("address", d.user_addresses);
+  add("scope", d.scope);
   add("values", toString(d.values));
-  if (d.kind != GpuErrorKind::Contract && !d.file.empty()) {
-    add("at", placeOf(d.file, d.line) + (d.function.empty() ? "" : ", in " + d.function));
+  if (d.kind != GpuErrorKind::Contract && !d.file.empty() && !isUsers(d.file, d.line)) {
+    add("at", toString(Place{d.file, d.line, d.function}));
   }
   add("kernel", kernelLine(d));
-  if (!d.launch_file.empty()) add("launched", placeOf(d.launch_file, d.launch_line));
+  if (!d.launch_file.empty() && !isUsers(d.launch_file, d.launch_line)) {
+    add("launched", placeOf(d.launch_file, d.launch_line));
+  }
   for (const auto& [label, content] : d.notes) add(label, content);
   return text;
 }
@@ -122,6 +147,15 @@ class __attribute__((visibility("default"))) GpuError : public std::runtime_erro
   gpuError_t code() const { return details_->code; }
   /// What went wrong.
   GpuErrorKind kind() const { return details_->kind; }
+
+  /// The file of the user's statement that caused it, however much later that surfaced.
+  const std::string& userFile() const { return details_->user.file; }
+  /// Its line.
+  int userLine() const { return details_->user.line; }
+  /// The function that holds it.
+  const std::string& userFunction() const { return details_->user.function; }
+  /// The names of the GpuScopes around it, from the outermost in, joined by " / ".
+  const std::string& scope() const { return details_->scope; }
 
   /// The library's own status, for a LibraryCall.
   int libraryStatus() const { return details_->library_status; }

@@ -1,8 +1,8 @@
-// Where kernels are launched from, and which were launched last.
+// Where kernels are launched from, which were launched last, and which of them may have caused a fault.
 #pragma once
 
 #include <array>
-#include <atomic>
+#include <map>
 #include <mutex>
 #include <set>
 #include <string>
@@ -12,21 +12,23 @@
 
 namespace Eigen::internal::gpu {
 
-// One use of LAUNCH_GPU_KERNEL in the source, whatever it is instantiated for.
-struct LaunchSite {
-  std::string kernel;
-  std::string file;
-  int line;
-
-  bool operator<(const LaunchSite& other) const {
-    return std::tie(line, kernel, file) < std::tie(other.line, other.kernel, other.file);
-  }
-};
+// One use of LAUNCH_GPU_KERNEL in the source, whatever it is instantiated for. Its `function` is the kernel.
+using LaunchSite = Place;
 
 struct LaunchShape {
   dim3 grid;
   dim3 block;
   std::size_t shared_bytes = 0;
+};
+
+// Names one StreamInterface for the life of the process.
+using OwnerId = std::uint64_t;
+
+struct Launched {
+  OwnerId owner;
+  gpuStream_t stream;
+  const LaunchSite* site;
+  Statement statement;
 };
 
 class LaunchLog {
@@ -38,48 +40,87 @@ class LaunchLog {
       kernel = kernel.substr(1, kernel.size() - 2);
     }
     const std::lock_guard lock(mutex_);
-    return *sites_.insert({std::move(kernel), file, line}).first;
+    return *places_.insert({file, line, kernel}).first;
   }
 
-  // Every launch pays for this, so it takes no lock. Threads that launch at the same instant may lose or mix entries.
-  void add(const LaunchSite& site, const LaunchShape& shape) {
-    const std::size_t count = count_.load(std::memory_order_relaxed);
-    Entry& entry = recent_[count % recent_.size()];
-    const unsigned extents[] = {shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x, shape.block.y, shape.block.z};
-    for (std::size_t i = 0; i < entry.extents.size(); ++i)
-      entry.extents[i].store(extents[i], std::memory_order_relaxed);
-    entry.site.store(&site, std::memory_order_release);
-    count_.store(count + 1, std::memory_order_release);
+  // The same for a caller. Null if that is not known.
+  EIGEN_GPU_SHARED const Place* intern(const Caller& caller) {
+    if (caller.file == nullptr) return nullptr;
+    const std::lock_guard lock(mutex_);
+    const Place*& known = by_address_[{caller.line, caller.file, caller.function}];
+    if (known == nullptr) known = &*places_.insert({caller.file, caller.line, caller.function}).first;
+    return known;
   }
 
-  // Newest first.
-  EIGEN_GPU_COLD void describeRecent(ErrorDetails& details) const {
-    const std::size_t count = count_;
-    for (std::size_t age = 1; age <= count && age <= recent_.size(); ++age) {
-      const Entry& entry = recent_[(count - age) % recent_.size()];
-      const LaunchSite& site = *entry.site;
-      const auto& e = entry.extents;
+  EIGEN_GPU_SHARED void add(const Launched& launch, const LaunchShape& shape) {
+    const std::lock_guard lock(mutex_);
+    recent_[launches_++ % recent_.size()] = {launch, shape};
+  }
+
+  // A kernel that runs the user's code is a suspect until a wait for it succeeds. Ours have had their pointers checked.
+  EIGEN_GPU_SHARED void suspect(const Launched& launch) {
+    const std::lock_guard lock(mutex_);
+    std::size_t i = 0;
+    while (i + 1 < suspects_.size() &&
+           (suspects_[i].statement.place != launch.statement.place || suspects_[i].owner != launch.owner)) {
+      ++i;
+    }
+    for (; i > 0; --i) suspects_[i] = std::move(suspects_[i - 1]);
+    suspects_[0] = launch;
+  }
+
+  EIGEN_GPU_SHARED void acquit(OwnerId owner) {
+    const std::lock_guard lock(mutex_);
+    for (Launched& launch : suspects_) {
+      if (launch.owner == owner) launch = {};
+    }
+  }
+
+  // Blames the newest suspect, or else the last launch.
+  EIGEN_GPU_COLD void explainFault(ErrorDetails& details) {
+    const std::lock_guard lock(mutex_);
+    for (const Launched& launch : suspects_) {
+      if (launch.statement.place == nullptr) continue;
+      if (details.user.file.empty()) {
+        details.blame(launch.statement);
+      } else {
+        details.notes.emplace_back("or in", toString(launch.statement));
+      }
+    }
+    for (std::size_t age = 1; age <= launches_ && age <= recent_.size(); ++age) {
+      const auto& [launch, shape] = recent_[(launches_ - age) % recent_.size()];
+      if (details.user.file.empty()) details.blame(launch.statement);
+      const Place& place = launch.statement.place != nullptr ? *launch.statement.place : *launch.site;
       details.notes.emplace_back(age == 1 ? "last" : "before",
-                                 site.kernel + ", grid " + toString(dim3(e[0], e[1], e[2])) + ", block " +
-                                     toString(dim3(e[3], e[4], e[5])) + ", at " + placeOf(site.file, site.line));
+                                 launch.site->function + ", grid " + toString(shape.grid) + ", block " +
+                                     toString(shape.block) + ", at " + placeOf(place.file, place.line));
     }
   }
 
  private:
-  struct Entry {
-    std::atomic<const LaunchSite*> site;
-    std::array<std::atomic<unsigned>, 6> extents;  // of the grid, and of a block
+  struct ByText {
+    bool operator()(const Place& a, const Place& b) const {
+      return std::tie(a.line, a.file, a.function) < std::tie(b.line, b.file, b.function);
+    }
   };
 
   std::mutex mutex_;
-  std::set<LaunchSite> sites_;
-  std::array<Entry, 4> recent_{};
-  std::atomic<std::size_t> count_{0};
+  std::set<Place, ByText> places_;
+  std::map<std::tuple<int, const char*, const char*>, const Place*> by_address_;
+  std::array<std::pair<Launched, LaunchShape>, 4> recent_{};
+  std::size_t launches_ = 0;
+  std::array<Launched, 16> suspects_{};  // the newest first
 };
 
 EIGEN_GPU_ONE_PER_PROCESS LaunchLog& launchLog() {
   static auto* const log = new LaunchLog;
   return *log;
+}
+
+EIGEN_GPU_SHARED inline Statement currentStatement() {
+  ThreadStatement& current = threadStatements().current;
+  if (current.place == nullptr) current.place = launchLog().intern(current.caller);
+  return {current.place, currentScope()};
 }
 
 }  // namespace Eigen::internal::gpu

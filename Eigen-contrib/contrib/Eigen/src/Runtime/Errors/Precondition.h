@@ -7,7 +7,7 @@
 
 namespace Eigen::internal::gpu {
 
-inline gpuError_t gpuContractViolation(const std::string& cause, gpuError_t code) {
+EIGEN_GPU_COLD inline gpuError_t gpuContractViolation(const std::string& cause, gpuError_t code) {
   ErrorDetails details;
   details.code = code;
   details.kind = GpuErrorKind::Contract;

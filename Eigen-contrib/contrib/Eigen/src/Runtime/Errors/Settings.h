@@ -58,7 +58,11 @@ class FileSettings {
 
   // It stops no work.
   static void reportAnyClash() {
-    if (!allSettings().mixed.load(std::memory_order_relaxed)) return;
+    if (allSettings().mixed.load(std::memory_order_relaxed)) reportClash();
+  }
+
+ private:
+  EIGEN_GPU_COLD static void reportClash() {
     const std::lock_guard lock(allSettings().mutex);
     const ScopedValue uncounted(threadChecks().failures, threadChecks().failures);
     for (const FileSettings* one : allSettings().files) {
@@ -70,7 +74,6 @@ class FileSettings {
     }
   }
 
- private:
   bool clashesWith(const FileSettings& other) const { return unit_ == other.unit_ && text_ != other.text_; }
   std::string describe() const { return std::string(file_) + " has " + text_; }
 

@@ -14,6 +14,7 @@
         static const auto& eigen_site = ::Eigen::internal::gpu::launchLog().intern(#kernel, __FILE__, __LINE__);      \
         return eigen_site;                                                                                            \
       }(),                                                                                                            \
+      ::Eigen::internal::gpu::Caller(__FILE__, __LINE__, __builtin_FUNCTION()),                                       \
       ::Eigen::internal::gpu::LaunchShape{dim3(grid), dim3(block), static_cast<std::size_t>(shared_bytes)}, (device), \
       [&](auto eigen_probe) -> decltype(eigen_probe(kernel)) { return eigen_probe(kernel); },                         \
       [&](const ::Eigen::internal::gpu::KernelCall& eigen_call, auto&... eigen_arguments) {                           \
@@ -30,6 +31,26 @@ inline bool waitsAfterEachLaunch() {
   return waits;
 #endif
 }
+
+// The two switches that watch statements use the mailbox of the assertions.
+EIGEN_GPU_COLD inline bool canWatch(const char* variable) {
+  if (!isSwitchedOn(variable)) return false;
+#if !defined(EIGEN_GPU_NO_DEVICE_ASSERTS)
+  if (!assertionsSilenced()) return true;
+#endif
+  std::fprintf(stderr, "Eigen GPU warning: %s has no effect, because device assertions are off\n", variable);
+  return false;
+}
+
+inline bool profilesStatements() {
+  static const bool profiles = canWatch("EIGEN_GPU_PROFILE");
+  return profiles;
+}
+
+// Defined in StatementTimer.h.
+struct StatementCost;
+template <typename Unused>
+EIGEN_GPU_COLD bool runTimed(const GpuDevice& device, FunctionRef<bool(StatementCost&)> work);
 
 // Memory that a kernel is given, as far as its arguments show.
 struct KernelOperand {
@@ -72,9 +93,10 @@ class Launch final : CallContext {
         return operand.data == nullptr || use.touch(operand.data, operand.writable);
       };
       context_ = &use.context();
+      capture_ = use.capture();
       properties_ = context_->device().properties();
       return properties_ != nullptr && reportEarlierError() && std::all_of(operands.begin(), operands.end(), touch) &&
-             queueWithSlot(ours) && waitIfAsked();
+             queueWithSlot(ours) && (!waitsAfterEachLaunch() || wait());
     });
   }
 
@@ -92,15 +114,20 @@ class Launch final : CallContext {
     return !kChecksEnabled || !killsContextAtLaunch(EIGEN_GPU_TRY_IN(&earlier, gpuGetLastError()).status);
   }
 
-  bool queueWithSlot(bool ours) {
-    const Launched launch{bindingOf(interfaceOf(device_))->id(), device_.stream(), &site_};
+  EIGEN_GPU_SHARED bool queueWithSlot(bool ours) {
+    launch_ = {bindingOf(interfaceOf(device_))->id(), device_.stream(), &site_, currentStatement()};
+    risk_ = ours ? threadStatements().current.risk : Risk::Faults;
+    const Launched launch = risk_ != Risk::None ? launch_ : Launched{launch_.owner, launch_.stream, &site_, {}};
+    bool captured = false;
+    if (launch.statement.scope != nullptr && !EIGEN_GPU_TRY(gpuStreamIsCapturing(launch.stream, &captured)))
+      return false;
     std::unique_lock lock(context_->device().mutex);
     if (!context_->arm()) return false;
     AssertChannel& assertions = context_->assertions();
     const bool armed = assertions.isArmed();
     std::size_t padding = 0;
     const bool large = shape_.shared_bytes > properties_->sharedMemPerBlock - kUsualPadding;
-    if (armed && (!large || kernel_ != nullptr)) padding = assertions.paddingFor(launch, shape_.shared_bytes);
+    if (armed && (!large || kernel_ != nullptr)) padding = assertions.paddingFor(launch, shape_.shared_bytes, captured);
     lock.unlock();
 
     // The kernel's static shared memory may leave no room for the padding. Trying is the cheap way to find out. The
@@ -127,15 +154,16 @@ class Launch final : CallContext {
     return true;
   }
 
-  Outcome queue(std::size_t padding) const {
+  EIGEN_GPU_SHARED Outcome queue(std::size_t padding) const {
     queue_({{shape_.grid, shape_.block, shape_.shared_bytes + padding}, device_.stream(), *context_});
     const Outcome outcome = EIGEN_GPU_TRY_IN(this, gpuGetLastError());
-    if (kChecksEnabled && outcome) launchLog().add(site_, shape_);
+    if (!kChecksEnabled || !outcome) return outcome;
+    launchLog().add(launch_, shape_);
+    if (risk_ == Risk::Faults) capture_ != nullptr ? capture_->noteSuspect(launch_) : launchLog().suspect(launch_);
     return outcome;
   }
 
-  bool waitIfAsked() const {
-    if (!waitsAfterEachLaunch()) return true;
+  EIGEN_GPU_COLD bool wait() const {
     const FailureWatch watch;
     bool capturing = false;
     if (EIGEN_GPU_TRY(gpuStreamIsCapturing(device_.stream(), &capturing)) && !capturing) device_.synchronize();
@@ -146,7 +174,7 @@ class Launch final : CallContext {
   EIGEN_GPU_COLD void explain(ErrorDetails& details) const override {
     details.kind = GpuErrorKind::Launch;
     details.summary = "a kernel could not be launched: " + describeCode(details.code);
-    details.kernel = site_.kernel;
+    details.kernel = site_.function;
     details.launch_file = site_.file;
     details.launch_line = site_.line;
     details.grid = shape_.grid;
@@ -168,12 +196,16 @@ class Launch final : CallContext {
   const void* kernel_;
   FunctionRef<void(const KernelCall&)> queue_;
   Context* context_ = nullptr;
+  Capture* capture_ = nullptr;
+  Launched launch_{};
+  Risk risk_ = Risk::None;
   const gpuDeviceProp_t* properties_ = nullptr;
 };
 
 template <typename Queue>
 struct Launcher {
   const LaunchSite& site;
+  Caller caller;
   LaunchShape shape;
   const GpuDevice& device;
   const void* kernel;
@@ -186,7 +218,9 @@ struct Launcher {
     if constexpr (kIsDependentLaunch<Arguments...>) {
       return launch.run({}, true);  // its assignment has named the memory
     } else {
-      return launch.run({operandOf(arguments)...}, false);
+      const InStatement statement(caller);
+      const auto run = [&](const auto&... /*cost*/) { return launch.run({operandOf(arguments)...}, false); };
+      return profilesStatements() ? runTimed<std::conditional_t<true, void, Queue>>(device, run) : run();
     }
   }
 };
@@ -218,9 +252,9 @@ TypedLauncher<Queue, Parameters...> withKernel(Launcher<Queue> launcher, void (*
 }
 
 template <typename Probe, typename Queue>
-auto makeLauncher(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device,
+auto makeLauncher(const LaunchSite& site, const Caller& caller, const LaunchShape& shape, const GpuDevice& device,
                   [[maybe_unused]] const Probe& probe, const Queue& queue) {
-  const Launcher<Queue> launcher{site, shape, device, nullptr, queue};
+  const Launcher<Queue> launcher{site, caller, shape, device, nullptr, queue};
   if constexpr (std::is_invocable_v<Probe, KernelProbe>) {
     return withKernel(launcher, probe(KernelProbe()));
   } else {

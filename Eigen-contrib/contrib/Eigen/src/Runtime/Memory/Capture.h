@@ -136,6 +136,13 @@ class Capture {
     if (change.slot.expired()) change = {slot, slot->storage.get()};
   }
 
+  // A launch that runs the user's code.
+  EIGEN_GPU_COLD void noteSuspect(const Launched& launch) {
+    const std::lock_guard lock(mutex_);
+    const auto same = [&](const Launched& known) { return known.statement.place == launch.statement.place; };
+    if (std::none_of(suspects.begin(), suspects.end(), same)) suspects.push_back(launch);
+  }
+
   // Call it at the end.
   std::vector<CapturedUse> takeUses() {
     const std::lock_guard lock(mutex_);
@@ -157,6 +164,7 @@ class Capture {
   const GpuDevice& device;
   const gpuStream_t stream;
   const int ordinal;
+  std::vector<Launched> suspects;
 
   // For work that differs from replay to replay: how many there have been, and the last step, which counts them.
   std::shared_ptr<Storage> replays;

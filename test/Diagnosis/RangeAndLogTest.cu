@@ -41,6 +41,12 @@ TEST_F(Profiler, GetsARangeNamedForEachAssignmentThatEndsAfterAThrowToo) {
   EXPECT_THAT(profilerCalls(), ElementsAre("assign -> (2, 3)", "end"));
 }
 
+TEST_F(Profiler, GetsARangeForEachScope) {
+  profilerCalls().clear();
+  { const Eigen::contrib::GpuScope outer("model"), inner("layer 3"); }
+  EXPECT_THAT(profilerCalls(), ElementsAre("model", "layer 3", "end", "end"));
+}
+
 TEST(AssignmentName, ListsTheOperationsThatAUserWrote) {
   const Host<float, 2> x(2, 3);
   const auto nameOf = [&](const auto& expr) {
