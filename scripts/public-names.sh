@@ -8,7 +8,7 @@ ours='isExpansionInFileMatching("/contrib/Eigen/(src/|[A-Za-z]+$)|/eigen_gpu_emu
 in_program='isExpansionInFileMatching("/PublicNamesTest.cu$")'
 # Eigen's evaluators and assignments are its own interface, and an Eigen::internal type in a signature cannot be named by
 # a user.
-of_eigen='hasAnyName("TensorEvaluator", "TensorAssignOp")'
+of_eigen='hasAnyName("TensorEvaluator", "TensorAssignOp", "TensorDevice")'
 internal='hasDeclContext(namespaceDecl(hasAnyName("gpu", "internal")))'
 hidden="anyOf(hasAncestor(namespaceDecl(hasName(\"internal\"))), isPrivate(), isProtected(), isImplicit(),
   isInstantiated(), hasAncestor(functionDecl()), hasParent(friendDecl()), $of_eigen, $internal,

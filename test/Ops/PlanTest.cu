@@ -184,7 +184,7 @@ TEST_P(PlanOnGpu, OfRowTilesFitsSharedMemoryAndCoversEveryRow) {
     // The order of a row's sum is the same in place, and a tile with fewer arrays fits too.
     traits.may_overlap = false;
     const RowPlan in_place = planRowTiles(shape, traits, limits).value_or(RowPlan());
-    ASSERT_EQ(in_place.lanes, plan.lanes);
+    ASSERT_EQ(in_place.log2_lanes, plan.log2_lanes);
     ASSERT_EQ(in_place.segment, plan.segment);
     traits.place_bytes = bytes;
     ASSERT_TRUE(planRowTiles(shape, traits, limits).has_value());

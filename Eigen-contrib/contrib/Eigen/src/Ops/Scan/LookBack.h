@@ -97,11 +97,9 @@ struct TreePlace {
 
 // The nodes that make up a tile's prefix, from the nearest on, in aligned batches of siblings. A lane loads a batch.
 struct EarlierNodes {
-  static constexpr int kMostLevels = 32 / ScanPolicy::kLog2SmallestRadix;  // a node's number is an int
-
-  struct Batch {
-    int first, count;
-  };
+  // A node's number is an int. The widest tree has the most batches, in spite of its fewer levels.
+  static constexpr int kMostBatches = (31 / ScanPolicy::kLog2LargestRadix + 1)
+                                      << (ScanPolicy::kLog2LargestRadix - ScanPolicy::kLog2SmallestBatch);
 
   static EIGEN_GPU_DEVICE int batchesOf(const TreePlace& place, const ScanPlan& plan) {
     return (place.siblings() + (1 << plan.log2_batch) - 1) >> plan.log2_batch;
@@ -116,13 +114,16 @@ struct EarlierNodes {
     for (; place.index > 0; place.climb()) {
       const int left = place.siblings() - (thread << plan.log2_batch);
       count += batchesOf(place, plan);
-      if (left > 0) earlier.batches[count - 1 - thread] = {place.node - left, smaller(left, 1 << plan.log2_batch)};
+      if (left <= 0) continue;
+      earlier.first[count - 1 - thread] = place.node - left;
+      earlier.size[count - 1 - thread] = static_cast<std::uint8_t>(smaller(left, 1 << plan.log2_batch));
     }
     if (thread == 0) earlier.count = count;
   }
 
   int count;
-  Batch batches[kMostLevels << (ScanPolicy::kLog2LargestRadix - ScanPolicy::kLog2SmallestBatch)];
+  int first[kMostBatches];
+  std::uint8_t size[kMostBatches];
 };
 
 // Waits for `count` nodes that are `pitch` apart, and merges them from the first on.
@@ -174,8 +175,8 @@ EIGEN_GPU_DEVICE TilePrefix<Accumulator> lookBack(LaneExchange<Accumulator>& exc
       const int batches = smaller(end - next, plan.lanes);
       auto value = reducer.identity();
       if (own.lane < batches) {
-        const EarlierNodes::Batch batch = earlier.batches[next + own.lane];
-        value = awaitNodes(nodeAt(batch.first), batch.count, plan.node_pitch, reducer);
+        value =
+            awaitNodes(nodeAt(earlier.first[next + own.lane]), earlier.size[next + own.lane], plan.node_pitch, reducer);
       }
       const ColumnWalk<const Accumulator> totals{exchange.share(value) + own.column, own.width};
       totals.template between<false>(0, batches, [&](const Accumulator& batch, int /*lane*/) {
