@@ -13,12 +13,12 @@ namespace {
 
 namespace contrib = Eigen::contrib;
 using Eigen::Index;
-using Matrix = contrib::GpuTensor<float, 2, Eigen::RowMajor>;
+using Tensor = contrib::GpuTensor<float, 2, Eigen::RowMajor>;
 using Pairs = Eigen::array<Eigen::IndexPair<int>, 1>;
 using Shape = Eigen::array<Index, 2>;
 
-Matrix zeros(const Eigen::GpuDevice& gpu, Index rows, Index columns) {
-  Matrix matrix(gpu, rows, columns);
+Tensor zeros(const Eigen::GpuDevice& gpu, Index rows, Index columns) {
+  Tensor matrix(gpu, rows, columns);
   matrix.setZero();
   return matrix;
 }
@@ -33,7 +33,7 @@ struct Parameter {
     value -= mean / (square.sqrt() + 1e-8f) * 1e-4f;
   }
 
-  Matrix value, gradient, mean, square;
+  Tensor value, gradient, mean, square;
 };
 
 struct Layer {
@@ -42,12 +42,12 @@ struct Layer {
     weights.value = (weights.value.random() - 0.5f) / std::sqrt(static_cast<float>(width));
   }
 
-  void forward(const Matrix& input) {
+  void forward(const Tensor& input) {
     output = input.contract(weights.value, Pairs{{{1, 0}}});
     output = (output + bias.value.broadcast(Shape{input.dimension(0), 1})).tanh();
   }
 
-  void backward(const Matrix& input, Matrix* error_of_input) {
+  void backward(const Tensor& input, Tensor* error_of_input) {
     error *= 1.f - output * output;
     weights.gradient = input.contract(error, Pairs{{{0, 0}}});
     bias.gradient = contrib::keepAxes(error.sum(Eigen::array<Index, 1>{0}));
@@ -57,7 +57,7 @@ struct Layer {
   }
 
   Parameter weights, bias;
-  Matrix output, error;
+  Tensor output, error;
 };
 
 struct Model {
@@ -80,7 +80,7 @@ struct Model {
     }
   }
 
-  Matrix input, logarithms;
+  Tensor input, logarithms;
   float margin;
   std::vector<Layer> layers;
 };

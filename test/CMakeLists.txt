@@ -70,6 +70,7 @@ function(add_failure_test name variant)
     add_library(${library} SHARED Runtime/AssertElsewhere.cu)
     target_compile_definitions(${library} PRIVATE FAIL_FUNCTION=failInSharedLibrary)
     target_link_libraries(${library} PRIVATE ${program})
+    set_target_properties(${unit} ${library} PROPERTIES EXCLUDE_FROM_ALL ON)
     set_target_properties(${library} PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
   endif()
   add_test_program(${name} ${variant} Runtime/ErrorTest.cu Runtime/DeviceAssertTest.cu Runtime/LastReportsTest.cu
@@ -250,9 +251,9 @@ if(eigen_contrib_backend STREQUAL "cuda")
   spare_without_gpu(older_architecture own_architecture older_file_first older_file_last contexts)
 
   if(EIGEN_CONTRIB_COMPILE_ONLY)
-    # The benchmark and the other examples take these kernels all the way.
+    # The benchmark and the demo take these kernels all the way.
     foreach(name device owners spliced products composed fusion schedules statistics reduce_cases sharded edge_values wrong_architecture
-        replay_steps row_distances handle_errors override_check)
+        replay_steps row_distances handle_errors override_check normalise_rows sharded_mean failures_release)
       if(TARGET ${name})
         stop_at_ptx(${name})
       endif()
@@ -262,7 +263,7 @@ elseif(eigen_contrib_backend STREQUAL "hip")
   add_test_program(every_function release Lowering/EveryFunctionTest.cu)
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The examples and the benchmark have these kernels too. Hip.cmake has hipcc read these tests without building them.
-    set(only_read_by_hipcc owners scans spliced fusion schedules statistics reduce_cases edge_values)
+    set(only_read_by_hipcc device failures_release owners scans spliced fusion schedules statistics reduce_cases edge_values)
     set_target_properties(${only_read_by_hipcc} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
 else()

@@ -19,6 +19,20 @@ __global__ void writeThrough(int* pointer) {
   *pointer = 1;
 }
 
+// No input makes a vendor's library fail, so this stands in for one.
+struct CallFailingLibrary {
+  template <typename Input>
+  Vector::Dimensions dimensions(const Input& input) const {
+    return input.dimensions();
+  }
+  template <typename Input, typename Output, typename Device>
+  void eval(const Input& /*input*/, Output& /*output*/, const Device& /*device*/) const {
+    using namespace Eigen::internal::gpu;
+    const LibraryFunction<> function{"fail", {[](int) { return std::string("FAILED"); }, 2}, [] { return 1; }};
+    EIGEN_GPU_TRY(gpuLibraryCall(function));
+  }
+};
+
 void shapes(const GpuDevice& gpu, int& line) {
   Vector three(gpu, 3), two(gpu, 2);
   line = __LINE__ + 1;
@@ -70,6 +84,12 @@ void earlier(const GpuDevice& gpu, int& line) {
   static_cast<void>(EIGEN_GPU_VENDOR(SetDevice)(9999));
   line = __LINE__ + 1;
   x.setZero();
+}
+
+void library(const GpuDevice& gpu, int& line) {
+  Vector x(gpu, 3), y(gpu, 3);
+  line = __LINE__ + 1;
+  y.device(gpu) = x.view().customOp(CallFailingLibrary());
 }
 
 void assertion(const GpuDevice& gpu, int& line) {
@@ -138,6 +158,7 @@ std::vector<Mistake> MISTAKES() {
           {"inStandardContainer", Kind::Contract, inStandardContainer, true},
           {"launch", Kind::Launch, launch},
           {"earlier", Kind::Earlier, earlier},
+          {"library", Kind::LibraryCall, library},
           {"assertion", Kind::Assertion, assertion},
           {"operator()", Kind::Assertion, assertionInGraph},
           {"dataCheck", Kind::Assertion, dataCheck},

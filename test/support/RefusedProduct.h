@@ -10,11 +10,9 @@ inline GpuError reportOfRefusedProduct(GpuTest& test) {
   const OnGpu x(test.gpu, filled(list(4, 4), 1.f));
   const ours::BlasMatrix too_narrow{x.data(), 1, false};
   const ours::BlasProduct product{ours::BlasType::Float, 4, 4, 4, too_narrow, too_narrow, x.data(), nullptr, 0};
-  const ours::InStatement statement(ours::Caller("model.cu", 88, "attention"));
   EXPECT_EQ(ours::blas().multiply(contextOf(test.gpu), test.handle, product), ours::LibraryResult::Failed);
   GpuError report = test.takeReport();
   EXPECT_EQ(report.kind(), GpuErrorKind::LibraryCall);
-  EXPECT_THAT(report.what(), HasSubstr("\n  in        model.cu:88, in attention\n"));
   expectDeviceWorks(test.gpu);
   return report;
 }

@@ -14,7 +14,7 @@ std::string kindOfPlan(const Eigen::GpuDevice& gpu, const std::vector<Index>& ex
   using namespace gpu_internal;
   auto geometry = mergeReducedAxes<4>(extents.data(), reduced, static_cast<int>(extents.size()));
   const ReduceShape shape = geometry.shape;
-  using Sum = Reduce<Plus, unsigned, T>;
+  using Sum = gpu_internal::Reduce<Plus, unsigned, T>;
   const DeviceLimits limits{gpu.getNumGpuMultiProcessors(), gpu.maxGpuThreadsPerMultiProcessor()};
   const ReducePlan chosen = planReduction(geometry, reduceTraits<DenseLoader<T>, Sum>(),
                                           reduceKernels<ReducedKind::AnyAxes, DenseLoader<T>, Sum, 4>(), limits);

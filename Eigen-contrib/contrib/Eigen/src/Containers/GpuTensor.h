@@ -49,7 +49,7 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
 
   using Caller = internal::gpu::Caller;
   using InStatement = internal::gpu::InStatement;
-  using DeviceArgument = internal::gpu::Placed<const GpuDevice&>;
+  using DeviceArgument = internal::gpu::Placed<GpuDevice>;
   template <char Sign>
   using Right = internal::gpu::RightSide<internal::gpu::AssignToOwner<Sign>, GpuTensor>;
 

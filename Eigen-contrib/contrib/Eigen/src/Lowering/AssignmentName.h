@@ -11,6 +11,16 @@
 
 #include "Shape.h"
 
+// g++ leaves the namespace of the function out of the names of its arguments, so this one holds no types.
+namespace Eigen::internal::gpu::names {
+
+template <typename... Exprs>
+const char* of() {
+  return __PRETTY_FUNCTION__;
+}
+
+}  // namespace Eigen::internal::gpu::names
+
 namespace Eigen::internal::gpu {
 
 // The operation that one identifier stands for, if any.
@@ -56,7 +66,7 @@ EIGEN_GPU_COLD inline std::string operationsIn(std::string_view type) {
 
 template <typename... Exprs>
 const char* typeNameOf() {
-  return __PRETTY_FUNCTION__;
+  return names::of<Exprs...>();
 }
 
 EIGEN_GPU_COLD inline std::string nameOfAssignment(const char* type_name, const MessagePart& shape) {

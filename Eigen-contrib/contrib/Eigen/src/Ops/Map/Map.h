@@ -63,7 +63,7 @@ auto translate(const TensorCwiseTernaryOp<Functor, A, B, C>& expr, ShapeCheck& c
 
 template <typename Arg>
 auto translate(const TensorForcedEvalOp<Arg>& expr, ShapeCheck& check) {
-  const auto x = translate(expr.expression(), check);
+  auto x = translate(expr.expression(), check);
   if constexpr (IsComputed<decltype(x.tree)>::value) {
     return x;
   } else {

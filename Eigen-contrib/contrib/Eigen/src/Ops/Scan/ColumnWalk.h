@@ -38,15 +38,15 @@ struct ColumnWalk {
       } else {
         forEachConstant<kCount>([&](int u) { visit(element[u * pitch], row + u); });
       }
-      element += kCount * pitch, row += kCount;
+      element += kCount * pitch;
     };
     EIGEN_GPU_NO_UNROLL
-    while (row + kU <= end) take(std::integral_constant<int, kU>());
+    for (; row + kU <= end; row += kU) take(std::integral_constant<int, kU>());
     if constexpr (kU > 4) {
-      if (row + 4 <= end) take(std::integral_constant<int, 4>());
+      if (row + 4 <= end) take(std::integral_constant<int, 4>()), row += 4;
     }
     EIGEN_GPU_NO_UNROLL
-    while (kU > 1 && row < end) take(std::integral_constant<int, 1>());
+    for (; kU > 1 && row < end; ++row) take(std::integral_constant<int, 1>());
   }
 
   T* first;

@@ -126,22 +126,24 @@ struct EarlierNodes {
   std::uint8_t size[kMostBatches];
 };
 
-// Waits for `count` nodes that are `pitch` apart, and merges them from the first on.
-template <typename Reducer>
+// Waits for `count` nodes that are `pitch` apart, and merges them from the first on. They are at most `Most`.
+template <int Most, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Accumulator awaitNodes(const Published<typename Reducer::Accumulator>* first,
                                                           int count, int pitch, const Reducer& reducer) {
   using Node = Published<typename Reducer::Accumulator>;
-  constexpr int kU = clampTo<int>(2 * kWideBytes / sizeof(Node), 1, 1 << ScanPolicy::kLog2LargestBatch);
+  constexpr int kU = clampTo<int>(2 * kWideBytes / sizeof(Node), 1, Most);
   auto total = reducer.identity();
   EIGEN_GPU_NO_UNROLL
-  for (int i = 0; i < (1 << ScanPolicy::kLog2LargestBatch) && (i == 0 || i < count); i += kU) {
+  for (int i = 0; i < Most && (i == 0 || i < count); i += kU) {
     Pack<typename Node::Words, kU> seen{};
-    for (bool ready = false; !ready;) {
+    // Only those that are missing are read again: many blocks poll the same sectors, which holds up their writers.
+    unsigned missing = (1U << smaller(count - i, int{kU})) - 1;
+    while (missing != 0) {  // NOLINT(bugprone-infinite-loop): the lambda below changes it
       const int step = notHoisted(pitch);
-      ready = true;
       forEachConstant<kU>([&](int u) {
-        if (u == 0 || i + u < count) ready &= first[(i + u) * step].peek(seen[u]);
+        if ((missing >> u & 1) != 0) seen[u] = first[(i + u) * step].peek();
       });
+      forEachConstant<kU>([&](int u) { missing &= ~(Node::isReady(seen[u]) ? 1U << u : 0); });
     }
     forEachConstant<kU>([&](int u) {
       auto value = total;
@@ -175,8 +177,13 @@ EIGEN_GPU_DEVICE TilePrefix<Accumulator> lookBack(LaneExchange<Accumulator>& exc
       const int batches = smaller(end - next, plan.lanes);
       auto value = reducer.identity();
       if (own.lane < batches) {
-        value =
-            awaitNodes(nodeAt(earlier.first[next + own.lane]), earlier.size[next + own.lane], plan.node_pitch, reducer);
+        // A short loop polls more often, which counts where chains are long.
+        constexpr int kFew = 1 << ScanPolicy::kLog2SmallestBatch, kMany = 1 << ScanPolicy::kLog2LargestBatch;
+        const auto* first = nodeAt(earlier.first[next + own.lane]);
+        const int count = earlier.size[next + own.lane];
+        value = plan.log2_batch == ScanPolicy::kLog2SmallestBatch
+                    ? awaitNodes<kFew>(first, count, plan.node_pitch, reducer)
+                    : awaitNodes<kMany>(first, count, plan.node_pitch, reducer);
       }
       const ColumnWalk<const Accumulator> totals{exchange.share(value) + own.column, own.width};
       totals.template between<false>(0, batches, [&](const Accumulator& batch, int /*lane*/) {

@@ -16,13 +16,15 @@ struct Published {
     forEachConstant<Words::kSize>([&](int i) { words[i] = std::uint64_t{1} << 32 | halves[i]; });
   }
 
-  // Returns whether `seen` holds the value.
-  EIGEN_GPU_DEVICE bool peek(Words& seen) const {
+  EIGEN_GPU_DEVICE Words peek() const {
+    Words seen;
+    forEachConstant<Words::kSize>([&](int i) { seen[i] = words[i]; });
+    return seen;
+  }
+
+  static EIGEN_GPU_DEVICE bool isReady(const Words& seen) {
     bool ready = true;
-    forEachConstant<Words::kSize>([&](int i) {
-      seen[i] = words[i];
-      ready &= seen[i] >> 32 != 0;
-    });
+    forEachConstant<Words::kSize>([&](int i) { ready &= seen[i] >> 32 != 0; });
     return ready;
   }
 
@@ -46,11 +48,8 @@ struct Published<T, std::enable_if_t<std::is_same_v<T, float> || std::is_same_v<
     word = inverted != 0 ? inverted : Words{1} << (8 * sizeof(T) - 1);
   }
 
-  EIGEN_GPU_DEVICE bool peek(Words& seen) const {
-    seen = word;
-    return seen != 0;
-  }
-
+  EIGEN_GPU_DEVICE Words peek() const { return word; }
+  static EIGEN_GPU_DEVICE bool isReady(const Words& seen) { return seen != 0; }
   static EIGEN_GPU_DEVICE void decode(const Words& seen, T& value) { value = copyBits<T>(static_cast<Words>(~seen)); }
 
   volatile Words word;

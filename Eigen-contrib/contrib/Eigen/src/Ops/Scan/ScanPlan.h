@@ -144,10 +144,9 @@ inline ScanPlan planScan(const ScanShape& shape, int packet, int element_bytes, 
     plan.chain = FastDivisor(divideUp(shape.length, plan.rows));
     plan.courses = shape.groups * plan.chain.divisor();
     if (width == shape.columns) plan.prefetch_ahead = Index{limits.multiprocessors} * kPrefetchedBytes / element_bytes;
-    const int log2_lanes = floorLog2(plan.lanes);
-    plan.log2_radix = clampTo(log2_lanes, ScanPolicy::kLog2SmallestRadix, ScanPolicy::kLog2LargestRadix);
-    plan.log2_batch = clampTo((ScanPolicy::kLog2LargestRadix + 2 - log2_lanes) / 2, ScanPolicy::kLog2SmallestBatch,
-                              ScanPolicy::kLog2LargestBatch);
+    plan.log2_radix = clampTo(floorLog2(plan.lanes), ScanPolicy::kLog2SmallestRadix, ScanPolicy::kLog2LargestRadix);
+    plan.log2_batch =
+        plan.lanes <= ScanPolicy::kFewLanes ? ScanPolicy::kLog2LargestBatch : ScanPolicy::kLog2SmallestBatch;
     for (Index level = plan.chain.divisor(); (level = divideUp(level, 1 << plan.log2_radix)) > 1;)
       plan.inner_nodes += level;
   }

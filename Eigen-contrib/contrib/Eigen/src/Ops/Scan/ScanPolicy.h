@@ -29,11 +29,12 @@ struct ScanPolicy {
   static constexpr int kLog2SmallestRadix = 4;
 
   // In a wider one, merging a node's children takes longer than waiting for another level.
-  static constexpr int kLog2LargestRadix = 6;
+  static constexpr int kLog2LargestRadix = 7;
 
-  // A lane waits for a batch of siblings: a large one where lanes are few, and otherwise one that is quick to poll.
-  static constexpr int kLog2SmallestBatch = 1;
+  // A lane waits for a batch of siblings, which is large only where a column has so few lanes.
+  static constexpr int kLog2SmallestBatch = 2;
   static constexpr int kLog2LargestBatch = 3;
+  static constexpr int kFewLanes = 7;
 
   // A misaligned packet is stored element by element. Longer ones are slower than single columns.
   static constexpr int kLongestMisalignedPacketToStore = 4;

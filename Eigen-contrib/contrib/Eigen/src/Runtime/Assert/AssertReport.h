@@ -112,7 +112,7 @@ EIGEN_GPU_COLD inline gpuError_t gpuDeviceAssertions(const FailedAssertions& fai
       line += other.condition + (is_users ? "" : " at " + placeOf(other.file, other.line)) + "; ";
     }
     if (toString(other.user) != toString(details.user) || other.scope != details.scope) {
-      line = toString(other.user) + (other.scope.empty() ? "" : " [" + other.scope + "]") + ": " + line;
+      line.insert(0, toString(other.user) + (other.scope.empty() ? "" : " [" + other.scope + "]") + ": ");
     }
     if (other.kernel != details.kernel && !other.kernel.empty()) line += other.kernel + ", ";
     details.notes.emplace_back(

@@ -43,7 +43,7 @@ struct CheckedTensor {
 
 struct CheckedAssignment {
   // `found` has the values of reportNonFinite().
-  EIGEN_GPU_COLD void explain(const AssertedValues& found, ErrorDetails& details) const;
+  inline void explain(const AssertedValues& found, ErrorDetails& details) const;
 
   const Place* place;
   std::string operations;
@@ -65,7 +65,7 @@ EIGEN_GPU_ONE_PER_PROCESS CheckedAssignments& checkedAssignments() {
   return *all;
 }
 
-inline void CheckedAssignment::explain(const AssertedValues& found, ErrorDetails& details) const {
+EIGEN_GPU_COLD inline void CheckedAssignment::explain(const AssertedValues& found, ErrorDetails& details) const {
   enum { Label, Output, Offset, Value, Count, Input, InputOffset, InputValue };
   const AssertedScalar* values = found.scalars;
   const auto describe = [&](const CheckedTensor& tensor, int offset, int value) {

@@ -29,7 +29,8 @@ constexpr ReduceTraits reduceTraits() {
           static_cast<int>(kAccumulator),
           Reducer::kMerges,
           (kMappedBytes<Input> > 0),
-          Reducer::kRounds};
+          Reducer::kRounds,
+          static_cast<int>(kHeldBytes<Reducer>)};
 }
 
 // `launch(output, cluster_blocks)` queues the first kernel.

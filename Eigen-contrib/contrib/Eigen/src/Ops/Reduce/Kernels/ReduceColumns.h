@@ -13,15 +13,18 @@ struct ColumnTile {
     const FastDivisor::Result across = plan.tiles_across.divide(tile);
     const FastDivisor::Result task = splitAndGroupOf(plan, across.quotient);
     first_group = task.remainder * plan.groups_per_tile;
-    groups = static_cast<int>(smaller<Index>(plan.groups - first_group, plan.groups_per_tile));
     split = static_cast<int>(task.quotient);
     first_column = across.remainder * plan.tile_columns;
     columns = static_cast<int>(smaller<Index>(plan.step - first_column, plan.tile_columns));
   }
 
+  // Worked out at each use, to spare a register during the loads.
+  EIGEN_GPU_DEVICE int groups(const StreamingPlan& plan) const {
+    return static_cast<int>(smaller<Index>(plan.groups - first_group, notHoisted(plan.groups_per_tile)));
+  }
+
   Index first_group;
   Index first_column;
-  int groups;
   int columns;
   int split;
 };
@@ -35,7 +38,7 @@ struct ColumnShare {
     group = tile.first_group + (stacked ? place.quotient : 0);
     lane = stacked ? 0 : place.quotient;
     column = tile.first_column + place.remainder * N;
-    columns = place.quotient < tile.groups * plan.lanes() ? clampTo(tile.columns - place.remainder * N, 0, N) : 0;
+    columns = place.quotient < tile.groups(plan) * plan.lanes() ? clampTo(tile.columns - place.remainder * N, 0, N) : 0;
   }
 
   Index group;
@@ -76,8 +79,8 @@ __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, R
       const int thread = threadOfTile();
       shared[thread] = totals;
       mergeRows<kBlockThreads>(partials, plan.lanes() * plan.rows_per_step, width, output.reducer);
-      const int held =
-          tile.groups * static_cast<int>(smaller<Index>(tile.columns, columns * plan.rows_apart - tile.first_column));
+      const int held = tile.groups(plan) *
+                       static_cast<int>(smaller<Index>(tile.columns, columns * plan.rows_apart - tile.first_column));
       const auto kept = static_cast<int>(output.reduced.step.divisor());
       const Index start = tile.first_group * columns + tile.first_column;
       const Index first = merged_rows > 1 ? plan.merged_rows.divide(start).quotient : start;

@@ -17,7 +17,7 @@ inline constexpr int kLoadsReading =
 // For a thread that keeps `Partials` partial results. Indices take as much room as a packet of those.
 template <typename Input, typename Reducer, int Partials>
 constexpr int kResidentReduceBlocks = residentReduceBlocks(kMappedBytes<Input> > 0,
-                                                           Partials * sizeof(typename Reducer::Accumulator) +
+                                                           Partials* kHeldBytes<Reducer> +
                                                                (kUsesIndices<Input> ? kWideBytes : 0));
 
 // Once a grid.

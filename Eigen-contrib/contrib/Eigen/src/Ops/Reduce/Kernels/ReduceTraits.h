@@ -1,6 +1,7 @@
 // What the plan of a reduction knows of its input and its reducer.
 #pragma once
 
+#include "../../../Primitives/Thread/Mean.h"
 #include "../../../Primitives/Thread/WideAccess.h"
 #include "ReducePolicy.h"
 
@@ -19,7 +20,15 @@ struct ReduceTraits {
   bool merges;  // otherwise one thread must reduce each output, in order
   bool maps_indices = false;
   bool rounds = false;
+  int held_bytes = accumulator_bytes;  // as kHeldBytes
+  Index columns_per_output = 1;        // more where segments are read as columns
 };
+
+// What an accumulator costs in registers. A mean of float needs so few others that its scaled sums fit beside them.
+template <typename Reducer>
+inline constexpr std::size_t kHeldBytes = sizeof(typename Reducer::Accumulator);
+template <>
+inline constexpr std::size_t kHeldBytes<Mean<float, float>> = sizeof(float);
 
 // The blocks of Rows or Columns that share a multiprocessor, if each thread holds so many bytes of partial results.
 constexpr int residentReduceBlocks(bool maps_indices, std::size_t held_bytes) {

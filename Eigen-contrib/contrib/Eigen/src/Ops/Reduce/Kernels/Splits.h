@@ -7,7 +7,8 @@
 namespace Eigen::internal::gpu::reduce_plan {
 
 inline Index affordableSplits(const ReduceShape& shape, const ReduceTraits& traits) {
-  return affordableBytes(shape.size(), traits.element_bytes) / (shape.outputs() * traits.accumulator_bytes);
+  return affordableBytes(shape.size(), traits.element_bytes) /
+         (shape.outputs() / traits.columns_per_output * traits.accumulator_bytes);
 }
 
 // The partial results of a thread of Columns, in wide accesses. Each has to be merged.
@@ -41,7 +42,8 @@ inline Index splitsOfRows(Index threads, const ReduceShape& shape, const ReduceT
 // starts another wave alone, so a handful of splits become more until the last wave is nearly full.
 inline Index splitsOfColumns(Index blocks, Index batches, const ReduceShape& shape, const ReduceTraits& traits,
                              const DeviceLimits& limits) {
-  const int resident = residentReduceBlocks(traits.maps_indices, heldPackets(traits) * kWideBytes);
+  const int resident =
+      residentReduceBlocks(traits.maps_indices, roundUp(Index{traits.column_packet} * traits.held_bytes, kWideBytes));
   const bool crossing = traits.maps_indices && shape.columns % traits.column_packet != 0;
   Index best =
       larger<Index>(blocksToFill(limits, resident) * (crossing ? ReducePolicy::kWavesOfUnalignedViews : 1) / blocks, 1);

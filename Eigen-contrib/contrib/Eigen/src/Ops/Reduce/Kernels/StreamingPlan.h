@@ -200,14 +200,14 @@ inline StreamingPlan planColumns(const ReduceShape& shape, Index unit, const Red
 
 // It may rearrange `geometry`, to read short segments as columns.
 template <int Capacity>
-EIGEN_GPU_SHARED StreamingPlan planStreaming(ReduceGeometry<Capacity>& geometry, const ReduceTraits& traits,
+EIGEN_GPU_SHARED StreamingPlan planStreaming(ReduceGeometry<Capacity>& geometry, ReduceTraits traits,
                                              const DeviceLimits& limits) {
   const ReduceShape given = geometry.shape;
   const ReduceShape& shape = geometry.shape;
   const int fewest_segments = given.segmentSize() < traits.column_packet ? 2 : ReducePolicy::kFewestSegmentsAsColumns;
   const bool as_columns = traits.merges && given.segments >= fewest_segments && given.rows > 1 &&
                           given.segmentSize() <= Index{ReducePolicy::kPacketsAcrossColumns} * traits.column_packet;
-  if (as_columns) geometry = withSegmentsAsColumns(geometry);
+  if (as_columns) geometry = withSegmentsAsColumns(geometry), traits.columns_per_output = given.rows;
   StreamingPlan plan = shape.columns == 1
                            ? reduce_plan::planRows(shape, traits, limits)
                            : reduce_plan::planColumns(shape, as_columns ? given.segmentSize() : 1, traits, limits);
