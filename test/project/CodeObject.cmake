@@ -26,7 +26,7 @@ foreach(line IN LISTS lines)
     set(loads_stack TRUE)
   elseif(line MATCHES "\\.amdhsa_kernel (.*)")  # it follows the kernel's code
     set(kernel "${CMAKE_MATCH_1}")
-    if(loads_stack)
+    if(loads_stack AND NOT kernel MATCHES findNonFinite)  # which runs only when a NaN is looked for
       message(SEND_ERROR "this kernel keeps values on its stack: ${kernel}")
     endif()
     foreach(family IN LISTS must_load_wide)

@@ -57,7 +57,7 @@ struct CheckedAssignments {
 
   std::mutex mutex;
   std::map<std::uint64_t, CheckedAssignment> by_hash;
-  std::map<std::uint64_t, std::shared_ptr<const ScopeLabel>> labels;
+  std::map<std::uint64_t, std::string> labels;
 };
 
 EIGEN_GPU_ONE_PER_PROCESS CheckedAssignments& checkedAssignments() {
@@ -77,7 +77,8 @@ EIGEN_GPU_COLD inline void CheckedAssignment::explain(const AssertedValues& foun
   {
     const std::lock_guard lock(checkedAssignments().mutex);
     const auto label = checkedAssignments().labels.find(values[Label].integer);
-    details.blame({place, label != checkedAssignments().labels.end() ? label->second : nullptr});
+    details.blame({place, nullptr});
+    if (label != checkedAssignments().labels.end()) details.scope = label->second;
   }
   details.file = details.user.file;
   details.line = details.user.line;

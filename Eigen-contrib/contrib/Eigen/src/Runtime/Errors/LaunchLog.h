@@ -25,9 +25,9 @@ struct LaunchShape {
 using OwnerId = std::uint64_t;
 
 struct Launched {
-  OwnerId owner;
-  gpuStream_t stream;
-  const LaunchSite* site;
+  OwnerId owner = 0;
+  gpuStream_t stream = nullptr;
+  const LaunchSite* site = nullptr;
   Statement statement;
 };
 
@@ -98,6 +98,11 @@ class LaunchLog {
   }
 
  private:
+  struct Recent {
+    Launched launch;
+    LaunchShape shape;
+  };
+
   struct ByText {
     bool operator()(const Place& a, const Place& b) const {
       return std::tie(a.line, a.file, a.function) < std::tie(b.line, b.file, b.function);
@@ -107,9 +112,9 @@ class LaunchLog {
   std::mutex mutex_;
   std::set<Place, ByText> places_;
   std::map<std::tuple<int, const char*, const char*>, const Place*> by_address_;
-  std::array<std::pair<Launched, LaunchShape>, 4> recent_{};
+  std::array<Recent, 4> recent_;
   std::size_t launches_ = 0;
-  std::array<Launched, 16> suspects_{};  // the newest first
+  std::array<Launched, 16> suspects_;  // the newest first
 };
 
 EIGEN_GPU_ONE_PER_PROCESS LaunchLog& launchLog() {
