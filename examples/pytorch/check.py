@@ -13,7 +13,7 @@ def build(eigen: Path) -> None:
     cpp_extension.load(
         name="eigen_example",
         sources=[str(HERE / "operator.cpp"), str(HERE / "row_norms.cu")],
-        extra_include_paths=[str(HERE.parent.parent), str(eigen)],
+        extra_include_paths=[str(HERE.parent.parent / "Eigen-contrib"), str(eigen)],
         # PyTorch hides the operators of CUDA's 16-bit types, which Eigen uses.
         extra_cuda_cflags=[
             "-U__CUDA_NO_HALF_OPERATORS__",

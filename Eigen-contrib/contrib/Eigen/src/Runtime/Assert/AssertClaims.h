@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "../Errors/LaunchLog.h"
@@ -138,7 +139,7 @@ class AssertClaims {
   }
 
   Claims claims_;
-  std::map<unsigned, Slot> slots_;
+  std::unordered_map<unsigned, Slot> slots_;  // as a std::map it crashes clang 15 for HIP and C++20
   Slot unclaimed_;
   unsigned labelled_ = 0;
   unsigned cursor_ = 0;
