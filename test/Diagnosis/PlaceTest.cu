@@ -73,6 +73,16 @@ TEST_F(PlaceDeathTest, ALostContextNamesTheKernelThatRanTheUsersCode) {
   }
 }
 
+TEST(LostContext, WithoutASuspectTheLastLaunchIsNotBlamedAlone) {
+  using namespace Eigen::internal::gpu;
+  LaunchLog log;
+  log.add({1, nullptr, &log.intern("kernel", "ours.h", 1), {log.intern(Caller("model.cu", 7, "step")), nullptr}}, {});
+  ErrorDetails details;
+  details.kind = GpuErrorKind::ContextLost;
+  log.explainFault(details);
+  EXPECT_THAT(GpuError(details).what(), ContainsRegex("in +model.cu:7, in step\n  or in +a kernel that other code"));
+}
+
 struct RequirePositive {
   __host__ __device__ float operator()(float x) const { return EIGEN_GPU_ASSERT(x > 0, x) ? x : 1; }
 };

@@ -87,6 +87,10 @@ class LaunchLog {
         details.notes.emplace_back("or in", toString(launch.statement));
       }
     }
+    if (details.user.file.empty() && launches_ > 0) {
+      details.notes.emplace_back(
+          "or in", "a kernel that other code launched: none that we launched since the last wait ran your code");
+    }
     for (std::size_t age = 1; age <= launches_ && age <= recent_.size(); ++age) {
       const auto& [launch, shape] = recent_[(launches_ - age) % recent_.size()];
       if (details.user.file.empty()) details.blame(launch.statement);
