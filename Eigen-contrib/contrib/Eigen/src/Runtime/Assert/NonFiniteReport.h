@@ -43,7 +43,7 @@ struct CheckedTensor {
 
 struct CheckedAssignment {
   // `found` has the values of reportNonFinite().
-  inline void explain(const AssertedValues& found, ErrorDetails& details) const;
+  void explain(const AssertedValues& found, ErrorDetails& details) const;
 
   const Place* place;
   std::string operations;
