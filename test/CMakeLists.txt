@@ -109,6 +109,9 @@ target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
 add_test_program(fusion debug Ops/Reduce/FusionTest.cu)
 add_test_program(schedules debug Lowering/ScheduleTest.cu Ops/TieTest.cu)
 add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/ReferenceTest.cu)
+add_test_program(ordering debug Ops/SortTest.cu Ops/ScatterTest.cu Ops/CountTest.cu Ops/CompressTest.cu)
+add_test_program(layers release Ops/AlongTest.cu Ops/ActivationTest.cu Ops/SpellingTest.cu Ops/EinsumTest.cu
+  Ops/Conv2dTest.cu Ops/AttentionTest.cu Ops/RealFftTest.cu)
 add_test_program(profiler debug Diagnosis/RangeAndLogTest.cu Diagnosis/FirstNanTest.cu Diagnosis/ProfileTest.cu)
 add_subdirectory(Diagnosis)
 add_test_program(functors debug Lowering/FunctorTest.cu)
@@ -201,8 +204,10 @@ if(NOT eigen_contrib_backend STREQUAL "emulator")
   add_test(NAME no_gpu_is_one_report COMMAND override_release --gtest_filter=NoGpuDeathTest.*)
   set_tests_properties(no_gpu_is_one_report PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "PASSED  . 1 test")
 
-  add_test(NAME products_without_libraries COMMAND products)
-  set_tests_properties(products_without_libraries PROPERTIES ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
+  foreach(name products layers)
+    add_test(NAME ${name}_without_libraries COMMAND ${name})
+    set_tests_properties(${name}_without_libraries PROPERTIES ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
+  endforeach()
 endif()
 
 if(eigen_contrib_backend STREQUAL "cuda")
@@ -215,7 +220,7 @@ if(eigen_contrib_backend STREQUAL "cuda")
     COMMAND compute-sanitizer --error-exitcode 1 --report-api-errors no $<TARGET_FILE:products>)
   set_tests_properties(products_without_libraries_memcheck PROPERTIES LABELS sanitizer)
   # Races and barriers are looked for in our own kernels.
-  set_property(TEST products_without_libraries_memcheck products_racecheck products_synccheck
+  set_property(TEST products_without_libraries_memcheck products_racecheck products_synccheck layers_racecheck layers_synccheck
     APPEND PROPERTY ENVIRONMENT EIGEN_GPU_LIBRARIES=0)
 
   add_test(NAME fusion_without_wide_clusters COMMAND fusion --gtest_filter=*SwitchedOff)
@@ -252,7 +257,7 @@ if(eigen_contrib_backend STREQUAL "cuda")
 
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The benchmark and the demo take these kernels all the way.
-    foreach(name device owners spliced products composed fusion schedules statistics reduce_cases sharded edge_values wrong_architecture
+    foreach(name ordering layers device owners spliced products composed fusion schedules statistics reduce_cases sharded edge_values wrong_architecture
         replay_steps row_distances handle_errors override_check normalise_rows sharded_mean failures_release)
       if(TARGET ${name})
         stop_at_ptx(${name})
@@ -263,7 +268,7 @@ elseif(eigen_contrib_backend STREQUAL "hip")
   add_test_program(every_function release Lowering/EveryFunctionTest.cu)
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The examples and the benchmark have these kernels too. Hip.cmake has hipcc read these tests without building them.
-    set(only_read_by_hipcc device failures_release owners scans spliced fusion schedules statistics reduce_cases edge_values)
+    set(only_read_by_hipcc ordering layers device failures_release owners scans spliced fusion schedules statistics reduce_cases edge_values)
     set_target_properties(${only_read_by_hipcc} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
 else()

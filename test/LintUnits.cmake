@@ -30,7 +30,7 @@ function(lint_together unit interface)
 endfunction()
 
 lint_together(all_reductions eigen_contrib_program
-  reduce_cases reduce_ranks reduce_floats reduce_signed reduce_unsigned sharded owners)
+  reduce_cases reduce_ranks reduce_floats reduce_signed reduce_unsigned sharded owners ordering layers)
 lint_together(all_other_tests eigen_contrib_program
   failures_debug device views scans spliced products composed fusion schedules statistics functors edge_values ranges places)
 

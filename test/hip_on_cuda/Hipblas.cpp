@@ -57,4 +57,19 @@ int hipblasGemmEx_64(cublasHandle_t handle, int on_a, int on_b, std::int64_t m, 
                                CUBLAS_GEMM_DEFAULT));
 }
 
+int hipblasGemmStridedBatchedEx_64(cublasHandle_t handle, int on_a, int on_b, std::int64_t m, std::int64_t n,
+                                   std::int64_t k, const void* alpha, const void* a, cudaDataType a_type,
+                                   std::int64_t lda, long long a_stride, const void* b, cudaDataType b_type,
+                                   std::int64_t ldb, long long b_stride, const void* beta, void* c, cudaDataType c_type,
+                                   std::int64_t ldc, long long c_stride, std::int64_t batch, int precision,
+                                   int algorithm) {
+  if (!isOperation(on_a) || !isOperation(on_b) || (precision != 2 && precision != 7) || algorithm != 160) {
+    return kInvalidEnum;
+  }
+  return asHip(cublasGemmStridedBatchedEx_64(handle, operation(on_a), operation(on_b), m, n, k, alpha, a, a_type, lda,
+                                             a_stride, b, b_type, ldb, b_stride, beta, c, c_type, ldc, c_stride, batch,
+                                             precision == 2 ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
+                                             CUBLAS_GEMM_DEFAULT));
+}
+
 }  // extern "C"

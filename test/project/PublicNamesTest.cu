@@ -248,6 +248,50 @@ TEST_F(PublicNames, OfOperations) {
   EXPECT_THAT(valuesOf(second), ElementsAre(pairs(0).second));
 }
 
+TEST_F(PublicNames, OfOperationsForPrograms) {
+  const contrib::GpuTensor<float, 4> x(gpu);
+  const Vector v(gpu);
+  const contrib::GpuTensor<int, 1> picks(gpu);
+  using Found = contrib::Pair<float, Index>;
+  expectGives<float, 4>(x + contrib::along(v, 3));
+  expectGives<float, 4>(contrib::broadcastLike(v, x, 3));
+  expectGives<int, 1>(contrib::arange<int>(3));
+  expectGives<float, 1>(contrib::erfGelu(v) + contrib::tanhGelu(v) + contrib::silu(v) + contrib::relu(v));
+  expectGives<Eigen::half, 1>(2 + (1 - v.cast<Eigen::half>() * 0.5f / 3));
+  const auto h = v.cast<Eigen::half>();
+  expectGives<bool, 1>(h < 0 && h <= 0 && h > 0 && h >= 0 && h == 0 && h != 0);
+
+  expectGives<float, 3>(contrib::matmul(x, v));
+  expectGives<float, 0>(contrib::einsum<0>("i,i", v, v));
+  expectGives<float, 2>(contrib::einsum<2>("iijk", x));
+  contrib::Conv2dOptions convolution;
+  convolution.stride = convolution.padding = convolution.dilation = {convolution.groups, 1};
+  expectGives<float, 4>(contrib::conv2d(x, x, convolution));
+  contrib::AttentionOptions attention;
+  attention.causal = !attention.scale;
+  expectGives<float, 4>(contrib::attention(x, x, x, attention));
+  expectGives<float, 4>(contrib::attention(x, x, x, v));
+  expectGives<float, 1>(contrib::irfft(contrib::rfft(v, 0), 0, 4));
+
+  const contrib::SortOrder order = contrib::Descending;
+  expectGives<float, 1>(
+      contrib::takeAlongAxis(contrib::sort(v, 0, contrib::Ascending), contrib::argsort(v, 0, order), 0));
+  expectGives<Found, 4>(contrib::topK(x, 1, 0));
+  expectGives<Found, 4>(contrib::bottomK(x, 1, 0));
+  expectGives<float, 3>(contrib::median(x, 0));
+  expectGives<double, 0>(contrib::quantile(picks, 0.1, 0));
+  expectGives<float, 1>(contrib::scatterAdd(contrib::scatter(v, picks, v, 0), picks, v, 0));
+  expectGives<Index, 1>(contrib::bincount(picks, 2) + contrib::histogram(x, 2, 0, 1));
+  const contrib::SearchSide side = contrib::Left;
+  expectGives<Index, 4>(contrib::searchSorted(v, x, side) - contrib::searchSorted(v, x, contrib::Right));
+
+  const Eigen::DefaultDevice cpu;
+  const Eigen::Tensor<float, 1> none(0);
+  EXPECT_EQ(contrib::compress(cpu, none, none).size() + contrib::nonzero(cpu, none).size() +
+                contrib::unique(cpu, none).size(),
+            0);
+}
+
 TEST_F(PublicNames, OfGpuTensor) {
   // [tensors]
   using Matrix = contrib::GpuTensor<double, 2, Eigen::RowMajor>;
@@ -262,7 +306,7 @@ TEST_F(PublicNames, OfGpuTensor) {
   x.resize(Eigen::array<Index, 1>{3});
   x.resize(2);
   EXPECT_THAT((std::vector<Index>{x.rank(), x.size(), x.dimension(0), x.dimensions()[0]}), ElementsAre(1, 2, 2, 2));
-  x.setRandom().setZero().setConstant(1).setValues({6, 8});
+  x.setRandom<Eigen::internal::UniformRandomGenerator<float>>().setRandom().setZero().setConstant(1).setValues({6, 8});
   y = x;
   y = y.toHost();
   (((y += x) *= x) -= x) /= x;
@@ -275,6 +319,7 @@ TEST_F(PublicNames, OfGpuTensor) {
   EXPECT_THAT(text.str(), testing::MatchesRegex("23.31"));
 
   const Vector& fixed = x;
+  x.reshape({2}).device(gpu) = fixed.reshape({2}) + Vector(gpu, std::vector<float>{0, 0});
   const Vector::View views[] = {x.view(), x};
   const Vector::ConstView const_views[] = {fixed.view(), fixed};
   EXPECT_EQ(views[1].data(), x.data());

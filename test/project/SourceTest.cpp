@@ -91,8 +91,8 @@ fs::path folderOf(const fs::path& file) {
 }
 
 TEST(Source, IncludesPointOneWayAndNoOperationIncludesAnother) {
-  const std::vector<fs::path> layers = {"Runtime",  "Primitives", "Expr",       "Kernels",
-                                        "Lowering", "Ops",        "Containers", "Interop"};
+  const std::vector<fs::path> layers = {"Runtime", "Primitives", "Expr",  "Kernels", "Lowering",
+                                        "Ops",     "Containers", "Eager", "Interop"};
   const auto layerOf = [&](const fs::path& folder) {
     return std::find(layers.begin(), layers.end(), *folder.begin()) - layers.begin();
   };

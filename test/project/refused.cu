@@ -20,5 +20,9 @@ void refused(const Eigen::GpuDevice& gpu, Map<float, 2> x, const Map<float, 2, E
   x.device(gpu) = Eigen::contrib::gather(x, x.chip<0>(0), 0);        // expect: tensor of integers
   x.device(gpu) = ((x > 2.f) * x).cast<float>();                     // expect: operand would be truncated
   x.device(gpu) = (integers * x).cast<float>();                      // expect: operand would be truncated
+  x.device(gpu) = (x > 0.f).select(x, 0.f);                          // expect: in place of a scalar s, write t.constant
+  Eigen::contrib::sort(z.reshape(Eigen::array<int, 1>{1}), 0);       // expect: Only real numbers have an order
+  Eigen::contrib::along(x, 0);                                       // expect: one integer for each axis
+  Eigen::contrib::matmul(x, integers);                               // expect: operands of one scalar type
   x = Eigen::contrib::GpuTensor<float, 2>(gpu);                      // expect: CPU cannot read or write a GpuTensor
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <ostream>
+#include <vector>
 
+#include "../Runtime/Memory/HostMemory.h"
 #include "GpuTensorTraits.h"
 #include "HostShared.h"
 #include "PinnedBuffer.h"
@@ -96,12 +98,19 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
     resize(internal::gpu::Placed<Index>(first, device.caller), others...);
   }
 
-  /// Takes the shape and the elements of a Tensor on the host, or of an expression on the device.
+  /// Takes the shape and the elements of a Tensor or a TensorMap on the host, or of an expression on the device.
   template <typename Derived>
   GpuTensor(const DeviceArgument& device, const TensorBase<Derived, ReadOnlyAccessors>& source)
       : state_(emptyState(device.value)) {
     const InStatement statement(device.caller);
     assign(static_cast<const Derived&>(source));
+  }
+
+  /// At rank 1, takes the elements of a vector. For other ranks, pass a TensorMap of its data.
+  template <typename Allocator>
+  GpuTensor(const DeviceArgument& device, const std::vector<T, Allocator>& values) : state_(emptyState(device.value)) {
+    const InStatement statement(device.caller);
+    assign(values);
   }
 
   /// A copy is asked for by name: GpuTensor(device, other).
@@ -120,7 +129,8 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   }
 
   /// Copies the shape and the elements of another GpuTensor, of an expression, which may mention this tensor, or of a
-  /// Tensor on the host, for which it waits. The memory stays where it is unless the number of elements changes.
+  /// Tensor, a TensorMap or a std::vector on the host, for which it waits. The memory stays where it is unless the
+  /// number of elements changes.
   // NOLINTNEXTLINE(misc-unconventional-assign-operator): it returns *this
   GpuTensor& operator=(const Right<'='>& right) & { return right.applyTo(*this); }
   // Keeps the compiler from declaring one that would come before the above.
@@ -142,6 +152,11 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   GpuTensor& setZero(Caller caller = Caller()) { return setConstant(T(0), caller); }
   /// Draws every element, as `random()` does.
   GpuTensor& setRandom(Caller caller = Caller()) { return *this = Right<'='>(this->random(), caller); }
+  /// The same, from a generator such as `internal::NormalRandomGenerator<T>`.
+  template <typename Generator>
+  GpuTensor& setRandom(Caller caller = Caller()) {
+    return *this = Right<'='>(this->template random<Generator>(), caller);
+  }
   /// Sets the elements from nested lists. Elements that the lists leave out are zero.
   GpuTensor& setValues(const typename internal::Initializer<HostTensor, Rank>::InitList& values,
                        Caller caller = Caller()) {
@@ -192,6 +207,18 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   void copyToAsync(PinnedBuffer<T>& buffer, Caller caller = Caller()) const {
     const InStatement statement(caller);
     if (const GpuDevice* gpu = deviceFor(buffer)) gpu->memcpyDeviceToHost(buffer.data(), data(), bytesOf(size()));
+  }
+
+  using Base::reshape;
+  /// As in Eigen, with the shape in braces: `x.reshape({32, 128})`.
+  template <std::size_t Count>
+  auto reshape(const Index (&extents)[Count]) const {
+    return Base::reshape(listOf(extents));
+  }
+  /// The same, for writing.
+  template <std::size_t Count>
+  auto reshape(const Index (&extents)[Count]) {
+    return Base::reshape(listOf(extents));
   }
 
   using Base::device;
@@ -262,11 +289,31 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   void assign(const TensorBase<Derived, ReadOnlyAccessors>& expression) {
     evaluate(static_cast<const Derived&>(expression));
   }
-  void assign(const HostTensor& host) {
-    replace(internal::gpu::toShape<Rank>(host.dimensions()), [&](const GpuDevice& gpu, void* target) {
-      const auto copy = [&] { gpu.memcpyHostToDevice(target, host.data(), bytesOf(host.size())); };
-      return host.size() == 0 || internal::gpu::copyAndWait(gpu, copy);
+  template <typename Plain, int Options, template <class> class MakePointer>
+  void assign(const TensorMap<Plain, Options, MakePointer>& map) {
+    const std::optional<bool> pageable = map.size() > 0 ? internal::gpu::isPageable(map.data()) : false;
+    if (pageable) *pageable ? upload(map.data(), internal::gpu::toShape<Rank>(map.dimensions())) : evaluate(map);
+  }
+  void assign(const HostTensor& host) { upload(host.data(), internal::gpu::toShape<Rank>(host.dimensions())); }
+  template <typename Allocator>
+  void assign(const std::vector<T, Allocator>& values) {
+    static_assert(Rank == 1, "A std::vector has no shape: pass a TensorMap of its data().");
+    upload(values.data(), {static_cast<internal::gpu::Index>(values.size())});
+  }
+
+  void upload(const T* values, const Shape& shape) {
+    const auto count = static_cast<Index>(internal::gpu::countElements(shape));
+    replace(shape, [&](const GpuDevice& gpu, void* target) {
+      return count == 0 ||
+             internal::gpu::copyAndWait(gpu, [&] { gpu.memcpyHostToDevice(target, values, bytesOf(count)); });
     });
+  }
+
+  template <std::size_t Count>
+  static array<Index, Count> listOf(const Index (&extents)[Count]) {
+    array<Index, Count> list;
+    for (std::size_t i = 0; i < Count; ++i) list[i] = extents[i];
+    return list;
   }
 
   static std::size_t bytesOf(Index count) { return static_cast<std::size_t>(count) * sizeof(T); }

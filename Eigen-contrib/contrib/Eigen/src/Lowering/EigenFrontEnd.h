@@ -67,6 +67,17 @@ constexpr int kRankOf = traits<std::decay_t<Expr>>::NumDimensions;
 template <typename Expr>
 constexpr bool kIsRowMajor = static_cast<int>(traits<std::decay_t<Expr>>::Layout) == static_cast<int>(RowMajor);
 
+// What the functions of operations take.
+template <typename Derived>
+using AnyTensor = TensorBase<Derived, ReadOnlyAccessors>;
+
+template <typename Derived>
+void takeTensor(const AnyTensor<Derived>& tensor);
+
+// Void for a tensor or an expression, and nothing for other types.
+template <typename T>
+using IfTensor = decltype(gpu::takeTensor(std::declval<const T&>()));
+
 // A tensor in memory that could hold the expression.
 template <typename Expr, typename IndexType = DenseIndex>
 using MapLike = TensorMap<Tensor<ScalarOf<Expr>, kRankOf<Expr>, kIsRowMajor<Expr> ? RowMajor : ColMajor, IndexType>>;

@@ -53,12 +53,20 @@ class TensorExecutor<Expression, GpuDevice, Vectorizable, Tiling> {
 
 namespace gpu {
 
+// along(...), which gets its shape from the other side.
+template <typename Right, typename = void>
+inline constexpr bool kTakesAShape = false;
+template <typename Right>
+inline constexpr bool kTakesAShape<Right, std::enable_if_t<Right::kTakesAShape>> = true;
+
 // `Sign` is that of a compound assignment, or '='. Frameworks may have executors of their own for some expressions.
 template <char Sign>
 struct AssignOnDevice {
   template <typename Output, typename Right>
   static void apply(TensorDevice<Output, GpuDevice>& left, const Right& right) {
-    if constexpr (Sign == '=') {
+    if constexpr (kTakesAShape<Right>) {
+      apply(left, right.like(left.m_expression));
+    } else if constexpr (Sign == '=') {
       using Assign = const TensorAssignOp<Output, const Right>;
       TensorExecutor<Assign, GpuDevice>::run(Assign(left.m_expression, right), left.m_device);
     } else {

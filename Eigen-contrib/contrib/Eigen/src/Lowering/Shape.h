@@ -5,7 +5,8 @@
 #include <array>
 #include <string>
 
-#include "../Primitives/Tuple.h"
+#include "../Primitives/Index/IndexMap.h"
+#include "../Primitives/Index/Lines.h"
 #include "EigenFrontEnd.h"
 
 namespace Eigen::internal::gpu {
@@ -14,11 +15,13 @@ namespace Eigen::internal::gpu {
 template <int Rank>
 using Shape = std::array<Index, static_cast<std::size_t>(Rank)>;
 
-// Reads any of Eigen's lists: array, DSizes, Sizes, IndexList or DimensionList.
+// Reads any of Eigen's lists: array, DSizes, Sizes, IndexList or DimensionList. An integer is a list of one.
 template <int Count, typename List>
 Shape<Count> toShape([[maybe_unused]] const List& list) {
   Shape<Count> shape{};
-  if constexpr (Count > 0) {
+  if constexpr (std::is_integral_v<List>) {
+    shape[0] = static_cast<Index>(list);
+  } else if constexpr (Count > 0) {
     for (int i = 0; i < Count; ++i) shape[i] = static_cast<Index>(list[i]);
   }
   return shape;
@@ -34,7 +37,8 @@ DSizes<IndexType, static_cast<int>(Rank)> toDimensions([[maybe_unused]] const st
 }
 
 template <typename List>
-constexpr int kLengthOf = static_cast<int>(array_size<std::remove_const_t<List>>::value);
+constexpr int kLengthOf = static_cast<int>(std::conditional_t<std::is_integral_v<List>, std::integral_constant<int, 1>,
+                                                              array_size<std::remove_const_t<List>>>::value);
 
 // The axis that is the n-th fastest in memory.
 template <typename Expr>
@@ -71,15 +75,38 @@ Index countElements(const std::array<Index, Rank>& shape) {
   return nonzero > kMostElements ? -1 : empty ? 0 : nonzero;
 }
 
-template <typename Expr>
-Shape<kRankOf<Expr>> stridesOf(const Shape<kRankOf<Expr>>& shape) {
-  Shape<kRankOf<Expr>> strides{};
+template <std::size_t Rank>
+std::array<Index, Rank> stridesOf(const std::array<Index, Rank>& shape, bool row_major) {
+  std::array<Index, Rank> strides{};
   Index stride = 1;
-  for (int n = 0; n < kRankOf<Expr>; ++n) {
-    strides[nthFastestAxis<Expr>(n)] = stride;
-    stride *= shape[nthFastestAxis<Expr>(n)];
+  for (int n = 0; n < static_cast<int>(Rank); ++n) {
+    const int axis = row_major ? static_cast<int>(Rank) - 1 - n : n;
+    strides[axis] = stride;
+    stride *= shape[axis];
   }
   return strides;
+}
+
+template <typename Expr>
+Shape<kRankOf<Expr>> stridesOf(const Shape<kRankOf<Expr>>& shape) {
+  return stridesOf(shape, kIsRowMajor<Expr>);
+}
+
+// The map from a flat index over `shape` to an offset with these strides.
+template <std::size_t Rank>
+auto mapOver(const std::array<Index, Rank>& shape, const std::array<Index, Rank>& strides, bool row_major) {
+  IndexMap<mapCapacity(Rank)> map;
+  for (int n = 0; n < static_cast<int>(Rank) && countElements(shape) > 0; ++n) {
+    const int axis = row_major ? static_cast<int>(Rank) - 1 - n : n;
+    map.append(shape[axis], strides[axis]);
+  }
+  return map;
+}
+
+template <std::size_t Rank>
+Lines linesAlong(std::array<Index, Rank> shape, Index axis, bool row_major) {
+  const Index length = std::exchange(shape[axis], 1);
+  return {countElements(shape), length, FastDivisor(stridesOf(shape, row_major)[axis])};
 }
 
 // Whether `coarse` is `fine` with adjacent axes merged, and with any axes of length 1. They have as many elements.
@@ -144,8 +171,9 @@ class ShapeCheck {
   }
 
   template <std::size_t A, std::size_t B>
-  bool requireSame(const std::array<Index, A>& a, const std::array<Index, B>& b, const char* what) {
-    return require(pairsElements(a, b), what, " differ in shape: ", a, " and ", b);
+  bool requireSame(const std::array<Index, A>& a, const std::array<Index, B>& b, const char* what,
+                   const char* advice = "") {
+    return require(pairsElements(a, b), what, " differ in shape: ", a, " and ", b, advice);
   }
 
   template <std::size_t Rank>
@@ -167,6 +195,14 @@ class ShapeCheck {
       named[axis] = true;
     }
     return named;
+  }
+
+  // For one axis, which counts from the end if it is negative, and is then set to the same axis from the start.
+  template <std::size_t Rank>
+  bool requireAxis(Index& axis, const std::array<Index, Rank>& shape, const char* what) {
+    if (axis < 0 && axis >= -static_cast<Index>(Rank)) axis += static_cast<Index>(Rank);
+    requireAxes(Shape<1>{axis}, shape, what);
+    return ok();
   }
 
  private:

@@ -77,7 +77,10 @@ constexpr FloatFormat floatFormatOf() {
     return {sizeof(T) / 2, floatFormatOf<typename T::value_type>().exponent_bits, 2};
   } else {
     constexpr bool kLikeFloat = std::is_same_v<T, float> || std::is_same_v<T, bfloat16>;
-    constexpr int kExponentBits = kLikeFloat ? 8 : std::is_same_v<T, double> ? 11 : std::is_same_v<T, half> ? 5 : 0;
+    constexpr int kExponentBits = kLikeFloat                                                 ? 8
+                                  : std::is_same_v<T, double>                                ? 11
+                                  : std::is_same_v<T, half> || std::is_same_v<T, VendorHalf> ? 5
+                                                                                             : 0;
     return {kExponentBits != 0 ? sizeof(T) : 0, kExponentBits, 1};
   }
 }

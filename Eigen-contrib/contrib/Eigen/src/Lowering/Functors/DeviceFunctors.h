@@ -181,6 +181,11 @@ auto forKernel(const Functor& functor) {
   }
 }
 
+template <typename Result, typename Functor, typename... Trees>
+auto mapNode(const Functor& functor, const Trees&... operands) {
+  return mapped<Result>(forKernel<Result>(functor), operands...);
+}
+
 // Whether calling a functor can fail one of our assertions on data. One that wraps others can if they can.
 template <typename Functor>
 inline constexpr bool kMayAssert = false;

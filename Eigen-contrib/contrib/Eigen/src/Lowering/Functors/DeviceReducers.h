@@ -9,7 +9,7 @@
 namespace Eigen::internal::gpu {
 
 template <typename T>
-constexpr bool kIsNarrowFloat = std::is_same_v<T, half> || std::is_same_v<T, bfloat16>;
+constexpr bool kIsNarrowFloat = std::is_same_v<T, half> || std::is_same_v<T, bfloat16> || std::is_same_v<T, VendorHalf>;
 
 // Whether a functor is known not to end in a mask of its result. Others with results of 16 bits need keepingMask().
 template <typename Functor>
@@ -19,6 +19,21 @@ inline constexpr bool kEndsInArithmetic = false;
 template <typename T>
 using Compared = std::conditional_t<kIsNarrowFloat<T>, float,
                                     std::conditional_t<std::is_integral_v<T> && sizeof(T) < sizeof(int), int, T>>;
+
+// What functions of T are worked out in.
+template <typename T>
+struct WorkingType {
+  static_assert(std::is_floating_point_v<T> || kIsNarrowFloat<T>,
+                "This function takes real floating-point numbers; convert with cast<T>().");
+  using Type = Compared<T>;
+};
+
+template <typename T>
+using Working = typename WorkingType<T>::Type;
+
+// Whether a KeyOrder can order it.
+template <typename T>
+constexpr bool kHasKeys = (std::is_arithmetic_v<T> || kIsNarrowFloat<T>)&&sizeof(T) <= sizeof(std::uint64_t);
 
 // Eigen's own rounding to bfloat16 is slow on a GPU.
 template <>

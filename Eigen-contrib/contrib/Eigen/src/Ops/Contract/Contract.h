@@ -2,20 +2,12 @@
 #pragma once
 
 #include "../../Kernels/EachIndex.h"
+#include "../../Lowering/BlasTypes.h"
 #include "../../Lowering/ComputedEvaluator.h"
 #include "../../Lowering/Functors/MixedTypes.h"
-#include "QueueProduct.h"
+#include "AsFactor.h"
 
 namespace Eigen::internal::gpu {
-
-template <typename T>
-constexpr BlasType kBlasTypeOf = std::is_same_v<T, float>                  ? BlasType::Float
-                                 : std::is_same_v<T, double>               ? BlasType::Double
-                                 : std::is_same_v<T, half>                 ? BlasType::Half
-                                 : std::is_same_v<T, bfloat16>             ? BlasType::Bfloat16
-                                 : std::is_same_v<T, std::complex<float>>  ? BlasType::ComplexFloat
-                                 : std::is_same_v<T, std::complex<double>> ? BlasType::ComplexDouble
-                                                                           : BlasType::None;
 
 // Eigen hands an output kernel blocks of any size. Here each thread hands it one element.
 template <typename Kernel, typename T, typename IndexType>
@@ -44,8 +36,10 @@ struct ProductNode : ComputedNode<T> {
     } else {
       const Factor<T> left = asFactor<T>(queue, converted<T>(lower(a, queue)), axes_of_a);
       const Factor<T> right = asFactor<T>(queue, converted<T>(lower(b, queue)), axes_of_b);
-      queueProduct<kBlasTypeOf<T>, Accumulated<T>>(queue, row_major ? right : left, row_major ? left : right,
-                                                   axes_of_a.depth, output);
+      const Factor<T>&rows = row_major ? right : left, &columns = row_major ? left : right;
+      if (!tryLibraryProduct<kBlasTypeOf<T>>(queue, rows, columns, {axes_of_a.depth}, output)) {
+        queueTiledProduct<Accumulated<T>>(queue, rows, columns, {axes_of_a.depth}, output);
+      }
     }
     if constexpr (!std::is_same_v<Kernel, NoOpOutputKernel>) {
       const FastDivisor rows((row_major ? axes_of_b : axes_of_a).extent);

@@ -1,4 +1,5 @@
-// The loader for gather. An index out of range reads nothing, gives zero, and is reported when its element is used.
+// The loader for gather and takeAlongAxis. An index out of range reads nothing, gives zero, and is reported when its
+// element is used.
 #pragma once
 
 #include "../../Expr/Boundaries.h"
@@ -6,10 +7,10 @@
 
 namespace Eigen::internal::gpu {
 
-template <typename Source, typename Indices>
+template <typename Source, typename Indices, typename Geometry>
 struct GatherLoader {
   using Scalar = typename Source::Scalar;
-  static constexpr std::size_t kWidest = Source::kWidest;
+  static constexpr std::size_t kWidest = Geometry::kTakesSlices ? Source::kWidest : kWideBytes;  // or packets of one
   static constexpr int kStreams = larger(Source::kStreams, Indices::kStreams);  // they are read in turn
   static constexpr Reads kReads = Reads::Anywhere;
   static constexpr bool kAsserts = true;
@@ -17,7 +18,7 @@ struct GatherLoader {
   auto operands() const { return referencesTo(source, indices); }
   auto fields() const { return referencesTo(geometry); }
   template <typename A, typename B>
-  GatherLoader<A, B> with(const Tuple<A, B>& others) const {
+  GatherLoader<A, B, Geometry> with(const Tuple<A, B>& others) const {
     return {itemAt<0>(others), itemAt<1>(others), geometry, call};
   }
 
@@ -47,7 +48,7 @@ struct GatherLoader {
   template <int N, typename Packets>
   EIGEN_GPU_DEVICE Fetched<N, Packets> fetch(const Packets& packets) const {
     constexpr int kU = Packets::kCount;
-    Pack<GatherGeometry::Place, kU> places;
+    Pack<typename Geometry::Place, kU> places;
     ScatteredPackets<kU> picks{{}, packets.count};
     if (geometry.size <= kLargestNarrowIndex) {
       forEachConstant<kU>([&](int u) { places[u] = geometry.placeOf(static_cast<int>(wantedPosition(packets, u))); });
@@ -63,9 +64,9 @@ struct GatherLoader {
     bool in_range = true;
     forEachConstant<kU>([&](int u) {
       if (!isWanted(packets, u)) return;
-      if (N > 1 && places[u].along + N > geometry.inner.divisor()) {
+      if (N > 1 && !geometry.holds(places[u], N)) {
         crossing |= 1U << u;
-      } else if (const auto index = indices.get(picked, u, 0); geometry.inRange(index)) {
+      } else if (const auto index = indices.get(picked, u, 0); isIndexInto(index, geometry.extent)) {
         starts[u] = geometry.sourceOf(places[u], index);
         lengths[u] = N;
       } else {
@@ -89,12 +90,12 @@ struct GatherLoader {
 
   // A copy of this for each element of a batch would crowd the loop out of the instruction cache.
   __device__ EIGEN_GPU_OUT_OF_LINE void checkIndexOf(Index element) const {
-    geometry.checkIndex(loadOne(indices, geometry.placeOf(element).pick), call);
+    checkIndex(loadOne(indices, geometry.placeOf(element).pick), geometry.extent, call);
   }
 
   Source source;
   Indices indices;
-  GatherGeometry geometry;
+  Geometry geometry;
   const Place* call;
 };
 

@@ -1,4 +1,4 @@
-// gather on a GPU.
+// gather and takeAlongAxis on a GPU.
 #pragma once
 
 #include "../../Lowering/ComputedEvaluator.h"
@@ -7,21 +7,22 @@
 
 namespace Eigen::internal::gpu {
 
-template <typename Source, typename Indices>
-auto translate(const GatherOp<Source, Indices>& expr, ShapeCheck& check) {
+template <typename Source, typename Indices, typename Geometry>
+auto translate(const GatherOp<Source, Indices, Geometry>& expr, ShapeCheck& check) {
   const auto x = translate(expr.source(), check);
   const auto indices = translate(expr.indices(), check);
-  Shape<kRankOf<decltype(expr)>> shape{};
-  const GatherGeometry geometry = expr.measure(x.shape, indices.shape, shape, check);
+  Geometry geometry{};
+  const auto shape = geometry.measure(check, kIsRowMajor<Source>, expr.axis(), x.shape, indices.shape);
   return translation(
-      GatherLoader<decltype(x.tree), decltype(indices.tree)>{x.tree, indices.tree, geometry, expr.call()}, shape);
+      GatherLoader<decltype(x.tree), decltype(indices.tree), Geometry>{x.tree, indices.tree, geometry, expr.call()},
+      shape);
 }
 
 }  // namespace Eigen::internal::gpu
 
 namespace Eigen {
 
-template <typename Source, typename Indices>
-EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::GatherOp<Source, Indices>);
+template <typename Source, typename Indices, typename Geometry>
+EIGEN_GPU_COMPUTED_EVALUATOR(internal::gpu::GatherOp<Source, Indices, Geometry>);
 
 }  // namespace Eigen

@@ -1,4 +1,4 @@
-// The expression that gather() returns, its shape, and its evaluator for the CPU devices.
+// The expression that gather() and takeAlongAxis() return, and its evaluator for the CPU devices.
 #pragma once
 
 #include "../../Lowering/AddedOp.h"
@@ -8,16 +8,16 @@
 namespace Eigen {
 namespace internal {
 namespace gpu {
-template <typename Source, typename Indices>
+template <typename Source, typename Indices, typename Geometry>
 class GatherOp;
 }
 
-template <typename Source, typename Indices>
-struct traits<gpu::GatherOp<Source, Indices>>
-    : gpu::AddedOpTraits<Source, gpu::kRankOf<Source> - 1 + gpu::kRankOf<Indices>> {};
+template <typename Source, typename Indices, typename Geometry>
+struct traits<gpu::GatherOp<Source, Indices, Geometry>>
+    : gpu::AddedOpTraits<Source, Geometry::rankFor(gpu::kRankOf<Source>, gpu::kRankOf<Indices>)> {};
 
-template <typename Source, typename Indices>
-class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
+template <typename Source, typename Indices, typename Geometry>
+class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices, Geometry>> {
  public:
   GatherOp(const Source& source, const Indices& indices, gpu::Index axis, const Place* call)
       : source_(source), indices_(indices), axis_(axis), call_(call) {}
@@ -25,29 +25,7 @@ class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
   const Source& source() const { return source_; }
   const Indices& indices() const { return indices_; }
   const Place* call() const { return call_; }
-
-  // Gives the result's shape, or leaves it as it is and fails the check.
-  GatherGeometry measure(const Shape<kRankOf<Source>>& source, const Shape<kRankOf<Indices>>& indices,
-                         Shape<kRankOf<GatherOp>>& result, ShapeCheck& check) const {
-    check.requireAxes(Shape<1>{axis_}, source, "gather");
-    if (!check.ok()) return {};
-    Shape<kRankOf<GatherOp>> shape{};
-    gpu::Index inner = 1;
-    gpu::Index extent = 0;
-    auto next = shape.begin();
-    for (int axis = 0; axis < kRankOf<Source>; ++axis) {
-      if (axis == axis_) {
-        next = std::copy(indices.begin(), indices.end(), next);
-        inner = stridesOf<Source>(source)[axis];
-        extent = source[axis];
-      } else {
-        *next++ = source[axis];
-      }
-    }
-    if (!check.requireValid(shape, "a gather")) return {};
-    result = shape;
-    return {FastDivisor(inner), FastDivisor(countElements(indices)), extent, countElements(shape)};
-  }
+  gpu::Index axis() const { return axis_; }
 
  private:
   typename Source::Nested source_;
@@ -58,9 +36,9 @@ class gpu::GatherOp : public AddedOp<GatherOp<Source, Indices>> {
 
 }  // namespace internal
 
-template <typename Source, typename Indices, typename Device>
-struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices>, Device>
-    : internal::gpu::AddedOpEvaluator<internal::gpu::GatherOp<Source, Indices>, Device> {
+template <typename Source, typename Indices, typename Geometry, typename Device>
+struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices, Geometry>, Device>
+    : internal::gpu::AddedOpEvaluator<internal::gpu::GatherOp<Source, Indices, Geometry>, Device> {
   using Base = typename TensorEvaluator::AddedOpEvaluator;
 
   // After a bad axis, which is reported, the result is empty.
@@ -68,10 +46,9 @@ struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices>, Device>
       : source_(op.source(), device), indices_(op.indices(), device), call_(op.call()) {
     namespace gpu = internal::gpu;
     gpu::ShapeCheck check;
-    gpu::Shape<gpu::kRankOf<typename Base::XprType>> shape{};
-    geometry_ = op.measure(gpu::toShape<gpu::kRankOf<Source>>(source_.dimensions()),
-                           gpu::toShape<gpu::kRankOf<Indices>>(indices_.dimensions()), shape, check);
-    this->setShape(shape);
+    this->setShape(geometry_.measure(check, gpu::kIsRowMajor<Source>, op.axis(),
+                                     gpu::toShape<gpu::kRankOf<Source>>(source_.dimensions()),
+                                     gpu::toShape<gpu::kRankOf<Indices>>(indices_.dimensions())));
     if (!check.ok()) gpu::reportViolation(check.cause());
   }
 
@@ -95,7 +72,7 @@ struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices>, Device>
   typename Base::Scalar coeff(typename Base::Index at) const {
     const auto place = geometry_.placeOf(static_cast<internal::gpu::Index>(at));
     const auto index = indices_.coeff(static_cast<typename Indices::Index>(place.pick));
-    if (!geometry_.checkIndex(index, call_)) return typename Base::Scalar();
+    if (!internal::gpu::checkIndex(index, geometry_.extent, call_)) return typename Base::Scalar();
     return source_.coeff(static_cast<typename Base::Index>(geometry_.sourceOf(place, index)));
   }
 
@@ -107,7 +84,7 @@ struct TensorEvaluator<const internal::gpu::GatherOp<Source, Indices>, Device>
  private:
   TensorEvaluator<Source, Device> source_;
   TensorEvaluator<Indices, Device> indices_;
-  internal::gpu::GatherGeometry geometry_{};
+  Geometry geometry_{};
   const internal::gpu::Place* call_;
 };
 

@@ -54,7 +54,9 @@ struct DrawRandom {
     } else if constexpr (Normal) {
       return static_cast<Real>(stream.normal<Compared<Real>>(index));
     } else {
-      constexpr int kDigits = std::is_same_v<Real, bfloat16> ? 8 : std::numeric_limits<Real>::digits;
+      constexpr int kDigits = std::is_same_v<Real, bfloat16> ? 8
+                              : kIsNarrowFloat<Real>         ? 11
+                                                             : std::numeric_limits<Real>::digits;
       return static_cast<Real>(stream.uniform<Compared<Real>, kDigits>(index));
     }
   }

@@ -9,11 +9,6 @@
 
 namespace Eigen::internal::gpu {
 
-template <typename Result, typename Functor, typename... Trees>
-auto mapNode(const Functor& functor, const Trees&... operands) {
-  return mapped<Result>(forKernel<Result>(functor), operands...);
-}
-
 template <typename Functor, typename Arg>
 auto translate(const TensorCwiseUnaryOp<Functor, Arg>& expr, ShapeCheck& check) {
   const auto x = translate(expr.nestedExpression(), check);
@@ -46,7 +41,11 @@ auto translate(const TensorCwiseBinaryOp<Functor, A, B>& expr, ShapeCheck& check
   static_assert(kLayoutsAgree<A, B>, "The operands have different layouts; convert one with swap_layout().");
   const auto a = translate(expr.lhsExpression(), check);
   const auto b = translate(expr.rhsExpression(), check);
-  check.requireSame(a.shape, b.shape, "the operands of a coefficient-wise operation");
+  check.requireSame(a.shape, b.shape, "the operands of a coefficient-wise operation",
+                    kRankOf<A> == kRankOf<B> ? ""
+                    : kRankOf<A> * kRankOf<B> == 0
+                        ? "; to use a tensor of rank 0 as a scalar, write contrib::along(t)"
+                        : "; to repeat one over the other, write contrib::along(t, axes...)");
   return translation(mapNode<ScalarOf<decltype(expr)>>(forOperand<ScalarOf<B>>(expr.functor()), a.tree, b.tree),
                      a.shape);
 }

@@ -22,12 +22,8 @@ inline constexpr bool kEndsInArithmetic<Normalise<Kind, T>> = true;
 template <Exponentials Kind, typename Derived, typename Axes>
 auto normalised(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axes) {
   using T = ScalarOf<Derived>;
-  if constexpr (std::is_integral_v<Axes>) {
-    return normalised<Kind>(x, Shape<1>{static_cast<Index>(axes)});
-  } else {
-    return x.binaryExpr(contrib::spread(reduced(x, axes, SumOfExponentials<Kind, Working<T>, T>())),
-                        Normalise<Kind, T>());
-  }
+  return x.binaryExpr(contrib::spread(reduced(x, axes, SumOfExponentials<Kind, Working<T>, T>())),
+                      Normalise<Kind, T>());
 }
 
 }  // namespace internal::gpu

@@ -1,4 +1,4 @@
-// Reductions that are otherwise written by hand. Each reads its input once. `axes` is a list, as for sum().
+// Reductions that are otherwise written by hand. Each reads its input once. `axes` is one axis, or a list.
 #pragma once
 
 #include "../../Lowering/Functors/DeviceReducers.h"
@@ -13,17 +13,6 @@ auto reduced(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axes, 
   return ReduceOp<Reducer, kLengthOf<Axes>, const Derived>(static_cast<const Derived&>(x),
                                                            toShape<kLengthOf<Axes>>(axes), reducer);
 }
-
-// What the statistics of T are worked out in.
-template <typename T>
-struct WorkingType {
-  static_assert(std::is_floating_point_v<T> || kIsNarrowFloat<T>,
-                "This statistic takes real floating-point numbers; convert with cast<T>().");
-  using Type = Compared<T>;
-};
-
-template <typename T>
-using Working = typename WorkingType<T>::Type;
 
 template <Moment Kind, typename Derived, typename Axes>
 auto moments(const TensorBase<Derived, ReadOnlyAccessors>& x, const Axes& axes, double correction) {

@@ -4,6 +4,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <optional>
+
+#include "../Errors/Check.h"
 
 namespace Eigen::internal::gpu {
 
@@ -15,6 +18,13 @@ inline bool hostCanRead(const void* address) {
   close(ends[0]);
   close(ends[1]);
   return readable;
+}
+
+// Whether it is host memory that has not been pinned. There is no answer after a failure, which has been reported.
+inline std::optional<bool> isPageable(const void* address) {
+  PointerInfo info;
+  if (!EIGEN_GPU_TRY(gpuGetPointerInfo(&info, address))) return std::nullopt;
+  return info.kind == MemoryKind::Unknown && hostCanRead(address);
 }
 
 }  // namespace Eigen::internal::gpu

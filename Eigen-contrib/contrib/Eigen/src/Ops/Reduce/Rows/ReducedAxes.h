@@ -53,12 +53,20 @@ ReducedAxes reducedAxesOf(const ReduceGeometry<Capacity>& geometry) {
   return axes;
 }
 
+// A map that also changes the order of its operand's axes matches nothing.
 template <int Capacity>
 ReducedAxes repeatedAxesOf(const IndexMap<Capacity>& map, Index size) {
   ReducedAxes axes(size);
   Index stride = 1;
+  Index kept = 1;
   for (int i = 0; i < map.count; stride *= map.axes[i++].extent.divisor()) {
-    if (map.axes[i].stride == 0) axes.add(map.axes[i].extent.divisor(), stride);
+    if (map.axes[i].stride == 0) {
+      axes.add(map.axes[i].extent.divisor(), stride);
+    } else if (map.axes[i].stride == kept) {
+      kept *= map.axes[i].extent.divisor();
+    } else {
+      return {};
+    }
   }
   return axes;
 }

@@ -1,7 +1,8 @@
 // Our own matrix product, for the types and machines that the vendor's library does not serve.
 #pragma once
 
-#include "../../Kernels/MergeSplits.h"
+#include "../MergeSplits.h"
+#include "Factor.h"
 
 namespace Eigen::internal::gpu {
 
@@ -15,15 +16,12 @@ struct ProductPolicy {
 
   // Steps along the depth that a block of a split product makes at least, to outweigh writing its partial results.
   static constexpr int kFewestStepsPerSplit = 8;
-};
 
-// Element (i, k) of a factor, where i counts its free axes and k its contracted ones. One of the strides is 1.
-template <typename T>
-struct Factor {
-  const T* data;
-  Index extent;  // of i
-  Index stride;
-  Index depth_stride;
+  // These three are reasoned, not measured. A thread takes each output of a batch of products that are this small, or
+  // that would fill so little of a tile, as long as its chain of additions is short.
+  static constexpr Index kMostTermsOfTinyProduct = 512;
+  static constexpr Index kMostRowsOfThinProduct = 8;
+  static constexpr Index kDeepestForOneThread = 1024;
 };
 
 // Threads stand in a square. Each holds kHeld x kHeld sums, in packets that are a square's width of packets apart.
@@ -54,29 +52,41 @@ struct ProductTile {
 };
 
 // A thread's share in copying a factor to tiles. Adjacent threads read adjacent memory.
-template <typename T, typename Sum>
+template <typename Source, typename Sum>
 class TileFeed {
   using Tile = ProductTile<Sum>;
+  using T = typename Source::Scalar;
+  static constexpr bool kIsMatrix = std::is_same_v<Source, Factor<T>>;
 
  public:
-  EIGEN_GPU_DEVICE TileFeed(const Factor<T>& factor, Index first, Index depth_begin) {
+  EIGEN_GPU_DEVICE TileFeed(const Source& factor, Index matrix, Index first, Index depth_begin) {
     const Place own = placeOf(factor, 0);
     rows_left_ = static_cast<int>(smaller<Index>(factor.extent - first, Tile::kSide)) - own.i;
-    offset_ = (first + own.i) * factor.stride + (depth_begin + own.k) * factor.depth_stride;
+    if constexpr (kIsMatrix) {
+      next_ =
+          matrix * factor.batch_stride + (first + own.i) * factor.stride + (depth_begin + own.k) * factor.depth_stride;
+    } else {
+      next_ = {{matrix, first + own.i, depth_begin + own.k}};
+    }
   }
 
   // Both factors are zero past the end of the depth.
-  EIGEN_GPU_DEVICE void fetchNext(const Factor<T>& factor, int depth_left) {
+  EIGEN_GPU_DEVICE void fetchNext(const Source& factor, int depth_left) {
     const Place step = stepOf(factor);
-    const Index apart = step.i * factor.stride + step.k * factor.depth_stride;
-    forEachConstant<Tile::kLoads>([&](int n) {
-      fetched_[n] =
-          n * step.i < rows_left_ && placeOf(factor, n).k < depth_left ? factor.data[offset_ + n * apart] : T(0);
-    });
-    offset_ += Tile::kDepth * factor.depth_stride;
+    const auto isInside = [&](int n) { return n * step.i < rows_left_ && placeOf(factor, n).k < depth_left; };
+    if constexpr (kIsMatrix) {
+      const Index apart = step.i * factor.stride + step.k * factor.depth_stride;
+      forEachConstant<Tile::kLoads>([&](int n) { fetched_[n] = isInside(n) ? factor.data[next_ + n * apart] : T(0); });
+      next_ += Tile::kDepth * factor.depth_stride;
+    } else {
+      forEachConstant<Tile::kLoads>([&](int n) {
+        fetched_[n] = isInside(n) ? factor.at(next_[0], next_[1] + n * step.i, next_[2] + n * step.k) : T(0);
+      });
+      next_[2] += Tile::kDepth;
+    }
   }
 
-  EIGEN_GPU_DEVICE void put(const Factor<T>& factor, Tile& tile) const {
+  EIGEN_GPU_DEVICE void put(const Source& factor, Tile& tile) const {
     forEachConstant<Tile::kLoads>([&](int n) {
       const Place place = placeOf(factor, n);
       // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here
@@ -89,19 +99,19 @@ class TileFeed {
     int i, k;
   };
 
-  static EIGEN_GPU_DEVICE Place stepOf(const Factor<T>& factor) {
-    return factor.depth_stride == 1 ? Place{kBlockThreads / Tile::kDepth, 0} : Place{0, kBlockThreads / Tile::kSide};
+  static EIGEN_GPU_DEVICE Place stepOf(const Source& factor) {
+    return factor.liesAlongDepth() ? Place{kBlockThreads / Tile::kDepth, 0} : Place{0, kBlockThreads / Tile::kSide};
   }
 
-  static EIGEN_GPU_DEVICE Place placeOf(const Factor<T>& factor, int n) {
+  static EIGEN_GPU_DEVICE Place placeOf(const Source& factor, int n) {
     const int thread = static_cast<int>(threadIdx.x);
-    const Place first = factor.depth_stride == 1 ? Place{thread / Tile::kDepth, thread % Tile::kDepth}
-                                                 : Place{thread % Tile::kSide, thread / Tile::kSide};
+    const Place first = factor.liesAlongDepth() ? Place{thread / Tile::kDepth, thread % Tile::kDepth}
+                                                : Place{thread % Tile::kSide, thread / Tile::kSide};
     return {first.i + n * stepOf(factor).i, first.k + n * stepOf(factor).k};
   }
 
   int rows_left_;
-  Index offset_;
+  std::conditional_t<kIsMatrix, Index, Pack<Index, 3>> next_;  // an offset, or the arguments of at()
   Pack<T, Tile::kLoads> fetched_;
 };
 
@@ -109,21 +119,24 @@ class TileFeed {
 struct ProductPlan {
   FastDivisor tiles_down;
   FastDivisor tiles_across;
-  Index depth;
+  FastDivisor splits;
+  ProductBatch batch;
   Index depth_per_split;
-  Index splits;
-
-  EIGEN_GPU_HOST_DEVICE Index tiles() const { return tiles_down.divisor() * tiles_across.divisor() * splits; }
+  Index tiles;
 };
 
-inline ProductPlan planProduct(Index rows, Index columns, Index depth, int side, int step, const DeviceLimits& limits) {
+inline ProductPlan planProduct(Index rows, Index columns, const ProductBatch& batch, int side, int step,
+                               const DeviceLimits& limits) {
   const Index down = divideUp(rows, side);
   const Index across = divideUp(columns, side);
-  const Index steps = larger<Index>(divideUp(depth, step), 1);
+  const Index whole_tiles = down * across * batch.count;
+  const Index steps = larger<Index>(divideUp(batch.depth, step), 1);
   const Index wanted =
-      smaller(2 * Index{limits.multiprocessors} / (down * across), steps / ProductPolicy::kFewestStepsPerSplit);
+      smaller(2 * Index{limits.multiprocessors} / whole_tiles, steps / ProductPolicy::kFewestStepsPerSplit);
   const Index steps_per_split = smaller(divideUp(steps, larger<Index>(wanted, 1)), kLargestNarrowIndex / step);
-  return {FastDivisor(down), FastDivisor(across), depth, steps_per_split * step, divideUp(steps, steps_per_split)};
+  const Index splits = divideUp(steps, steps_per_split);
+  return {FastDivisor(down),      FastDivisor(across), FastDivisor(splits), batch,
+          steps_per_split * step, whole_tiles * splits};
 }
 
 template <typename Sum, typename T>
@@ -139,10 +152,9 @@ EIGEN_GPU_DEVICE void emitSums(const ProductOutput<Sum, T>& output, Index split,
                     : storeFirstOfPacket(output.store.data + at, results, count);
 }
 
-// The result is stored by columns: a's free index is the fastest.
-template <typename T, typename Sum>
+template <typename A, typename B, typename T, typename Sum>
 __global__ void __launch_bounds__(kBlockThreads, 2)
-    multiplyTiles(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE Factor<T> a, EIGEN_GPU_IN_PLACE Factor<T> b,
+    multiplyTiles(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE A a, EIGEN_GPU_IN_PLACE B b,
                   EIGEN_GPU_IN_PLACE ProductOutput<Sum, T> output, EIGEN_GPU_IN_PLACE ProductPlan plan) {
   using Tile = ProductTile<Sum>;
   constexpr int kHeld = Tile::kHeld;
@@ -152,20 +164,21 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
   const int across = static_cast<int>(threadIdx.x) / Tile::kThreadsAcross;
   awaitEarlierWork();
 
-  for (Index tile = blockIdx.x; tile < plan.tiles(); tile += gridDim.x) {
+  for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
     const FastDivisor::Result by_row = plan.tiles_down.divide(tile);
     const FastDivisor::Result by_column = plan.tiles_across.divide(by_row.quotient);
     const Index first_row = by_row.remainder * Tile::kSide;
     const Index first_column = by_column.remainder * Tile::kSide;
-    const Index begin = by_column.quotient * plan.depth_per_split;
+    const FastDivisor::Result by_split = plan.splits.divide(by_column.quotient);
+    const Index begin = by_split.remainder * plan.depth_per_split;
     const bool has_outputs =
         first_row + Tile::placeOf(down, 0) < a.extent && first_column + Tile::placeOf(across, 0) < b.extent;
 
     Pack<Pack<Sum, kHeld>, kHeld> sums;
     forEachConstant<kHeld * kHeld>([&](int i) { sums[i / kHeld][i % kHeld] = Sum(0); });
-    TileFeed<T, Sum> feed_a(a, first_row, begin);
-    TileFeed<T, Sum> feed_b(b, first_column, begin);
-    auto left = static_cast<int>(smaller(plan.depth_per_split, plan.depth - begin));
+    TileFeed<A, Sum> feed_a(a, by_split.quotient, first_row, begin);
+    TileFeed<B, Sum> feed_b(b, by_split.quotient, first_column, begin);
+    auto left = static_cast<int>(smaller(plan.depth_per_split, plan.batch.depth - begin));
     feed_a.fetchNext(a, left);
     feed_b.fetchNext(b, left);
     EIGEN_GPU_NO_UNROLL
@@ -193,28 +206,29 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
       const Index row = first_row + Tile::placeOf(down, i);
       const Index column = first_column + Tile::placeOf(across, j);
       if (row >= a.extent || column >= b.extent) return;
-      emitSums(output, by_column.quotient, column * a.extent + row,
+      emitSums(output, by_split.remainder, plan.batch.columnStart(by_split.quotient, column, a.extent, b.extent) + row,
                static_cast<int>(smaller<Index>(a.extent - row, Tile::kPacket)), &sums[j][i]);
     });
     __syncthreads();
   }
 }
 
-template <typename Sum, typename T>
-void queueTiledProduct(Queue& queue, const Factor<T>& a, const Factor<T>& b, Index depth, T* results) {
+template <typename Sum, typename A, typename B, typename T>
+void queueTiledProduct(Queue& queue, const A& a, const B& b, const ProductBatch& batch, T* results) {
   static_assert(sizeof(Sum) <= 2 * kWideBytes, "A contraction on the GPU takes scalars of at most 32 bytes.");
   using Tile = ProductTile<Sum>;
-  const ProductPlan plan = planProduct(a.extent, b.extent, depth, Tile::kSide, Tile::kDepth, queue.limits());
-  const Index outputs = a.extent * b.extent;
-  const ProductOutput<Sum, T> output{
-      {}, {}, {results}, queue.temporary<Sum>(plan.splits > 1 ? outputs * plan.splits : 0), plan.splits, outputs};
-  queue.log("matrix product", a.extent, "rows", b.extent, "columns", depth, "deep", plan.splits, "splits", plan.tiles(),
+  const ProductPlan plan = planProduct(a.extent, b.extent, batch, Tile::kSide, Tile::kDepth, queue.limits());
+  const Index outputs = a.extent * b.extent * batch.count;
+  const Index splits = plan.splits.divisor();
+  const ProductOutput<Sum, T> output{{},     {},     {results}, queue.temporary<Sum>(splits > 1 ? outputs * splits : 0),
+                                     splits, outputs};
+  queue.log("matrix product", a.extent, "rows", b.extent, "columns", batch.depth, "deep", splits, "splits", plan.tiles,
             "blocks");
   queue.then([&] {
-    return LAUNCH_GPU_KERNEL(multiplyTiles, queue.blocksFor(plan.tiles()), kBlockThreads, 0, queue.device(),
+    return LAUNCH_GPU_KERNEL(multiplyTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
                              DependentLaunch(), a, b, output, plan);
   });
-  if (plan.splits > 1) queueMerge(queue, output);
+  if (splits > 1) queueMerge(queue, output);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -1,0 +1,61 @@
+// Hands a batch of matrix products to the vendor's library, where that is worth it.
+#pragma once
+
+#include "../../Runtime/Vendor/Blas.h"
+#include "../Elementwise.h"
+#include "MultiplyTiles.h"
+
+namespace Eigen::internal::gpu {
+
+// The library picks its kernel by the alignment of its pointers and strides, and the bits with it. So a factor that is
+// not aligned is copied, along with its gaps. `along_columns` says whether the library wants i to number columns.
+template <typename T>
+BlasMatrix asBlasMatrix(Queue& queue, const Factor<T>& factor, const ProductBatch& batch, bool along_columns) {
+  const Index span = (batch.count - 1) * factor.batch_stride + (factor.extent - 1) * factor.stride +
+                     (batch.depth - 1) * factor.depth_stride + 1;
+  const T* aligned = inMemory(queue, DenseLoader<T>{factor.data, span}, span);
+  const bool by_rows = factor.stride == 1;
+  return {aligned, by_rows ? factor.depth_stride : factor.stride, by_rows == along_columns, factor.batch_stride};
+}
+
+// Returns false if our own kernels are to do the work, as for a type that this GPU has no instructions for.
+template <BlasType Type, typename T>
+bool tryLibraryProduct([[maybe_unused]] Queue& queue, [[maybe_unused]] const Factor<T>& a,
+                       [[maybe_unused]] const Factor<T>& b, [[maybe_unused]] const ProductBatch& batch,
+                       [[maybe_unused]] T* results) {
+  if constexpr (Type == BlasType::None) {
+    return false;
+  } else {
+    const Index outputs = a.extent * b.extent * batch.count;
+    const bool tiny = batch.count > 1 && a.extent * b.extent <= ProductPolicy::kMostTermsOfTinyProduct / batch.depth;
+    if (tiny || outputs < divideUp(ProductPolicy::kFewestTermsForLibrary, batch.depth) || !blas().takes(batch.count))
+      return false;
+
+    T* aligned = isWideAligned(results) ? results : queue.temporary<T>(outputs);
+    const Index elements = (a.extent + b.extent) * batch.depth * batch.count + outputs;
+    const auto bytes =
+        static_cast<std::size_t>(smaller(ProductPolicy::kMostBlasWorkspaceBytes, elements * Index{4 * sizeof(T)}));
+    const BlasProduct product{Type,
+                              a.extent,
+                              b.extent,
+                              batch.depth,
+                              batch.count,
+                              asBlasMatrix(queue, a, batch, false),
+                              asBlasMatrix(queue, b, batch, true),
+                              aligned,
+                              queue.workspace(bytes),
+                              bytes};
+    LibraryResult result = LibraryResult::Failed;
+    queue.then([&] {
+      result = blas().multiply(queue.context(), queue.device().stream(), product);
+      return result != LibraryResult::Failed;
+    });
+    if (result == LibraryResult::Declined) return false;
+    queue.log("matrix product by the vendor's library", a.extent, "rows", b.extent, "columns", batch.depth, "deep",
+              batch.count, "in the batch");
+    if (aligned != results) queueElementwise(queue, DenseLoader<T>{aligned, outputs}, DenseStore<T>{results}, outputs);
+    return true;
+  }
+}
+
+}  // namespace Eigen::internal::gpu

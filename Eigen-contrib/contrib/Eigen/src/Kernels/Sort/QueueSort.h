@@ -1,0 +1,59 @@
+// Queues a stable sort of lines, or finds the first elements of that.
+#pragma once
+
+#include "../Transpose/Transpose.h"
+#include "FilterSplits.h"
+#include "SortByDigits.h"
+#include "SortInBlocks.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename Input>
+auto bitsOf(const Input& input) {
+  return mapped<BitsOf<typename Input::Scalar>>(ToBits(), input);
+}
+
+template <typename T>
+DenseLoader<BitsOf<T>> bitsOf(const DenseLoader<T>& input) {
+  return {reinterpret_cast<const BitsOf<T>*>(input.data), input.size};
+}
+
+template <typename T>
+const T* withContiguousLines(Queue& queue, const T* values, const Lines& lines) {
+  if (lines.step() == 1) return values;
+  IndexMap<mapCapacity(3)> order;
+  order.append(lines.length, lines.step());
+  order.append(lines.step(), 1);
+  order.append(lines.count / lines.step(), lines.length * lines.step());
+  T* moved = queue.temporary<T>(lines.size());
+  queuePermutation(queue, DenseLoader<T>{values, lines.size()}, DenseStore<T>{moved}, order, lines.size());
+  return moved;
+}
+
+// `input` is a loader of Bits, and the output is not empty. Only `KeepsFew` compiles the kernel for a short output.
+template <bool KeepsFew, typename Input, typename Bits>
+void queueSort(Queue& queue, const Input& input, const SortTask<Bits>& task) {
+  const Lines& lines = task.lines;
+  const Index kept = task.output.lines.length;
+  const SortPlan plan = planSort(lines, kept, KeepsFew, SortTask<Bits>::Tile::kPerThread, queue.limits());
+  if (const auto* in_blocks = std::get_if<SortInBlocks>(&plan))
+    return queueSortInBlocks(queue, input, task, *in_blocks);
+  if (const auto* by_digits = std::get_if<SortByDigits>(&plan)) {
+    return queueSortByDigits(queue, withContiguousLines(queue, inMemory(queue, input, lines.size()), lines), task,
+                             *by_digits);
+  }
+  if constexpr (KeepsFew) {
+    const FilterSplits& filter = *std::get_if<FilterSplits>(&plan);
+    if (filter.splits == 1) return queueFilterSplits(queue, input, task, filter);
+    SortTask<Bits> splits = task;
+    const Lines candidates{lines.count, filter.splits * kept, {}};
+    splits.output = {{lines.count * filter.splits, kept, {}},
+                     queue.temporary<Bits>(candidates.size()),
+                     PositionArray::of(queue.temporary<Index>(candidates.size()))};
+    queueFilterSplits(queue, input, splits, filter);
+    queueSort<true>(queue, DenseLoader<Bits>{splits.output.values, candidates.size()},
+                    SortTask<Bits>{candidates, task.order, task.output, splits.output.positions});
+  }
+}
+
+}  // namespace Eigen::internal::gpu

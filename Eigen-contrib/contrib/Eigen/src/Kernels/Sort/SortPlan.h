@@ -1,0 +1,63 @@
+// Chooses how lines are sorted.
+#pragma once
+
+#include <variant>
+
+#include "../../Primitives/Index/Lines.h"
+#include "../ReadEach.h"
+
+namespace Eigen::internal::gpu {
+
+// Reasoned from the hardware's limits; no value has been tuned on a GPU.
+struct SortPolicy {
+  // A thread of the block watches each of the first so many elements.
+  static constexpr Index kMostSelected = kBlockThreads;
+
+  // Filtering pays where a line is this many times what is kept of it, and gives each thread of a block two elements.
+  static constexpr Index kFewestPerSelected = 8;
+  static constexpr Index kShortestFiltered = Index{2} * kBlockThreads;
+
+  // A split of a line leaves at most one element in this many for the next kernel.
+  static constexpr Index kFewestPerCandidate = 16;
+};
+
+// Groups of `lanes` threads each sort a whole line in shared memory.
+struct SortInBlocks {
+  SmallDivisor lanes;
+  int lines_per_block;
+  Index tiles;
+};
+
+// A block keeps the first few of each split of a line, and those of several splits are sorted in turn.
+struct FilterSplits {
+  Index splits;
+  Index split_length;  // the last also takes what is left over
+};
+
+// Passes over the digits of the keys, from the lowest. A block takes a chunk of adjacent tiles.
+struct SortByDigits {
+  Index chunks;  // of a line
+  Index chunk_length;
+};
+
+using SortPlan = std::variant<SortInBlocks, FilterSplits, SortByDigits>;
+
+// `per_thread` is the number of items that a thread holds of a tile. Lines are not empty.
+inline SortPlan planSort(const Lines& lines, Index kept, bool may_filter, int per_thread, const DeviceLimits& limits) {
+  const Index tile = Index{per_thread} * kBlockThreads;
+  const Index wanted = larger(Index{kResidentBlocks} * limits.multiprocessors / lines.count,
+                              divideUp(lines.length, kLongestBlockRead / 2));
+  if (may_filter && kept <= SortPolicy::kMostSelected &&
+      lines.length >= larger(kept * SortPolicy::kFewestPerSelected, SortPolicy::kShortestFiltered)) {
+    const Index splits = clampTo<Index>(lines.length / larger(tile, kept * SortPolicy::kFewestPerCandidate), 1, wanted);
+    return FilterSplits{splits, lines.length / splits};
+  }
+  if (lines.length <= tile) {
+    const auto lanes = static_cast<int>(divideUp(lines.length, per_thread));
+    return SortInBlocks{SmallDivisor(lanes), kBlockThreads / lanes, divideUp(lines.count, kBlockThreads / lanes)};
+  }
+  const Index chunk_length = roundUp(divideUp(lines.length, wanted), tile);
+  return SortByDigits{divideUp(lines.length, chunk_length), chunk_length};
+}
+
+}  // namespace Eigen::internal::gpu

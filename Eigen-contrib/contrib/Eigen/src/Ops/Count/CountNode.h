@@ -1,0 +1,77 @@
+// bincount and histogram on a GPU. Counts are integers, so the order of the atomic additions changes no result.
+#pragma once
+
+#include "../../Kernels/ReadEach.h"
+#include "../../Lowering/AppliedNode.h"
+#include "CountOp.h"
+
+namespace Eigen::internal::gpu {
+
+// Reasoned from the hardware's limits; no value has been tuned on a GPU.
+struct CountPolicy {
+  // A block counts in shared memory where the bins fit, in as many copies as do, up to one for each bank.
+  static constexpr int kSharedCounters = 8192;
+  static constexpr int kMostCopies = 32;
+
+  // Elements that a block reads at least, to outweigh clearing and adding up its counters.
+  static constexpr Index kFewestPerBlock = kSharedCounters;
+};
+
+struct CountPlan {
+  Index elements, bins, blocks, per_block;
+  int copies;  // a power of two, or zero to count in global memory
+};
+
+inline CountPlan planCount(Index elements, Index bins, const DeviceLimits& limits) {
+  const Index even_share = divideUp(elements, Index{kResidentBlocks} * limits.multiprocessors);
+  const Index per_block = clampTo(roundUp(even_share, kBlockThreads), CountPolicy::kFewestPerBlock, kLongestBlockRead);
+  const Index fitting = smaller<Index>(CountPolicy::kSharedCounters / bins, CountPolicy::kMostCopies);
+  return {elements, bins, divideUp(elements, per_block), per_block, fitting == 0 ? 0 : 1 << floorLog2(fitting)};
+}
+
+template <typename Bins, typename Count>
+__global__ void __launch_bounds__(kBlockThreads)
+    countBins(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE Bins bins, Count* counts, CountPlan plan) {
+  admitLaterWork();
+  auto& counters = blockShared<Pack<int, CountPolicy::kSharedCounters>>();
+  const auto thread = static_cast<int>(threadIdx.x);
+  const int shared_bins = plan.copies == 0 ? 0 : static_cast<int>(plan.bins);
+  awaitEarlierWork();
+  for (Index turn = blockIdx.x; turn < plan.blocks; turn += gridDim.x) {
+    for (int i = thread; i < shared_bins * plan.copies; i += kBlockThreads) counters[i] = 0;
+    __syncthreads();
+    const Index first = turn * plan.per_block;
+    readEach<8>(
+        bins, static_cast<int>(smaller(plan.per_block, plan.elements - first)), [&](int i) { return first + i; },
+        [&](int /*i*/, Index bin) {
+          if (bin < shared_bins) {
+            atomicAdd(&counters[static_cast<int>(bin) * plan.copies + (thread & (plan.copies - 1))], 1);
+          } else if (bin < plan.bins) {
+            atomicAdd(&counts[bin], Count{1});
+          }
+        });
+    __syncthreads();
+    for (int bin = thread; bin < shared_bins; bin += kBlockThreads) {
+      int count = 0;
+      for (int i = 0; i < plan.copies; ++i) count += counters[bin * plan.copies + ((thread + i) & (plan.copies - 1))];
+      if (count != 0) atomicAdd(&counts[bin], static_cast<Count>(count));
+    }
+    __syncthreads();
+  }
+}
+
+template <typename Op, typename Tree, typename = decltype(std::declval<const Op&>().binOf())>
+void queueOperation(const Op& op, DenseIndex* counts, Index /*size*/, Queue& queue, const Tree& x) {
+  using Count = std::conditional_t<sizeof(DenseIndex) == sizeof(unsigned), unsigned, unsigned long long>;
+  const auto bins = mapped<Index>(op.binOf(), lower(x, queue));
+  queueFill(queue, DenseIndex{0}, counts, op.bins);
+  if (op.elements == 0) return;
+  const CountPlan plan = planCount(op.elements, op.bins, queue.limits());
+  queue.log("count", plan.elements, "elements", plan.bins, "bins", plan.blocks, "blocks");
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(countBins, queue.blocksFor(plan.blocks), kBlockThreads, 0, queue.device(),
+                             DependentLaunch(), bins, reinterpret_cast<Count*>(counts), plan);
+  });
+}
+
+}  // namespace Eigen::internal::gpu

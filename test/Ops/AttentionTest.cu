@@ -1,0 +1,119 @@
+#include <test/support/Operations.h>
+
+namespace test {
+namespace {
+
+using Attention = GpuTest;
+
+template <typename T, int Layout>
+Host<T, 4, Layout> attentionByDefinition(const Host<T, 4, Layout>& q, const Host<T, 4, Layout>& k,
+                                         const Host<T, 4, Layout>& v, const Host<float, 2, Layout>& mask,
+                                         const contrib::AttentionOptions& options) {
+  const Index queries = q.dimension(2), keys = k.dimension(2), depth = q.dimension(3);
+  Host<T, 4, Layout> result(q.dimension(0), q.dimension(1), queries, v.dimension(3));
+  forEachElement(list(q.dimension(0), q.dimension(1), queries), [&](const auto& at) {
+    const Index b = at[0], h = at[1] % k.dimension(1), i = at[2];
+    std::vector<double> weights(keys);
+    for (Index j = 0; j < keys && (!options.causal || keys - j >= queries - i); ++j) {
+      double product = 0;
+      for (Index d = 0; d < depth; ++d)
+        product += static_cast<double>(q(b, at[1], i, d)) * static_cast<double>(k(b, h, j, d));
+      weights[j] = std::exp(product * options.scale.value_or(1 / std::sqrt(depth)) + mask(i, j));
+    }
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (Index d = 0; d < v.dimension(3); ++d) {
+      double sum = 0;
+      for (Index j = 0; j < keys && total != 0; ++j) sum += weights[j] / total * static_cast<double>(v(b, h, j, d));
+      result(b, at[1], i, d) = static_cast<T>(sum);
+    }
+  });
+  return result;
+}
+
+// `sizes` are those of the heads of the keys, the queries, the keys, the depth and that of the values.
+template <typename T, int Layout = Eigen::RowMajor>
+void expectAttends(const Eigen::GpuDevice& gpu, double tolerance, const Eigen::array<Index, 5>& sizes,
+                   const contrib::AttentionOptions& options) {
+  SCOPED_TRACE(describe(sizes) + (options.causal ? ", causal" : ""));
+  const Index batch = sizes[1] * sizes[2] < 500 ? 2 : 1;
+  const auto q = randomWhole<T, Layout>(list(batch, batch, sizes[1], sizes[3]), -2, 2, 1);
+  const auto k = randomWhole<T, Layout>(list(batch, sizes[0], sizes[2], sizes[3]), -2, 2, 2);
+  const auto v = randomWhole<T, Layout>(list(batch, sizes[0], sizes[2], sizes[4]), -9, 9, 3);
+  const auto draws = randomWhole<float, Layout>(list(sizes[1], sizes[2]), -3, 3, 4);
+  const auto mask = generate<float, Layout>(
+      list(sizes[1], sizes[2]), [&](Index i) { return draws.data()[i] < -1 ? -kInfinity : draws.data()[i]; });
+  const auto attend = [&](const auto&... each) { return contrib::attention(each..., options); };
+  EXPECT_TRUE(givesWithin(tolerance, gpu, 1, attentionByDefinition(q, k, v, mask, options), attend, q, k, v, mask));
+  if constexpr (std::is_same_v<T, float>) {
+    EXPECT_TRUE(givesWithin(tolerance, gpu, 0,
+                            attentionByDefinition(q, k, v, filled<float, Layout>(list(sizes[1], sizes[2]), 0), options),
+                            attend, q, k, v));
+  }
+}
+
+TEST_F(Attention, AgreesWithItsDefinitionAroundEachBoundaryOfATile) {
+  expectAttends<float>(gpu, 1e-5, list(2, 5, 7, 3, 4), {});
+  expectAttends<float>(gpu, 1e-5, list(1, 7, 4, 17, 65), {true, 0.3});
+  expectAttends<float>(gpu, 1e-5, list(1, 65, 130, 4, 2), {true});
+  expectAttends<float>(gpu, 1e-5, list(1, 64, 64, 16, 1), {});
+  expectAttends<float>(gpu, 1e-5, list(2, 3, 0, 4, 2), {});
+  expectAttends<float, Eigen::ColMajor>(gpu, 1e-5, list(2, 3, 18, 5, 4), {true});
+  expectAttends<double>(gpu, 1e-13, list(1, 33, 40, 3, 33), {true});
+  expectAttends<Eigen::half>(gpu, 1e-3, list(2, 3, 20, 8, 8), {false, -1});
+}
+
+TEST_F(Attention, TheLastQuerySeesTheLastKeyAndHiddenKeysHaveNoEffect) {
+  const auto column = [](const std::vector<float>& values) {
+    return tensorOf<float>(list(1, 1, values.size(), 1), values);
+  };
+  const auto causal = [](const auto&... each) { return contrib::attention(each..., {true}); };
+  const auto plain = [](const auto&... each) { return contrib::attention(each...); };
+  EXPECT_TRUE(gives(gpu, column({4}), causal, column({0}), column({1, 1}), column({2, 6})));
+  EXPECT_TRUE(gives(gpu, column({2, kNan}), causal, column({0, 0}), column({1, kNan}), column({2, kNan})));
+  const auto mask = tensorOf<float>(list(2, 2), {-kInfinity, -kInfinity, 0, -kInfinity});
+  EXPECT_TRUE(gives(gpu, column({0, 2}), plain, column({1, 1}), column({1, kNan}), column({2, kInfinity}), mask));
+  EXPECT_TRUE(gives(gpu, column({6}), plain, column({1000}), column({1, 2}), column({2, 6})));
+}
+
+TEST_F(Attention, ReadsViewsWhereTheyLieAndStoresNoScores) {
+  const auto packed = randomWhole<float>(list(1, 6, 3, 2, 4), -2, 2, 1);  // batch, length, q k v, heads, depth
+  const auto attend = [](const auto& t) {
+    const auto part = [&](Index which) { return t.chip(which, 2).shuffle(list(0, 2, 1, 3)); };
+    return contrib::attention(part(0), part(1), part(2), {true});
+  };
+  const OnGpu on_gpu(gpu, packed);
+  const OnGpu<float, 4> y(gpu, list(1, 2, 6, 4));
+  EXPECT_EQ(kernelsOf(gpu, [&] { y.map().device(gpu) = attend(on_gpu.map()); }), 1U);
+  EXPECT_TRUE(same(y.download(), onCpu(attend(packed)), 1e-5));
+}
+
+TEST_F(Attention, ReportsBadShapesAndFailedCalls) {
+  const OnGpu q(gpu, filled(list(1, 2, 3, 4), 1.f));
+  const auto ofShape = [&](auto... extents) {
+    return Eigen::TensorMap<Host<float, sizeof...(extents)>>(q.data(), extents...);
+  };
+  expectRefused(*this, gpu, contrib::attention(q.map(), ofShape(1, 3, 1, 4), ofShape(1, 3, 1, 4)),
+                "their batch or their heads");
+  expectRefused(*this, gpu, contrib::attention(q.map(), ofShape(1, 2, 3, 2), q.map()), "the first two differ in depth");
+  expectRefused(*this, gpu, contrib::attention(q.map(), q.map(), ofShape(1, 2, 2, 4)), "the last two differ in length");
+  expectRefused(*this, gpu, contrib::attention(q.map(), q.map(), q.map(), ofShape(3, 2)),
+                "a mask of shape (3, 2) for scores of shape (1, 2, 3, 3)");
+  const OnGpu<float, 4> y(gpu, list(1, 2, 3, 4));
+  expectEachFailureIsReported(*this, [&] { y.map().device(gpu) = contrib::attention(q.map(), q.map(), q.map()); });
+}
+
+TEST_F(Reference, OfAttention) {
+  // [attention]
+  const Tensor<4> tokens(gpu, x.reshape({1, 1, 2, 2}));
+  contrib::AttentionOptions options;
+  options.causal = true;
+  options.scale = 0;  // so that each query takes the mean of what it sees
+  const Tensor<4> means(gpu, contrib::attention(tokens, tokens, tokens, options));  // {3, 4}, {1.5, 8}
+  y.setValues({{0, 0}, {0, -INFINITY}});
+  const Tensor<4> masked(gpu, contrib::attention(tokens, tokens, tokens, y, options));  // {3, 4}, {3, 4}
+  // [attention]
+  expect(means, {3, 4, 1.5, 8}), expect(masked, {3, 4, 3, 4});
+}
+
+}  // namespace
+}  // namespace test

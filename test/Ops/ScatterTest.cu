@@ -1,0 +1,119 @@
+#include <test/support/Operations.h>
+
+namespace test {
+namespace {
+
+using Scatter = GpuTest;
+
+template <typename T, int Layout>
+void expectScatters(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 3>& shape, Index axis, Index count,
+                    unsigned seed) {
+  SCOPED_TRACE(describe(shape) + " along " + std::to_string(axis) + ", " + std::to_string(count) + " indices");
+  const auto base = randomWhole<T, Layout>(shape, -9, 9, seed);
+  const auto indices = randomWhole<int>(list(count), 0, static_cast<int>(shape[axis]) - 1, seed + 1);
+  const auto updates = randomWhole<T, Layout>(with(shape, axis, count), -3, 3, seed + 2);
+  auto replaced = base, added = base;
+  forEachElement(with(shape, axis, count), [&](const auto& at) {
+    const auto to = with(at, axis, indices(at[axis]));
+    replaced(to) = updates(at);
+    added(to) = static_cast<T>(added(to) + updates(at));
+  });
+  EXPECT_TRUE(gives(
+      gpu, replaced, [&](const auto&... each) { return contrib::scatter(each..., axis); }, base, indices, updates));
+  EXPECT_TRUE(gives(
+      gpu, added, [&](const auto&... each) { return contrib::scatterAdd(each..., axis); }, base, indices, updates));
+}
+
+TEST_F(Scatter, AgreesWithALoopOverTheIndices) {
+  Random random(1);
+  for (unsigned round = 0; round < 6; ++round) {
+    expectScatters<float, Eigen::RowMajor>(gpu, randomShape<3>(random, 300), round % 3, below(random, 40), round);
+    expectScatters<std::int8_t, Eigen::ColMajor>(gpu, randomShape<3>(random, 300), round % 3, below(random, 40), round);
+  }
+  // Runs that end on both sides of a node of the tree, and indices of one and two digits that are sorted in passes.
+  for (const Index count : {0, 15, 16, 17, 255, 256, 273, 2049})
+    expectScatters<float, Eigen::RowMajor>(gpu, list(1, count % 2 + 1, 3), 1, count, 7);
+  expectScatters<float, Eigen::RowMajor>(gpu, list(256, 1, 1), 0, 2100, 8);
+  expectScatters<float, Eigen::RowMajor>(gpu, list(5000, 1, 1), 0, 2100, 9);
+}
+
+TEST_F(Scatter, SmallTermsAreNotLostBesideALargeSum) {
+  // In one chain the sum would stop at 2^24, which the first update reaches, or without it twenty million ones do.
+  const Index count = kEmulated ? 2048 : 20000000;
+  auto updates = filled(list(count, 1, 1), 1.f);
+  if (kEmulated) updates(0) = 0x1p24f;
+  const auto add = [](const auto&... each) { return contrib::scatterAdd(each..., 0); };
+  EXPECT_TRUE(givesWithin(kEmulated ? 2e-6 : 0, gpu, 0, filled(list(1, 1, 1), kEmulated ? 0x1p24f + 2048 : 2e7f), add,
+                          filled(list(1, 1, 1), 0.f), filled(list(count), 0), updates));
+}
+
+TEST_F(Scatter, IntoItsBaseTouchesOnlyThoseSlices) {
+  OnGpu base(gpu, filled(list(1000, 1, 1), 1.f));
+  const OnGpu indices(gpu, vectorOf<int>({5, 2}));
+  const OnGpu updates(gpu, filled(list(2, 1, 1), 7.f));
+  const OnGpu<float, 3> other(gpu, list(1000, 1, 1));
+  const auto scattered = contrib::scatter(base.map(), indices.map(), updates.map(), 0);
+  const std::size_t with_copy = kernelsOf(gpu, [&] { other.map().device(gpu) = scattered; });
+  EXPECT_EQ(kernelsOf(gpu, [&] { base.map().device(gpu) = scattered; }), with_copy - 1);
+  EXPECT_TRUE(
+      same(base.download(), generate<float>(list(1000, 1, 1), [](Index i) { return i == 2 || i == 5 ? 7 : 1; })));
+  EXPECT_TRUE(same(other.download(), base.download()));
+}
+
+TEST_F(Scatter, IsSafeWhereItsOperandsOverlapTheOutput) {
+  const Index n = 600;
+  OnGpu x(gpu, generate<float>(list(n + 1, 1, 1), [](Index i) { return i; }));
+  const OnGpu backwards(gpu, generate<int>(list(n), [&](Index i) { return n - 1 - i; }));
+  Eigen::TensorMap<Host<float, 3>> start(x.data(), n, 1, 1), shifted(x.data() + 1, n, 1, 1);
+  start.device(gpu) = contrib::scatterAdd(start, backwards.map(), start, 0);
+  EXPECT_TRUE(same(x.download(), generate<float>(list(n + 1, 1, 1), [&](Index i) { return i < n ? n - 1 : n; })));
+
+  x.device(gpu) = OnGpu(gpu, generate<float>(list(n + 1, 1, 1), [](Index i) { return i; })).map();
+  shifted.device(gpu) = contrib::scatterAdd(start, backwards.map(), OnGpu(gpu, filled(list(n, 1, 1), 1.f)).map(), 0);
+  EXPECT_TRUE(same(x.download(), generate<float>(list(n + 1, 1, 1), [](Index i) { return i; })));
+}
+
+TEST_F(Scatter, ReportsBadIndicesShapesAndFailedCalls) {
+  const auto add = [](const auto&... each) { return contrib::scatterAdd(each..., 0); };
+  for (const Index extent : {2, 9}) {
+    EXPECT_TRUE(gives(gpu, generate<float>(list(extent, 1, 1), [](Index i) { return i == 1 ? 2 : 0; }), add,
+                      filled(list(extent, 1, 1), 0.f), vectorOf<int>({1, -1, 1}), filled(list(3, 1, 1), 1.f)));
+    const auto reports = takeReports();
+    ASSERT_EQ(reports.size(), 2U);
+    for (const GpuError& report : reports) {
+      EXPECT_EQ(valuesOf(report), "index = -1, extent = " + std::to_string(extent));
+      EXPECT_THAT(report.file(), HasSubstr("ScatterTest.cu"));
+    }
+  }
+  OnGpu base(gpu, filled(list(4, 1, 2), 0.f));
+  const OnGpu indices(gpu, filled(list(20), 1));
+  const OnGpu updates(gpu, filled(list(20, 1, 2), 1.f));
+  expectRefused(*this, gpu, add(base.map(), indices.map(), base.map()),
+                "needs updates of shape (20, 1, 2), not (4, 1, 2)");
+  expectRefused(*this, gpu, add(OnGpu<float, 3>(gpu, list(0, 1, 2)).map(), indices.map(), updates.map()),
+                "into the empty axis 0");
+  expectEachFailureIsReported(*this, [&] { base.map().device(gpu) = add(base.map(), indices.map(), updates.map()); });
+}
+
+TEST_F(Scatter, MoreThanTwoToThe31Elements) {
+  if (!isLargeGpu(*this)) GTEST_SKIP() << "needs a large GPU";
+  const Index n = (Index{1} << 32) + 3;
+  OnGpu<float, 1> base(gpu, list(n));
+  gpu.memset(base.data(), 0, n * sizeof(float));
+  const OnGpu indices(gpu, vectorOf<Index>({n - 1, 0, n - 1}));
+  base.device(gpu) = contrib::scatterAdd(base.map(), indices.map(), OnGpu(gpu, vectorOf<float>({1, 2, 4})).map(), 0);
+  EXPECT_TRUE(same(evaluate(gpu, base.stride(list(n - 1)), list(2)), vectorOf<float>({2, 5})));
+}
+
+TEST_F(Reference, OfScatters) {
+  // [scatter]
+  Tensor<1, int> rows(gpu, 2);
+  rows.setValues({1, 1});
+  y = contrib::scatterAdd(x, rows, x, 0);  // {3, 4}, {3, 28}
+  x = contrib::scatter(x, rows, y, 0);     // {3, 4}, {3, 28}: the last update wins
+  // [scatter]
+  expect(y, {3, 4, 3, 28}), expect(x, {3, 4, 3, 28});
+}
+
+}  // namespace
+}  // namespace test
