@@ -14,6 +14,10 @@ foreach(example first_program replay_steps row_distances normalise_rows handle_e
   target_link_libraries(${example} PRIVATE eigen_contrib_program)
 endforeach()
 
+# The model of `./run generate`, which loads it from Python.
+add_library(gpt2 MODULE EXCLUDE_FROM_ALL generate/library.cu)
+target_link_libraries(gpt2 PRIVATE eigen_contrib_program)
+
 if(TARGET eigen_contrib_collectives)
   add_executable(sharded_mean sharded_mean.cu)
   target_link_libraries(sharded_mean PRIVATE eigen_contrib_program eigen_contrib_collectives)

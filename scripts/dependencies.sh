@@ -97,3 +97,14 @@ provide() {
   done
   exec {lock}>&-
 }
+
+python=$deps/python/bin/python
+
+# provide_python REQUIREMENTS: installs them for $python, in an environment of our own.
+provide_python() {
+  cmp -s "$1" "$deps/python/requirements.txt" && return
+  echo "Installing the packages of $1 into build/deps/python"
+  python3 -m venv "$deps/python" || fail "this needs Python 3.10 or later, with venv (Debian: apt-get install python3-venv)."
+  "$python" -m pip install --quiet --disable-pip-version-check --requirement "$1" || fail "pip could not install them."
+  cp "$1" "$deps/python/requirements.txt"
+}

@@ -16,8 +16,8 @@ echo "shellcheck"
 shellcheck --external-sources run .ci/run scripts/*.sh
 
 echo "ruff and mypy"
-ruff check --no-cache --quiet bench examples
-ruff format --no-cache --quiet --diff bench examples
+ruff check --no-cache --quiet bench examples test
+ruff format --no-cache --quiet --diff bench examples test
 mypy --no-error-summary
 
 echo "public names"

@@ -112,6 +112,7 @@ add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/ReferenceTe
 add_test_program(ordering debug Ops/SortTest.cu Ops/ScatterTest.cu Ops/CountTest.cu Ops/CompressTest.cu)
 add_test_program(layers release Ops/AlongTest.cu Ops/ActivationTest.cu Ops/SpellingTest.cu Ops/EinsumTest.cu
   Ops/Conv2dTest.cu Ops/AttentionTest.cu Ops/RealFftTest.cu)
+add_test_program(programs release examples/ProgramsTest.cu)
 add_test_program(profiler debug Diagnosis/RangeAndLogTest.cu Diagnosis/FirstNanTest.cu Diagnosis/ProfileTest.cu)
 add_subdirectory(Diagnosis)
 add_test_program(functors debug Lowering/FunctorTest.cu)
@@ -199,7 +200,7 @@ endfunction()
 
 if(NOT eigen_contrib_backend STREQUAL "emulator")
   spare_without_gpu(override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
-    second_eigen profiler ranges places find_a_fault)
+    second_eigen profiler ranges programs places find_a_fault)
 
   add_test(NAME no_gpu_is_one_report COMMAND override_release --gtest_filter=NoGpuDeathTest.*)
   set_tests_properties(no_gpu_is_one_report PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "PASSED  . 1 test")
@@ -309,6 +310,7 @@ endif()
 
 add_subdirectory(Differential)
 add_subdirectory(examples)
+add_subdirectory(peers)
 add_subdirectory(project)
 if(eigen_contrib_backend STREQUAL "emulator" AND CMAKE_EXPORT_COMPILE_COMMANDS)
   include(LintUnits.cmake)

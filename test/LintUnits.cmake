@@ -30,13 +30,14 @@ function(lint_together unit interface)
 endfunction()
 
 lint_together(all_reductions eigen_contrib_program
-  reduce_cases reduce_ranks reduce_floats reduce_signed reduce_unsigned sharded owners ordering layers)
+  reduce_cases reduce_ranks reduce_floats reduce_signed reduce_unsigned sharded owners ordering layers programs peer_float32_C)
+target_compile_definitions(all_reductions PRIVATE ELEMENT=float LAYOUT=Eigen::RowMajor)
 lint_together(all_other_tests eigen_contrib_program
   failures_debug device views scans spliced products composed fusion schedules statistics functors edge_values ranges places)
 
 # This one has the library's CUDA branch.
 lint_together(all_small_programs eigen_contrib_platform first_program replay_steps row_distances normalise_rows
-  handle_errors find_a_fault sharded_mean nearest_mean eigen_gpu_sync_launches only_for_lint)
+  handle_errors find_a_fault sharded_mean nearest_mean gpt2 eigen_gpu_sync_launches only_for_lint)
 
 # These repeat the files of others.
 foreach(program override_release failures_release second_eigen eigen_contrib_program_shared_library

@@ -36,6 +36,7 @@ TEST_F(Spelling, AGpuTensorTakesHostMemoryAShapeInBracesAndAGenerator) {
   matrix = flat.reshape({3, 2});
   EXPECT_EQ(matrix.toHost()(2, 0), 5);
   flat = values = {7};
+  flat = flat.cast<float>();  // as generic code has it
   EXPECT_TRUE(same(flat.toHost(), vectorOf(values)));
 
   flat.resize(2000);

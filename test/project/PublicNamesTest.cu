@@ -255,6 +255,7 @@ TEST_F(PublicNames, OfOperationsForPrograms) {
   using Found = contrib::Pair<float, Index>;
   expectGives<float, 4>(x + contrib::along(v, 3));
   expectGives<float, 4>(contrib::broadcastLike(v, x, 3));
+  expectGives<float, 1>(v.cast<float>());
   expectGives<int, 1>(contrib::arange<int>(3));
   expectGives<float, 1>(contrib::erfGelu(v) + contrib::tanhGelu(v) + contrib::silu(v) + contrib::relu(v));
   expectGives<Eigen::half, 1>(2 + (1 - v.cast<Eigen::half>() * 0.5f / 3));

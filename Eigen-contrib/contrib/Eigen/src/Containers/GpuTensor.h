@@ -209,6 +209,12 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
     if (const GpuDevice* gpu = deviceFor(buffer)) gpu->memcpyDeviceToHost(buffer.data(), data(), bytesOf(size()));
   }
 
+  /// As in Eigen, whose own would copy the tensor for a cast to its own type.
+  template <typename To>
+  EIGEN_DEVICE_FUNC const TensorConversionOp<To, const GpuTensor> cast() const {
+    return TensorConversionOp<To, const GpuTensor>(*this);
+  }
+
   using Base::reshape;
   /// As in Eigen, with the shape in braces: `x.reshape({32, 128})`.
   template <std::size_t Count>

@@ -34,14 +34,14 @@ struct MultiplyEach {
 // Our own kernels for a batch.
 template <typename Sum, typename A, typename B, typename T>
 void queueBatchedProduct(Queue& queue, const A& a, const B& b, const ProductBatch& batch, T* results) {
+  const Index outputs = a.extent * b.extent * batch.count;
   if (smaller(a.extent, b.extent) > ProductPolicy::kMostRowsOfThinProduct ||
-      batch.depth > ProductPolicy::kDeepestForOneThread) {
+      batch.depth > clampTo(outputs, ProductPolicy::kDeepestForFewThreads, ProductPolicy::kDeepestForOneThread)) {
     return queueTiledProduct<Sum>(queue, a, b, batch, results);
   }
   const FastDivisor middle(batch.interleaved ? batch.count : b.extent);
   queueForEachIndex(queue, "matrix product, a thread for each output",
-                    MultiplyEach<A, B, Sum>{a, b, results, batch, FastDivisor(a.extent), middle},
-                    a.extent * b.extent * batch.count);
+                    MultiplyEach<A, B, Sum>{a, b, results, batch, FastDivisor(a.extent), middle}, outputs);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -17,11 +17,14 @@ struct ProductPolicy {
   // Steps along the depth that a block of a split product makes at least, to outweigh writing its partial results.
   static constexpr int kFewestStepsPerSplit = 8;
 
-  // These three are reasoned, not measured. A thread takes each output of a batch of products that are this small, or
-  // that would fill so little of a tile, as long as its chain of additions is short.
+  // The rest are reasoned, not measured. A batch of products this small is not worth a library's tiles.
   static constexpr Index kMostTermsOfTinyProduct = 512;
+
+  // A thread takes each output of a product that would fill so little of a tile, as long as its chain of additions is
+  // short. Few outputs are better served by splitting a longer one.
   static constexpr Index kMostRowsOfThinProduct = 8;
   static constexpr Index kDeepestForOneThread = 1024;
+  static constexpr Index kDeepestForFewThreads = 64;
 };
 
 // Threads stand in a square. Each holds kHeld x kHeld sums, in packets that are a square's width of packets apart.
