@@ -6,9 +6,9 @@ set -euo pipefail
 
 ours='isExpansionInFileMatching("/contrib/Eigen/(src/|[A-Za-z]+$)|/eigen_gpu_emulator.h$")'
 in_program='isExpansionInFileMatching("/PublicNamesTest.cu$")'
-# Eigen's evaluators and assignments are its own interface, and an Eigen::internal type in a signature cannot be named by
+# What we specialise of Eigen is its own interface, and an Eigen::internal type in a signature cannot be named by
 # a user.
-of_eigen='hasAnyName("TensorEvaluator", "TensorAssignOp", "TensorDevice")'
+of_eigen='hasAnyName("TensorEvaluator", "TensorAssignOp", "TensorDevice", "TensorSelectOp")'
 internal='hasDeclContext(namespaceDecl(hasAnyName("gpu", "internal")))'
 hidden="anyOf(hasAncestor(namespaceDecl(hasName(\"internal\"))), isPrivate(), isProtected(), isImplicit(),
   isInstantiated(), hasAncestor(functionDecl()), hasParent(friendDecl()), $of_eigen, $internal,

@@ -297,7 +297,8 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   }
   template <typename Plain, int Options, template <class> class MakePointer>
   void assign(const TensorMap<Plain, Options, MakePointer>& map) {
-    const std::optional<bool> pageable = map.size() > 0 ? internal::gpu::isPageable(map.data()) : false;
+    const std::optional<bool> pageable =
+        map.size() > 0 && map.data() != nullptr ? internal::gpu::isPageable(map.data()) : false;
     if (pageable) *pageable ? upload(map.data(), internal::gpu::toShape<Rank>(map.dimensions())) : evaluate(map);
   }
   void assign(const HostTensor& host) { upload(host.data(), internal::gpu::toShape<Rank>(host.dimensions())); }
