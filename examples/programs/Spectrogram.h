@@ -6,6 +6,10 @@
 
 namespace programs {
 
+struct SineSquared {  // Hann's window
+  __host__ __device__ float operator()(float angle) const { return std::sin(angle) * std::sin(angle); }
+};
+
 class Spectrogram {
  public:
   // For speech, such as 16000 samples a second, frames of 400 that are 160 apart, and 80 bands.
@@ -35,10 +39,6 @@ class Spectrogram {
   }
 
  private:
-  struct SineSquared {  // Hann's window
-    __host__ __device__ float operator()(float angle) const { return std::sin(angle) * std::sin(angle); }
-  };
-
   Index hop_;
   Tensor<1> window_;
   Tensor<2> bank_;

@@ -21,7 +21,9 @@ if(eigen_contrib_backend STREQUAL "cuda")
   add_compiler_test(instructions_are_as_documented Instructions.cmake instructions.cu)
   add_test(NAME first_program_gets_no_warning COMMAND ${compile} --Werror=all-warnings --ptx -o first_program.ptx
     "${PROJECT_SOURCE_DIR}/examples/first_program.cu")
-  set_tests_properties(first_program_gets_no_warning PROPERTIES LABELS no_gpu)
+  add_test(NAME device_debug_build_fits COMMAND ${compile} -G --cubin -o device_debug.cubin
+    "${CMAKE_CURRENT_SOURCE_DIR}/device_debug.cu")
+  set_tests_properties(first_program_gets_no_warning device_debug_build_fits PROPERTIES LABELS no_gpu)
   function(add_library_switch_test name expected)
     add_executable(${name} library_switch.cpp)
     target_link_libraries(${name} PRIVATE eigen_contrib_program CUDA::cudart_static)
@@ -70,7 +72,7 @@ else()
 
   # Never linked: they give clang-tidy the files that only the scripts here compile.
   add_library(only_for_lint OBJECT EXCLUDE_FROM_ALL host_call.cu registers.cu amd_faults.cu amd_kernels.cu
-    plain_reductions.cu instructions.cu library_switch.cpp ../consumer/main.cu ../consumer/host_part.cpp
+    plain_reductions.cu instructions.cu device_debug.cu library_switch.cpp ../consumer/main.cu ../consumer/host_part.cpp
     ../Runtime/WrongArchitectureTest.cu ../Runtime/MixedArchitecturesTest.cu ../Runtime/OlderArchitecture.cu
     ../Lowering/EveryFunctionTest.cu)
   target_link_libraries(only_for_lint PRIVATE eigen_contrib_platform GTest::gmock)

@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     copyFlagged(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE Input input, DenseLoader<bool> flags,
                 const Index* counts, typename Input::Scalar* output, FlagChunks chunks) {
   admitLaterWork();
-  auto& places = blockShared<Pack<std::uint16_t, FlagChunks::kTile>>();
+  auto& places = kernelShared<Pack<std::uint16_t, FlagChunks::kTile>, Input>();
   const auto thread = static_cast<int>(threadIdx.x);
   awaitEarlierWork();
   for (Index chunk = blockIdx.x; chunk < chunks.count; chunk += gridDim.x) {

@@ -162,7 +162,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
   using Tile = ProductTile<Sum>;
   constexpr int kHeld = Tile::kHeld;
   admitLaterWork();
-  auto& tiles = blockShared<Pack<Pack<Tile, 2>, 2>>();  // one pair is filled while the other is used
+  auto& tiles = kernelShared<Pack<Pack<Tile, 2>, 2>, A, B>();  // one pair is filled while the other is used
   const int down = static_cast<int>(threadIdx.x) % Tile::kThreadsAcross;
   const int across = static_cast<int>(threadIdx.x) / Tile::kThreadsAcross;
   awaitEarlierWork();

@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   using Item = typename Tile::Item;
   constexpr int kU = Tile::kPerThread / 2;  // half of the tile is always free for a batch
   admitLaterWork();
-  Tile& tile = blockShared<Tile>();
+  Tile& tile = kernelShared<Tile, FilterSplits, Input>();
   int& gathered = blockShared<int, FilterSplits>();
   const auto thread = static_cast<int>(threadIdx.x);
   const auto kept = static_cast<int>(task.output.lines.length);

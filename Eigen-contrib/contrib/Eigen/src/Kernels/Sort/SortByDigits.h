@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     countDigits(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE DigitPass<Bits> pass) {
   constexpr int kCopies = 8;  // so that threads with equal digits seldom wait for each other
   admitLaterWork();
-  auto& counts = blockShared<Pack<Pack<int, kCopies>, kDigitValues>>();
+  auto& counts = kernelShared<Pack<Pack<int, kCopies>, kDigitValues>, Bits>();
   const auto thread = static_cast<int>(threadIdx.x);
   awaitEarlierWork();
   for (Index turn = blockIdx.x; turn < pass.chunks(); turn += gridDim.x) {

@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(kBlockThreads)
                  SortInBlocks plan, Pack<TileOfLines, 4> orders) {
   using Tile = typename SortTask<Bits>::Tile;
   admitLaterWork();
-  Tile& tile = blockShared<Tile>();
+  Tile& tile = kernelShared<Tile, SortInBlocks, Input>();
   const SmallDivisor::Result own = plan.lanes.divide(static_cast<int>(threadIdx.x));
   const int room = plan.lanes.divisor() * Tile::kPerThread;  // of a line
   const auto length = static_cast<int>(task.lines.length);

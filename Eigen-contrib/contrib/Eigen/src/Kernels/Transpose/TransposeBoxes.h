@@ -131,8 +131,11 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
                  EIGEN_GPU_IN_PLACE BoxPlan<Capacity> plan) {
   using Scalar = typename Output::Scalar;
   admitLaterWork();
-  const BoxTile<Scalar> tile{blockShared<Pack<Scalar, kBlockThreads * TransposePolicy::kPacketsPerThread * N>>().items};
-  BoxLine* const lines = blockShared<Pack<BoxLine, TransposePolicy::kMostBoxLines>>().items;
+  const BoxTile<Scalar> tile{kernelShared<Pack<Scalar, kBlockThreads * TransposePolicy::kPacketsPerThread * N>, Input,
+                                          Output, BoxPlan<Capacity>>()
+                                 .items};
+  BoxLine* const lines =
+      kernelShared<Pack<BoxLine, TransposePolicy::kMostBoxLines>, Input, Output, BoxPlan<Capacity>>().items;
   for (Index number = blockIdx.x; number < plan.tiles; number += gridDim.x) {
     const FastDivisor::Result faster = (plan.in_first ? plan.in : plan.out).boxes.divide(number);
     const FastDivisor::Result slower =

@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   using Tile = AttentionTile<Real>;
   constexpr int kHeld = Tile::kHeld;
   admitLaterWork();
-  Tile& tile = blockShared<Tile>();
+  Tile& tile = kernelShared<Tile, T, Mask>();
   const AttentionShape<Real>& shape = task.shape;
   awaitEarlierWork();
 

@@ -124,8 +124,8 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
                   EIGEN_GPU_IN_PLACE ConvolvePlan<Capacity> plan) {
   constexpr int kStrip = kStripLength<Sum>;
   admitLaterWork();
-  Sum* staged = blockShared<Pack<Sum, ConvolvePolicy::kTileBytes / sizeof(Sum)>>().items;
-  auto& taps = blockShared<Pack<Tap<Sum>, kBlockThreads>>();
+  Sum* staged = kernelShared<Pack<Sum, ConvolvePolicy::kTileBytes / sizeof(Sum)>, Input, T, IndexMap<Capacity>>().items;
+  auto& taps = kernelShared<Pack<Tap<Sum>, kBlockThreads>, Input, T, IndexMap<Capacity>>();
   const ConvolvedAxis& along = plan.axes[plan.strip_axis];
   awaitEarlierWork();
 

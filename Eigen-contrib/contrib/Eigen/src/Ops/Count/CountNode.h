@@ -33,7 +33,7 @@ template <typename Bins, typename Count>
 __global__ void __launch_bounds__(kBlockThreads)
     countBins(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE Bins bins, Count* counts, CountPlan plan) {
   admitLaterWork();
-  auto& counters = blockShared<Pack<int, CountPolicy::kSharedCounters>>();
+  auto& counters = kernelShared<Pack<int, CountPolicy::kSharedCounters>, Bins>();
   const auto thread = static_cast<int>(threadIdx.x);
   const int shared_bins = plan.copies == 0 ? 0 : static_cast<int>(plan.bins);
   awaitEarlierWork();

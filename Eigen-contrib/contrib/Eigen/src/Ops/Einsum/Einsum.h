@@ -42,7 +42,7 @@ template <int Rank, typename Derived>
 auto einsum(std::string_view subscripts, const TensorBase<Derived, ReadOnlyAccessors>& x) {
   namespace gpu = internal::gpu;
   using Op = gpu::EinsumViewOp<gpu::ScalarOf<Derived>, Rank, gpu::kRankOf<Derived>>;
-  const auto view = gpu::applied(Op{gpu::Subscripts<Rank, gpu::kRankOf<Derived>>(subscripts)}, x);
+  auto view = gpu::applied(Op{gpu::Subscripts<Rank, gpu::kRankOf<Derived>>(subscripts)}, x);
   if constexpr (Op::kSums) {
     return view.sum(array<int, 2>{0, Rank + 1});
   } else {

@@ -65,7 +65,8 @@ __global__ void __launch_bounds__(
   using Accumulator = typename Reducer::Accumulator;
   using Scalar = typename Input::Scalar;
   admitLaterWork();
-  Scalar* tile = blockShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Accumulator)) + 2 * N>>().items;
+  Scalar* tile =
+      kernelShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Accumulator)) + 2 * N>, Input, Reducer>().items;
   const Reducer& reducer = output.reducer;
   const ScanShape& shape = plan.shape;
   awaitEarlierWork();

@@ -73,7 +73,8 @@ __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, R
       const ColumnShare<N> share(plan, tile);  // again, since keeping it through the loads would spill registers
       in_range &= output.emitPacket(share.group * columns + share.column, tile.split, totals, share.columns);
     } else if constexpr (Reducer::kMerges) {
-      auto& shared = blockShared<Pack<Pack<Accumulator, N>, kBlockThreads>>();
+      auto& shared =
+          kernelShared<Pack<Pack<Accumulator, N>, kBlockThreads>, Input, Reducer, Store, IndexMap<Capacity>>();
       auto* partials = reinterpret_cast<Accumulator*>(&shared);
       const int width = plan.rows_per_step > 1 ? static_cast<int>(columns) : plan.packets_across.divisor() * N;
       const int thread = threadOfTile();
