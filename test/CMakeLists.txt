@@ -98,8 +98,6 @@ else()
 endif()
 add_test_program(views debug Ops/ViewTest.cu Ops/Reduce/ReducedViewTest.cu)
 add_test_program(scans release Ops/ScanTest.cu Kernels/TransposeTest.cu)
-# Unoptimised, nvcc counts more shared memory for these kernels than a block may have.
-set_target_properties(scans PROPERTIES KEEP_OPTIMISED ON)
 add_test_program(spliced debug Ops/SplicedTest.cu)
 add_test_program(products release Ops/ContractionTest.cu Ops/ConvolutionTest.cu Ops/FftTest.cu
   Runtime/HipLibrariesTest.cu)
@@ -120,16 +118,16 @@ add_test_program(edge_values debug Lowering/IntegerFunctorTest.cu Lowering/Compl
   Lowering/SpecialFunctorTest.cu Lowering/MaskTest.cu)
 add_test_program(ranges release Ops/Reduce/RangeTest.cu)
 add_test_program(reduce_cases debug Ops/Reduce/ReduceCasesTest.cu Ops/Reduce/UserReducerTest.cu)
-add_test_program(reduce_ranks release Ops/Reduce/ReduceRanksTest.cu Ops/Reduce/ReduceComplexAndBoolTest.cu)
 add_test_program(reduce_floats release Ops/Reduce/ReduceFloatsTest.cu)
 set_target_properties(fusion statistics PROPERTIES CHECK_ALIGNMENT ON)
 
-# Integers of one size go through warps alike, whatever their sign.
-function(add_integer_test name warp_widths file)
-  add_test_program(${name} release ${file})
+# For programs whose kernels go through warps as those of others do, such as integers of one size and either sign.
+function(add_one_width_test name warp_widths)
+  add_test_program(${name} release ${ARGN})
 endfunction()
-add_integer_test(reduce_signed 32 Ops/Reduce/ReduceSignedTest.cu)
-add_integer_test(reduce_unsigned 64 Ops/Reduce/ReduceUnsignedTest.cu)
+add_one_width_test(reduce_signed 32 Ops/Reduce/ReduceSignedTest.cu)
+add_one_width_test(reduce_unsigned 64 Ops/Reduce/ReduceUnsignedTest.cu)
+add_one_width_test(reduce_ranks 64 Ops/Reduce/ReduceRanksTest.cu Ops/Reduce/ReduceComplexAndBoolTest.cu)
 
 function(add_sharded_test)
   set(emulated_gpus 4)
@@ -200,7 +198,7 @@ endfunction()
 
 if(NOT eigen_contrib_backend STREQUAL "emulator")
   spare_without_gpu(override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
-    second_eigen profiler ranges programs places find_a_fault)
+    second_eigen profiler ranges places find_a_fault)
 
   add_test(NAME no_gpu_is_one_report COMMAND override_release --gtest_filter=NoGpuDeathTest.*)
   set_tests_properties(no_gpu_is_one_report PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "PASSED  . 1 test")
@@ -213,7 +211,7 @@ endif()
 
 if(eigen_contrib_backend STREQUAL "cuda")
   add_function_table(every_function)
-  if(EIGEN_CONTRIB_SECOND_EIGEN)
+  if(EIGEN_CONTRIB_SECOND_EIGEN AND NOT EIGEN_CONTRIB_COMPILE_ONLY)
     add_function_table(every_function_of_second_eigen SECOND_EIGEN)
   endif()
 
@@ -254,12 +252,14 @@ if(eigen_contrib_backend STREQUAL "cuda")
     target_compile_options(contexts PRIVATE --default-stream=per-thread)
     add_test(NAME contexts COMMAND contexts)
   endif()
-  spare_without_gpu(older_architecture own_architecture older_file_first older_file_last contexts)
+  spare_without_gpu(older_architecture own_architecture older_file_first older_file_last contexts reduce_cases sharded
+    first_program)
 
   if(EIGEN_CONTRIB_COMPILE_ONLY)
-    # The benchmark and the demo take these kernels all the way.
-    foreach(name ordering layers device owners spliced products composed fusion schedules statistics reduce_cases sharded edge_values wrong_architecture
-        replay_steps row_distances handle_errors override_check normalise_rows sharded_mean failures_release)
+    # The benchmark takes the main kernels all the way.
+    foreach(name ordering layers programs device owners scans spliced products composed fusion schedules statistics edge_values
+        wrong_architecture failures_release nearest_mean replay_steps row_distances handle_errors override_check
+        normalise_rows sharded_mean)
       if(TARGET ${name})
         stop_at_ptx(${name})
       endif()
@@ -269,7 +269,8 @@ elseif(eigen_contrib_backend STREQUAL "hip")
   add_test_program(every_function release Lowering/EveryFunctionTest.cu)
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The examples and the benchmark have these kernels too. Hip.cmake has hipcc read these tests without building them.
-    set(only_read_by_hipcc ordering layers device failures_release owners scans spliced fusion schedules statistics reduce_cases edge_values)
+    set(only_read_by_hipcc ordering layers programs device failures_release owners scans spliced composed fusion schedules
+      statistics reduce_cases edge_values)
     set_target_properties(${only_read_by_hipcc} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
 else()

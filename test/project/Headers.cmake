@@ -29,12 +29,17 @@ if(TARGET EigenContrib::Nccl AND NOT EIGEN_CONTRIB_NCCL_INCLUDE_DIR IN_LIST CMAK
   set(nccl_flags -isystem "${EIGEN_CONTRIB_NCCL_INCLUDE_DIR}")
 endif()
 
+# The last header includes the first, and the emulator's build has tried each.
+if(EIGEN_CONTRIB_COMPILE_ONLY)
+  list(GET headers -1 headers)
+endif()
+
 if(eigen_contrib_backend STREQUAL "cuda")
   foreach(header IN LISTS headers)
     add_alone_test(nvcc ${header} "${CMAKE_CUDA_COMPILER}" LINK_FLAGS -arch=sm_90
       FLAGS -x cu -arch=sm_90 --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra ${nccl_flags})
   endforeach()
-  # Without kernels. The last header includes the first.
+  # Without kernels.
   list(GET headers -1 header)
   list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_folder)
   add_alone_test(host_compiler ${header} "${CMAKE_CXX_COMPILER}"
