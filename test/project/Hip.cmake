@@ -24,8 +24,10 @@ function(add_header_test name compiler)
 endfunction()
 
 foreach(name IN LISTS only_read_by_hipcc)
+  get_property(definitions TARGET ${name} PROPERTY COMPILE_DEFINITIONS)
+  list(TRANSFORM definitions PREPEND -D)
   add_test(NAME ${name}_is_valid_hip COMMAND "${CMAKE_CXX_COMPILER}" ${hip_flags} ${first_eigen} --offload-arch=gfx90a
-    --cuda-device-only -fsyntax-only -Wno-unused-command-line-argument
+    --cuda-device-only -fsyntax-only -Wno-unused-command-line-argument ${definitions}
     "$<TARGET_PROPERTY:eigen_contrib_cuda_names,INTERFACE_COMPILE_OPTIONS>" "${CMAKE_CURRENT_BINARY_DIR}/../${name}.cu"
     COMMAND_EXPAND_LISTS)
   set_tests_properties(${name}_is_valid_hip PROPERTIES LABELS no_gpu)

@@ -2,9 +2,9 @@
 // most.
 #include <contrib/Eigen/Tensor>
 
-using Matrix = Eigen::TensorMap<Eigen::Tensor<float, 2>>;
+using FloatMatrix = Eigen::TensorMap<Eigen::Tensor<float, 2>>;
 
-void useLargeTiles(const Eigen::GpuDevice& gpu, Matrix x, const Matrix& y) {
+void useLargeTiles(const Eigen::GpuDevice& gpu, FloatMatrix x, const FloatMatrix& y) {
   namespace contrib = Eigen::contrib;
   x.device(gpu) = contrib::sort(x, 0) + contrib::sort(-y, 0);
   x.device(gpu) = x.cumsum(0) + (-y).cumsum(0);
