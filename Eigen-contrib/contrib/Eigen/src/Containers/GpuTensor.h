@@ -317,10 +317,8 @@ class GpuTensor : public TensorBase<GpuTensor<T, Rank, Order>> {
   }
 
   template <std::size_t Count>
-  static array<Index, Count> listOf(const Index (&extents)[Count]) {
-    array<Index, Count> list;
-    for (std::size_t i = 0; i < Count; ++i) list[i] = extents[i];
-    return list;
+  static auto listOf(const Index (&extents)[Count]) {
+    return internal::gpu::toDimensions<Index>(internal::gpu::toShape<Count>(extents));
   }
 
   static std::size_t bytesOf(Index count) { return static_cast<std::size_t>(count) * sizeof(T); }

@@ -72,11 +72,11 @@ template <typename Derived>
 using AnyTensor = TensorBase<Derived, ReadOnlyAccessors>;
 
 template <typename Derived>
-void takeTensor(const AnyTensor<Derived>& tensor);
+ScalarOf<Derived> scalarOfTensor(const AnyTensor<Derived>& tensor);
 
-// Void for a tensor or an expression, and nothing for other types.
+// The scalar of a tensor or an expression, and nothing for other types.
 template <typename T>
-using IfTensor = decltype(gpu::takeTensor(std::declval<const T&>()));
+using IfTensor = decltype(gpu::scalarOfTensor(std::declval<const T&>()));
 
 // A tensor in memory that could hold the expression.
 template <typename Expr, typename IndexType = DenseIndex>

@@ -96,7 +96,8 @@ Shape<kRankOf<Expr>> stridesOf(const Shape<kRankOf<Expr>>& shape) {
 template <std::size_t Rank>
 auto mapOver(const std::array<Index, Rank>& shape, const std::array<Index, Rank>& strides, bool row_major) {
   IndexMap<mapCapacity(Rank)> map;
-  for (int n = 0; n < static_cast<int>(Rank) && countElements(shape) > 0; ++n) {
+  if (countElements(shape) <= 0) return map;
+  for (int n = 0; n < static_cast<int>(Rank); ++n) {
     const int axis = row_major ? static_cast<int>(Rank) - 1 - n : n;
     map.append(shape[axis], strides[axis]);
   }

@@ -3,12 +3,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "../Runtime/Config.h"
 
 namespace Eigen::internal::gpu {
 
 using Index = std::ptrdiff_t;
+
+template <int Bytes>
+using UnsignedOf = std::conditional_t<
+    Bytes == 1, std::uint8_t,
+    std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
 
 // Index it only with constants, as in an unrolled loop, or it moves to the stack.
 template <typename T, int N>

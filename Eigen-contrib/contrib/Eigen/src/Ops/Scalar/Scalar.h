@@ -27,12 +27,9 @@ struct WithFloat {
 template <typename Operation, typename T, bool ScalarFirst>
 inline constexpr bool kEndsInArithmetic<WithFloat<Operation, T, ScalarFirst>> = true;
 
-template <typename Derived>
-ScalarOf<Derived> scalarOfTensor(const AnyTensor<Derived>& tensor);
-
 // For a number beside a tensor of half or bfloat16, and else nothing.
 template <typename Number, typename Expr, typename = std::enable_if_t<std::is_arithmetic_v<Number>>,
-          typename T = decltype(gpu::scalarOfTensor(std::declval<const Expr&>()))>
+          typename T = IfTensor<Expr>>
 using NarrowScalarOf = std::enable_if_t<kIsNarrowFloat<T>, T>;
 
 template <typename If>

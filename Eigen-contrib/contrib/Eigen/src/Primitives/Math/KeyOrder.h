@@ -10,9 +10,7 @@
 namespace Eigen::internal::gpu {
 
 template <typename T>
-using BitsOf = std::conditional_t<sizeof(T) == 1, std::uint8_t,
-                                  std::conditional_t<sizeof(T) == 2, std::uint16_t,
-                                                     std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>>;
+using BitsOf = UnsignedOf<sizeof(T)>;
 
 struct ToBits {
   template <typename T>

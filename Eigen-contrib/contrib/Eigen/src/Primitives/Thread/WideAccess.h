@@ -13,10 +13,6 @@ constexpr int kWideBytes = 16;
 template <int Bytes>
 using Words = Pack<std::uint32_t, Bytes / 4>;
 
-template <int Bytes>
-using UnsignedOf =
-    std::conditional_t<Bytes == 1, std::uint8_t, std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
-
 // Whether N elements fill one wide access, and that is more than the compiler could do for one.
 template <typename T, int N>
 constexpr bool kMovesAsWords = (N * sizeof(T) == 4 || N * sizeof(T) == 8 || N * sizeof(T) == 16) && N * sizeof(T) >
