@@ -1,4 +1,4 @@
-"""Prints a table of seeded random workloads that each move at least 256 MB, to look for cliffs."""
+"""Prints a table of seeded random workloads, to look for cliffs. Each moves 512 MB, or from 100 KB to 50 MB."""
 
 import argparse
 import math
@@ -25,13 +25,14 @@ def random_shape(generator: random.Random, rank: int, elements: int) -> list[int
     return shape
 
 
-def random_row(generator: random.Random, kind: str | None) -> list[str]:
+def random_row(generator: random.Random, kind: str | None, mid_size: bool) -> list[str]:
     op = generator.choice(REDUCTIONS + MAPS + (FLOATING_MAPS if kind is None or "f" in kind else []))
     if kind is None:
         # A long sum of halves leaves their range, and then the check of the result says little.
         kind = "f32" if op in ("sum", "cumsum") else generator.choice(["f32", "f32", "f16"])
     rank = generator.randint(2, 4 if op in ("sum", "max", "shuffle") else 3)
-    shape = random_shape(generator, rank, (1 << 29) // BYTES[kind] // (1 if op in REDUCTIONS else 2))
+    moved = round(100e3 * 500 ** generator.random()) if mid_size else 1 << 29
+    shape = random_shape(generator, rank, moved // BYTES[kind] // (1 if op in REDUCTIONS else 2))
     axes = generator.sample(range(rank), rank)
     if op in ("sum", "max"):
         axes = sorted(axes[: generator.randint(1, rank - 1)])
@@ -46,11 +47,12 @@ def main() -> None:
     parser.add_argument("count", type=int, nargs="?", default=100)
     parser.add_argument("seed", type=int, nargs="?", default=1)
     parser.add_argument("type", choices=BYTES, nargs="?", help="of every row; by default floats and halves are mixed")
+    parser.add_argument("--mid-size", action="store_true")
     arguments = parser.parse_args()
     generator = random.Random(arguments.seed)
     print("name\top\ttype\tshape\taxes")
     for _ in range(arguments.count):
-        print(*random_row(generator, arguments.type), sep="\t")
+        print(*random_row(generator, arguments.type, arguments.mid_size), sep="\t")
 
 
 if __name__ == "__main__":

@@ -30,10 +30,12 @@ function(lint_together unit interface)
 endfunction()
 
 lint_together(all_reductions eigen_contrib_program
-  reduce_cases reduce_ranks reduce_floats reduce_signed reduce_unsigned sharded owners ordering layers programs peer_float32_C)
+  reduce_cases reduce_ranks reduce_floats reduce_signed reduce_unsigned sharded owners ordering layers programs peer_float32_C
+  bench_functions bench_programs)
 target_compile_definitions(all_reductions PRIVATE ELEMENT=float LAYOUT=Eigen::RowMajor)
 lint_together(all_other_tests eigen_contrib_program
-  failures_debug device views scans spliced products composed fusion schedules statistics functors edge_values ranges places)
+  failures_debug device views scans spliced products composed fusion schedules statistics functors edge_values ranges places
+  nine_assignments)
 
 # This one has the library's CUDA branch.
 lint_together(all_small_programs eigen_contrib_platform first_program replay_steps row_distances normalise_rows

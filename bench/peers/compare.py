@@ -2,6 +2,7 @@
 
 import argparse
 import importlib.util
+import os
 import statistics
 import subprocess
 import sys
@@ -38,7 +39,10 @@ def peer_commands(arguments: argparse.Namespace) -> dict[str, list[str]]:
         package, *mode = name.split(".")
         if importlib.util.find_spec(package):
             commands[name] = [sys.executable, str(HERE / f"with_{package}.py"), table, *mode]
-    return commands
+    wanted = os.environ.get("PEERS", " ".join(PEERS)).split()
+    if unknown := set(wanted) - set(PEERS):
+        raise SystemExit(f"PEERS names {', '.join(sorted(unknown))}, but the peers are {', '.join(PEERS)}")
+    return {name: command for name, command in commands.items() if name in wanted}
 
 
 def write_chart(path: Path, ours: Times, peers: dict[str, Times]) -> None:
@@ -67,20 +71,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", type=Path)
     parser.add_argument("folder", type=Path, help="for benchmark.tsv and benchmark.png")
-    parser.add_argument("--ours", type=Path, required=True)
+    parser.add_argument("--ours", type=Path, required=True, help="the benchmark, or the library of bench/driven")
     parser.add_argument("--twins", type=Path, help="ours, built for column-major tensors")
     parser.add_argument("--stock", type=Path)
     parser.add_argument("--cub", type=Path)
     arguments = parser.parse_args()
 
-    figures = figures_of("ours", [str(arguments.ours), str(arguments.table)], must_succeed=True)
+    commands = peer_commands(arguments)
+    loader = [sys.executable, str(HERE / "with_ours.py")] if arguments.ours.suffix == ".so" else []
+    figures = figures_of("ours", [*loader, str(arguments.ours), str(arguments.table)], must_succeed=True)
     ours = {row: float(cells[0]) for row, cells in figures.items()}
     twins = {}
     if arguments.twins:
         twins = figures_of("column-major twins", [str(arguments.twins), str(arguments.table)], must_succeed=True)
-    commands = peer_commands(arguments)
     if missing := [name for name in PEERS if name not in commands]:
-        print("Not installed, or not built:", ", ".join(missing))
+        print("Not installed, not built or not asked for:", ", ".join(missing))
     peers = {
         name: {row: float(cells[0]) for row, cells in figures_of(name, commands[name]).items()}
         for name in PEERS
@@ -103,7 +108,9 @@ def main() -> None:
         twin = twins[row][0] if row in twins else "column-major" if row == "name" else "-"
         print(f"{row:<24}", *(f"{cell:>13}" for cell in [*shown, ratio, twin]))
     if ratios:
-        print(f"Geometric mean {statistics.geometric_mean(ratios.values()):.3f}, worst {max(ratios.values()):.3f}")
+        print(f"Geometric mean {statistics.geometric_mean(ratios.values()):.3f}. The worst:")
+        for row in sorted(ratios, key=ratios.__getitem__, reverse=True)[:10]:
+            print(f"  {ratios[row]:.3f} {row}")
 
     (arguments.folder / "benchmark.tsv").write_text("".join("\t".join(line) + "\n" for line in lines))
     if not importlib.util.find_spec("matplotlib"):

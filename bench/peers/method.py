@@ -3,7 +3,7 @@
 import functools
 import statistics
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from pathlib import Path
 from time import sleep
 from typing import Any, Protocol
@@ -20,7 +20,17 @@ CALLS_PER_REPLAY = 10
 REST_SECONDS = 0.5
 
 
-class Peer(Protocol):
+class Clock(Protocol):
+    def time_batch(self, call: Call, calls: int) -> float:
+        """Microseconds for them all."""
+
+    def capture(self, call: Call, calls: int) -> Call | None:
+        """Replays the calls from a graph, where it can."""
+
+
+class Peer(Clock, Protocol):
+    waiting: Set[str]  # the operations that wait for the GPU, and so cannot be captured
+
     def inputs(self, row: Workload) -> list[Any]: ...
 
     def function(self, row: Workload) -> Callable[..., Any] | None:
@@ -29,18 +39,22 @@ class Peer(Protocol):
     def error(self, row: Workload, result: Any, inputs: list[Any]) -> float:
         """The largest difference from the same in double precision, over the largest result."""
 
-    def time_batch(self, call: Call, calls: int) -> float:
-        """Microseconds for them all."""
 
-    def capture(self, call: Call, calls: int) -> Call | None:
-        """Replays the calls from a graph, where the peer can."""
+def median_time(clock: Clock, call: Call) -> float:
+    clock.time_batch(call, 1)
+    calls = int(min(max(3 * BATCH_MICROSECONDS / clock.time_batch(call, 3), 1), 100))
+    clock.time_batch(call, calls)
+    return statistics.median(clock.time_batch(call, calls) / calls for _ in range(7))
 
 
-def median_time(peer: Peer, call: Call) -> float:
-    peer.time_batch(call, 1)
-    calls = int(min(max(3 * BATCH_MICROSECONDS / peer.time_batch(call, 3), 1), 100))
-    peer.time_batch(call, calls)
-    return statistics.median(peer.time_batch(call, calls) / calls for _ in range(7))
+def time_of_call(clock: Clock, call: Call, waits: bool) -> float:
+    """A short call is replayed from a graph, so that the host's time stays out."""
+    time = median_time(clock, call)
+    is_short = time < SHORT_MICROSECONDS + LONGEST_DISPATCH_MICROSECONDS
+    if is_short and not waits and (replay := clock.capture(call, CALLS_PER_REPLAY)):
+        sleep(REST_SECONDS)
+        time = min(time, median_time(clock, replay) / CALLS_PER_REPLAY)
+    return time
 
 
 def measure(peer: Peer, row: Workload) -> str:
@@ -52,11 +66,7 @@ def measure(peer: Peer, row: Workload) -> str:
     error = peer.error(row, call(), inputs)
     if not error <= (2e-2 if row.type.endswith("f16") else 1e-3):
         return f"FAILED: it is off by {error:.2g}"
-    time = median_time(peer, call)
-    if time < SHORT_MICROSECONDS + LONGEST_DISPATCH_MICROSECONDS and (replay := peer.capture(call, CALLS_PER_REPLAY)):
-        sleep(REST_SECONDS)
-        time = min(time, median_time(peer, replay) / CALLS_PER_REPLAY)
-    return f"{time:.2f}"
+    return f"{time_of_call(peer, call, row.op in peer.waiting):.2f}"
 
 
 def run_table(peer: Peer) -> None:

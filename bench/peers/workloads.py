@@ -4,6 +4,8 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
+from signatures import Operand, signature
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -13,25 +15,35 @@ class Workload:
     shape: tuple[int, ...]
     axes: tuple[int, ...]
 
-    def input_shapes(self) -> list[tuple[int, ...]]:
-        if self.op == "matmul":
-            return [self.shape[:2], (self.shape[1], self.shape[-1])]
-        if self.op == "biasrelu":
-            return [self.shape, self.shape[-1:]]
-        return [self.shape] * {"sqdist": 2, "fma": 3}.get(self.op, 1)
+    @property
+    def axis(self) -> int:
+        return self.axes[0] if self.axes else 0
+
+    @property
+    def operands(self) -> list[Operand]:
+        return signature(self.op, self.shape, self.axis)[0]
+
+    @property
+    def numbers(self) -> list[int]:
+        return signature(self.op, self.shape, self.axis)[1]
 
 
 def read_table(path: Path) -> list[Workload]:
-    """Expects a table that the benchmark has accepted, which names any fault in it."""
     lines = [line for line in path.read_text("utf-8-sig").splitlines() if line.strip() and not line.startswith("#")]
-    rows = [{key.strip(): cell.strip() for key, cell in row.items()} for row in csv.DictReader(lines, delimiter="\t")]
-    return [
-        Workload(
-            row["name"],
-            row["op"],
-            row["type"],
-            tuple(map(int, row["shape"].split("x"))),
-            () if row["axes"] == "-" else tuple(map(int, row["axes"].split(","))),
-        )
-        for row in rows
-    ]
+    cells = [[cell.strip() for cell in line] for line in csv.reader(lines, delimiter="\t")]
+    rows = [dict(zip(cells[0], line, strict=False)) for line in cells[1:]]
+    try:
+        return [
+            Workload(
+                row["name"],
+                row["op"],
+                row["type"],
+                tuple(map(int, row["shape"].split("x"))),
+                () if row["axes"] == "-" else tuple(map(int, row["axes"].split(","))),
+            )
+            for row in rows
+        ]
+    except (KeyError, ValueError) as error:
+        raise SystemExit(
+            f"{path} needs the columns name, op, type, shape (8x16) and axes (0,1 or -): {error}"
+        ) from error

@@ -59,6 +59,9 @@ class Model {
     return {gpu_, einsum<2>("bld,vd->bv", normalised(x, "ln_f"), matrix("wte"))};
   }
 
+  // Goes back to where each sequence had so many tokens.
+  void rewind(Index length) { seen_ = std::min(seen_, length); }
+
   // Draws one of each sequence's k likeliest tokens, by their probabilities: the largest after Gumbel noise is added.
   Tensor<Index, 2> sample(const Tensor<T, 2>& logits, Index k, std::uint64_t seed) const {
     const Index batch = logits.dimension(0);

@@ -1,0 +1,22 @@
+# The two libraries that Python loads, for `./run bench functions` and `./run bench programs`.
+add_library(bench_programs MODULE EXCLUDE_FROM_ALL library.cu models.cu numerics.cu)
+add_library(bench_functions MODULE EXCLUDE_FROM_ALL library.cu)
+target_link_libraries(bench_programs PRIVATE eigen_contrib_program)
+target_link_libraries(bench_functions PRIVATE eigen_contrib_program)
+
+set(f16 Eigen::half)
+set(bf16 Eigen::bfloat16)
+set(f32 float)
+set(f64 double)
+
+# A file for each type and family, so that they compile side by side.
+foreach(type f16 bf16 f32 f64)
+  if(NOT type IN_LIST EIGEN_CONTRIB_BENCH_TYPES)
+    continue()
+  endif()
+  foreach(family coefficientWise products transforms order positions)
+    file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${family}_${type}.cu" CONTENT "#include \"bench/driven/Functions.h\"
+[[maybe_unused]] static const bool has_${family} = driven::addSetUps(\"${type}\", driven::${family}<${${type}}>());\n")
+    target_sources(bench_functions PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${family}_${type}.cu")
+  endforeach()
+endforeach()
