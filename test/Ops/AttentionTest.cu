@@ -33,7 +33,7 @@ Host<T, 4, Layout> attentionByDefinition(const Host<T, 4, Layout>& q, const Host
 // `sizes` are those of the heads of the keys, the queries, the keys, the depth and that of the values.
 template <typename T, int Layout = Eigen::RowMajor>
 void expectAttends(const Eigen::GpuDevice& gpu, double tolerance, const Eigen::array<Index, 5>& sizes,
-                   const contrib::AttentionOptions& options) {
+                   const contrib::AttentionOptions& options, int offset = 1) {
   SCOPED_TRACE(describe(sizes) + (options.causal ? ", causal" : ""));
   const Index batch = sizes[1] * sizes[2] < 500 ? 2 : 1;
   const auto q = randomWhole<T, Layout>(list(batch, batch, sizes[1], sizes[3]), -2, 2, 1);
@@ -43,8 +43,9 @@ void expectAttends(const Eigen::GpuDevice& gpu, double tolerance, const Eigen::a
   const auto mask = generate<float, Layout>(
       list(sizes[1], sizes[2]), [&](Index i) { return draws.data()[i] < -1 ? -kInfinity : draws.data()[i]; });
   const auto attend = [&](const auto&... each) { return contrib::attention(each..., options); };
-  EXPECT_TRUE(givesWithin(tolerance, gpu, 1, attentionByDefinition(q, k, v, mask, options), attend, q, k, v, mask));
-  if constexpr (std::is_same_v<T, float>) {
+  EXPECT_TRUE(
+      givesWithin(tolerance, gpu, offset, attentionByDefinition(q, k, v, mask, options), attend, q, k, v, mask));
+  if constexpr (std::is_same_v<T, float> || std::is_same_v<T, Eigen::half>) {
     EXPECT_TRUE(givesWithin(tolerance, gpu, 0,
                             attentionByDefinition(q, k, v, filled<float, Layout>(list(sizes[1], sizes[2]), 0), options),
                             attend, q, k, v));
@@ -56,10 +57,59 @@ TEST_F(Attention, AgreesWithItsDefinitionAroundEachBoundaryOfATile) {
   expectAttends<float>(gpu, 1e-5, list(1, 7, 4, 17, 65), {true, 0.3});
   expectAttends<float>(gpu, 1e-5, list(1, 65, 130, 4, 2), {true});
   expectAttends<float>(gpu, 1e-5, list(1, 64, 64, 16, 1), {});
-  expectAttends<float>(gpu, 1e-5, list(2, 3, 0, 4, 2), {});
-  expectAttends<float, Eigen::ColMajor>(gpu, 1e-5, list(2, 3, 18, 5, 4), {true});
+  expectAttends<float>(gpu, 1e-5, list(2, 5, 0, 4, 2), {});
+  expectAttends<float, Eigen::ColMajor>(gpu, 1e-5, list(2, 6, 18, 5, 4), {true});
   expectAttends<double>(gpu, 1e-13, list(1, 33, 40, 3, 33), {true});
-  expectAttends<Eigen::half>(gpu, 1e-3, list(2, 3, 20, 8, 8), {false, -1});
+  expectAttends<Eigen::half>(gpu, 1e-3, list(1, 5, 100, 4, 129), {false, -1});
+}
+
+TEST_F(Attention, AgreesWithItsDefinitionForAFewQueries) {
+  expectAttends<float>(gpu, 1e-5, list(2, 1, 70, 8, 12), {}, 0);
+  expectAttends<float>(gpu, 1e-5, list(1, 4, 2, 3, 1), {true});
+  expectAttends<float>(gpu, 1e-5, list(2, 3, 0, 4, 2), {});
+  expectAttends<float>(gpu, 1e-5, list(1, 2, 260, 128, 5), {true});  // in splits
+  expectAttends<float>(gpu, 1e-5, list(1, 1, 530, 65, 128), {});
+  expectAttends<float, Eigen::ColMajor>(gpu, 1e-5, list(2, 3, 18, 5, 4), {true});
+  expectAttends<double>(gpu, 1e-13, list(1, 2, 40, 3, 9), {true});
+  expectAttends<Eigen::half>(gpu, 1e-3, list(2, 1, 40, 24, 8), {false, -1}, 0);
+}
+
+// The weights are rounded to the type, which moves a result by its epsilon times the largest value.
+TEST_F(Attention, AgreesWithItsDefinitionOnTensorCores) {
+  using Eigen::half;
+  expectAttends<half>(gpu, 5e-3, list(1, 66, 129, 64, 56), {true}, 0);
+  expectAttends<half>(gpu, 5e-3, list(1, 17, 64, 65, 128), {false, -0.2});
+  expectAttends<half>(gpu, 5e-3, list(1, 70, 9, 5, 3), {true});
+  expectAttends<half>(gpu, 5e-3, list(1, 5, 0, 8, 8), {});
+  expectAttends<Eigen::bfloat16, Eigen::ColMajor>(gpu, 4e-2, list(2, 5, 18, 16, 9), {true});
+  if (kEmulated) return;
+  for (const Index depth : {32, 64, 80, 128}) {
+    for (const bool causal : {false, true})
+      expectAttends<half>(gpu, 5e-3, list(1, 200, 333, depth, depth), {causal}, 0);
+  }
+}
+
+// The first nine queries do not see the NaN, and only the first does not see the infinity.
+TEST_F(Attention, OnTensorCoresAHiddenValueHasNoEffect) {
+  using Eigen::half;
+  const auto q = randomWhole<half>(list(1, 1, 20, 8), -2, 2, 1), k = randomWhole<half>(list(1, 1, 20, 8), -1, 1, 2);
+  auto v = randomWhole<half>(list(1, 1, 20, 24), -9, 9, 3);
+  const auto causal = [](const auto&... each) { return contrib::attention(each..., {true}); };
+  auto expected = attentionByDefinition(q, k, v, filled(list(20, 20), 0.f), {true});
+  v(0, 0, 9, 21) = half(kNan), v(0, 0, 1, 2) = half(kInfinity);
+  for (Index query = 1; query < 20; ++query) {
+    expected(0, 0, query, 2) = half(kInfinity);
+    if (query >= 9) expected(0, 0, query, 21) = half(kNan);
+  }
+  EXPECT_TRUE(givesWithin(5e-3, gpu, 0, expected, causal, q, k, v));
+}
+
+TEST_F(Attention, HasTheSameBitsAtAnyAlignment) {
+  const auto attend = [](const auto& x) { return contrib::attention(x, x, x); };
+  for (const Index length : {3, 9}) {
+    const auto shape = list(1, 2, length, 8);
+    expectSameBits(*this, attend, generate<Eigen::half>(shape, [](Index i) { return std::sin(i); }), shape);
+  }
 }
 
 TEST_F(Attention, TheLastQuerySeesTheLastKeyAndHiddenKeysHaveNoEffect) {
@@ -100,6 +150,10 @@ TEST_F(Attention, ReportsBadShapesAndFailedCalls) {
                 "a mask of shape (3, 2) for scores of shape (1, 2, 3, 3)");
   const OnGpu<float, 4> y(gpu, list(1, 2, 3, 4));
   expectEachFailureIsReported(*this, [&] { y.map().device(gpu) = contrib::attention(q.map(), q.map(), q.map()); });
+  const OnGpu<float, 4> one(gpu, list(1, 1, 1, 65));
+  const OnGpu many(gpu, filled(list(1, 1, 256, 65), 1.f));
+  const auto in_splits = [&] { one.map().device(gpu) = contrib::attention(one.map(), many.map(), many.map()); };
+  expectEachFailureIsReported(*this, in_splits);
 }
 
 TEST_F(Reference, OfAttention) {

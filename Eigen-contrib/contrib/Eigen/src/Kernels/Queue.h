@@ -49,6 +49,15 @@ class Queue {
   // nvcc gives each file its own address for a kernel, and files may be built for different architectures. So the
   // answers below hold only for a launch through the same pointer: naming the kernel again may give another file's.
 
+  template <typename Kernel>
+  bool hasTensorCores([[maybe_unused]] Kernel* kernel) const {
+#if defined(EIGEN_GPU_EMULATOR)
+    return true;
+#else
+    return context_.featuresOf(reinterpret_cast<const void*>(kernel)).tensor_cores;
+#endif
+  }
+
   // The largest cluster that `kernel` may have, with blocks of at most this size.
   template <typename Kernel>
   int widestCluster(Kernel* kernel, int threads, std::size_t shared_bytes) const {

@@ -1,20 +1,10 @@
-// Our own attention. A block takes a tile of queries through the keys, and keeps a running maximum and sum for each
-// (an online softmax), so no scores reach memory. Each tile of the values' columns has a block of its own.
+// Attention for any type and depth. A block takes a tile of queries through the keys. Each tile of the values' columns
+// has a block of its own.
 #pragma once
 
-#include "../../Kernels/Queue.h"
-#include "../../Primitives/Block/GroupReduce.h"
-#include "AttentionOp.h"
+#include "AttentionTask.h"
 
 namespace Eigen::internal::gpu {
-
-template <typename T, typename Mask>
-struct AttentionTask {
-  AttentionShape<Working<T>> shape;
-  HeadMatrices<const T> q, k, v;
-  HeadMatrices<const Mask> mask;  // its data may be null
-  HeadMatrices<T> output;
-};
 
 // Threads stand in a square. Each holds kHeld queries by kHeld keys or columns, which are a square's width apart.
 template <typename Real>
@@ -103,14 +93,11 @@ __global__ void __launch_bounds__(kBlockThreads)
         Real highest = largest[a];
         forEachConstant<kHeld>([&](int b) {
           const Index key = first_key + Tile::ownColumn(b);
-          Real mask = query < shape.queries && key < shape.keysSeenBy(query) ? 0 : shape.hidden();
-          if (mask == 0 && task.mask.data != nullptr)
-            mask = static_cast<Real>(task.mask.of(batch, head)[task.mask.offsetOf(query, key)]);
-          scores[a][b] = shape.masked(scores[a][b], mask);
+          const bool visible = query < shape.queries && key < shape.keysSeenBy(query);
+          scores[a][b] = shape.masked(scores[a][b], visible ? task.maskAt(batch, head, query, key) : shape.hidden());
           highest = std::fmax(highest, scores[a][b]);
         });
-        highest =
-            groupReduceForAll<kBlockThreads>(highest, Tile::kAcross, Reduce<Extreme<true, false, Real>, Real, Real>());
+        highest = groupReduceForAll<kBlockThreads>(highest, Tile::kAcross, LargestScore<Real>());
         const Real base = shape.baseOf(highest), shrink = std::exp(largest[a] - base);
         largest[a] = highest;
         totals[a] *= shrink;
@@ -142,7 +129,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 template <typename T, typename Mask>
-void queueAttention(Queue& queue, const AttentionTask<T, Mask>& task) {
+void queueAttentionInTiles(Queue& queue, const AttentionTask<T, Mask>& task) {
   constexpr int kSide = AttentionTile<Working<T>>::kSide;
   const Index query_tiles = divideUp(task.shape.queries, kSide), column_tiles = divideUp(task.shape.value_depth, kSide);
   const Index blocks = task.shape.batch * task.shape.heads * query_tiles * column_tiles;

@@ -3,9 +3,23 @@
 
 #include "../../Lowering/AppliedNode.h"
 #include "../../Lowering/InStrides.h"
+#include "AttendOnTensorCores.h"
+#include "AttendSingly.h"
 #include "AttendTiles.h"
 
 namespace Eigen::internal::gpu {
+
+template <typename T, typename Mask>
+void queueAttention(Queue& queue, const AttentionTask<T, Mask>& task) {
+  if (!queue.ok()) return;
+  if (const auto plan = planSingleQueries(task.shape, task.kPacket, queue.limits())) {
+    return queueSingleQueries(queue, task, *plan);
+  }
+  if constexpr (kIsNarrowFloat<T> && kMayHaveTensorCores) {
+    if (tryTensorCores<64>(queue, task) || tryTensorCores<128>(queue, task)) return;
+  }
+  queueAttentionInTiles(queue, task);
+}
 
 template <typename T, typename Tree>
 HeadMatrices<const typename Tree::Scalar> locateHeads(Queue& queue, const AttentionOp<T>& op, int operand,

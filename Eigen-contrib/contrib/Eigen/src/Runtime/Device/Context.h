@@ -62,9 +62,9 @@ class Context {
   }
 
   // As in KernelLimits.
-  bool overlapsAndClusters(const void* kernel) {
+  KernelInfo featuresOf(const void* kernel) {
     const std::lock_guard lock(device_.mutex);
-    return kernels_.overlapsAndClusters(kernel);
+    return kernels_.featuresOf(kernel);
   }
   int widestCluster(const void* kernel, int threads, std::size_t shared_bytes, gpuStream_t stream) {
     const std::lock_guard lock(device_.mutex);

@@ -50,7 +50,7 @@ EIGEN_GPU_SHARED inline void queueDependent(const void* kernel, const KernelCall
   options[0].val.programmaticStreamSerializationAllowed = 1;
   options[1].id = cudaLaunchAttributeClusterDimension;
   options[1].val.clusterDim = {cluster_blocks, 1, 1};
-  const unsigned used = cluster_blocks > 1 ? 2 : call.context.overlapsAndClusters(kernel) ? 1 : 0;
+  const unsigned used = cluster_blocks > 1 ? 2 : call.context.featuresOf(kernel).overlaps_and_clusters ? 1 : 0;
   const cudaLaunchConfig_t config{call.shape.grid, call.shape.block, call.shape.shared_bytes,
                                   call.stream,     options,          used};
   cudaLaunchKernelExC(&config, kernel, const_cast<void**>(arguments));

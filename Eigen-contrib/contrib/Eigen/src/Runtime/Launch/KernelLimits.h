@@ -13,21 +13,21 @@ namespace Eigen::internal::gpu {
 
 class KernelLimits {
  public:
-  // It depends on the flags of the file that the kernel came from. If the runtime cannot say, then the plain launch
+  // They depend on the flags of the file that the kernel came from. If the runtime cannot say, then the plain launch
   // that follows reports why.
-  bool overlapsAndClusters(const void* kernel) {
-    const auto known = modern_.find(kernel);
-    if (known != modern_.end()) return known->second;
+  EIGEN_GPU_SHARED KernelInfo featuresOf(const void* kernel) {
+    const auto known = features_.find(kernel);
+    if (known != features_.end()) return known->second;
     const Tolerate launch_will_report(anyError);
     KernelInfo info;
-    return EIGEN_GPU_TRY(gpuGetKernelInfo(&info, kernel)) && (modern_[kernel] = info.overlaps_and_clusters);
+    return EIGEN_GPU_TRY(gpuGetKernelInfo(&info, kernel)) ? features_[kernel] = info : KernelInfo();
   }
 
   // A power of two. A green context or a MIG slice may allow less than the whole GPU. Ask with few sizes.
   EIGEN_GPU_SHARED int widestCluster(const void* kernel, int threads, std::size_t shared_bytes, gpuStream_t stream) {
     static const int most = isSwitchedOn("EIGEN_GPU_WIDE_CLUSTERS", true) ? kWideClusterBlocks : kWideClusterBlocks / 2;
     const auto [known, first] = clusters_.try_emplace({kernel, threads, shared_bytes}, 1);
-    if (first && overlapsAndClusters(kernel)) {
+    if (first && featuresOf(kernel).overlaps_and_clusters) {
       const Tolerate refusal(anyError);
       int blocks = 1;
       EIGEN_GPU_TRY(gpuAskForClusters(&blocks, kernel, threads, shared_bytes, stream));
@@ -45,7 +45,7 @@ class KernelLimits {
   }
 
  private:
-  std::unordered_map<const void*, bool> modern_;
+  std::unordered_map<const void*, KernelInfo> features_;
   std::map<std::tuple<const void*, int, std::size_t>, int> clusters_;
   std::unordered_map<const void*, bool> large_;
 };

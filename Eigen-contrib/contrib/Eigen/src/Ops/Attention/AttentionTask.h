@@ -1,0 +1,65 @@
+// What every kernel of attention is told. Each keeps a running maximum and sum for a query (an online softmax), so no
+// scores reach memory.
+#pragma once
+
+#include "../../Expr/Loader.h"
+#include "../../Kernels/Queue.h"
+#include "../../Primitives/Block/GroupReduce.h"
+#include "AttentionOp.h"
+
+namespace Eigen::internal::gpu {
+
+// Reasoned from the hardware's limits; no value has been tuned on a GPU.
+struct AttentionPolicy {
+  // Up to so many queries, as in decoding, would leave most of a tile empty, so each goes through the keys by itself.
+  static constexpr Index kMostSingleQueries = 4;
+  static constexpr int kKeysInFlight = 4;
+
+  // Keys are split among blocks while each still has so many batches of them, to outweigh a second kernel.
+  static constexpr Index kFewestBatchesPerSplit = 4;
+  static constexpr Index kMostSplits = 64;
+
+  // Warps that share the tiles of keys and values, for their tensor cores.
+  static constexpr int kMatrixWarps = 4;
+  static constexpr int kKeysPerTile = 64;
+};
+
+template <typename Real>
+using LargestScore = Reduce<Extreme<true, false, Real>, Real, Real>;
+
+template <typename T, typename Mask>
+struct AttentionTask {
+  using Real = Working<T>;
+  static constexpr int kPacket = packetLengthFor(sizeof(T));
+
+  EIGEN_GPU_DEVICE Real maskAt(Index batch, Index head, Index query, Index key) const {
+    return mask.data != nullptr ? static_cast<Real>(mask.of(batch, head)[mask.offsetOf(query, key)]) : 0;
+  }
+
+  static EIGEN_GPU_DEVICE Real exponential(Real x) { return kIsNarrowFloat<T> ? quickExp(x) : std::exp(x); }
+
+  // Whether the rows of all inputs are whole, aligned packets. It changes how they are read, and no result.
+  bool hasWholePackets() const {
+    const auto isWhole = [](const HeadMatrices<const T>& x, Index depth) {
+      return isWideAligned(x.data) && x.strides[3] == 1 &&
+             (depth | x.strides[0] | x.strides[1] | x.strides[2]) % kPacket == 0;
+    };
+    return isWhole(q, shape.depth) && isWhole(k, shape.depth) && isWhole(v, shape.value_depth);
+  }
+
+  // The first `count` elements of a packet, which may be none or more than all, and then zeros.
+  static EIGEN_GPU_DEVICE Words<kWideBytes> readPacket(const T* first, Index stride, Index count, bool whole) {
+    if (count <= 0) return {};
+    if (whole) return loadAligned<Words<kWideBytes>>(first);
+    Pack<T, kPacket> values;
+    forEachConstant<kPacket>([&](int i) { values[i] = i < count ? first[i * stride] : static_cast<T>(0.f); });
+    return copyBits<Words<kWideBytes>>(values);
+  }
+
+  AttentionShape<Real> shape;
+  HeadMatrices<const T> q, k, v;
+  HeadMatrices<const Mask> mask;  // its data may be null
+  HeadMatrices<T> output;
+};
+
+}  // namespace Eigen::internal::gpu
