@@ -109,7 +109,7 @@ add_test_program(schedules debug Lowering/ScheduleTest.cu Ops/TieTest.cu)
 add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/ReferenceTest.cu)
 add_test_program(ordering debug Ops/SortTest.cu Ops/ScatterTest.cu Ops/CountTest.cu Ops/CompressTest.cu)
 add_test_program(layers release Ops/AlongTest.cu Ops/ActivationTest.cu Ops/SpellingTest.cu Ops/EinsumTest.cu
-  Ops/Conv2dTest.cu Ops/AttentionTest.cu Ops/RealFftTest.cu)
+  Ops/Conv2dTest.cu Ops/AttentionTest.cu Ops/RealFftTest.cu Runtime/CudaLibraryNumbersTest.cu)
 add_test_program(programs release examples/ProgramsTest.cu)
 add_test_program(profiler debug Diagnosis/RangeAndLogTest.cu Diagnosis/FirstNanTest.cu Diagnosis/ProfileTest.cu)
 add_subdirectory(Diagnosis)
@@ -307,6 +307,12 @@ else()
   else()
     add_runtime_tests(rocm6 EIGEN_USE_HIP)
   endif()
+
+  # `program` has the CUDA branch by now.
+  set(warp_widths 32)
+  add_test_program(cuda_libraries release emulator/CudaLibrariesTest.cu emulator/CudaStandIns.cu)
+  set_target_properties(cuda_libraries PROPERTIES ENABLE_EXPORTS ON)
+  target_link_libraries(cuda_libraries PRIVATE untyped_calls)
 endif()
 
 add_subdirectory(Differential)

@@ -39,7 +39,7 @@ lint_together(all_other_tests eigen_contrib_program
 
 # This one has the library's CUDA branch.
 lint_together(all_small_programs eigen_contrib_platform first_program replay_steps row_distances normalise_rows
-  handle_errors find_a_fault sharded_mean nearest_mean gpt2 eigen_gpu_sync_launches only_for_lint)
+  handle_errors find_a_fault sharded_mean nearest_mean gpt2 cuda_libraries eigen_gpu_sync_launches only_for_lint)
 
 # These repeat the files of others.
 foreach(program override_release failures_release second_eigen eigen_contrib_program_shared_library

@@ -52,6 +52,23 @@ TEST_F(Conv2d, TakesSeveralTilesSplitsAndEmptyTensors) {
   expectConvolves<float, Eigen::RowMajor>(gpu, list(1, 3, 3, 0), list(2, 1, 1, 0), {});
 }
 
+TEST_F(Conv2d, AgreesWithItsDefinitionAtTheSizesThatCudnnTakes) {
+#if defined(EIGEN_GPU_EMULATOR)
+  GTEST_SKIP() << "the emulator has no cuDNN, and CudaLibrariesTest.cu stands in for it";
+#else
+  Random random(2);
+  const auto upTo = [&](Index most) { return 1 + below(random, most); };
+  for (int round = 0; round < 24; ++round) {
+    const contrib::Conv2dOptions options{{upTo(2), upTo(2)}, {upTo(4) - 1, upTo(4) - 1}, {upTo(2), upTo(2)}, upTo(3)};
+    const Index channels = round % 2 == 0 ? 8 : upTo(9);
+    const auto shape = list(4, 30 + upTo(9), 30 + upTo(9), channels * options.groups);
+    const auto of_filters = list((round % 2 == 0 ? 32 : 40 + upTo(9)) * options.groups, upTo(3), 1 + upTo(2), channels);
+    round % 3 == 0 ? expectConvolves<float, Eigen::RowMajor>(gpu, shape, of_filters, options)
+                   : expectConvolves<Eigen::half, Eigen::RowMajor>(gpu, shape, of_filters, options);
+  }
+#endif
+}
+
 TEST_F(Conv2d, ReportsBadShapesOptionsAndFailedCalls) {
   const auto channels = tensorOf<float>(list(1, 1, 1, 4), {1, 2, 3, 4});
   contrib::Conv2dOptions two_groups;

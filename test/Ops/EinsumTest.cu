@@ -131,6 +131,37 @@ TEST_F(Einsum, ViewsThatHaveStridesAreNotCopied) {
   EXPECT_TRUE(matchesCpu(gpu, 0, across, x));
 }
 
+// At these sizes a GPU gives them to cuBLASLt. The sums are small enough to be exact in every type.
+template <typename T>
+void expectAddends(GpuTest& test, Index rows, Index depth, Index columns) {
+  const auto x = randomWhole<T>(list(rows, depth), -1, 1, 1), w = randomWhole<T>(list(depth, columns), -1, 1, 2);
+  const auto b = randomWhole<T>(list(columns), -9, 9, 3);
+  const auto r = randomWhole<T>(list(rows, columns), -9, 9, 4);
+  const auto linear = [](const auto& s, const auto& t, const auto& u, const auto& v) {
+    return v + (contrib::matmul(s, t) + contrib::along(u, 1));
+  };
+  for (const int offset : {0, 1}) EXPECT_TRUE(matchesCpu(test.gpu, offset, linear, x, w, b, r));
+
+  const OnGpu on_x(test.gpu, x), on_w(test.gpu, w), on_r(test.gpu, r);
+  const OnGpu on_b(test.gpu, b);
+  const Graph graph(test.gpu,
+                    [&] { on_r.map().device(test.gpu) = linear(on_x.map(), on_w.map(), on_b.map(), on_r.map()); });
+  graph.replay();
+  EXPECT_TRUE(same(on_r.download(), onCpu(linear(x, w, b, r))));
+  if (depth != columns) return;
+  on_x.map().device(test.gpu) = linear(on_x.map(), on_w.map(), on_b.map(), on_x.map());
+  EXPECT_TRUE(same(on_x.download(), onCpu(linear(x, w, b, x))));
+}
+
+TEST_F(Einsum, ABiasAndAResidualAreAddedInPlaceToo) {
+  expectAddends<float>(*this, 3, 0, 4);
+  expectAddends<float>(*this, 5, 6, 6);
+  if constexpr (!kEmulated) {
+    expectAddends<float>(*this, 70, 65, 65), expectAddends<float>(*this, 1, 600, 515);
+    expectAddends<Eigen::half>(*this, 64, 96, 96), expectAddends<Eigen::half>(*this, 67, 65, 75);
+  }
+}
+
 TEST_F(Einsum, ReportsBadSubscriptsShapesAndFailedCalls) {
   const OnGpu x(gpu, filled(list(2, 3, 4), 1.f));
   const std::pair<const char*, const char*> faults[] = {

@@ -101,6 +101,14 @@ class Queue {
     if (ok_ && !step()) ok_ = false;
   }
 
+  // The same for a step that returns a LibraryResult. Returns false if the library has left the work to us.
+  template <typename Step>
+  bool thenUnlessDeclined(const Step& step) {
+    LibraryResult result = LibraryResult::Failed;
+    then([&] { return (result = step()) != LibraryResult::Failed; });
+    return result != LibraryResult::Declined;
+  }
+
   // Lasts until finish().
   template <typename T>
   T* temporary(Index count) {

@@ -15,4 +15,7 @@ constexpr BlasType kBlasTypeOf = std::is_same_v<T, float>                       
                                  : std::is_same_v<T, std::complex<double>>                  ? BlasType::ComplexDouble
                                                                                             : BlasType::None;
 
+template <typename T>
+constexpr bool kIsRealBlasType = kBlasTypeOf<T> != BlasType::None && !NumTraits<T>::IsComplex;
+
 }  // namespace Eigen::internal::gpu

@@ -11,10 +11,12 @@ struct FuseRows;
 struct FuseRowsOfReduction;
 struct FuseSiblingReductions;
 struct FuseReductionEpilogue;
+// And in Ops/Einsum.
+struct FuseAddends;
 
 // Every rule, the best first.
-using RulesForTemporaries =
-    TypeList<FuseRows, FuseSiblingReductions, FuseReductionEpilogue, OwnKernels, FuseTranspose, FuseElementwise>;
+using RulesForTemporaries = TypeList<FuseRows, FuseSiblingReductions, FuseReductionEpilogue, FuseAddends, OwnKernels,
+                                     FuseTranspose, FuseElementwise>;
 
 // The one that is added would be compiled, and never run, for the variance inside every layer norm.
 using RulesForOutputs = decltype(TypeList<FuseRowsOfReduction>() + RulesForTemporaries());

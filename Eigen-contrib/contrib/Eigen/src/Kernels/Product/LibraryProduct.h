@@ -18,6 +18,37 @@ BlasMatrix asBlasMatrix(Queue& queue, const Factor<T>& factor, const ProductBatc
   return {aligned, by_rows ? factor.depth_stride : factor.stride, by_rows == along_columns, factor.batch_stride};
 }
 
+template <typename T>
+bool isWorthALibrary(const Factor<T>& a, const Factor<T>& b, const ProductBatch& batch) {
+  const bool tiny = batch.count > 1 && a.extent * b.extent <= ProductPolicy::kMostTermsOfTinyProduct / batch.depth;
+  return !tiny && a.extent * b.extent * batch.count >= divideUp(ProductPolicy::kFewestTermsForLibrary, batch.depth);
+}
+
+// `multiply(product)` calls the library. Returns false if that declines.
+template <typename T>
+bool queueInLibrary(Queue& queue, const char* what, BlasType type, const Factor<T>& a, const Factor<T>& b,
+                    const ProductBatch& batch, T* results, FunctionRef<LibraryResult(const BlasProduct&)> multiply) {
+  const Index outputs = a.extent * b.extent * batch.count;
+  T* aligned = isWideAligned(results) ? results : queue.temporary<T>(outputs);
+  const Index elements = (a.extent + b.extent) * batch.depth * batch.count + outputs;
+  const auto bytes =
+      static_cast<std::size_t>(smaller(ProductPolicy::kMostBlasWorkspaceBytes, elements * Index{4 * sizeof(T)}));
+  const BlasProduct product{type,
+                            a.extent,
+                            b.extent,
+                            batch.depth,
+                            batch.count,
+                            asBlasMatrix(queue, a, batch, false),
+                            asBlasMatrix(queue, b, batch, true),
+                            aligned,
+                            queue.workspace(bytes),
+                            bytes};
+  if (!queue.thenUnlessDeclined([&] { return multiply(product); })) return false;
+  queue.log(what, a.extent, "rows", b.extent, "columns", batch.depth, "deep", batch.count, "in the batch");
+  if (aligned != results) queueElementwise(queue, DenseLoader<T>{aligned, outputs}, DenseStore<T>{results}, outputs);
+  return true;
+}
+
 // Returns false if our own kernels are to do the work, as for a type that this GPU has no instructions for.
 template <BlasType Type, typename T>
 bool tryLibraryProduct([[maybe_unused]] Queue& queue, [[maybe_unused]] const Factor<T>& a,
@@ -26,35 +57,11 @@ bool tryLibraryProduct([[maybe_unused]] Queue& queue, [[maybe_unused]] const Fac
   if constexpr (Type == BlasType::None) {
     return false;
   } else {
-    const Index outputs = a.extent * b.extent * batch.count;
-    const bool tiny = batch.count > 1 && a.extent * b.extent <= ProductPolicy::kMostTermsOfTinyProduct / batch.depth;
-    if (tiny || outputs < divideUp(ProductPolicy::kFewestTermsForLibrary, batch.depth) || !blas().takes(batch.count))
-      return false;
-
-    T* aligned = isWideAligned(results) ? results : queue.temporary<T>(outputs);
-    const Index elements = (a.extent + b.extent) * batch.depth * batch.count + outputs;
-    const auto bytes =
-        static_cast<std::size_t>(smaller(ProductPolicy::kMostBlasWorkspaceBytes, elements * Index{4 * sizeof(T)}));
-    const BlasProduct product{Type,
-                              a.extent,
-                              b.extent,
-                              batch.depth,
-                              batch.count,
-                              asBlasMatrix(queue, a, batch, false),
-                              asBlasMatrix(queue, b, batch, true),
-                              aligned,
-                              queue.workspace(bytes),
-                              bytes};
-    LibraryResult result = LibraryResult::Failed;
-    queue.then([&] {
-      result = blas().multiply(queue.context(), queue.device().stream(), product);
-      return result != LibraryResult::Failed;
-    });
-    if (result == LibraryResult::Declined) return false;
-    queue.log("matrix product by the vendor's library", a.extent, "rows", b.extent, "columns", batch.depth, "deep",
-              batch.count, "in the batch");
-    if (aligned != results) queueElementwise(queue, DenseLoader<T>{aligned, outputs}, DenseStore<T>{results}, outputs);
-    return true;
+    const auto multiply = [&](const BlasProduct& product) {
+      return blas().multiply(queue.context(), queue.device().stream(), product);
+    };
+    return isWorthALibrary(a, b, batch) && blas().takes(batch.count) &&
+           queueInLibrary(queue, "matrix product by the vendor's library", Type, a, b, batch, results, multiply);
   }
 }
 

@@ -1,22 +1,76 @@
-// conv2d on a GPU: for each group, a product of the filters with the input's patches (implicit GEMM).
+// conv2d on a GPU: by cuDNN, or else for each group as a product of the filters with the input's patches (implicit
+// GEMM).
 #pragma once
 
 #include "../../Kernels/Product/MultiplyEach.h"
 #include "../../Lowering/AppliedNode.h"
+#include "../../Lowering/BlasTypes.h"
 #include "../../Lowering/InStrides.h"
+#include "../../Runtime/Vendor/Dnn.h"
 #include "Conv2dOp.h"
 
 namespace Eigen::internal::gpu {
+
+template <std::size_t Count>
+std::array<int, Count> asInts(const std::array<Index, Count>& numbers) {
+  std::array<int, Count> ints{};
+  std::transform(numbers.begin(), numbers.end(), ints.begin(), [](Index number) { return static_cast<int>(number); });
+  return ints;
+}
+
+// The library counts in ints, and with the padding.
+template <typename T>
+bool suitsLibrary(const Conv2dOp<T, true>& op) {
+  const Shape<4> padded{op.input[0], op.input[1] + 2 * op.padding[0], op.input[2] + 2 * op.padding[1], op.input[3]};
+  const auto fits = [](const Shape<4>& shape) {
+    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()) <= kLargestNarrowIndex;
+  };
+  return fits(padded) && fits(op.filters) && fits(op.result) &&
+         countElements(op.result) >= divideUp(ProductPolicy::kFewestTermsForLibrary, op.depth()) && dnn().found();
+}
+
+// The operands are aligned. Returns false if the library declines.
+template <typename T>
+bool tryLibraryConvolution(const Conv2dOp<T, true>& op, const T* input, const T* weights, T* output, Queue& queue) {
+  const Index size = countElements(op.result);
+  T* aligned = isWideAligned(output) ? output : queue.temporary<T>(size);
+  const DnnConvolution work{kBlasTypeOf<T>,
+                            asInts(op.input),
+                            asInts(op.filters),
+                            asInts(op.result),
+                            asInts(op.stride),
+                            asInts(op.padding),
+                            asInts(op.dilation),
+                            static_cast<int>(op.groups),
+                            input,
+                            weights,
+                            aligned};
+  const auto workspace = [&](std::size_t bytes) { return queue.workspace(bytes); };
+  if (!queue.thenUnlessDeclined(
+          [&] { return dnn().convolve(queue.context(), queue.device().stream(), work, workspace); }))
+    return false;
+  queue.log("convolution by the vendor's library", size, "outputs", op.depth(), "deep");
+  if (aligned != output) queueElementwise(queue, DenseLoader<T>{aligned, size}, DenseStore<T>{output}, size);
+  return true;
+}
 
 template <typename T, typename X, typename W, bool RowMajorOrder>
 void queueOperation(const Conv2dOp<T, RowMajorOrder>& op, T* output, Index size, Queue& queue, const X& x, const W& w) {
   const Index elements = countElements(op.input);
   if (elements == 0) return queueFill(queue, T(0), output, size);
-  const auto input = inStrides(queue, x, elements, StridedAxes<4>{op.input, stridesOf(op.input, RowMajorOrder)}, true);
-  const ImagePatches<T> patches = op.patchesOf(input.data, input.strides);
-
   const Index count = op.filters[0], in_group = count / op.groups, depth = op.depth();
   const T* weights = inMemory(queue, lower(w, queue), count * depth);
+  const StridedAxes<4> axes{op.input, stridesOf(op.input, RowMajorOrder)};
+  InStrides<T, 4> input{nullptr, axes.strides};
+  if constexpr (RowMajorOrder && kIsRealBlasType<T>) {
+    if (suitsLibrary(op)) {
+      input.data = inMemory(queue, lower(x, queue), elements);
+      if (tryLibraryConvolution(op, input.data, weights, output, queue)) return;
+    }
+  }
+  if (input.data == nullptr) input = inStrides(queue, x, elements, axes, true);
+
+  const ImagePatches<T> patches = op.patchesOf(input.data, input.strides);
   if constexpr (RowMajorOrder) {
     const Factor<T> filters{weights, in_group, depth, 1, in_group * depth};
     queueBatchedProduct<Accumulated<T>>(queue, filters, patches, {depth, op.groups, true}, output);

@@ -3,7 +3,7 @@
 
 #include "EinsumOp.h"
 #if EIGEN_GPU_HAS_KERNELS
-#include "EinsumNode.h"
+#include "FuseAddends.h"
 #endif
 
 namespace Eigen::contrib {

@@ -16,7 +16,16 @@ class ProductOfAxes {
   ProductOfAxes(Queue& queue, const LabelledAxes<Capacity>& labelled, const T* a, const T* b)
       : queue_(queue), labelled_(labelled), data_{a, b} {}
 
-  EIGEN_GPU_SHARED void queueInto(T* output) {
+  EIGEN_GPU_SHARED void queueInto(T* output) { multiply(arrange(), output); }
+
+  struct Matrices {
+    Factor<T> rows, columns;
+    ProductBatch batch;
+    IndexMap<Capacity> order;  // of their product's elements in the result
+  };
+
+  // Queues the sums and copies that make matrices of the operands.
+  EIGEN_GPU_SHARED Matrices arrange() {
     sumOwnAxes(0);
     sumOwnAxes(1);
     // The larger operand is the one more worth leaving where it is.
@@ -29,15 +38,18 @@ class ProductOfAxes {
     IndexMap<Capacity> order = labelled_.mapOf(kResultSide, IsFreeIn{first});
     order.appendAxes(labelled_.mapOf(kResultSide, IsFreeIn{1 - first}));
     order.appendAxes(labelled_.mapOf(kResultSide, IsInBatch()));
-    const Index size = elementsOf(order);
-    const ProductBatch batch{elementsOf(labelled_.mapOf(0, IsSummed())), size / rows.extent / columns.extent};
+    const Index count = elementsOf(order) / rows.extent / columns.extent;
+    return {rows, columns, {elementsOf(labelled_.mapOf(0, IsSummed())), count}, order};
+  }
 
-    T* results = order.count <= 1 ? output : queue_.temporary<T>(size);
-    if (!tryLibraryProduct<kBlasTypeOf<T>>(queue_, rows, columns, batch, results)) {
-      queueBatchedProduct<Accumulated<T>>(queue_, rows, columns, batch, results);
+  EIGEN_GPU_SHARED void multiply(const Matrices& m, T* output) {
+    const Index size = elementsOf(m.order);
+    T* results = m.order.count <= 1 ? output : queue_.temporary<T>(size);
+    if (!tryLibraryProduct<kBlasTypeOf<T>>(queue_, m.rows, m.columns, m.batch, results)) {
+      queueBatchedProduct<Accumulated<T>>(queue_, m.rows, m.columns, m.batch, results);
     }
-    if (order.count > 1)
-      queuePermutation(queue_, DenseLoader<T>{results, size}, DenseStore<T>{output}, inverted(order), size);
+    if (m.order.count > 1)
+      queuePermutation(queue_, DenseLoader<T>{results, size}, DenseStore<T>{output}, inverted(m.order), size);
   }
 
  private:
@@ -127,14 +139,20 @@ const typename Tree::Scalar* locateOperand(Queue& queue, const Tree& tree, int s
   return located.data;
 }
 
+// For operands that are not empty.
+template <int Capacity, typename A, typename B, typename T = typename A::Scalar>
+ProductOfAxes<T, Capacity> productOfAxes(Queue& queue, LabelledAxes<Capacity> labelled, const A& a, const B& b) {
+  const T* left = locateOperand(queue, a, 0, labelled);
+  const T* right = locateOperand(queue, b, 1, labelled);
+  return {queue, labelled, left, right};
+}
+
 template <typename T, int Rank, int RankA, int RankB, typename A, typename B>
 void queueOperation(const LabelledProduct<T, Rank, RankA, RankB>& op, T* output, Index size, Queue& queue, const A& a,
                     const B& b) {
-  auto labelled = op.labelled;
-  if (labelled.sizes[0] == 0 || labelled.sizes[1] == 0) return queueFill(queue, T(0), output, size);
-  const T* left = locateOperand(queue, a, 0, labelled);
-  const T* right = locateOperand(queue, b, 1, labelled);
-  if (queue.ok()) ProductOfAxes(queue, labelled, left, right).queueInto(output);
+  if (op.isEmpty()) return queueFill(queue, T(0), output, size);
+  auto product = productOfAxes(queue, op.labelled, a, b);
+  if (queue.ok()) product.queueInto(output);
 }
 
 template <typename T, int Rank, int OperandRank, typename Tree>

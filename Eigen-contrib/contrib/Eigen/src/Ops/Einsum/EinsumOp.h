@@ -14,10 +14,11 @@ struct LabelledProduct {
   static constexpr int kRank = Rank;
 
   auto fields() const { return referencesTo(labelled); }
+  bool isEmpty() const { return labelled.sizes[0] == 0 || labelled.sizes[1] == 0; }
 
   template <typename A, typename B>
   void onCpu(T* output, Index /*size*/, const A& a, const B& b) const {
-    if (labelled.sizes[0] == 0 || labelled.sizes[1] == 0) return;
+    if (isEmpty()) return;
     using Matrix = Eigen::Matrix<Accumulated<T>, Dynamic, Dynamic>;
     const std::unique_ptr<Accumulated<T>[]> values[] = {coefficientsOf<Accumulated<T>>(a),
                                                         coefficientsOf<Accumulated<T>>(b)};

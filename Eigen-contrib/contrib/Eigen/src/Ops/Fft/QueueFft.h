@@ -37,12 +37,18 @@ struct FftPass {
 };
 
 inline bool libraryTakes(Queue& queue, const FftBatch& work) {
-  LibraryResult result = LibraryResult::Declined;
+  const auto prepare = [&] { return fftLibrary().prepare(queue.context(), queue.device().stream(), work); };
+  return fftLibrary().found() && queue.thenUnlessDeclined(prepare) && queue.ok();
+}
+
+// For work that it takes.
+inline void queueLibraryFft(Queue& queue, const FftBatch& work) {
+  queue.log("FFT by the vendor's library", Index{work.batch}, "in the batch", Index{work.lengths[work.rank - 1]},
+            "along the fastest axis");
   queue.then([&] {
-    if (fftLibrary().found()) result = fftLibrary().prepare(queue.context(), queue.device().stream(), work);
-    return result != LibraryResult::Failed;
+    return fftLibrary().transform(queue.context(), queue.device().stream(), work,
+                                  [&](std::size_t bytes) { return queue.workspace(bytes); });
   });
-  return result == LibraryResult::Done;
 }
 
 // Transforms without scaling. `extents` and `wanted` list the axes fastest first, and both pointers are aligned.
@@ -62,11 +68,7 @@ const std::complex<Real>* queueFft(Queue& queue, const std::complex<Real>* from,
     const auto transform = [&](const Complex* input, Complex* output) {
       const Index length = pass.lengths[0];
       if (!by_library) return queuePlainFft(queue, input, output, size / length, length, sign);
-      queue.log("FFT by the vendor's library", size, "elements", length, "along the fastest axis");
-      queue.then([&] {
-        return fftLibrary().transform(queue.context(), queue.device().stream(), pass.batch(input, output, size, sign),
-                                      [&](std::size_t bytes) { return queue.workspace(bytes); });
-      });
+      queueLibraryFft(queue, pass.batch(input, output, size, sign));
     };
     if (pass.order.count == 1) {
       transform(from, to);

@@ -1,5 +1,5 @@
-// rfft and irfft on a GPU. An even number of real points is a complex transform of half as many, whose parts are the
-// even and the odd points. An odd number takes a whole complex transform.
+// rfft and irfft on a GPU. cuFFT takes an rfft along the fastest axis. Otherwise an even number of real points is a
+// complex transform of half as many, whose parts are the even and the odd points, and an odd number takes a whole one.
 #pragma once
 
 #include "../../Lowering/AppliedNode.h"
@@ -73,11 +73,26 @@ struct FinishBins {
   FastDivisor by_bins;
 };
 
+// Returns false, having queued nothing, if the library does not take it.
+template <typename Input, typename Real>
+bool tryLibraryRfft(Queue& queue, const Input& input, const Lines& lines, std::complex<Real>* output, Index size) {
+  using Complex = std::complex<Real>;
+  const FftType type = sizeof(Real) == sizeof(float) ? FftType::RealFloat : FftType::RealDouble;
+  FftBatch work{type, lines.count, 1, {lines.length}, -1, nullptr, nullptr};
+  if (lines.step() != 1 || lines.length == 1 || !libraryTakes(queue, work)) return false;
+  Complex* bins = isWideAligned(output) ? output : queue.temporary<Complex>(size);
+  work.from = inMemory(queue, input, lines.size()), work.to = bins;
+  queueLibraryFft(queue, work);
+  if (bins != output) queueElementwise(queue, DenseLoader<Complex>{bins, size}, DenseStore<Complex>{output}, size);
+  return true;
+}
+
 template <typename Real, int Rank, typename Tree>
 void queueOperation(const RfftOp<Real, Rank>& op, std::complex<Real>* output, Index size, Queue& queue, const Tree& x) {
   using Complex = std::complex<Real>;
   const RealLines lines(op.lines);
   const auto input = lower(x, queue);
+  if (tryLibraryRfft(queue, input, op.lines, output, size)) return;
   auto* work = queue.temporary<Complex>(lines.packed.size());
   if (!queue.ok()) return;
   const Complex* packed = work;

@@ -1,0 +1,93 @@
+// The rule that makes a bias and a residual the epilogue of cuBLASLt's product, as in x + (matmul(h, w) + along(b, 1)).
+#pragma once
+
+#include "../../Lowering/Functors/DeviceFunctors.h"
+#include "../../Runtime/Vendor/BlasLt.h"
+#include "EinsumNode.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename Node>
+struct IsSum : std::false_type {};
+template <typename T, typename Functor, typename A, typename B>
+struct IsSum<MapLoader<T, Functor, A, B>>
+    : std::bool_constant<
+          kIsRealBlasType<T> && std::is_same_v<typename A::Scalar, T> && std::is_same_v<typename B::Scalar, T> &&
+          (std::is_same_v<Functor, scalar_sum_op<T, T>> || std::is_same_v<Functor, OnDevice<scalar_sum_op<T, T>>>)> {};
+
+template <typename Node>
+struct IsProduct : std::false_type {};
+template <typename T, int Rank, int RankA, int RankB, typename A, typename B>
+struct IsProduct<AppliedNode<EinsumOp<T, Rank, RankA, RankB>, A, B>> : std::true_type {};
+template <typename T, int Rank, int RankA, int RankB, typename A, typename B>
+struct IsProduct<AppliedNode<MatmulOp<T, RankA, RankB, Rank>, A, B>> : std::true_type {};
+
+template <typename Node>
+struct IsResidual : std::false_type {};
+template <typename T, int Rank>
+struct IsResidual<TensorNode<T, Rank>> : std::true_type {};
+
+template <typename Node>
+struct IsBias : std::false_type {};
+template <typename Operand, int Capacity>
+struct IsBias<BroadcastNode<Operand, Capacity>> : IsResidual<Operand> {};
+
+// Whether it gives each column the same so many adjacent elements.
+template <int Capacity>
+bool repeatsColumn(const IndexMap<Capacity>& map, Index rows) {
+  return map.origin == 0 && map.axes[0].stride == 1 && map.axes[0].extent.divisor() == rows &&
+         (map.count == 1 || (map.count == 2 && map.axes[1].stride == 0));
+}
+
+// Its ReLU and GELU are not used: nothing promises that they treat NaN and infinities as ours do.
+struct FuseAddends : OwnKernels {
+  template <template <typename> class Is, typename Tree>
+  static constexpr std::size_t kTerms = kCountIn<Is, IsSum, Tree>;
+
+  // A sum has one term more than it has additions, so there are no others.
+  template <typename Tree>
+  static constexpr bool kMatches =
+      IsSum<Tree>::value&& kTerms<IsProduct, Tree> == 1 && kTerms<IsBias, Tree> <= 1 && kTerms<IsResidual, Tree> <= 1 &&
+      kTerms<IsSum, Tree> == kTerms<IsBias, Tree> + kTerms<IsResidual, Tree>;
+  static constexpr bool kIsTotal = false;
+
+  template <typename Tree>
+  static bool applies(const Tree& tree) {
+    return !findFirst<IsProduct, IsSum>(tree).op.isEmpty();
+  }
+
+  template <typename Tree, typename T>
+  static void queue(const Tree& tree, const DenseStore<T>& store, Index size, const Overlap& /*overlap*/,
+                    Queue& queue) {
+    const auto& node = findFirst<IsProduct, IsSum>(tree);
+    auto product = productOfAxes(queue, node.op.labelled, itemAt<0>(node.inputs), itemAt<1>(node.inputs));
+    if (!queue.ok()) return;
+    const auto matrices = product.arrange();
+    if (tryEpilogue(tree, matrices, store.data, size, queue)) return;
+    T* products = queue.temporary<T>(size);
+    product.multiply(matrices, products);
+    queueCopy(queue, epilogueOf<IsProduct, IsSum>(tree, DenseLoader<T>{products, size}, queue), store, size);
+  }
+
+ private:
+  template <typename Tree, typename Matrices, typename T>
+  static bool tryEpilogue(const Tree& tree, const Matrices& m, T* output, Index size, Queue& queue) {
+    if (m.order.count > 1 || m.batch.count > 1 || !isWorthALibrary(m.rows, m.columns, m.batch) || !blasLt().found())
+      return false;
+    BlasAddends addends;
+    if constexpr (kTerms<IsBias, Tree> != 0) {
+      const auto& bias = findFirst<IsBias, IsSum>(tree);
+      if (!repeatsColumn(bias.map, m.rows.extent)) return false;
+      addends.bias = inMemory(queue, lower(bias.operand, queue), m.rows.extent);
+    }
+    if constexpr (kTerms<IsResidual, Tree> != 0)
+      addends.residual = inMemory(queue, lower(findFirst<IsResidual, IsSum>(tree), queue), size);
+    const auto multiply = [&](const BlasProduct& product) {
+      return blasLt().multiply(queue.context(), queue.device().stream(), product, addends);
+    };
+    return queueInLibrary(queue, "matrix product and its addends by the vendor's library", kBlasTypeOf<T>, m.rows,
+                          m.columns, m.batch, output, multiply);
+  }
+};
+
+}  // namespace Eigen::internal::gpu
