@@ -1,4 +1,5 @@
-// A device on the same stream that claims two multiprocessors, so that small tensors take the plans of large ones.
+// A device on the same stream that claims two multiprocessors and no cache, so that small tensors take the plans of
+// large ones.
 #pragma once
 
 #include "GpuTest.h"
@@ -10,6 +11,7 @@ class SmallGpu : Eigen::GpuStreamDevice {
   explicit SmallGpu(const Eigen::GpuDevice& whole)
       : GpuStreamDevice(&whole.stream()), properties_(GpuStreamDevice::deviceProperties()) {
     properties_.multiProcessorCount = 2;
+    properties_.l2CacheSize = 0;
   }
 
   const Eigen::GpuDevice gpu{this};

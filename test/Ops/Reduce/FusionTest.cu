@@ -35,8 +35,11 @@ void compareFused(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 2>& sha
   const Eigen::array<Index, decltype(expected)::NumIndices> result = expected.dimensions();
   const OnGpu x(gpu, generate<T, Layout>(shape, [&](Index i) { return wide.data()[i]; }), offset);
   const auto map = x.map();
-  EXPECT_TRUE(same(evaluate(gpu, build(map), result, offset / 2),
-                   generate<T, Layout>(result, [&](Index i) { return expected.data()[i]; }), tolerance));
+  const auto narrow = generate<T, Layout>(result, [&](Index i) { return expected.data()[i]; });
+  EXPECT_TRUE(same(evaluate(gpu, build(map), result, offset / 2), narrow, tolerance));
+  if (shape[0] * shape[1] <= 25000) {  // in shared memory, where the first had them in registers
+    EXPECT_TRUE(same(evaluate(SmallGpu(gpu).gpu, build(map), result, offset / 2), narrow, tolerance));
+  }
 }
 
 // Rows for a thread, part of a warp, a block, a cluster and a cluster of large tiles, and too long for any.
@@ -87,6 +90,23 @@ TEST_F(Fusion, AlongAMiddleAxis) {
                             list(1, 290, 203), list(1, 1100, 96), list(1, 1300, 75)}) {
     const auto build = [](const auto& x) { return centredOnMiddleAxis(x); };
     EXPECT_TRUE(matchesCpu(gpu, 0, build, randomWhole<float>(shape, -999, 999, 1))) << describe(shape);
+  }
+}
+
+// The lengths lie around each number of lanes, with the rows starting anywhere in a packet.
+TEST_F(Fusion, RowsInRegistersAtAnyAlignmentAndInPlace) {
+  const Eigen::GpuDevice few_blocks(&stream, 2);
+  int round = 0;
+  for (const Index length : {25, 26, 32, 61, 62, 64, 197, 509, 510, 512, 516, 1023, 2050, 4093, 4094, 4096}) {
+    const Eigen::GpuDevice& device = ++round % 3 == 0 ? few_blocks : gpu;
+    const auto shape = list(length < 100 ? 150 : 5, length, 1);
+    SCOPED_TRACE(describe(shape));
+    const auto host = randomWhole<float>(shape, -9999, 9999, round);
+    const auto expected = onCpu(centredOnMiddleAxis(mapOf(host)));
+    const OnGpu x(device, host, round % 2 * round % 4);
+    EXPECT_TRUE(same(evaluate(device, centredOnMiddleAxis(x.map()), shape, round % 5 / 3), expected));
+    x.map().device(device) = centredOnMiddleAxis(x.map());
+    EXPECT_TRUE(same(x.download(), expected));
   }
 }
 
@@ -314,14 +334,16 @@ TEST_F(Fusion, AnOutputThatOverlapsOtherRows) {
 }
 
 TEST_F(Fusion, AssertionsStillFire) {
-  for (const Index length : {100, 500000}) {
+  const std::pair<Index, const char*> kernels[] = {
+      {101, "fusedRowsInRegisters"}, {5000, "fusedRows"}, {500000, "mapRows"}};
+  for (const auto& [length, kernel] : kernels) {
     auto host = filled(list(3, length), 1.f);
     host(2, 57) = std::numeric_limits<float>::infinity();
     OnGpu x(gpu, host);
     x.device(gpu) = Eigen::contrib::checkFinite(x.map()) - Eigen::contrib::spread(x.minimum(list(1)));
     gpu.synchronize();
     const GpuError report = takeReport();
-    EXPECT_THAT(report.kernel(), HasSubstr(length == 100 ? "fusedRows" : "mapRows"));
+    EXPECT_EQ(report.kernel(), kernel);
     EXPECT_EQ(valuesOf(report), "value = inf, coordinates = (2, 57)");
   }
 }

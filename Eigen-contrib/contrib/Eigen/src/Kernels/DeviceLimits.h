@@ -9,6 +9,7 @@ struct DeviceLimits {
   int multiprocessors;
   int threads_per_multiprocessor;
   int shared_bytes_on_request = 0;  // of a multiprocessor, or none where a block cannot ask for more than is usual
+  int cache_bytes = 0;              // of the second level
 
   Index residentThreads() const { return Index{multiprocessors} * threads_per_multiprocessor; }
 };

@@ -29,7 +29,7 @@ class Queue {
       : device_(device),
         context_(context),
         limits_{larger(limits.multiProcessorCount, 1), larger(limits.maxThreadsPerMultiProcessor, kBlockThreads),
-                static_cast<int>(sharedBytesOnRequest(limits))},
+                static_cast<int>(sharedBytesOnRequest(limits)), limits.l2CacheSize},
         max_blocks_(clampTo(device.maxBlocks(), 1, mostBlocks(limits, kBlockThreads))),
         temporaries_(device) {}
   EIGEN_GPU_SHARED ~Queue() {}

@@ -38,7 +38,7 @@ class Box {
 
   // It takes at most `tile` places, in lines that start with packets of `packet`. The output's first element is `phase`
   // past the start of a sector.
-  Box(const IndexMap<Capacity>& map, int tile, int packet, int phase)
+  EIGEN_GPU_SHARED Box(const IndexMap<Capacity>& map, int tile, int packet, int phase)
       : count(map.count), tile_(tile), packet_(packet), phase_(phase) {
     for (int axis = 0; axis < count; size_ *= extents[axis++]) {
       extents[axis] = map.axes[axis].extent.divisor();

@@ -5,7 +5,7 @@
 #include "../../../Expr/Prefetch.h"
 #include "../../../Kernels/Queue.h"
 #include "../../../Kernels/Tile/Staging.h"
-#include "HeldInputs.h"
+#include "RegisterRows.h"
 
 namespace Eigen::internal::gpu {
 
@@ -97,13 +97,19 @@ bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape
   using Parts = RowParts<Loader, !PerRow>;
   HoldingState<Parts> state;
   using Input = decltype(holding<!PerRow>(loader, state));
-  holding<!PerRow>(loader, state);  // counts the arrays
+  [[maybe_unused]] const Input first_input = holding<!PerRow>(loader, state);  // counts the arrays
   using Sources = decltype(state.sources);
   constexpr int kN = packetLengthFor(larger(Input::kWidest, PerRow ? 1 : sizeof(T)));
+  using Source = typename Sources::Source;
+  if constexpr (!PerRow && std::is_same_v<Source, DenseLoader<typename Source::Scalar>> &&
+                Input::kWidest <= sizeof(double)) {
+    if (state.sources.count == 1 && tryRegisterRows<kN>(queue, first_input, state.sources[0], results, shape))
+      return true;
+  }
   auto* const fusedRows = gpu::fusedRows<kN, PerRow, Input, Sources, T>;
 
   const bool apart = !PerRow && (!kOverwritesInput<Sources, T> || state.sources.count == 0);
-  const std::size_t held_bytes = state.sources.count * sizeof(typename Sources::Source::Scalar);
+  const std::size_t held_bytes = state.sources.count * sizeof(typename Source::Scalar);
   const RowTraits traits{kN,
                          larger(static_cast<int>(held_bytes + (apart ? sizeof(T) : 0)), 1),
                          kWideClusterBlocks,
