@@ -137,6 +137,26 @@ TEST_F(Attention, ReadsViewsWhereTheyLieAndStoresNoScores) {
   EXPECT_TRUE(same(y.download(), onCpu(attend(packed)), 1e-5));
 }
 
+TEST_F(Attention, WritesItsHeadsSideBySideForAProduct) {
+  const auto x = randomWhole<float>(list(2, 3, 6, 4), -2, 2, 1);
+  const auto w = randomWhole<float>(list(12, 5), -2, 2, 2);
+  const OnGpu on_gpu(gpu, x);
+  const OnGpu weights(gpu, w);
+  const OnGpu<float, 2> y(gpu, list(12, 5));
+  const auto kernelsFor = [&](const Eigen::array<Index, 4>& order) {
+    const auto project = [&](const auto& t, const auto& u) {
+      return contrib::matmul(contrib::attention(t, t, t).shuffle(order).reshape(list(12, 12)), u);
+    };
+    const std::size_t kernels = kernelsOf(gpu, [&] { y.map().device(gpu) = project(on_gpu.map(), weights.map()); });
+    EXPECT_TRUE(same(y.download(), onCpu(project(x, w)), 1e-5)) << describe(order);
+    return kernels;
+  };
+  const std::size_t unshuffled = kernelsFor(list(0, 1, 2, 3));
+  EXPECT_EQ(kernelsFor(list(0, 2, 1, 3)), unshuffled);
+  EXPECT_EQ(kernelsFor(list(2, 0, 1, 3)), unshuffled);
+  EXPECT_GT(kernelsFor(list(3, 1, 0, 2)), unshuffled);
+}
+
 TEST_F(Attention, ReportsBadShapesAndFailedCalls) {
   const OnGpu q(gpu, filled(list(1, 2, 3, 4), 1.f));
   const auto ofShape = [&](auto... extents) {

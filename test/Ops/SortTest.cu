@@ -116,7 +116,7 @@ void expectFirst(const Eigen::GpuDevice& gpu, const Host<T, 3>& x, Index k, Inde
 
 TEST_F(Sort, TopKIsTheStartOfASortAroundEachBoundaryOfThePlan) {
   Random random(3);
-  const std::pair<Index, Index> cases[] = {{5, 0},      {5, 5},      {511, 3},   {512, 1},   {512, 64},   {512, 65},
+  const std::pair<Index, Index> cases[] = {{5, 0},      {5, 5},      {511, 9},   {513, 1},   {512, 64},   {512, 65},
                                            {2049, 256}, {4200, 257}, {8191, 10}, {8193, 10}, {40000, 200}};
   for (const auto& [length, k] : cases) {
     expectFirst(gpu, awkwardValues<float, Eigen::RowMajor>(list(length < 5000 ? 2 : 1, 1, length), random), k, 2,
@@ -127,6 +127,33 @@ TEST_F(Sort, TopKIsTheStartOfASortAroundEachBoundaryOfThePlan) {
   // Every element improves on all before it.
   const SmallGpu small(gpu);
   expectFirst(small.gpu, generate<float>(list(5, 1, 7000), [](Index i) { return i; }), 9, 2, true);
+}
+
+TEST_F(Sort, TopKPicksAFewOfShortLines) {
+  Random random(4);
+  const Eigen::GpuDevice one_block(&stream, 1);
+  const std::pair<Index, Index> cases[] = {{1, 1}, {8, 8}, {16, 3}, {17, 8}, {129, 1}, {256, 2}, {511, 7}, {512, 8}};
+  for (const auto& [length, k] : cases) {
+    const auto shape = list(length < 100 ? 270 : 19, 1, length);
+    expectFirst(one_block, awkwardValues<float, Eigen::RowMajor>(shape, random), k, 2, k % 2 == 0);
+  }
+  expectFirst(gpu, awkwardValues<float, Eigen::RowMajor>(list(2, 40, 3), random), 2, 1, true);
+  expectFirst(gpu, awkwardValues<std::int64_t, Eigen::RowMajor>(list(3, 1, 256), random), 8, 2, false);
+  expectFirst(gpu, filled(list(3, 1, 20), kNan), 8, 2, false);
+}
+
+TEST_F(Sort, TopKWritesTiedOutputsItselfAndInPlace) {
+  const OnGpu x(gpu, tensorOf<float>(list(1, 1, 4), {3, 9, 1, 4}));
+  const OnGpu<float, 3> values(gpu, list(1, 1, 4));
+  const OnGpu<Index, 3> positions(gpu, list(1, 1, 4));
+  const auto assignTo = [&](auto&& y) { contrib::tie(y, positions.map()).device(gpu) = contrib::topK(x.map(), 4, 2); };
+  EXPECT_EQ(kernelsOf(gpu, [&] { assignTo(values.map()); }), 1U);
+  EXPECT_THAT(values.values(), testing::ElementsAre(9, 4, 3, 1));
+  assignTo(values.map().reverse(list(false, false, true)));
+  EXPECT_THAT(values.values(), testing::ElementsAre(1, 3, 4, 9));
+  assignTo(x.map());
+  EXPECT_THAT(x.values(), testing::ElementsAre(9, 4, 3, 1));
+  EXPECT_THAT(positions.values(), testing::ElementsAre(1, 3, 0, 2));
 }
 
 TEST_F(Sort, TopKTakesTheFirstOfEqualValuesAndSortsNoWholeLine) {

@@ -3,7 +3,8 @@
 //   queueOperation(op, output, size, queue, trees...)   if it has kernels of its own; `size` is positive
 //   nodeOf(op, size, trees...)                          if it is made of other nodes, and fuses as they do
 //
-// and has kAsserts if it checks its data.
+// and has kAsserts if it checks its data. One that gives a Pair, and has kWritesHalves, also takes a HalvesOf as
+// `output`.
 #pragma once
 
 #include "Applied.h"
@@ -12,6 +13,13 @@
 namespace Eigen {
 namespace internal::gpu {
 
+// An array for each member of a Pair.
+template <typename First, typename Second>
+struct HalvesOf {
+  First* first;
+  Second* second;
+};
+
 template <typename Op, typename... Trees>
 struct AppliedNode : ComputedNode<typename Op::Scalar> {
   static constexpr bool kAsserts = gpu::kAsserts<Op>;
@@ -19,7 +27,8 @@ struct AppliedNode : ComputedNode<typename Op::Scalar> {
   const Tuple<Trees...>& operands() const { return inputs; }
   auto fields() const { return referencesTo(this->size, op); }
 
-  void queueInto(typename Op::Scalar* output, Queue& queue) const {
+  template <typename Output>
+  void queueInto(Output output, Queue& queue) const {
     unpack(inputs, [&](const Trees&... trees) { queueOperation(op, output, this->size, queue, trees...); });
   }
 

@@ -6,17 +6,17 @@
 
 namespace Eigen::internal::gpu {
 
-// Defined in Ops/Reduce.
+// Defined in Ops/Reduce, Ops/Einsum and Ops/Tie.
 struct FuseRows;
 struct FuseRowsOfReduction;
 struct FuseSiblingReductions;
 struct FuseReductionEpilogue;
-// And in Ops/Einsum.
 struct FuseAddends;
+struct OwnKernelsForHalves;
 
 // Every rule, the best first.
-using RulesForTemporaries = TypeList<FuseRows, FuseSiblingReductions, FuseReductionEpilogue, FuseAddends, OwnKernels,
-                                     FuseTranspose, FuseElementwise>;
+using RulesForTemporaries = TypeList<FuseRows, FuseSiblingReductions, FuseReductionEpilogue, FuseAddends,
+                                     OwnKernelsForHalves, OwnKernels, FuseTranspose, FuseElementwise>;
 
 // The one that is added would be compiled, and never run, for the variance inside every layer norm.
 using RulesForOutputs = decltype(TypeList<FuseRowsOfReduction>() + RulesForTemporaries());

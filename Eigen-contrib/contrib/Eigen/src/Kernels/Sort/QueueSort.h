@@ -3,6 +3,7 @@
 
 #include "../Transpose/Transpose.h"
 #include "FilterSplits.h"
+#include "PickInWarps.h"
 #include "SortByDigits.h"
 #include "SortInBlocks.h"
 
@@ -30,7 +31,7 @@ const T* withContiguousLines(Queue& queue, const T* values, const Lines& lines) 
   return moved;
 }
 
-// `input` is a loader of Bits, and the output is not empty. Only `KeepsFew` compiles the kernel for a short output.
+// `input` is a loader of Bits, and the output is not empty. Only `KeepsFew` compiles the kernels for a short output.
 template <bool KeepsFew, typename Input, typename Bits>
 void queueSort(Queue& queue, const Input& input, const SortTask<Bits>& task) {
   const Lines& lines = task.lines;
@@ -43,6 +44,7 @@ void queueSort(Queue& queue, const Input& input, const SortTask<Bits>& task) {
                              *by_digits);
   }
   if constexpr (KeepsFew) {
+    if (const auto* picks = std::get_if<PickInWarps>(&plan)) return queuePickInWarps(queue, input, task, *picks);
     const FilterSplits& filter = *std::get_if<FilterSplits>(&plan);
     if (filter.splits == 1) return queueFilterSplits(queue, input, task, filter);
     SortTask<Bits> splits = task;

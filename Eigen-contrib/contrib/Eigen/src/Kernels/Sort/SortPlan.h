@@ -19,12 +19,22 @@ struct SortPolicy {
 
   // A split of a line leaves at most one element in this many for the next kernel.
   static constexpr Index kFewestPerCandidate = 16;
+
+  // Beyond so many rounds of picking the least, a sort takes fewer instructions.
+  static constexpr Index kMostPicked = 8;
+  static constexpr int kPickedLoadsInFlight = 8;
 };
 
 // Groups of `lanes` threads each sort a whole line in shared memory.
 struct SortInBlocks {
   SmallDivisor lanes;
   int lines_per_block;
+  Index tiles;
+};
+
+// Groups of lanes each hold a contiguous line in their registers.
+struct PickInWarps {
+  int log2_lanes;
   Index tiles;
 };
 
@@ -40,13 +50,18 @@ struct SortByDigits {
   Index chunk_length;
 };
 
-using SortPlan = std::variant<SortInBlocks, FilterSplits, SortByDigits>;
+using SortPlan = std::variant<SortInBlocks, PickInWarps, FilterSplits, SortByDigits>;
 
 // `per_thread` is the number of items that a thread holds of a tile. Lines are not empty.
 inline SortPlan planSort(const Lines& lines, Index kept, bool may_filter, int per_thread, const DeviceLimits& limits) {
   const Index tile = Index{per_thread} * kBlockThreads;
   const Index wanted = larger(Index{kResidentBlocks} * limits.multiprocessors / lines.count,
                               divideUp(lines.length, kLongestBlockRead / 2));
+  if (may_filter && kept <= SortPolicy::kMostPicked && lines.step() == 1 &&
+      lines.length <= Index{per_thread} * kFewestLanes) {
+    const int log2_lanes = ceilLog2(divideUp(lines.length, per_thread));
+    return PickInWarps{log2_lanes, divideUp(lines.count, kBlockThreads >> log2_lanes)};
+  }
   if (may_filter && kept <= SortPolicy::kMostSelected &&
       lines.length >= larger(kept * SortPolicy::kFewestPerSelected, SortPolicy::kShortestFiltered)) {
     const Index splits = clampTo<Index>(lines.length / larger(tile, kept * SortPolicy::kFewestPerCandidate), 1, wanted);

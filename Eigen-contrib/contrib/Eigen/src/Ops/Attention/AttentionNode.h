@@ -37,15 +37,36 @@ HeadMatrices<const T> locateHeads(Queue& /*queue*/, const AttentionOp<T>& /*op*/
 }
 
 template <typename T, typename Q, typename K, typename V, typename... Mask>
-void queueOperation(const AttentionOp<T>& op, T* output, Index /*size*/, Queue& queue, const Q& q, const K& k,
-                    const V& v, const Mask&... mask) {
+void queueAttentionOf(Queue& queue, const AttentionOp<T>& op, const HeadMatrices<T>& output, const Q& q, const K& k,
+                      const V& v, const Mask&... mask) {
   using MaskScalar = std::decay_t<decltype(*locateHeads(queue, op, 3, mask...).data)>;
-  queueAttention(queue, AttentionTask<T, MaskScalar>{op.shape,
-                                                     locateHeads(queue, op, 0, q),
-                                                     locateHeads(queue, op, 1, k),
-                                                     locateHeads(queue, op, 2, v),
-                                                     locateHeads(queue, op, 3, mask...),
-                                                     {output, op.stridesIn(op.result())}});
+  queueAttention(
+      queue, AttentionTask<T, MaskScalar>{op.shape, locateHeads(queue, op, 0, q), locateHeads(queue, op, 1, k),
+                                          locateHeads(queue, op, 2, v), locateHeads(queue, op, 3, mask...), output});
+}
+
+template <typename T, typename... Trees>
+void queueOperation(const AttentionOp<T>& op, T* output, Index /*size*/, Queue& queue, const Trees&... operands) {
+  queueAttentionOf(queue, op, {output, op.stridesIn(op.result())}, operands...);
+}
+
+// Models put the heads side by side for the product that follows. The kernel writes them so, which saves a copy.
+template <typename T, int Capacity, typename... Trees>
+ViewLoader<DenseLoader<T>, Capacity> lower(const ShuffleNode<AppliedNode<AttentionOp<T>, Trees...>, Capacity>& view,
+                                           Queue& queue) {
+  const AttentionOp<T>& op = view.operand.op;
+  StridedAxes<4> axes{op.result(), op.stridesIn(op.result())};
+  if (view.size == 0 || !passThrough(inverted(view.map), axes) || axes.strides[3] != 1) {
+    return viewed(materialize(view.operand, queue), view.map, view.size);
+  }
+  const T* shuffled = queue.computedOnce<T>(view, view.size, [&](T* output) {
+    unpack(view.operand.inputs, [&](const Trees&... operands) {
+      queueAttentionOf(queue, op, {output, axes.strides}, operands...);
+    });
+  });
+  IndexMap<Capacity> in_order;
+  in_order.append(view.size, 1);
+  return viewed(DenseLoader<T>{shuffled, view.size}, in_order, view.size);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -25,6 +25,15 @@ void queueOperation(const SortOp<Gives, T, Rank>& op, Result* results, Index /*s
                                              SortTask<Bits>{op.lines, keyOrderOf<T>(op.descending), output});
 }
 
+template <typename T, int Rank, typename Tree>
+void queueOperation(const SortOp<SortGives::FirstOfBoth, T, Rank>& op, HalvesOf<T, DenseIndex> results, Index /*size*/,
+                    Queue& queue, const Tree& x) {
+  using Bits = BitsOf<T>;
+  const SortOutput<Bits> output{op.lines.withLength(op.kept), reinterpret_cast<Bits*>(results.first),
+                                PositionArray::of(results.second)};
+  queueSort<true>(queue, bitsOf(lower(x, queue)), SortTask<Bits>{op.lines, keyOrderOf<T>(op.descending), output});
+}
+
 template <typename T, typename Result>
 struct PickQuantile {
   EIGEN_GPU_DEVICE void operator()(Index line) const {

@@ -33,6 +33,7 @@ struct SortOp {
       std::conditional_t<Gives == SortGives::Values, T,
                          std::conditional_t<Gives == SortGives::Positions, DenseIndex, contrib::Pair<T, DenseIndex>>>;
   static constexpr int kRank = Rank;
+  static constexpr bool kWritesHalves = Gives == SortGives::FirstOfBoth;
 
   Shape<Rank> measure(ShapeCheck& check, bool row_major, Shape<Rank> shape) {
     if (!check.requireAxis(axis, shape, name())) return {};

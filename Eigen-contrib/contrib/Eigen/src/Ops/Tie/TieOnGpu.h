@@ -1,7 +1,7 @@
 // An assignment with several outputs, on a GPU.
 #pragma once
 
-#include "../../Lowering/Assignment.h"
+#include "../../Lowering/AppliedNode.h"
 #include "../../Primitives/Pair.h"
 
 namespace Eigen::internal::gpu {
@@ -17,6 +17,28 @@ struct SplitPair {
   template <typename First, typename Second>
   EIGEN_GPU_DEVICE Tuple<First, Second> operator()(const contrib::Pair<First, Second>& pair) const {
     return {{{pair.first}, {pair.second}}};
+  }
+};
+
+template <typename Tree, typename = void>
+inline constexpr bool kSplitsOwnPairs = false;
+template <typename Scalars, typename Op, typename... Trees>
+inline constexpr bool
+    kSplitsOwnPairs<MapLoader<Scalars, SplitPair, AppliedNode<Op, Trees...>>, std::enable_if_t<Op::kWritesHalves>> =
+        true;
+
+// The rule for an operation that can write the halves of its pairs to two arrays itself.
+struct OwnKernelsForHalves : OwnKernels {
+  template <typename Tree>
+  static constexpr bool kMatches = kSplitsOwnPairs<Tree>;
+  template <typename Store>
+  static constexpr bool kWrites = kWritesArrays<Store>;
+
+  template <typename Tree, typename First, typename Second>
+  static void queue(const Tree& tree, const StoreList<DenseStore<First>, DenseStore<Second>>& store, Index /*size*/,
+                    const Overlap& /*overlap*/, Queue& queue) {
+    itemAt<0>(tree.inputs)
+        .queueInto(HalvesOf<First, Second>{itemAt<0>(store.stores).data, itemAt<1>(store.stores).data}, queue);
   }
 };
 
