@@ -25,7 +25,7 @@ if(NOT eigen_contrib_with_rocm)
   if(CUDAToolkit_FOUND)
     # For the files that a plain compiler builds. CMake links the runtime to any target that has CUDA sources.
     target_link_libraries(eigen_contrib_tensor INTERFACE CUDA::toolkit)
-    # Where cuBLAS and cuFFT are looked for, if the loader's own paths do not have them.
+    # Where cuBLAS, cuDNN and cuFFT are looked for, if the loader's own paths do not have them.
     target_compile_definitions(eigen_contrib_tensor INTERFACE "EIGEN_GPU_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
   endif()
   return()

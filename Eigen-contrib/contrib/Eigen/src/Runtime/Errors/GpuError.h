@@ -22,7 +22,7 @@ namespace Eigen {
 enum class GpuErrorKind {
   None,         ///< nothing failed
   RuntimeCall,  ///< a call of the runtime failed
-  LibraryCall,  ///< a call of the vendor's library for BLAS, FFT or collectives failed
+  LibraryCall,  ///< a call of the vendor's library for BLAS, convolution, FFT or collectives failed
   Launch,       ///< the runtime refused a kernel
   Earlier,      ///< other code left an error behind
   ContextLost,  ///< a fault has made the GPU unusable for this process
