@@ -31,7 +31,7 @@ endfunction()
 
 lint_together(all_reductions eigen_contrib_program
   reduce_cases reduce_ranks reduce_floats reduce_signed reduce_unsigned sharded owners ordering layers programs peer_float32_C
-  bench_functions bench_programs)
+  bench_interface bench_functions bench_programs)
 target_compile_definitions(all_reductions PRIVATE ELEMENT=float LAYOUT=Eigen::RowMajor)
 lint_together(all_other_tests eigen_contrib_program
   failures_debug device views scans spliced products composed fusion schedules statistics functors edge_values ranges places

@@ -1,8 +1,11 @@
 # The two libraries that Python loads, for `./run bench functions` and `./run bench programs`.
-add_library(bench_programs MODULE EXCLUDE_FROM_ALL library.cu models.cu numerics.cu)
-add_library(bench_functions MODULE EXCLUDE_FROM_ALL library.cu)
-target_link_libraries(bench_programs PRIVATE eigen_contrib_program)
-target_link_libraries(bench_functions PRIVATE eigen_contrib_program)
+add_library(bench_interface OBJECT EXCLUDE_FROM_ALL library.cu)
+set_target_properties(bench_interface PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(bench_interface PRIVATE eigen_contrib_program)
+add_library(bench_programs MODULE EXCLUDE_FROM_ALL models.cu numerics.cu)
+target_link_libraries(bench_programs PRIVATE eigen_contrib_program bench_interface)
+add_library(bench_functions MODULE EXCLUDE_FROM_ALL Functions.h)
+target_link_libraries(bench_functions PRIVATE eigen_contrib_program bench_interface)
 
 set(f16 Eigen::half)
 set(bf16 Eigen::bfloat16)
