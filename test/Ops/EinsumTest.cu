@@ -131,7 +131,7 @@ TEST_F(Einsum, ViewsThatHaveStridesAreNotCopied) {
   EXPECT_TRUE(matchesCpu(gpu, 0, across, x));
 }
 
-// At these sizes a GPU gives them to cuBLASLt. The sums are small enough to be exact in every type.
+// The sums are small enough to be exact in every type.
 template <typename T>
 void expectAddends(GpuTest& test, Index rows, Index depth, Index columns) {
   const auto x = randomWhole<T>(list(rows, depth), -1, 1, 1), w = randomWhole<T>(list(depth, columns), -1, 1, 2);
@@ -156,7 +156,7 @@ void expectAddends(GpuTest& test, Index rows, Index depth, Index columns) {
 TEST_F(Einsum, ABiasAndAResidualAreAddedInPlaceToo) {
   expectAddends<float>(*this, 3, 0, 4);
   expectAddends<float>(*this, 5, 6, 6);
-  if constexpr (!kEmulated) {
+  if constexpr (!kEmulated) {  // sizes for cuBLASLt
     expectAddends<float>(*this, 70, 65, 65), expectAddends<float>(*this, 1, 600, 515);
     expectAddends<Eigen::half>(*this, 64, 96, 96), expectAddends<Eigen::half>(*this, 67, 65, 75);
   }

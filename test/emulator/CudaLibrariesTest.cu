@@ -49,8 +49,7 @@ TEST_F(CudaLibraries, ABiasAndAResidualAreTheEpilogueOfAProduct) {
   EXPECT_TRUE(matchesCpu(gpu, 0, biased, x, turned, b));
   const OnGpu on_x(gpu, x), on_r(gpu, r);
   const OnGpu on_w(gpu, w);
-  const auto add = [&] { on_r.map().device(gpu) += contrib::matmul(on_x.map(), on_w.map()); };
-  add();
+  on_r.map().device(gpu) += contrib::matmul(on_x.map(), on_w.map());
   EXPECT_TRUE(same(on_r.download(), onCpu(r + contrib::matmul(x, w))));
   EXPECT_EQ(calls["cublasLtMatmul"], 3);
 }

@@ -70,4 +70,23 @@ const T* inMemory(Queue& queue, const Input& input, Index size, T* room = nullpt
   return room;
 }
 
+// For a vendor's library to write to: the output if that is aligned, and otherwise a temporary.
+template <typename T>
+class AlignedOutput {
+ public:
+  AlignedOutput(Queue& queue, T* output, Index size)
+      : output_(output), data_(isWideAligned(output) ? output : queue.temporary<T>(size)), size_(size) {}
+
+  T* data() const { return data_; }
+
+  void copyBack(Queue& queue) const {
+    if (data_ != output_) queueElementwise(queue, DenseLoader<T>{data_, size_}, DenseStore<T>{output_}, size_);
+  }
+
+ private:
+  T* output_;
+  T* data_;
+  Index size_;
+};
+
 }  // namespace Eigen::internal::gpu

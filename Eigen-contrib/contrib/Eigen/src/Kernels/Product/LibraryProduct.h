@@ -29,7 +29,7 @@ template <typename T>
 bool queueInLibrary(Queue& queue, const char* what, BlasType type, const Factor<T>& a, const Factor<T>& b,
                     const ProductBatch& batch, T* results, FunctionRef<LibraryResult(const BlasProduct&)> multiply) {
   const Index outputs = a.extent * b.extent * batch.count;
-  T* aligned = isWideAligned(results) ? results : queue.temporary<T>(outputs);
+  const AlignedOutput<T> aligned(queue, results, outputs);
   const Index elements = (a.extent + b.extent) * batch.depth * batch.count + outputs;
   const auto bytes =
       static_cast<std::size_t>(smaller(ProductPolicy::kMostBlasWorkspaceBytes, elements * Index{4 * sizeof(T)}));
@@ -40,12 +40,12 @@ bool queueInLibrary(Queue& queue, const char* what, BlasType type, const Factor<
                             batch.count,
                             asBlasMatrix(queue, a, batch, false),
                             asBlasMatrix(queue, b, batch, true),
-                            aligned,
+                            aligned.data(),
                             queue.workspace(bytes),
                             bytes};
   if (!queue.thenUnlessDeclined([&] { return multiply(product); })) return false;
   queue.log(what, a.extent, "rows", b.extent, "columns", batch.depth, "deep", batch.count, "in the batch");
-  if (aligned != results) queueElementwise(queue, DenseLoader<T>{aligned, outputs}, DenseStore<T>{results}, outputs);
+  aligned.copyBack(queue);
   return true;
 }
 

@@ -12,7 +12,7 @@ namespace Eigen::internal::gpu {
 template <typename Item>
 struct LeastItem {
   using Accumulator = Item;
-  EIGEN_GPU_DEVICE void merge(Item& least, const Item& other) const { least = other < least ? other : least; }
+  EIGEN_GPU_DEVICE void merge(Item& least, const Item& other) const { least = smaller(least, other); }
 };
 
 template <typename Input, typename Bits>

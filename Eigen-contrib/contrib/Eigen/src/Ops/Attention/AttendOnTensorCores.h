@@ -241,8 +241,11 @@ __global__ void __launch_bounds__(kMatrixThreads)
         forEachConstant<Tile::kRows / 2>([&](int i) { scores[i / 4][i % 4] *= shape.scale; });
       }
       queries.exponentiate(scores);
-      hides&& values.holdsNonFinite() ? queries.addWeightedSkippingZeros(scores, values)
-                                      : queries.addWeighted(scores, values);
+      if (hides && values.holdsNonFinite()) {
+        queries.addWeightedSkippingZeros(scores, values);
+      } else {
+        queries.addWeighted(scores, values);
+      }
     }
     queries.write(task.output.of(batch, head) + task.output.offsetOf(first_query, 0), task.output.strides,
                   shape.queries - first_query, shape.value_depth);

@@ -33,7 +33,7 @@ bool suitsLibrary(const Conv2dOp<T, true>& op) {
 template <typename T>
 bool tryLibraryConvolution(const Conv2dOp<T, true>& op, const T* input, const T* weights, T* output, Queue& queue) {
   const Index size = countElements(op.result);
-  T* aligned = isWideAligned(output) ? output : queue.temporary<T>(size);
+  const AlignedOutput<T> aligned(queue, output, size);
   const DnnConvolution work{kBlasTypeOf<T>,
                             asInts(op.input),
                             asInts(op.filters),
@@ -44,13 +44,13 @@ bool tryLibraryConvolution(const Conv2dOp<T, true>& op, const T* input, const T*
                             static_cast<int>(op.groups),
                             input,
                             weights,
-                            aligned};
+                            aligned.data()};
   const auto workspace = [&](std::size_t bytes) { return queue.workspace(bytes); };
   if (!queue.thenUnlessDeclined(
           [&] { return dnn().convolve(queue.context(), queue.device().stream(), work, workspace); }))
     return false;
   queue.log("convolution by the vendor's library", size, "outputs", op.depth(), "deep");
-  if (aligned != output) queueElementwise(queue, DenseLoader<T>{aligned, size}, DenseStore<T>{output}, size);
+  aligned.copyBack(queue);
   return true;
 }
 

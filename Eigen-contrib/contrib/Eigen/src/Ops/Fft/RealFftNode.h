@@ -76,14 +76,13 @@ struct FinishBins {
 // Returns false, having queued nothing, if the library does not take it.
 template <typename Input, typename Real>
 bool tryLibraryRfft(Queue& queue, const Input& input, const Lines& lines, std::complex<Real>* output, Index size) {
-  using Complex = std::complex<Real>;
   const FftType type = sizeof(Real) == sizeof(float) ? FftType::RealFloat : FftType::RealDouble;
   FftBatch work{type, lines.count, 1, {lines.length}, -1, nullptr, nullptr};
   if (lines.step() != 1 || lines.length == 1 || !libraryTakes(queue, work)) return false;
-  Complex* bins = isWideAligned(output) ? output : queue.temporary<Complex>(size);
-  work.from = inMemory(queue, input, lines.size()), work.to = bins;
+  const AlignedOutput<std::complex<Real>> bins(queue, output, size);
+  work.from = inMemory(queue, input, lines.size()), work.to = bins.data();
   queueLibraryFft(queue, work);
-  if (bins != output) queueElementwise(queue, DenseLoader<Complex>{bins, size}, DenseStore<Complex>{output}, size);
+  bins.copyBack(queue);
   return true;
 }
 
