@@ -72,6 +72,7 @@ TEST_F(Attention, AgreesWithItsDefinitionForAFewQueries) {
   expectAttends<float, Eigen::ColMajor>(gpu, 1e-5, list(2, 3, 18, 5, 4), {true});
   expectAttends<double>(gpu, 1e-13, list(1, 2, 40, 3, 9), {true});
   expectAttends<Eigen::half>(gpu, 1e-3, list(2, 1, 40, 24, 8), {false, -1}, 0);
+  expectAttends<Eigen::half>(gpu, 1e-3, list(2, 3, 20, 8, 8), {false, -1});
 }
 
 // The weights are rounded to the type, which moves a result by its epsilon times the largest value.

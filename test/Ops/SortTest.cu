@@ -116,8 +116,9 @@ void expectFirst(const Eigen::GpuDevice& gpu, const Host<T, 3>& x, Index k, Inde
 
 TEST_F(Sort, TopKIsTheStartOfASortAroundEachBoundaryOfThePlan) {
   Random random(3);
-  const std::pair<Index, Index> cases[] = {{5, 0},      {5, 5},      {511, 9},   {513, 1},   {512, 64},   {512, 65},
-                                           {2049, 256}, {4200, 257}, {8191, 10}, {8193, 10}, {40000, 200}};
+  const std::pair<Index, Index> cases[] = {{5, 0},     {5, 5},     {511, 3},    {511, 9},    {512, 1},
+                                           {513, 1},   {512, 64},  {512, 65},   {2049, 256}, {4200, 257},
+                                           {8191, 10}, {8193, 10}, {40000, 200}};
   for (const auto& [length, k] : cases) {
     expectFirst(gpu, awkwardValues<float, Eigen::RowMajor>(list(length < 5000 ? 2 : 1, 1, length), random), k, 2,
                 k % 2 == 0);
