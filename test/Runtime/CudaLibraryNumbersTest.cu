@@ -42,20 +42,48 @@ TEST_F(CudaLibraryNumbers, CublasLtTakesAProductWithABias) {
   if (!ours::blasLt().found()) GTEST_SKIP() << "the libraries are switched off";
   const OnGpu x(gpu, filled(list(64, 64), 1.f)), y(gpu, filled(list(64, 64), 5.f));
   const ours::BlasMatrix matrix{x.data(), 64, false, 0};
-  const ours::BlasProduct product{ours::BlasType::Float, 64, 64, 64, 1, matrix, matrix, y.data(), nullptr, 0};
+  const ours::BlasProduct product{ours::BlasType::Float, 64, 64, 64, 1, matrix, matrix, y.data(), 64, nullptr, 0};
   EXPECT_EQ(ours::blasLt().multiply(contextOf(gpu), handle, product, {x.data(), y.data()}), ours::LibraryResult::Done);
   EXPECT_THAT(y.values(), testing::Each(70.f));
 }
 
 #if defined(CUDNN_MAJOR) && CUDNN_MAJOR == 9
-using ours::Dnn;
-static_assert(equal(Dnn::Float, CUDNN_DATA_FLOAT) && equal(Dnn::Double, CUDNN_DATA_DOUBLE) &&
-              equal(Dnn::Half, CUDNN_DATA_HALF) && equal(Dnn::Bfloat16, CUDNN_DATA_BFLOAT16));
-static_assert(equal(Dnn::MayUseTf32, CUDNN_DEFAULT_MATH) && equal(Dnn::TensorCores, CUDNN_TENSOR_OP_MATH) &&
-              equal(Dnn::NoTensorCores, CUDNN_FMA_MATH));
-static_assert(equal(Dnn::kChannelsLast, CUDNN_TENSOR_NHWC) && equal(Dnn::kCrossCorrelation, CUDNN_CROSS_CORRELATION) &&
-              equal(Dnn::kOutOfMemory, CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED) &&
-              equal(Dnn::kImplicitGemm, CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM));
+namespace dnn = ours::dnn_names;
+static_assert(equal(dnn::Type::Float, CUDNN_DATA_FLOAT) && equal(dnn::Type::Double, CUDNN_DATA_DOUBLE) &&
+              equal(dnn::Type::Half, CUDNN_DATA_HALF) && equal(dnn::Type::Bfloat16, CUDNN_DATA_BFLOAT16));
+static_assert(equal(dnn::Kind::Convolution, CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR) &&
+              equal(dnn::Kind::Plan, CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR) &&
+              equal(dnn::Kind::Forward, CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR) &&
+              equal(dnn::Kind::Graph, CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR) &&
+              equal(dnn::Kind::Tensor, CUDNN_BACKEND_TENSOR_DESCRIPTOR));
+static_assert(equal(dnn::Key::Stride, CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES) &&
+              equal(dnn::Key::Axes, CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS) &&
+              equal(dnn::Key::Candidates, CUDNN_ATTR_ENGINEHEUR_RESULTS) &&
+              equal(dnn::Key::CandidateEngine, CUDNN_ATTR_ENGINECFG_ENGINE) &&
+              equal(dnn::Key::PlanWorkspace, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE) &&
+              equal(dnn::Key::Output, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y) &&
+              equal(dnn::Key::GraphOperations, CUDNN_ATTR_OPERATIONGRAPH_OPS) &&
+              equal(dnn::Key::TensorStrides, CUDNN_ATTR_TENSOR_STRIDES) &&
+              equal(dnn::Key::TensorId, CUDNN_ATTR_TENSOR_UNIQUE_ID) &&
+              equal(dnn::Key::ArgumentPointers, CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS) &&
+              equal(dnn::Key::ArgumentWorkspace, CUDNN_ATTR_VARIANT_PACK_WORKSPACE) &&
+              equal(dnn::Key::NumericalNotes, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE) &&
+              equal(dnn::Key::BehaviourNotes, CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE));
+static_assert(equal(dnn::Value::HeuristicMode, CUDNN_TYPE_HEUR_MODE) &&
+              equal(dnn::Value::NumericalNote, CUDNN_TYPE_NUMERICAL_NOTE) &&
+              equal(dnn::Value::Descriptor, CUDNN_TYPE_BACKEND_DESCRIPTOR) &&
+              equal(dnn::Value::BehaviourNote, CUDNN_TYPE_BEHAVIOR_NOTE));
+static_assert(equal(dnn::kTensorCores, CUDNN_NUMERICAL_NOTE_TENSOR_CORE) &&
+              equal(dnn::kRoundsInputs, CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS) &&
+              equal(dnn::kRoundsPartialSums, CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION) &&
+              equal(dnn::kFft, CUDNN_NUMERICAL_NOTE_FFT) &&
+              equal(dnn::kNondeterministic, CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC) &&
+              equal(dnn::kWinograd, CUDNN_NUMERICAL_NOTE_WINOGRAD) &&
+              equal(dnn::kCompilesAtRunTime, CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION));
+static_assert(equal(dnn::kFallbackHeuristic, CUDNN_HEUR_MODE_FALLBACK) &&
+              equal(dnn::kUsualHeuristic, CUDNN_HEUR_MODE_A) &&
+              equal(dnn::kCrossCorrelation, CUDNN_CROSS_CORRELATION) &&
+              equal(dnn::kOutOfMemory, CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED));
 #endif
 
 TEST_F(CudaLibraryNumbers, CudnnTakesAConvolutionOfHalves) {

@@ -66,12 +66,25 @@ TEST_F(CudaLibraries, ConvolutionsGetTheirShapesAndOptions) {
   const auto x = randomWhole<float>(list(2, 14, 23, 20), -2, 2, 1),
              w = randomWhole<float>(list(16, 2, 3, 10), -2, 2, 2);
   const auto convolve = [](const auto& t, const auto& u) { return contrib::conv2d(t, u, {{1, 2}, {1, 3}, {3, 1}, 2}); };
-  for (const char* function : {"cudnnGetConvolutionForwardWorkspaceSize", "cudnnConvolutionForward"})
-    expectEachOutcome(function, 3002, 5003, "CUDNN_STATUS_EXECUTION_FAILED",
-                      [&] { return matchesCpu(gpu, 0, convolve, x, w); });
+  statuses["cudnnBackendFinalize"] = 4000;
+  EXPECT_FALSE(matchesCpu(gpu, 0, convolve, x, w));
+  EXPECT_THAT(takeReport().what(), HasSubstr("cudnnBackendFinalize failed: CUDNN_STATUS_INTERNAL_ERROR"));
+  EXPECT_EQ(stand_ins::live_descriptors, 0);
+
+  expectEachOutcome("cudnnBackendExecute", 3002, 5003, "CUDNN_STATUS_EXECUTION_FAILED",
+                    [&] { return matchesCpu(gpu, 0, convolve, x, w); });
   calls.clear();
+  const int of_the_plan = stand_ins::live_descriptors;
   EXPECT_TRUE(matchesCpu(gpu, 1, convolve, x, w));
-  EXPECT_EQ(calls["cudnnConvolutionForward"], 1);
+  EXPECT_EQ(std::pair(calls["cudnnBackendExecute"], calls["cudnnBackendFinalize"]), std::pair(1, 0))
+      << "the plan is kept";
+
+  statuses["cudnnBackendFinalize"] = 3000;
+  for (int round = 0; round < 2; ++round)
+    EXPECT_TRUE(matchesCpu(gpu, 0, convolve, randomWhole<float>(list(3, 14, 23, 20), -2, 2, 3), w));
+  EXPECT_EQ(std::pair(calls["cudnnBackendExecute"], calls["cudnnBackendFinalize"]), std::pair(1, 2))
+      << "each heuristic is asked once";
+  EXPECT_EQ(stand_ins::live_descriptors, of_the_plan);
 }
 
 TEST_F(CudaLibraries, RealTransformsAlongTheFastestAxisAreOneCall) {

@@ -56,22 +56,32 @@ struct MatrixLayout {
   Long rows, columns, leading;
 };
 
-// A tensor or a filter with its channels last, or else a convolution.
+// A descriptor of cuDNN, as the bytes of its attributes.
 struct DnnDescriptor {
-  Long size() const { return count * height * width * channels; }
-  Long at(Long n, Long y, Long x, Long c) const { return ((n * height + y) * width + x) * channels + c; }
+  template <typename T = Long>
+  T get(int key, int i = 0) const {
+    T value;
+    std::memcpy(&value, &attributes.at(key).at(i * sizeof(T)), sizeof(T));  // NOLINT(bugprone-sizeof-expression)
+    return value;
+  }
+  const DnnDescriptor& part(int key) const { return *static_cast<const DnnDescriptor*>(get<void*>(key)); }
 
-  Long count, channels, height, width;
-  std::array<Long, 2> padding, stride, dilation;
-  Long groups;
+  // Of a tensor, in the order batch, channels, height, width.
+  Long extent(int axis) const { return get(902, axis); }
+  Long size() const { return extent(0) * get(903, 0); }
+  Long at(Long n, Long c, Long y, Long x) const {
+    return n * get(903, 0) + c * get(903, 1) + y * get(903, 2) + x * get(903, 3);
+  }
+
+  int kind;
+  std::map<int, std::vector<char>> attributes{};
+  const DnnDescriptor* graph = nullptr;  // of a candidate
+  int engine = 0;
 };
 
-int createDescriptor(DnnDescriptor** descriptor) {
-  static std::array<DnnDescriptor, 16> room;
-  static std::size_t used = 0;
-  *descriptor = &room.at(used++);
-  return 0;
-}
+// Each engine but the last has a reason to be passed over: it is not deterministic, is an FFT, would use TF32, or must
+// be compiled first. Each is the key of an attribute, and a note.
+constexpr std::pair<int, int> kEngines[] = {{1303, 4}, {1303, 3}, {1303, 0}, {1305, 0}, {1303, 9}};
 
 Long fft_length = 0, fft_batch = 0;
 
@@ -128,49 +138,63 @@ int cublasLtMatmul(void*, const Attributes* product, const float* alpha, const v
 }
 
 int cudnnCreate(void** handle) { return *handle = &calls, 0; }
-int cudnnCreateTensorDescriptor(DnnDescriptor** descriptor) { return createDescriptor(descriptor); }
-int cudnnCreateFilterDescriptor(DnnDescriptor** descriptor) { return createDescriptor(descriptor); }
-int cudnnCreateConvolutionDescriptor(DnnDescriptor** descriptor) { return createDescriptor(descriptor); }
 STAND_IN(cudnnSetStream)
-STAND_IN(cudnnSetConvolutionMathType)
+int cudnnBackendCreateDescriptor(int kind, DnnDescriptor** descriptor) {
+  return ++live_descriptors, *descriptor = new DnnDescriptor{kind}, 0;
+}
+int cudnnBackendDestroyDescriptor(DnnDescriptor* descriptor) { return --live_descriptors, delete descriptor, 0; }
+int cudnnBackendFinalize(const DnnDescriptor* descriptor) { return descriptor->kind == 5 ? enter(__func__) : 0; }
 
-int cudnnSetTensor4dDescriptor(DnnDescriptor* tensor, int format, int type, int n, int c, int h, int w) {
-  EXPECT_EQ(std::pair(format, type), std::pair(1, 0));
-  return *tensor = {n, c, h, w, {}, {}, {}, 0}, 0;
-}
-int cudnnSetFilter4dDescriptor(DnnDescriptor* filter, int type, int format, int k, int c, int h, int w) {
-  return cudnnSetTensor4dDescriptor(filter, format, type, k, c, h, w);
-}
-int cudnnSetConvolution2dDescriptor(DnnDescriptor* convolution, int pad_h, int pad_w, int u, int v, int dilation_h,
-                                    int dilation_w) {
-  return *convolution = {0, 0, 0, 0, {pad_h, pad_w}, {u, v}, {dilation_h, dilation_w}, 1}, 0;
-}
-int cudnnSetConvolutionGroupCount(DnnDescriptor* convolution, int groups) { return convolution->groups = groups, 0; }
-int cudnnGetConvolutionForwardWorkspaceSize(void*, void*, void*, void*, void*, int, std::size_t* bytes) {
-  return *bytes = 1000, enter(__func__);
+int cudnnBackendSetAttribute(DnnDescriptor* descriptor, int key, int type, Long count, const char* values) {
+  const bool is_narrow = type == 1 || type == 4 || type == 7 || type == 8;
+  descriptor->attributes[key].assign(values, values + count * (is_narrow ? 4 : 8));
+  return 0;
 }
 
-int cudnnConvolutionForward(void*, const float* alpha, const DnnDescriptor* of_x, const void* x,
-                            const DnnDescriptor* of_w, const void* w, const DnnDescriptor* c, int, void* workspace,
-                            std::size_t bytes, const float* beta, const DnnDescriptor* of_y, void* y) {
+int cudnnBackendGetAttribute(const DnnDescriptor* descriptor, int key, int, Long, Long* count, void* values) {
+  auto** const results = static_cast<DnnDescriptor**>(values);
+  *count = 1;
+  if (key == 202) {
+    for (int i = 0; i < (*count = std::size(kEngines)); ++i)
+      results[i]->graph = &descriptor->part(201), results[i]->engine = i;
+  } else if (key == 300) {
+    results[0]->engine = descriptor->engine;
+  } else if (key == 402) {
+    *static_cast<Long*>(values) = 1000;
+  } else {
+    *count = kEngines[descriptor->engine].first == key ? 1 : 0;
+    *static_cast<int*>(values) = kEngines[descriptor->engine].second;
+  }
+  return 0;
+}
+
+int cudnnBackendExecute(void*, const DnnDescriptor* plan, const DnnDescriptor* arguments) {
   if (const int status = enter(__func__)) return status;
-  EXPECT_EQ(fetch<char>(workspace, static_cast<Long>(bytes)).size(), 1000U);
-  EXPECT_EQ(std::pair(*alpha, *beta), std::pair(1.f, 0.f));
-  const auto input = fetch(x, of_x->size()), filters = fetch(w, of_w->size());
-  std::vector<float> results(of_y->size());
-  for (Long i = 0; i < of_y->size(); ++i) {
-    const Long k = i % of_y->channels, pixel = i / of_y->channels, line = pixel / of_y->width;
-    const Long first_channel = k / (of_y->channels / c->groups) * of_w->channels;
-    for (Long tap = 0; tap < of_w->height * of_w->width; ++tap) {
-      const Long r = tap / of_w->width, s = tap % of_w->width;
-      const Long row = line % of_y->height * c->stride[0] + r * c->dilation[0] - c->padding[0];
-      const Long column = pixel % of_y->width * c->stride[1] + s * c->dilation[1] - c->padding[1];
-      if (row < 0 || row >= of_x->height || column < 0 || column >= of_x->width) continue;
-      const float* pixels = &input[of_x->at(line / of_y->height, row, column, first_channel)];
-      results[i] = std::inner_product(pixels, pixels + of_w->channels, &filters[of_w->at(k, r, s, 0)], results[i]);
+  EXPECT_EQ(plan->part(401).engine, 4);
+  const DnnDescriptor &forward = plan->part(401).graph->part(801), &options = forward.part(702);
+  const DnnDescriptor &w = forward.part(703), &x = forward.part(704), &y = forward.part(705);
+  const auto memoryOf = [&](const DnnDescriptor& tensor) {
+    int i = 0;
+    while (arguments->get(1000, i) != tensor.get(906)) ++i;
+    return arguments->get<void*>(1001, i);
+  };
+  EXPECT_EQ(fetch<char>(arguments->get<void*>(1003), 1000).size(), 1000U);
+  EXPECT_EQ(std::pair(forward.get<float>(700), forward.get<float>(701)), std::pair(1.f, 0.f));
+  const auto input = fetch(memoryOf(x), x.size()), filters = fetch(memoryOf(w), w.size());
+  std::vector<float> results(y.size());
+  for (Long i = 0; i < y.size(); ++i) {
+    const Long k = i % y.extent(1), pixel = i / y.extent(1), line = pixel / y.extent(3);
+    const Long first_channel = k / (y.extent(1) / (x.extent(1) / w.extent(1))) * w.extent(1);
+    for (Long tap = 0; tap < w.extent(2) * w.extent(3); ++tap) {
+      const Long r = tap / w.extent(3), s = tap % w.extent(3);
+      const Long row = line % y.extent(2) * options.get(103, 0) + r * options.get(102, 0) - options.get(105, 0);
+      const Long column = pixel % y.extent(3) * options.get(103, 1) + s * options.get(102, 1) - options.get(105, 1);
+      if (row < 0 || row >= x.extent(2) || column < 0 || column >= x.extent(3)) continue;
+      const float* pixels = &input[x.at(line / y.extent(2), first_channel, row, column)];
+      results[i] = std::inner_product(pixels, pixels + w.extent(1), &filters[w.at(k, 0, r, s)], results[i]);
     }
   }
-  return put(y, results);
+  return put(memoryOf(y), results);
 }
 
 STAND_IN(cufftCreate)

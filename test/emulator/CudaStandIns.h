@@ -9,4 +9,6 @@ namespace stand_ins {
 inline std::map<std::string, int> calls;
 inline std::map<std::string, int> statuses;  // that they return in place of working
 
+inline int live_descriptors = 0;  // of cuDNN
+
 }  // namespace stand_ins
