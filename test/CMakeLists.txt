@@ -98,7 +98,7 @@ else()
 endif()
 add_test_program(views debug Ops/ViewTest.cu Ops/Reduce/ReducedViewTest.cu)
 add_test_program(scans release Ops/ScanTest.cu Kernels/TransposeTest.cu)
-add_test_program(spliced debug Ops/SplicedTest.cu)
+add_test_program(spliced debug Ops/SplicedTest.cu Kernels/AffineTest.cu)
 add_test_program(products release Ops/ContractionTest.cu Ops/ConvolutionTest.cu Ops/FftTest.cu
   Runtime/HipLibrariesTest.cu)
 add_test_program(composed debug Lowering/ComposeTest.cu Ops/GeneratedTest.cu Lowering/ExtensionTest.cu)
@@ -106,7 +106,7 @@ add_test_program(composed debug Lowering/ComposeTest.cu Ops/GeneratedTest.cu Low
 target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
 add_test_program(fusion debug Ops/Reduce/FusionTest.cu)
 add_test_program(schedules debug Lowering/ScheduleTest.cu Ops/TieTest.cu)
-add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/ReferenceTest.cu)
+add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/Reduce/CachedTest.cu Ops/ReferenceTest.cu)
 add_test_program(ordering debug Ops/SortTest.cu Ops/ScatterTest.cu Ops/CountTest.cu Ops/CompressTest.cu)
 add_test_program(layers release Ops/AlongTest.cu Ops/ActivationTest.cu Ops/SpellingTest.cu Ops/EinsumTest.cu
   Ops/Conv2dTest.cu Ops/AttentionTest.cu Ops/RealFftTest.cu Runtime/CudaLibraryNumbersTest.cu)

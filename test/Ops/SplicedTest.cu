@@ -27,8 +27,9 @@ TEST_F(Spliced, Pad) {
   forRandomTensors<3>(3000, [&](Random& random, const auto& x, int offset) {
     Paddings<3> pairs;
     for (int i = 0; i < 3; ++i) pairs[i] = {below(random, 2) * below(random, 10), below(random, 2) * below(random, 5)};
-    EXPECT_TRUE(matchesCpu(
-        gpu, offset, [&](const auto& t) { return t.pad(pairs, -7); }, x));
+    const auto pad = [&](const auto& t) { return t.pad(pairs, -7); };
+    EXPECT_TRUE(matchesCpu(gpu, offset, pad, x));
+    EXPECT_TRUE(matchesCpu(SmallGpu(gpu).gpu, offset, pad, x));
   });
 }
 

@@ -40,9 +40,11 @@ struct ViewArguments {
 };
 
 template <typename T, int Layout>
-void compareViews(const Eigen::GpuDevice& gpu) {
+void compareViews(const Eigen::GpuDevice& whole) {
   Random random(Layout);
-  for (int round = 0; round < 25; ++round) {
+  const SmallGpu small(whole);
+  for (int round = 0; round < 40; ++round) {
+    const Eigen::GpuDevice& gpu = round % 2 == 0 ? whole : small.gpu;
     const auto shape = randomShape<3>(random, 3000);
     SCOPED_TRACE("round " + std::to_string(round) + ", " + describe(shape));
     const ViewArguments v(random, shape);

@@ -37,7 +37,7 @@ void compareFused(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 2>& sha
   const auto map = x.map();
   const auto narrow = generate<T, Layout>(result, [&](Index i) { return expected.data()[i]; });
   EXPECT_TRUE(same(evaluate(gpu, build(map), result, offset / 2), narrow, tolerance));
-  if (shape[0] * shape[1] <= 25000) {  // in shared memory, where the first had them in registers
+  if (shape[0] * shape[1] <= 25000) {  // in shared memory, where the first read them from the cache
     EXPECT_TRUE(same(evaluate(SmallGpu(gpu).gpu, build(map), result, offset / 2), narrow, tolerance));
   }
 }
@@ -94,7 +94,7 @@ TEST_F(Fusion, AlongAMiddleAxis) {
 }
 
 // The lengths lie around each number of lanes, with the rows starting anywhere in a packet.
-TEST_F(Fusion, RowsInRegistersAtAnyAlignmentAndInPlace) {
+TEST_F(Fusion, CachedRowsAtAnyAlignmentAndInPlace) {
   const Eigen::GpuDevice few_blocks(&stream, 2);
   int round = 0;
   for (const Index length : {25, 26, 32, 61, 62, 64, 197, 509, 510, 512, 516, 1023, 2050, 4093, 4094, 4096}) {
@@ -334,14 +334,15 @@ TEST_F(Fusion, AnOutputThatOverlapsOtherRows) {
 }
 
 TEST_F(Fusion, AssertionsStillFire) {
-  const std::pair<Index, const char*> kernels[] = {
-      {101, "fusedRowsInRegisters"}, {5000, "fusedRows"}, {500000, "mapRows"}};
+  const std::pair<Index, const char*> kernels[] = {{101, "fusedCachedRows"}, {5000, "fusedRows"}, {500000, "mapRows"}};
   for (const auto& [length, kernel] : kernels) {
     auto host = filled(list(3, length), 1.f);
     host(2, 57) = std::numeric_limits<float>::infinity();
-    OnGpu x(gpu, host);
-    x.device(gpu) = Eigen::contrib::checkFinite(x.map()) - Eigen::contrib::spread(x.minimum(list(1)));
-    gpu.synchronize();
+    const SmallGpu without_cache(gpu);
+    const Eigen::GpuDevice& device = length == 5000 ? without_cache.gpu : gpu;
+    OnGpu x(device, host);
+    x.device(device) = Eigen::contrib::checkFinite(x.map()) - Eigen::contrib::spread(x.minimum(list(1)));
+    device.synchronize();
     const GpuError report = takeReport();
     EXPECT_EQ(report.kernel(), kernel);
     EXPECT_EQ(valuesOf(report), "value = inf, coordinates = (2, 57)");

@@ -99,8 +99,8 @@ struct StoreListOf<std::index_sequence<Nth...>, Stores...> {
   using Scalar = Tuple<typename Stores::Scalar...>;
   static constexpr std::size_t kWidest = (std::max)({Stores::kWidest...});
 
-  template <int N>
-  EIGEN_GPU_DEVICE void store(Index at, const Pack<Scalar, N>& values) const {
+  template <typename Place, int N>
+  EIGEN_GPU_DEVICE void store(const Place& at, const Pack<Scalar, N>& values) const {
     (itemAt<Nth>(stores).store(at, itemsAt<Nth, typename Stores::Scalar>(values)), ...);
   }
 

@@ -45,6 +45,9 @@ inline bool isSmallFor(const DeviceLimits& limits, Index elements) {
   return elements <= kSmallElementsPerThread * limits.residentThreads();
 }
 
+// Such a tensor is likely to be found there, so its time is latency and instructions, not the memory's rate.
+inline bool liesInCache(const DeviceLimits& limits, Index bytes) { return bytes <= limits.cache_bytes / 2; }
+
 // A tile that is a window on wider lines takes a cache line of each if it can, and more where they start inside
 // sectors.
 constexpr int kSectorBytes = 32;

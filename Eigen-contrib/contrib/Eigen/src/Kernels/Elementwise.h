@@ -3,8 +3,7 @@
 
 #include "../Expr/Analyses.h"
 #include "../Expr/Stores.h"
-#include "ElementwisePlan.h"
-#include "Queue.h"
+#include "AffineElementwise.h"
 
 namespace Eigen::internal::gpu {
 
@@ -15,19 +14,20 @@ __global__ void __launch_bounds__(kBlockThreads)
   using Scalar = typename Output::Scalar;
   admitLaterWork();
   const Index thread = threadIdx.x;
-  awaitEarlierWork();
   for (Index turn = blockIdx.x; turn < plan.turns; turn += gridDim.x) {
     if (turn == plan.body_turns) {
       const Index at = thread < plan.body_begin ? thread : plan.body_end + (thread - plan.body_begin);
+      awaitEarlierWork();
       if (at < plan.size) output.store(at, Pack<Scalar, 1>{{loadOne(input, at)}});
       return;
     }
 
-    const Index first = plan.body_begin + (plan.tileOf(turn) * U * kBlockThreads + thread) * N;
+    const Index first = plan.body_begin + (plan.tileOf(turn) * plan.packets_per_thread * kBlockThreads + thread) * N;
     if (first >= plan.body_end) continue;
     constexpr int kStep = kBlockThreads * N;
-    const auto packets =
-        packetsWithin<U>(first, kStep, static_cast<int>(smaller(plan.body_end - first, Index{U} * kStep)));
+    const auto packets = packetsWithin<U>(
+        first, kStep, static_cast<int>(smaller(plan.body_end - first, Index{plan.packets_per_thread} * kStep)));
+    awaitEarlierWork();
     const auto fetched = input.template fetch<N>(packets);
     EIGEN_GPU_UNROLL
     for (int u = 0; u < U; ++u) {
@@ -45,9 +45,15 @@ void queueElementwise(Queue& queue, const Input& input, const Output& output, In
   constexpr int kN = packetLengthFor(larger(Input::kWidest, Output::kWidest));
   constexpr int kU = packetsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
   if (size == 0) return;
+  const Index repeat_distance = repeatDistance(input);
+  if constexpr ((kMappedBytes < Input >> 0 || !kWritesArrays<Output>)&&kIsAffineStore<Output> &&
+                kHasAffineForm<Input>) {
+    const bool repeats_are_near = repeat_distance / kN * kWideBytes < ElementwisePolicy::kCachedRepeatBytes;
+    if (queue.ok() && size <= kLargestNarrowIndex && repeats_are_near && tryAffine(queue, input, output, size)) return;
+  }
   queue.then([&] {
     const auto misaligned = static_cast<Index>(output.phaseAt(0) % kN);
-    const ElementwisePlan plan = planElementwise(size, misaligned, kN, kU, repeatDistance(input));
+    const ElementwisePlan plan = planElementwise(size, misaligned, kN, kU, repeat_distance, queue.limits());
     queue.log("elementwise", size, "elements", kN, "to a packet", plan.turns, "blocks");
     return LAUNCH_GPU_KERNEL(assignElementwise, queue.blocksFor(plan.turns), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, output, plan);

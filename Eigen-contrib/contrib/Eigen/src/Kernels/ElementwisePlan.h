@@ -17,6 +17,14 @@ struct ElementwisePolicy {
   // A repeated stretch that is not whole packets is first laid end to end until it is, where the result has this many
   // elements for each thread that the GPU holds.
   static constexpr int kElementsPerThreadToAlignRepeats = 16;
+
+  // A thread takes one packet, and not a batch, until the grid fills the GPU so many times.
+  static constexpr int kWavesBeforeBatches = 4;
+
+  // A tensor beyond the cache is read by strides if its rows have so many pieces, and either all its arrays are aligned
+  // or so many are not: each of those costs the general kernel more than it does in a copy.
+  static constexpr int kFewestPiecesOfLargeRows = 2;
+  static constexpr int kFewestAccessesOfStencil = 2;
 };
 
 struct ElementwisePlan {
@@ -32,6 +40,7 @@ struct ElementwisePlan {
   Index body_begin = 0;  // the elements in between are whole packets, aligned in the output
   Index body_end = 0;
   Index body_turns = 0;
+  int packets_per_thread = 1;
   Index turns = 0;  // one more, if there are elements outside the body
 
   // Repeats that are too far apart for the cache are gone through together.
@@ -41,13 +50,15 @@ struct ElementwisePlan {
 
 // `misaligned` is how many elements the output starts past an aligned address. The input reads the same memory again
 // every `repeat_distance` elements, or never if that is zero.
-inline ElementwisePlan planElementwise(Index size, Index misaligned, int packet_length, int packets_per_thread,
-                                       Index repeat_distance) {
+inline ElementwisePlan planElementwise(Index size, Index misaligned, int packet_length, int most_per_thread,
+                                       Index repeat_distance, const DeviceLimits& limits) {
   ElementwisePlan plan;
   plan.size = size;
   plan.body_begin = smaller(size, (packet_length - misaligned) % packet_length);
   const Index packets = (size - plan.body_begin) / packet_length;
-  const Index packets_per_tile = Index{kBlockThreads} * packets_per_thread;
+  if (packets > ElementwisePolicy::kWavesBeforeBatches * limits.residentThreads())
+    plan.packets_per_thread = most_per_thread;
+  const Index packets_per_tile = Index{kBlockThreads} * plan.packets_per_thread;
   plan.body_end = plan.body_begin + packets * packet_length;
   plan.body_turns = divideUp(packets, packets_per_tile);
   if (repeat_distance / packet_length * kWideBytes >= ElementwisePolicy::kCachedRepeatBytes) {

@@ -57,20 +57,19 @@ struct ReduceOutput {
   Index outputs;
 };
 
-// Partial results that a thread of the second kernel loads at once.
-constexpr int kPartialsInFlight = 12;
+// Partial results that a thread of the second kernel loads at once. Those of several words take long to merge.
+constexpr int partialsInFlight(std::size_t bytes) { return bytes <= sizeof(double) ? 12 : bytes <= kWideBytes ? 2 : 1; }
 
 // Each lane reads a few partials, all at once. One lane takes as many as a cluster can have, in its order.
-inline int log2LanesToMerge(Index splits) {
-  static_assert(kPartialsInFlight >= kMostClusterBlocks);
-  return smaller(ceilLog2(divideUp(splits, kPartialsInFlight)), kLog2BlockThreads);
+inline int log2LanesToMerge(Index splits, int in_flight) {
+  return splits <= kMostClusterBlocks ? 0 : smaller(ceilLog2(divideUp(splits, in_flight)), kLog2BlockThreads);
 }
 
 // 2^log2_lanes threads merge the partials of each output, in a fixed order.
 template <typename Reducer, typename Store>
 __global__ void __launch_bounds__(kBlockThreads, 1)
     mergePartials(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output, int log2_lanes) {
-  constexpr int kU = sizeof(typename Reducer::Accumulator) <= kWideBytes ? kPartialsInFlight : 1;
+  constexpr int kU = partialsInFlight(sizeof(typename Reducer::Accumulator));
   admitLaterWork();
   const Index outputs = output.outputs;
   const int lanes = 1 << log2_lanes;
@@ -97,7 +96,7 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
 
 template <typename Reducer, typename Store>
 void queueMerge(Queue& queue, const ReduceOutput<Reducer, Store>& output) {
-  const int log2_lanes = log2LanesToMerge(output.splits);
+  const int log2_lanes = log2LanesToMerge(output.splits, partialsInFlight(sizeof(typename Reducer::Accumulator)));
   const unsigned blocks = queue.blocksFor(divideUp(output.outputs << log2_lanes, kBlockThreads));
   queue.log("merge the splits", output.outputs, "outputs", output.splits, "splits");
   queue.then([&] {

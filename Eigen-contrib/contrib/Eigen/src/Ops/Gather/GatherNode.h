@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../../Lowering/ComputedEvaluator.h"
-#include "GatherLoader.h"
+#include "AffineGather.h"
 #include "GatherOp.h"
 
 namespace Eigen::internal::gpu {

@@ -71,6 +71,18 @@ EIGEN_GPU_DEVICE typename Reducer::Accumulator groupReduceForAll(const typename 
                       [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
 }
 
+// Adds each of the values over the lanes whose numbers differ only in the bits from `low` up to below `high`, both
+// powers of two. Every lane of the warp calls this, and gets the same sums as its partners.
+template <typename T, int Count>
+EIGEN_GPU_DEVICE void sumAcrossLanes(Pack<T, Count>& values, int low, int high) {
+  const int lane = static_cast<int>(threadIdx.x) % warpLanes();
+  EIGEN_GPU_NO_UNROLL
+  for (int bit = low; bit < high; bit *= 2) {
+    const auto others = shuffleWords(values, [&](std::uint32_t word) { return shuffleWordFrom(word, lane ^ bit); });
+    forEachConstant<Count>([&](int i) { values[i] += others[i]; });
+  }
+}
+
 // Merges `rows` rows of `width` partials into the first. Every thread of the block calls it.
 template <int BlockThreads, typename Reducer>
 EIGEN_GPU_DEVICE void mergeRows(typename Reducer::Accumulator* partials, int rows, int width, const Reducer& reducer) {

@@ -9,12 +9,14 @@ namespace Eigen::internal::gpu {
 // Maps of nearby sizes are one type, so that tensors of different ranks share their kernels.
 constexpr int mapCapacity(int axes) { return static_cast<int>(divideUp(larger(axes, 1), 4)) * 4; }
 
+struct MapAxis {
+  FastDivisor extent;
+  Index stride = 0;
+};
+
 template <int Capacity>
 struct IndexMap {
-  struct Axis {
-    FastDivisor extent;
-    Index stride = 0;
-  };
+  using Axis = MapAxis;
 
   Index origin = 0;
   int count = 0;

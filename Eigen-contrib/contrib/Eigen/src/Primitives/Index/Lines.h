@@ -13,6 +13,7 @@ struct Lines {
 
   // The flat index of element i of a line.
   EIGEN_GPU_HOST_DEVICE Index at(Index line, Index i) const {
+    if (step() == 1) return line * length + i;
     const FastDivisor::Result place = inner.divide(line);
     return (place.quotient * length + i) * step() + place.remainder;
   }
@@ -23,7 +24,7 @@ struct Lines {
 
   // The inverse of at().
   EIGEN_GPU_HOST_DEVICE Place placeOf(Index index, const FastDivisor& by_length) const {
-    const FastDivisor::Result slice = inner.divide(index);
+    const FastDivisor::Result slice = step() == 1 ? FastDivisor::Result{index, 0} : inner.divide(index);
     const FastDivisor::Result outer = by_length.divide(slice.quotient);
     return {outer.quotient * step() + slice.remainder, outer.remainder};
   }

@@ -1,6 +1,8 @@
 // Queues a reduction: one kernel over the input, and where the plan splits it, a second over the partial results.
 #pragma once
 
+#include "ReduceAffine.h"
+#include "ReduceCachedColumns.h"
 #include "ReduceColumns.h"
 #include "ReducePatches.h"
 #include "ReduceRows.h"
@@ -23,27 +25,17 @@ constexpr ReduceTraits reduceTraits() {
           smaller(kPacket, 1 << floorLog2(kSharedBytesPerThread / kAccumulator)),
           smaller(kPacket, packetLengthFor(kStaged)),
           packetsInFlight(kLoadsReading<Input>, Input::kStreams),
-          packetsInFlight(ReducePolicy::kSmallLoadsInFlight, Input::kStreams),
+          packetsInFlight(
+              kMappedBytes<Input> > 0 ? ReducePolicy::kSmallMappedLoadsInFlight : ReducePolicy::kSmallLoadsInFlight,
+              Input::kStreams),
           static_cast<int>(Input::kWidest),
           static_cast<int>(kStaged),
           static_cast<int>(kAccumulator),
           Reducer::kMerges,
           (kMappedBytes<Input> > 0),
           Reducer::kRounds,
-          static_cast<int>(kHeldBytes<Reducer>)};
-}
-
-// `launch(output, cluster_blocks)` queues the first kernel.
-template <typename Reducer, typename Store, typename Launch>
-void queueSplits(Queue& queue, ReduceOutput<Reducer, Store> output, Index splits, bool clustered,
-                 const Launch& launch) {
-  const bool merges_later = splits > 1 && !clustered;
-  output.splits = splits;
-  if (merges_later) output.partials = queue.temporary<typename Reducer::Accumulator>(output.outputs * splits);
-  queue.then([&] { return launch(output, DependentLaunch{clustered ? static_cast<unsigned>(splits) : 1}); });
-  if constexpr (Reducer::kMerges) {
-    if (merges_later) queueMerge(queue, output);
-  }
+          static_cast<int>(kHeldBytes<Reducer>),
+          packetsInFlight(ReducePolicy::kCachedLoadsInFlight, Input::kStreams)};
 }
 
 template <typename Input, typename Reducer, typename Store>
@@ -58,6 +50,20 @@ void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Re
                           "threads to an output", plan.tiles, "blocks");
                 return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
                                          BatchShape<1, kU>{start}, plan, input, output);
+              });
+}
+
+template <typename Input, typename Reducer, typename Store>
+void queueCachedColumns(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& unsplit,
+                        const CachedColumnPlan& plan) {
+  constexpr ReduceTraits kTraits = reduceTraits<Input, Reducer>();
+  queueSplits(queue, unsplit, plan.splits.divisor(), false,
+              [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch /*start*/) {
+                queue.log("reduce columns in the cache", output.outputs, "outputs", 1 << plan.log2_lanes,
+                          "threads to an output", output.splits, "splits", plan.tiles, "blocks");
+                return LAUNCH_GPU_KERNEL(
+                    reduceCachedColumns, queue.blocksFor(plan.tiles), 1 << (plan.log2_across + plan.log2_lanes), 0,
+                    queue.device(), BatchShape<kTraits.column_packet, kTraits.cached_packets>(), input, output, plan);
               });
 }
 
@@ -111,6 +117,7 @@ constexpr ReduceKernels reduceKernels() {
   constexpr bool kSegments = kAny && Axes == ReducedKind::AnyAxes;
   ReduceKernels kernels{
       kAny, kSegments, kSegments && kMergesSegments<Reducer>, kAny && Axes != ReducedKind::Everything, {}};
+  kernels.cached_columns = kernels.tiles && Reducer::kMerges && kMappedBytes<Input> == 0;
   if constexpr (kSegments && kMergesSegments<Reducer>) {
     kernels.of_merged = reduceTraits<MergedSegments<Input, Reducer, Capacity>, Reducer>();
   }
@@ -126,9 +133,17 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, co
   static constexpr ReduceKernels kHas = reduceKernels<Axes, Input, Reducer, Capacity>();
   const ReduceOutput<Reducer, Store> output{
       reducer, {shape.segments * shape.rows, FastDivisor(shape.columns)}, store, nullptr, 1, shape.outputs()};
+  if constexpr (Axes == ReducedKind::Everything && kMappedBytes < Input >> 0 && kHasAffineForm<Input> &&
+                kCommutes<Reducer>) {
+    const Index size = shape.size();
+    if (queue.ok() && size > 0 && size <= kLargestNarrowIndex && tryAffineReduction(queue, input, output, size)) return;
+  }
   const ReducePlan plan = planReduction(geometry, kTraits, kHas, queue.limits());
   if constexpr (kHas.small_tensors) {
     if (const auto* tiny = std::get_if<SmallReducePlan>(&plan)) queueSmallReduction(queue, input, output, *tiny);
+  }
+  if constexpr (kHas.cached_columns) {
+    if (const auto* cached = std::get_if<CachedColumnPlan>(&plan)) queueCachedColumns(queue, input, output, *cached);
   }
   if constexpr (kHas.patches) {
     if (std::holds_alternative<ThreadPerPatch>(plan)) queuePatchReduction(queue, input, output, geometry);

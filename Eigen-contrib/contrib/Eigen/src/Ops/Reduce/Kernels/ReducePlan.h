@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "../Rows/RowPlan.h"
+#include "CachedColumnPlan.h"
 #include "SmallReducePlan.h"
 #include "StreamingPlan.h"
 
@@ -15,7 +16,8 @@ struct ThreadPerPatch {};
 // Tiles of what is left once the segments are merged.
 struct MergedSegmentTiles : RowPlan {};
 
-using ReducePlan = std::variant<SmallReducePlan, ThreadPerPatch, MergedSegmentTiles, RowPlan, StreamingPlan>;
+using ReducePlan =
+    std::variant<SmallReducePlan, CachedColumnPlan, ThreadPerPatch, MergedSegmentTiles, RowPlan, StreamingPlan>;
 
 // The kernels that are compiled for a reduction, beside the streaming ones.
 struct ReduceKernels {
@@ -24,6 +26,7 @@ struct ReduceKernels {
   bool merged_segments;
   bool tiles;
   ReduceTraits of_merged;
+  bool cached_columns = false;
 };
 
 namespace reduce_plan {
@@ -44,8 +47,11 @@ inline int fewestPacketsPerRow(Index length, const ReduceTraits& traits) {
 
 inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, const DeviceLimits& limits) {
   if (shape.segments != 1) return false;
-  if (shape.columns == 1)
-    return shape.groups > 1 && shape.rows < Index{fewestPacketsPerRow(shape.rows, traits)} * traits.row_packet;
+  if (shape.columns == 1) {
+    const bool cached = traits.merges && liesInCache(limits, shape.size() * traits.element_bytes);
+    const Index fewest = cached ? ReducePolicy::kFewestPacketsPerCachedRow : fewestPacketsPerRow(shape.rows, traits);
+    return shape.groups > 1 && shape.rows < fewest * traits.row_packet;
+  }
   const bool heavy = traits.accumulator_bytes > 8 && traits.staged_bytes < 4;
   return shape.rows <= (heavy ? ReducePolicy::kMostRowsOfThinHeavyColumns : ReducePolicy::kMostRowsOfThinColumns) ||
          (shape.segmentSize() * traits.staged_bytes <= RowPolicy::kLargestTileBytes &&
@@ -90,6 +96,9 @@ EIGEN_GPU_SHARED ReducePlan planReduction(ReduceGeometry<Capacity>& geometry, co
   if (has.small_tensors) {
     if (const auto plan = planSmallReduction(shape, traits, limits)) return *plan;
   }
+  if (has.cached_columns) {
+    if (const auto plan = planCachedColumns(shape, traits, limits)) return *plan;
+  }
   if (has.patches && suitsPatches(shape, traits)) return ThreadPerPatch();
   if (has.merged_segments && geometry.segment_start.count == 1 && suitsMergedSegments(shape, traits)) {
     const auto plan = planTiles(shape, has.of_merged, limits);
@@ -101,7 +110,11 @@ EIGEN_GPU_SHARED ReducePlan planReduction(ReduceGeometry<Capacity>& geometry, co
                               plan->tile_bytes < ReducePolicy::kFewestBytesOfLoneRow;
     if (plan && !mostly_empty) return *plan;
   }
-  return planStreaming(geometry, traits, limits);
+  DeviceLimits used = limits;
+  if (shape.columns == 1 && liesInCache(limits, shape.size() * traits.element_bytes))
+    used.threads_per_multiprocessor =
+        larger(limits.threads_per_multiprocessor / ReducePolicy::kDevicePartsForCachedRows, kBlockThreads);
+  return planStreaming(geometry, traits, used);
 }
 
 }  // namespace Eigen::internal::gpu

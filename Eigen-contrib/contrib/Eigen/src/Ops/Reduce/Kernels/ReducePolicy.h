@@ -112,11 +112,35 @@ struct ReducePolicy {
 
   // A thread of a small reduction takes one batch of elements where it can, and at most a few.
   static constexpr int kSmallLoadsInFlight = 8;
+  static constexpr int kSmallMappedLoadsInFlight = 2;  // a view's code is long, and here it runs only once
   static constexpr int kMostSmallBatches = 2;
   static constexpr int kLargestBlock = 1024;
 
   // More lanes than this down the columns of a small tensor would use too little of each sector of memory.
   static constexpr int kLog2MostLanesDownSmallColumns = 2;
+
+  // Columns that lie in the cache. A tile is a cache line wide, and down to a sector until so many multiprocessors have
+  // one. Where that is not enough, it is split if it has more than so many packets.
+  static constexpr int kLog2MostPacketsAcrossCached = 3;
+  static constexpr int kCachedBlocksPercent = 66;
+  static constexpr int kMostPacketsOfUnsplitTile = 6144;
+  static constexpr int kCachedLoadsInFlight = 8;
+  static constexpr int kLog2FewestCachedThreads = 7;
+  static constexpr int kMostCachedThreads = 512;
+  static constexpr int kBeyondColumns = 1;
+
+  // Rows that lie in the cache fill one part in so many of the GPU, since more blocks only take longer to start. They
+  // go through shared memory only if they have fewer packets than the second.
+  static constexpr int kDevicePartsForCachedRows = 2;
+  static constexpr int kFewestPacketsPerCachedRow = 4;
+
+  // All the elements of views are read by strides in the cache, and beyond it if there are so many arrays. A thread
+  // takes a piece in each turn: a few in one block, and otherwise as many as give a multiprocessor so many blocks, up
+  // to the last.
+  static constexpr int kFewestStreamsOfLargeAffine = 2;
+  static constexpr int kMostAffineTurnsUnsplit = 2;
+  static constexpr int kAffineBlocks = 4;
+  static constexpr int kMostAffineTurns = 16;
 
   // The most bytes of partial results that the reductions of one tie() keep together.
   static constexpr std::size_t kLargestJointAccumulator = 64;

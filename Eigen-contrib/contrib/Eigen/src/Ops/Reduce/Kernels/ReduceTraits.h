@@ -21,7 +21,8 @@ struct ReduceTraits {
   bool maps_indices = false;
   bool rounds = false;
   int held_bytes = accumulator_bytes;  // as kHeldBytes
-  Index columns_per_output = 1;        // more where segments are read as columns
+  int cached_packets = packets_in_flight;
+  Index columns_per_output = 1;  // more where segments are read as columns
 };
 
 // What an accumulator costs in registers. A mean of float needs so few others that its scaled sums fit beside them.

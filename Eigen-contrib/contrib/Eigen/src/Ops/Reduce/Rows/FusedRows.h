@@ -5,7 +5,7 @@
 #include "../../../Expr/Prefetch.h"
 #include "../../../Kernels/Queue.h"
 #include "../../../Kernels/Tile/Staging.h"
-#include "RegisterRows.h"
+#include "CachedRows.h"
 
 namespace Eigen::internal::gpu {
 
@@ -94,18 +94,16 @@ EIGEN_GPU_SHARED inline std::optional<RowPlan> planFusedRows(const Queue& queue,
 // Returns false, having queued nothing, where the rows do not fit. `in_place` says that an input may be the output.
 template <bool PerRow, typename Loader, typename T>
 bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape& shape, bool in_place) {
+  if constexpr (!PerRow && kHasAffineRows<Loader, true> && Loader::kWidest <= sizeof(double)) {
+    if (tryCachedRows(queue, loader, results, shape)) return true;
+  }
   using Parts = RowParts<Loader, !PerRow>;
   HoldingState<Parts> state;
   using Input = decltype(holding<!PerRow>(loader, state));
-  [[maybe_unused]] const Input first_input = holding<!PerRow>(loader, state);  // counts the arrays
+  holding<!PerRow>(loader, state);  // counts the arrays
   using Sources = decltype(state.sources);
   constexpr int kN = packetLengthFor(larger(Input::kWidest, PerRow ? 1 : sizeof(T)));
   using Source = typename Sources::Source;
-  if constexpr (!PerRow && std::is_same_v<Source, DenseLoader<typename Source::Scalar>> &&
-                Input::kWidest <= sizeof(double)) {
-    if (state.sources.count == 1 && tryRegisterRows<kN>(queue, first_input, state.sources[0], results, shape))
-      return true;
-  }
   auto* const fusedRows = gpu::fusedRows<kN, PerRow, Input, Sources, T>;
 
   const bool apart = !PerRow && (!kOverwritesInput<Sources, T> || state.sources.count == 0);

@@ -67,16 +67,13 @@ struct RowPolicy {
   // Narrower tiles of unaligned lines are slower than a pass over memory for each step.
   static constexpr int kFewestSectorsOfUnalignedTile = 4;
 
-  // The rest are reasoned, not measured. Rows stay in registers if they take at most one part in so many of the cache,
-  // and are long enough for a warp to read whole sectors.
-  static constexpr int kCachePartsForRegisterRows = 2;
-  static constexpr int kFewestPacketsOfRegisterRow = 8;
-  static constexpr int kPacketsInRegisters = 4;
+  // A lane of a row that lies in the cache has so many pieces, or in the largest block up to the second.
+  static constexpr int kPiecesPerLane = 4;
+  static constexpr int kMostPiecesPerLane = 8;
+  static constexpr int kMostCachedThreads = 512;
+  static constexpr int kBeyond = 1;
 
-  // Other inputs, such as a scale for each column, need registers for as many packets again.
-  static constexpr int residentRegisterBlocks(int other_inputs) { return other_inputs == 0 ? kResidentBlocks : 2; }
-
-  // They get more threads than they need while all take at most one part in so many of the GPU.
+  // Rows get more lanes than that while all take at most one part in so many of the GPU.
   static constexpr int kDevicePartsForWiderRows = 4;
 };
 

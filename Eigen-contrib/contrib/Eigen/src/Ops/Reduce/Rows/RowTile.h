@@ -59,12 +59,6 @@ struct HeldPackets : Packets {
   int shift;
 };
 
-// Packets that bring the elements of the one held source with them.
-template <typename T, int N, int U>
-struct PacketsInRegisters : StridedPackets<U> {
-  decltype(DenseLoader<T>().template fetch<N>(StridedPackets<U>())) fetched;
-};
-
 // Reads the copy of a source that starts at the place `origin`.
 template <typename Source>
 struct HeldLoader {
@@ -79,14 +73,6 @@ struct HeldLoader {
     forEachConstant<Packets::kCount>([&](int u) {
       values[u] = loadAlignedPacket(*reinterpret_cast<const Pack<Scalar, N>*>(packets.within(array, u)));
     });
-    return values;
-  }
-
-  template <int N, int U>
-  EIGEN_GPU_DEVICE auto fetch(const PacketsInRegisters<Scalar, N, U>& packets) const {
-    Pack<Pack<Scalar, N>, U> values;
-    forEachConstant<U * N>(
-        [&](int i) { values[i / N][i % N] = DenseLoader<Scalar>().get(packets.fetched, i / N, i % N); });
     return values;
   }
 

@@ -1,0 +1,204 @@
+// affine(loader, index, shape) rewrites a loader that is read at `index` into one that reads pieces. The views are gone
+// from it: each leaf has its own strides. A node that can be rewritten so overloads it, and specialises IsAffine.
+#pragma once
+
+#include "../SplicedLoader.h"
+#include "../ViewLoader.h"
+#include "Piece.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename Node>
+struct IsAffine : IsMap<Node> {};
+
+template <typename Node>
+struct IsNotAffine : std::negation<IsAffine<Node>> {};
+
+template <typename Loader>
+constexpr bool kHasAffineForm = kCountIn<IsNotAffine, AnyNode, Loader> == 0;
+
+template <int N, typename Loader, typename Fetched>
+EIGEN_GPU_DEVICE Pack<typename Loader::Scalar, N> elementsOf(const Loader& loader, const Fetched& piece) {
+  Pack<typename Loader::Scalar, N> values;
+  forEachConstant<N>([&](int k) { values[k] = loader.get(piece, 0, k); });
+  return values;
+}
+
+// The elements of a piece that one wide access moves.
+template <typename T, int N>
+constexpr int kWidePart = smaller(N, packetLengthFor(sizeof(T)));
+
+template <typename T>
+struct AffineLoader {
+  using Scalar = T;
+  static constexpr std::size_t kWidest = sizeof(T);
+  static constexpr int kStreams = 1;
+
+  auto fields() const { return referencesTo(data, distance); }
+
+  template <int N>
+  using Fetched = Pack<HeldPacket<T, kWidePart<T, N>>, N / kWidePart<T, N>>;
+
+  template <int N, typename AnyPiece>
+  EIGEN_GPU_DEVICE Fetched<N> fetch(const AnyPiece& piece) const {
+    return fetchFrom<N>(data + distance.ofFirst(piece), piece);
+  }
+
+  template <int N, typename AnyPiece>
+  EIGEN_GPU_DEVICE Fetched<N> fetchFrom(const T* first, const AnyPiece& piece) const {
+    constexpr int kPart = kWidePart<T, N>;
+    using Part = HeldPacket<T, kPart>;
+    Fetched<N> parts{};
+    if constexpr (kMovesAsWords<T, kPart>) {
+      if (wide && piece.spacing == 1) {
+        forEachConstant<N / kPart>([&](int i) {
+          if (piece.holds(0)) parts[i] = copyBits<Part>(loadAligned<Words<sizeof(Part)>>(first + i * kPart));
+        });
+        return parts;
+      }
+    }
+    const Index step = distance.step(piece);
+    Pack<Pack<T, kPart>, N / kPart> values{};
+    if (N > kMostRepeatedLoads && std::is_same_v<AnyPiece, Piece> && step == 0) {
+      const T value = *first;
+      forEachConstant<N>([&](int k) { values[k / kPart][k % kPart] = value; });
+    } else {
+      forEachConstant<N>([&](int k) {
+        if (piece.holds(k)) values[k / kPart][k % kPart] = first[k * step];
+      });
+    }
+    forEachConstant<N / kPart>([&](int i) { parts[i] = Part::of(values[i]); });
+    return parts;
+  }
+
+  template <typename Part, int Parts>
+  EIGEN_GPU_DEVICE T get(const Pack<Part, Parts>& parts, int /*u*/, int k) const {
+    constexpr int kPart = sizeof(Part) / sizeof(T);
+    return parts[k / kPart][k % kPart];
+  }
+
+  // Loading a broadcast element again costs less than waiting for it, to copy it, before the next array's loads.
+  static constexpr int kMostRepeatedLoads = 4;
+
+  const T* data;
+  AffineDistance distance;
+  bool wide;
+};
+
+template <typename T>
+struct IsAffine<DenseLoader<T>> : std::true_type {};
+
+template <typename T>
+AffineLoader<T> affine(const DenseLoader<T>& dense, const AffineIndex& index, CommonShape& shape) {
+  const T* first = shape.fits() ? dense.data + index.origin : nullptr;
+  return {first, {index, shape}, shape.countAccess(first, sizeof(T), index)};
+}
+
+struct AffineIndexLoader {
+  using Scalar = Index;
+  static constexpr std::size_t kWidest = 1;
+  static constexpr int kStreams = 0;
+
+  auto fields() const { return referencesTo(origin, distance); }
+
+  template <int N>
+  EIGEN_GPU_DEVICE Pack<int, 2> fetch(const Piece& piece) const {
+    return {{distance.ofFirst(piece), distance.step(piece)}};
+  }
+  EIGEN_GPU_DEVICE Index get(const Pack<int, 2>& line, int /*u*/, int k) const {
+    return origin + (line[0] + k * line[1]);
+  }
+
+  Index origin;
+  AffineDistance distance;
+};
+
+template <>
+struct IsAffine<IndexLoader> : std::true_type {};
+
+inline AffineIndexLoader affine(const IndexLoader& /*own*/, const AffineIndex& index, CommonShape& shape) {
+  return {index.origin, {index, shape}};
+}
+
+template <typename T>
+struct IsAffine<FillLoader<T>> : std::true_type {};
+
+template <typename T>
+FillLoader<T> affine(const FillLoader<T>& fill, const AffineIndex& /*index*/, CommonShape& /*shape*/) {
+  return fill;
+}
+
+template <typename Result, typename Functor, typename... Operands>
+auto affine(const MapLoader<Result, Functor, Operands...>& map, const AffineIndex& index, CommonShape& shape) {
+  return mapOperands(map, [&](const auto& operand) { return affine(operand, index, shape); });
+}
+
+template <typename Operand, int Capacity>
+struct IsAffine<ViewLoader<Operand, Capacity>> : std::true_type {};
+
+template <typename Operand, int Capacity>
+auto affine(const ViewLoader<Operand, Capacity>& view, const AffineIndex& index, CommonShape& shape) {
+  return affine(view.operand, shape.through(view.map, index), shape);
+}
+
+// Its operand within a box of the coordinates, and a constant around that.
+template <typename T, typename Operand>
+struct BoxLoader {
+  using Scalar = T;
+  static constexpr std::size_t kWidest = Operand::kWidest;
+  static constexpr int kStreams = Operand::kStreams;
+  static constexpr Reads kReads = Reads::Anywhere;
+
+  auto operands() const { return referencesTo(operand); }
+  auto fields() const { return referencesTo(fill, corner, extents); }
+
+  template <typename Inner>
+  struct Fetched {
+    Inner inside;
+    PartialPiece piece;
+  };
+
+  // The box of a pad within another lies inside the other's.
+  template <int N>
+  EIGEN_GPU_DEVICE auto fetch(const Piece& piece) const {
+    PartialPiece part{piece, 0};
+    forEachConstant<N>([&](int k) {
+      part.mask |=
+          piece.coordinates[0] + static_cast<std::uint32_t>(k * piece.spacing) - corner[0] < extents[0] ? 1U << k : 0;
+    });
+    forEachConstant<kAffineAxes - 1>([&](int i) {
+      if (piece.coordinates[i + 1] - corner[i + 1] >= extents[i + 1]) part.mask = 0;
+    });
+    return Fetched<decltype(operand.template fetch<N>(part))>{operand.template fetch<N>(part), part};
+  }
+
+  template <typename Inner>
+  EIGEN_GPU_DEVICE T get(const Fetched<Inner>& fetched, int u, int k) const {
+    return fetched.piece.holds(k) ? static_cast<T>(operand.get(fetched.inside, u, k)) : fill;
+  }
+
+  Operand operand;
+  T fill;
+  Pack<std::uint32_t, kAffineAxes> corner, extents;
+};
+
+template <typename T, typename Operand, int Capacity>
+struct IsAffine<SplicedLoader<T, Operand, FillLoader<T>, MarginMap<Capacity>>> : std::true_type {};
+
+template <typename T, typename Operand, int Capacity>
+auto affine(const SplicedLoader<T, Operand, FillLoader<T>, MarginMap<Capacity>>& padded, AffineIndex index,
+            CommonShape& shape) {
+  for (int i = 0; i < padded.map.count; ++i) {
+    const auto& rule = padded.map.rules[i];
+    index = shape.within(rule.period, rule.before, rule.kept, rule.stride, index);
+  }
+  BoxLoader<T, decltype(affine(padded.first, index, shape))> box{
+      affine(padded.first, index, shape), padded.second.value, {}, {}};
+  for (int axis = 0; axis < kAffineAxes; ++axis) {
+    box.corner[axis] = static_cast<std::uint32_t>(index.corner[axis]);
+    box.extents[axis] = static_cast<std::uint32_t>(index.extents[axis]);
+  }
+  return box;
+}
+
+}  // namespace Eigen::internal::gpu

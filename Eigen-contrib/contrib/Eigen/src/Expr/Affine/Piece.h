@@ -1,0 +1,73 @@
+// What a thread reads of a CommonShape at one time: N elements of a row, a fixed distance apart.
+#pragma once
+
+#include "CommonShape.h"
+
+namespace Eigen::internal::gpu {
+
+// Affine loaders take this in place of packets, and count it as packet 0.
+struct Piece {
+  EIGEN_GPU_DEVICE bool holds(int /*k*/) const { return true; }
+
+  Pack<std::uint32_t, kAffineAxes> coordinates;  // of the first element
+  int spacing;
+};
+
+// Beneath a pad, only some of the elements exist.
+struct PartialPiece : Piece {
+  EIGEN_GPU_DEVICE bool holds(int k) const { return (mask >> k & 1) != 0; }
+
+  unsigned mask;
+};
+
+// The distance of an AffineIndex from its origin. It is unsigned on the way, because only the sum is sure to fit.
+struct AffineDistance {
+  AffineDistance(const AffineIndex& index, CommonShape& shape) {
+    shape.requireNarrow(index);
+    for (int axis = 0; axis < kAffineAxes; ++axis) {
+      strides[axis] = static_cast<std::uint32_t>(index.strides[axis]);
+      shift -= strides[axis] * static_cast<std::uint32_t>(index.corner[axis]);
+    }
+  }
+
+  EIGEN_GPU_DEVICE int ofFirst(const Piece& piece) const {
+    std::uint32_t sum = shift;
+    forEachConstant<kAffineAxes>([&](int axis) { sum += piece.coordinates[axis] * strides[axis]; });
+    return static_cast<int>(sum);
+  }
+  EIGEN_GPU_DEVICE int step(const Piece& piece) const { return static_cast<int>(strides[0]) * piece.spacing; }
+
+  Pack<std::uint32_t, kAffineAxes> strides{};
+  std::uint32_t shift = 0;
+};
+
+// How the rows of a CommonShape are cut into whole pieces. What is left of a row is read as single elements.
+struct RowPieces {
+  // Where most arrays have aligned packets, a piece is one. Otherwise adjacent threads take adjacent elements.
+  RowPieces(const CommonShape& shape, int packet)
+      : length(static_cast<int>(shape.extent(0))),
+        count(length / packet),
+        spacing(shape.suitsPackets() ? 1 : larger(count, 1)),
+        pitch(shape.suitsPackets() ? packet : 1),
+        slower{{FastDivisor(shape.extent(1)), FastDivisor(shape.extent(2))}} {}
+
+  // The first piece of a row.
+  EIGEN_GPU_DEVICE Piece startOf(int row) const {
+    const Quotient<int> first = slower[0].divideAs(row), second = slower[1].divideAs(first.quotient);
+    const auto coordinate = [](int number) { return static_cast<std::uint32_t>(number); };
+    return {{{0, coordinate(first.remainder), coordinate(second.remainder), coordinate(second.quotient)}}, spacing};
+  }
+
+  static EIGEN_GPU_DEVICE Piece movedTo(Piece piece, int column) {
+    piece.coordinates[0] = static_cast<std::uint32_t>(column);
+    return piece;
+  }
+
+  int length;
+  int count;    // in a row
+  int spacing;  // of a piece's elements
+  int pitch;    // from one piece to the next
+  Pack<FastDivisor, kAffineAxes - 2> slower;
+};
+
+}  // namespace Eigen::internal::gpu

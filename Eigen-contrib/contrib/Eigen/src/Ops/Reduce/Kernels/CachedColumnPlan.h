@@ -1,0 +1,56 @@
+// How the columns of a tensor that lies in the cache are shared among threads. Tiles are narrow and blocks are tall, so
+// that few shapes need a second kernel.
+#pragma once
+
+#include <optional>
+
+#include "Splits.h"
+
+namespace Eigen::internal::gpu {
+
+// A block is 2^log2_across threads side by side, with a packet of columns each, and so many lanes down the rows.
+struct CachedColumnPlan {
+  int rows, columns;
+  int log2_across, log2_lanes;
+  int split_rows;
+  int tiles;
+  FastDivisor tiles_across, splits;
+};
+
+inline std::optional<CachedColumnPlan> planCachedColumns(const ReduceShape& shape, const ReduceTraits& traits,
+                                                         const DeviceLimits& limits) {
+  if (shape.segments != 1 || 2 * shape.columns <= larger(traits.column_packet, 2) ||
+      shape.rows <= ReducePolicy::kMostRowsOfThinColumns ||
+      !liesInCache(limits, shape.size() * traits.element_bytes / ReducePolicy::kBeyondColumns)) {
+    return std::nullopt;
+  }
+  const Index packets = divideUp(shape.columns, traits.column_packet);
+  const auto tilesAcross = [&](int log2_across) { return divideUp(packets, Index{1} << log2_across); };
+  const auto fillsDevice = [&](int log2_across) {
+    return 100 * shape.groups * tilesAcross(log2_across) >=
+           ReducePolicy::kCachedBlocksPercent * Index{limits.multiprocessors};
+  };
+  const int widest = smaller(ceilLog2(packets), ReducePolicy::kLog2MostPacketsAcrossCached);
+  int log2_across = widest;
+  while (log2_across > 1 && !fillsDevice(log2_across)) --log2_across;
+
+  Index splits = 1;
+  if (!fillsDevice(log2_across) && shape.rows << log2_across > ReducePolicy::kMostPacketsOfUnsplitTile) {
+    log2_across = widest;
+    splits = larger<Index>(limits.multiprocessors / (shape.groups * tilesAcross(widest)), 1);
+  }
+  const Index split_rows = divideUp(shape.rows, splits);
+  splits = divideUp(shape.rows, split_rows);
+  const int log2_threads = clampTo(ceilLog2(divideUp(split_rows, traits.cached_packets)) + log2_across,
+                                   ReducePolicy::kLog2FewestCachedThreads, floorLog2(ReducePolicy::kMostCachedThreads));
+  return CachedColumnPlan{static_cast<int>(shape.rows),
+                          static_cast<int>(shape.columns),
+                          log2_across,
+                          log2_threads - log2_across,
+                          static_cast<int>(split_rows),
+                          static_cast<int>(shape.groups * splits * tilesAcross(log2_across)),
+                          FastDivisor(tilesAcross(log2_across)),
+                          FastDivisor(splits)};
+}
+
+}  // namespace Eigen::internal::gpu
