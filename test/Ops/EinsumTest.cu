@@ -100,6 +100,46 @@ void expectBatch(const Eigen::GpuDevice& gpu, Index batch_of_a, Index batch_of_b
       0, gpu, static_cast<int>(m % 2), expected, [](const auto&... each) { return contrib::matmul(each...); }, a, b));
 }
 
+template <typename T>
+void expectVectorProducts(const Eigen::GpuDevice& gpu, Index depth, Index width) {
+  SCOPED_TRACE(describe(list(depth, width)));
+  const auto x = randomWhole<T>(list(1, depth), -1, 1, 1), w = randomWhole<T>(list(depth, width), -2, 2, 2);
+  const auto residual = randomWhole<T>(list(1, width), -9, 9, 3);
+  const auto bias = randomWhole<T>(list(width), -9, 9, 4);
+  const auto expected = generate<T>(list(1, width), [&](Index i) {
+    auto sum = static_cast<double>(bias(i)) + static_cast<double>(residual(i));
+    for (Index k = 0; k < depth; ++k) sum += static_cast<double>(x(k)) * static_cast<double>(w(k, i));
+    return sum;
+  });
+  for (const int offset : {0, 1}) {
+    for (const std::string subscripts : {"bk,ko->bo", "bk,ok->bo"}) {
+      const auto linear = [&](const auto& t, const auto& u, const auto& b, const auto& r) {
+        return r + (contrib::einsum<2>(subscripts, t, u) + contrib::along(b, 1));
+      };
+      const auto weights = onCpu(w.shuffle(subscripts[3] == 'k' ? list(0, 1) : list(1, 0)));
+      EXPECT_TRUE(givesWithin(0, gpu, offset, expected, linear, x, weights, bias, residual)) << subscripts;
+    }
+  }
+}
+
+TEST_F(Einsum, AVectorTimesAMatrixOfEitherLayoutTakesItsAddends) {
+  expectVectorProducts<float>(gpu, 4, 4);
+  expectVectorProducts<float>(gpu, 3500, 12);
+  expectVectorProducts<float>(Eigen::GpuDevice(&stream, 2), 100, 260);
+  expectVectorProducts<float>(gpu, 33, 10);
+  expectVectorProducts<Eigen::half>(gpu, 200, 72);
+}
+
+// On a GPU the library writes such rows with gaps between them.
+TEST_F(Einsum, ADeepProductOfHalvesMayHaveAnOddWidth) {
+  const auto x = randomWhole<Eigen::half>(list(9, 256), -1, 1, 1),
+             w = randomWhole<Eigen::half>(list(131, 256), -2, 2, 2);
+  const Eigen::array<Eigen::IndexPair<Index>, 1> depth{{{1, 1}}};
+  const auto expected = onCpu(x.cast<float>().contract(w.cast<float>(), depth).cast<Eigen::half>());
+  EXPECT_TRUE(gives(
+      gpu, expected, [](const auto&... each) { return contrib::einsum<2>("bk,ok->bo", each...); }, x, w));
+}
+
 TEST_F(Einsum, MatmulTakesBatchesAroundEachBoundaryOfThePlan) {
   expectBatch<float>(gpu, 300, 300, 3, 3, 3);
   expectBatch<float>(gpu, 3, 3, 8, 20, 30);
@@ -108,6 +148,7 @@ TEST_F(Einsum, MatmulTakesBatchesAroundEachBoundaryOfThePlan) {
   expectBatch<float>(gpu, 1, 3, 10, 9, 11);
   expectBatch<float>(gpu, 3, 1, 10, 9, 11);
   expectBatch<float>(gpu, 2, 2, 4, 0, 5);
+  expectBatch<float>(gpu, 1, 1, 20, 8, 1);
   expectBatch<Eigen::half>(gpu, 2, 2, 10, 40, 12);
   if (!kEmulated) expectBatch<float>(gpu, 5, 5, 65, 70, 90), expectBatch<Eigen::half>(gpu, 5, 5, 64, 72, 96);
 }

@@ -1,9 +1,9 @@
-// Hands a batch of matrix products to the vendor's library, where that is worth it.
+// Hands a batch of matrix products to the vendor's library, where that is worth it and neither factor is a vector.
 #pragma once
 
 #include "../../Runtime/Vendor/Blas.h"
-#include "../Elementwise.h"
-#include "MultiplyTiles.h"
+#include "../EachIndex.h"
+#include "MultiplyVector.h"
 
 namespace Eigen::internal::gpu {
 
@@ -24,11 +24,12 @@ bool isWorthALibrary(const Factor<T>& a, const Factor<T>& b, const ProductBatch&
   return !tiny && a.extent * b.extent * batch.count >= divideUp(ProductPolicy::kFewestTermsForLibrary, batch.depth);
 }
 
-// `multiply(product)` calls the library. Returns false if that declines.
+// `multiply(product)` calls the library, for results whose columns are `pitch` apart. Returns false if that declines.
 template <typename T>
 bool queueInLibrary(Queue& queue, const char* what, BlasType type, const Factor<T>& a, const Factor<T>& b,
-                    const ProductBatch& batch, T* results, FunctionRef<LibraryResult(const BlasProduct&)> multiply) {
-  const Index outputs = a.extent * b.extent * batch.count;
+                    const ProductBatch& batch, T* results, Index pitch,
+                    FunctionRef<LibraryResult(const BlasProduct&)> multiply) {
+  const Index outputs = pitch * b.extent * batch.count;
   const AlignedOutput<T> aligned(queue, results, outputs);
   const Index elements = (a.extent + b.extent) * batch.depth * batch.count + outputs;
   const auto bytes =
@@ -41,6 +42,7 @@ bool queueInLibrary(Queue& queue, const char* what, BlasType type, const Factor<
                             asBlasMatrix(queue, a, batch, false),
                             asBlasMatrix(queue, b, batch, true),
                             aligned.data(),
+                            pitch,
                             queue.workspace(bytes),
                             bytes};
   if (!queue.thenUnlessDeclined([&] { return multiply(product); })) return false;
@@ -49,7 +51,30 @@ bool queueInLibrary(Queue& queue, const char* what, BlasType type, const Factor<
   return true;
 }
 
-// Returns false if our own kernels are to do the work, as for a type that this GPU has no instructions for.
+// Without aligned columns the library falls back on kernels for 16-bit types that take twice as long. A product that is
+// deep enough gains more from writing them with gaps than it loses to a copy.
+template <typename T>
+Index pitchOfResults(const Factor<T>& a, const Factor<T>& b, const ProductBatch& batch) {
+  constexpr Index kPacket = packetLengthFor(sizeof(T));
+  const auto isAligned = [](const Factor<T>& factor) {
+    return larger(factor.stride, factor.depth_stride) % kPacket == 0;
+  };
+  const bool pays = batch.count == 1 && b.extent > 1 && batch.depth >= ProductPolicy::kShallowestToPad &&
+                    isAligned(a) && isAligned(b);
+  return pays ? roundUp(a.extent, kPacket) : a.extent;
+}
+
+template <typename T>
+struct CloseGaps {
+  EIGEN_GPU_DEVICE void operator()(Index index) const { to[index] = from[index + rows.divide(index).quotient * gap]; }
+
+  const T* from;
+  T* to;
+  FastDivisor rows;
+  Index gap;
+};
+
+// Returns false if our tiles are to do the work, as for a type that this GPU has no instructions for.
 template <BlasType Type, typename T>
 bool tryLibraryProduct([[maybe_unused]] Queue& queue, [[maybe_unused]] const Factor<T>& a,
                        [[maybe_unused]] const Factor<T>& b, [[maybe_unused]] const ProductBatch& batch,
@@ -60,8 +85,19 @@ bool tryLibraryProduct([[maybe_unused]] Queue& queue, [[maybe_unused]] const Fac
     const auto multiply = [&](const BlasProduct& product) {
       return blas().multiply(queue.context(), queue.device().stream(), product);
     };
-    return isWorthALibrary(a, b, batch) && blas().takes(batch.count) &&
-           queueInLibrary(queue, "matrix product by the vendor's library", Type, a, b, batch, results, multiply);
+    if constexpr (Type != BlasType::ComplexFloat && Type != BlasType::ComplexDouble) {
+      if (tryVectorProduct(queue, a, b, batch, results)) return true;
+    }
+    if (!isWorthALibrary(a, b, batch) || !blas().takes(batch.count)) return false;
+    const Index pitch = sizeof(T) == 2 ? pitchOfResults(a, b, batch) : a.extent;
+    T* written = pitch == a.extent ? results : queue.temporary<T>(pitch * b.extent);
+    if (!queueInLibrary(queue, "matrix product by the vendor's library", Type, a, b, batch, written, pitch, multiply))
+      return false;
+    if constexpr (sizeof(T) == 2) {
+      const CloseGaps<T> copy{written, results, FastDivisor(a.extent), pitch - a.extent};
+      if (written != results) queueForEachIndex(queue, "close the gaps between the columns", copy, a.extent * b.extent);
+    }
+    return true;
   }
 }
 

@@ -1,4 +1,4 @@
-// The rule that makes a bias and a residual the epilogue of cuBLASLt's product, as in x + (matmul(h, w) + along(b, 1)).
+// The rule that makes a bias and a residual the epilogue of a product, as in x + (matmul(h, w) + along(b, 1)).
 #pragma once
 
 #include "../../Lowering/Functors/DeviceFunctors.h"
@@ -39,7 +39,7 @@ bool repeatsColumn(const IndexMap<Capacity>& map, Index rows) {
          (map.count == 1 || (map.count == 2 && map.axes[1].stride == 0));
 }
 
-// Its ReLU and GELU are not used: nothing promises that they treat NaN and infinities as ours do.
+// cuBLASLt's activations are not used: its GELU of -inf is NaN, and nothing promises that its ReLU keeps a NaN.
 struct FuseAddends : OwnKernels {
   template <template <typename> class Is, typename Tree>
   static constexpr std::size_t kTerms = kCountIn<Is, IsSum, Tree>;
@@ -72,21 +72,26 @@ struct FuseAddends : OwnKernels {
  private:
   template <typename Tree, typename Matrices, typename T>
   static bool tryEpilogue(const Tree& tree, const Matrices& m, T* output, Index size, Queue& queue) {
-    if (m.order.count > 1 || m.batch.count > 1 || !isWorthALibrary(m.rows, m.columns, m.batch) || !blasLt().found())
-      return false;
-    BlasAddends addends;
+    if (m.order.count > 1 || m.batch.count > 1) return false;
+    const T *bias = nullptr, *residual = nullptr;
     if constexpr (kTerms<IsBias, Tree> != 0) {
-      const auto& bias = findFirst<IsBias, IsSum>(tree);
-      if (!repeatsColumn(bias.map, m.rows.extent)) return false;
-      addends.bias = inMemory(queue, lower(bias.operand, queue), m.rows.extent);
+      const auto& repeated = findFirst<IsBias, IsSum>(tree);
+      if (!repeatsColumn(repeated.map, m.rows.extent)) return false;
+      bias = repeated.operand.data;
     }
-    if constexpr (kTerms<IsResidual, Tree> != 0)
-      addends.residual = inMemory(queue, lower(findFirst<IsResidual, IsSum>(tree), queue), size);
+    if constexpr (kTerms<IsResidual, Tree> != 0) residual = findFirst<IsResidual, IsSum>(tree).data;
+    if (tryVectorProduct(queue, m.rows, m.columns, m.batch, output, bias, residual)) return true;
+
+    // Its kernels for full float with an epilogue cost more than a second kernel does.
+    const bool in_full_float = std::is_same_v<T, float> && !allowsTf32() && ProductPolicy::kNoFloatEpilogue;
+    if (in_full_float || !isWorthALibrary(m.rows, m.columns, m.batch) || !blasLt().found()) return false;
+    const BlasAddends addends{inMemory(queue, DenseLoader<T>{bias, m.rows.extent}, m.rows.extent),
+                              inMemory(queue, DenseLoader<T>{residual, size}, size)};
     const auto multiply = [&](const BlasProduct& product) {
       return blasLt().multiply(queue.context(), queue.device().stream(), product, addends);
     };
     return queueInLibrary(queue, "matrix product and its addends by the vendor's library", kBlasTypeOf<T>, m.rows,
-                          m.columns, m.batch, output, multiply);
+                          m.columns, m.batch, output, m.rows.extent, multiply);
   }
 };
 
