@@ -40,6 +40,36 @@ TEST_F(Activation, KeepsItsPrecisionInTheTailsAndItsLimits) {
   EXPECT_NEAR(evaluate(gpu, gelu(OnGpu(gpu, vectorOf<float>({-6})).map()), list(1))(0), -5.9195e-9, 1e-13);
 }
 
+// Every bit pattern is within one rounding of the exact result, unless the weight of x is too small for a float.
+template <typename T, typename Build, typename Weight>
+void expectForEveryValue(const Eigen::GpuDevice& gpu, const Build& build, const Weight& weight) {
+  constexpr bool kIsHalf = std::is_same_v<T, Eigen::half>;
+  const auto x =
+      generate<T>(list(65536), [](Index i) { return Eigen::numext::bit_cast<T>(static_cast<std::uint16_t>(i)); });
+  const auto result = evaluate(gpu, build(OnGpu(gpu, x).map()), list(65536));
+  for (Index i = 0; i < x.size(); ++i) {
+    const auto at = static_cast<double>(x(i));
+    if (!std::isfinite(at)) continue;
+    const double exact = at * weight(at);
+    const double allowed = 0.55 * (kIsHalf ? 0x1p-10 : 0x1p-7) * std::abs(exact) +
+                           std::max(kIsHalf ? 0x1p-24 : 0x1p-133, 0x1p-126 * std::abs(at));
+    ASSERT_NEAR(static_cast<double>(result(i)), exact, allowed) << "at " << at;
+  }
+}
+
+TEST_F(Activation, RoundsEvery16BitValueWell) {
+  const auto logistic = [](double x) { return 1 / (1 + std::exp(-x)); };
+  const auto gelu = [](const auto& x) { return contrib::erfGelu(x); };
+  const auto normal = [](double x) { return std::erfc(-x / std::sqrt(2.)) / 2; };
+  expectForEveryValue<Eigen::half>(gpu, gelu, normal);
+  expectForEveryValue<Eigen::bfloat16>(gpu, gelu, normal);
+  expectForEveryValue<Eigen::bfloat16>(
+      gpu, [](const auto& x) { return contrib::silu(x); }, logistic);
+  expectForEveryValue<Eigen::half>(
+      gpu, [](const auto& x) { return contrib::tanhGelu(x); },
+      [&](double x) { return logistic(std::sqrt(8 / std::acos(-1.)) * (x + 0.044715 * x * x * x)); });
+}
+
 TEST_F(Reference, OfActivations) {
   // [activations]
   a.setValues({-1, 2});

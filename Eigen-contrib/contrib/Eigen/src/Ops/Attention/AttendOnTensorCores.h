@@ -31,6 +31,11 @@ struct HeadTile {
   EIGEN_GPU_DEVICE void startFilling(const T* first, const Shape<4>& strides, Index rows, Index depth, bool whole) {
     const int column = ownPacket() * 8, inside = column < depth ? static_cast<int>(smaller<Index>(rows, kRows)) : 0;
     first += ownRow(0) * strides[2] + column * strides[3];
+    if (whole && inside == kRows) {
+      return forEachConstant<kRows / kRowsAtOnce>([&](int n) {
+        startCopyToShared<kWideBytes>(&packets[ownRow(n)][ownPacket()], first + Index{n} * kRowsAtOnce * strides[2]);
+      });
+    }
     if (whole) {
       forEachConstant<kRows / kRowsAtOnce>([&](int n) {
         void* to = &packets[ownRow(n)][ownPacket()];
@@ -107,17 +112,18 @@ class WarpQueries {
     return products;
   }
 
-  // Turns scores into weights, and scales the results so far to match.
-  EIGEN_GPU_DEVICE void exponentiate(Scores& scores) {
+  // Turns scores, times a positive factor, into weights, and scales the results so far to match.
+  EIGEN_GPU_DEVICE void exponentiate(Scores& scores, float factor) {
     forEachConstant<2>([&](int which) {
-      float highest = largest_[which];
+      float highest = Shapes::hidden();
       forEachOf(scores, which, [&](float score) { highest = std::fmax(highest, score); });
       for (int distance = 1; distance < 4; distance *= 2) highest = std::fmax(highest, ofOtherLane(highest, distance));
+      highest = std::fmax(highest * factor, largest_[which]);
       const float base = Shapes::baseOf(highest), shrink = quickExp(largest_[which] - base);
       largest_[which] = highest;
       totals_[which] *= shrink;
       forEachOf(results_, which, [&](float& result) { result *= shrink; });
-      forEachOf(scores, which, [&](float& score) { totals_[which] += score = quickExp(score - base); });
+      forEachOf(scores, which, [&](float& score) { totals_[which] += score = quickExp(score * factor - base); });
     });
   }
 
@@ -192,7 +198,7 @@ class WarpQueries {
 };
 
 template <int Depth, typename T, typename Mask>
-__global__ void __launch_bounds__(kMatrixThreads)
+__global__ void __launch_bounds__(kMatrixThreads, residencyBound(Depth == 64 ? 4 : 3, kMatrixThreads))
     attendOnTensorCores(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE AttentionTask<T, Mask> task, Index query_tiles,
                         bool whole) {
   using Tile = HeadTile<T, Depth>;
@@ -226,21 +232,25 @@ __global__ void __launch_bounds__(kMatrixThreads)
       if (first_key + Tile::kRows < seen) fill(keys, task.k, first_key + Tile::kRows, seen, shape.depth);
 
       const bool hides = task.mask.data != nullptr || first_key + Tile::kRows > shape.keysSeenBy(first_query);
-      if (hides) {
+      const bool is_plain = task.mask.data == nullptr && shape.scale > 0;
+      if (hides || !is_plain) {
         forEachConstant<2>([&](int which) {
           const Index query = smaller(first_query + Queries::ownQuery(which), shape.queries - 1);
           const auto visible = static_cast<int>(clampTo<Index>(shape.keysSeenBy(query) - first_key, 0, Tile::kRows));
-          forEachConstant<Tile::kRows / 4>([&](int i) {
-            const int key = Queries::ownColumn(i / 2, i);
-            float& score = scores[i / 2][2 * which + i % 2];
-            score =
-                shape.masked(score, key < visible ? task.maskAt(batch, head, query, first_key + key) : shape.hidden());
+          const auto forEachScore = [&](const auto& change) {
+            forEachConstant<Tile::kRows / 4>([&](int i) {
+              float& score = scores[i / 2][2 * which + i % 2];
+              score =
+                  Queries::ownColumn(i / 2, i) < visible ? change(score, Queries::ownColumn(i / 2, i)) : shape.hidden();
+            });
+          };
+          if (is_plain) return forEachScore([](float score, int /*key*/) { return score; });
+          forEachScore([&](float score, int key) {
+            return shape.masked(score, task.maskAt(batch, head, query, first_key + key));
           });
         });
-      } else {
-        forEachConstant<Tile::kRows / 2>([&](int i) { scores[i / 4][i % 4] *= shape.scale; });
       }
-      queries.exponentiate(scores);
+      queries.exponentiate(scores, is_plain ? shape.scale : 1);
       if (hides && values.holdsNonFinite()) {
         queries.addWeightedSkippingZeros(scores, values);
       } else {

@@ -10,10 +10,19 @@
 namespace Eigen::internal::gpu {
 
 struct SingleQueries {
+  struct Row {
+    Index batch, head, query;
+  };
+
+  EIGEN_GPU_DEVICE Row rowAt(Index number) const {
+    const FastDivisor::Result matrix = queries.divide(number), place = heads.divide(matrix.quotient);
+    return {place.quotient, place.remainder, matrix.remainder};
+  }
+
   int log2_lanes;
-  Index splits;
   Index split_length;
   Index blocks;
+  FastDivisor splits, queries, heads;
 };
 
 // There is none for many queries, or for a depth that a warp does not hold.
@@ -25,85 +34,143 @@ std::optional<SingleQueries> planSingleQueries(const AttentionShape<Real>& shape
   const Index rows = shape.batch * shape.heads * shape.queries;
   const Index batch = Index{kBlockThreads >> log2_lanes} * AttentionPolicy::kKeysInFlight;
   const Index batches = larger<Index>(divideUp(shape.keys, batch), 1);
-  const Index wanted = clampTo<Index>(smaller(Index{kResidentBlocks} * limits.multiprocessors / rows,
-                                              batches / AttentionPolicy::kFewestBatchesPerSplit),
-                                      1, AttentionPolicy::kMostSplits);
-  const Index per_split = divideUp(batches, wanted), splits = divideUp(batches, per_split);
-  return SingleQueries{log2_lanes, splits, per_split * batch, rows * splits};
+  const Index for_idle =
+      batches >= AttentionPolicy::kFewestBatchesToSplit ? smaller(limits.multiprocessors / rows, batches) : 1;
+  const Index for_balance = smaller(Index{AttentionPolicy::kSplitsPerMultiprocessor} * limits.multiprocessors / rows,
+                                    batches / AttentionPolicy::kFewestBatchesPerSplit);
+  const Index per_split =
+      divideUp(batches, clampTo<Index>(larger(for_idle, for_balance), 1, AttentionPolicy::kMostSplits));
+  const Index splits = divideUp(batches, per_split);
+  return SingleQueries{log2_lanes,          per_split * batch,          rows * splits,
+                       FastDivisor(splits), FastDivisor(shape.queries), FastDivisor(shape.heads)};
 }
 
-// With several splits, each leaves its weighted values in `partials`, and after them its largest score and its total.
+// What some of a query's keys give for one column: `sum` over `total`, both in units of the exponential of `largest`.
+template <typename Real>
+struct WeightedPart {
+  template <typename PartAt>
+  static EIGEN_GPU_DEVICE WeightedPart merged(int count, const PartAt& partAt) {
+    constexpr int kAtOnce = 4;
+    WeightedPart all{AttentionShape<Real>::hidden(), 0, 0};
+    EIGEN_GPU_NO_UNROLL
+    for (int first = 0; first < count; first += kAtOnce) {
+      Pack<WeightedPart, kAtOnce> parts;
+      forEachConstant<kAtOnce>([&](int i) { parts[i] = partAt(smaller(first + i, count - 1)); });
+      WeightedPart next{all.largest, 0, 0};
+      forEachConstant<kAtOnce>([&](int i) { next.largest = std::fmax(next.largest, parts[i].largest); });
+      next.add(all);
+      forEachConstant<kAtOnce>([&](int i) {
+        if (first + i < count) next.add(parts[i]);
+      });
+      all = next;
+    }
+    return all;
+  }
+
+  EIGEN_GPU_DEVICE void add(const WeightedPart& lower) {
+    const Real shrink = quickExp(lower.largest - AttentionShape<Real>::baseOf(largest));
+    total += lower.total * shrink;
+    sum += shrink == 0 ? 0 : lower.sum * shrink;
+  }
+
+  EIGEN_GPU_DEVICE Real result() const { return total == 0 ? 0 : sum / total; }
+
+  Real largest, total, sum;
+};
+
+// With several splits, each leaves a part for each column in `parts`.
 template <typename T, typename Mask>
-__global__ void __launch_bounds__(kBlockThreads)
-    attendSingly(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE AttentionTask<T, Mask> task, SingleQueries plan,
-                 bool whole, Working<T>* partials) {
+__global__ void __launch_bounds__(kBlockThreads, AttentionPolicy::kResidentSingleQueries)
+    attendSingly(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE AttentionTask<T, Mask> task,
+                 EIGEN_GPU_IN_PLACE SingleQueries plan, bool whole, WeightedPart<Working<T>>* parts) {
   using Real = Working<T>;
+  using Packet = Words<kWideBytes>;
   constexpr int kN = AttentionTask<T, Mask>::kPacket, kU = AttentionPolicy::kKeysInFlight;
+  struct OfWarp {
+    Real largest, total, sums[kFewestLanes * kN];
+  };
   admitLaterWork();
-  auto& shared = kernelShared<Pack<Real, kBlockThreads * kN>, SingleQueries, T, Mask>();
+  auto& of_warps = kernelShared<Pack<OfWarp, kBlockThreads / kFewestLanes>, SingleQueries, T, Mask>();
   const AttentionShape<Real>& shape = task.shape;
   const int thread = static_cast<int>(threadIdx.x), lanes = 1 << plan.log2_lanes;
   const int groups = kBlockThreads >> plan.log2_lanes, column = (thread & (lanes - 1)) * kN;
-  const auto element = [](const Words<kWideBytes>& packet, int i) {
-    return static_cast<Real>(elementOf<T>(packet, i));
-  };
-  awaitEarlierWork();
+  const auto element = [](const Packet& packet, int i) { return static_cast<Real>(elementOf<T>(packet, i)); };
 
+  EIGEN_GPU_NO_UNROLL
   for (Index turn = blockIdx.x; turn < plan.blocks; turn += gridDim.x) {
-    const Index row = turn / plan.splits, query = row % shape.queries;
-    const Index batch = row / shape.queries / shape.heads, head = row / shape.queries % shape.heads;
-    const Index begin = turn % plan.splits * plan.split_length;
-    const Index end = smaller(begin + plan.split_length, shape.keysSeenBy(query));
-    const auto read = [&](const HeadMatrices<const T>& x, Index line, Index depth) {
-      return task.readPacket(x.of(batch, head) + x.offsetOf(line, column), x.strides[3], depth - column, whole);
-    };
-    const auto q = read(task.q, query, shape.depth);
+    const FastDivisor::Result task_number = plan.splits.divide(turn);
+    const SingleQueries::Row row = plan.rowAt(task_number.quotient);
+    const Index begin = task_number.remainder * plan.split_length;
+    const Index end = smaller(begin + plan.split_length, shape.keysSeenBy(row.query));
+    const T* first_key = task.k.of(row.batch, row.head) + task.k.offsetOf(0, column);
+    const T* first_value = task.v.of(row.batch, row.head) + task.v.offsetOf(0, column);
+    awaitEarlierWork();
+    const Packet q = task.readPacket(task.q.of(row.batch, row.head) + task.q.offsetOf(row.query, column),
+                                     task.q.strides[3], shape.depth - column, whole);
 
-    Pack<Real, kN> sums{};
-    Real largest = shape.hidden(), total = 0;
+    Pack<Real, kN + 1> sums{};  // and then the total of the weights
+    Real largest = shape.hidden();
     EIGEN_GPU_NO_UNROLL
-    for (Index first = begin; first < end; first += Index{groups} * kU) {
-      Pack<Words<kWideBytes>, kU> keys, values;
-      Pack<Real, kU> scores;
-      forEachConstant<kU>([&](int u) {
-        const Index own = first + Index{u} * groups + (thread >> plan.log2_lanes), key = smaller(own, end - 1);
-        keys[u] = read(task.k, key, shape.depth), values[u] = read(task.v, key, shape.value_depth);
-        scores[u] = own < end ? task.maskAt(batch, head, query, key) : shape.hidden();
-      });
+    for (Index first = begin + (thread >> plan.log2_lanes); first - (thread >> plan.log2_lanes) < end;
+         first += Index{groups} * kU) {
+      const auto keyOf = [&](int u) { return first + Index{u} * groups; };
+      Pack<Packet, kU> keys{}, values{};
+      const auto read = [&](int u, Packet& key, Packet& value, bool in_packets) {
+        const bool seen = keyOf(u) < end;
+        key = task.readPacket(first_key + keyOf(u) * task.k.strides[2], task.k.strides[3],
+                              seen ? shape.depth - column : 0, in_packets);
+        value = task.readPacket(first_value + keyOf(u) * task.v.strides[2], task.v.strides[3],
+                                seen ? shape.value_depth - column : 0, in_packets);
+      };
+      if (whole) {
+        forEachConstant<kU>([&](int u) { read(u, keys[u], values[u], true); });
+      } else {
+        EIGEN_GPU_NO_UNROLL
+        for (int u = 0; u < kU; ++u) {
+          forEachConstant<kU - 1>([&](int i) { keys[i] = keys[i + 1], values[i] = values[i + 1]; });
+          read(u, keys[kU - 1], values[kU - 1], false);
+        }
+      }
+      Pack<Real, kU> scores{}, masks;
+      forEachConstant<kU>([&](int u) { masks[u] = keyOf(u) < end ? 0 : shape.hidden(); });
+      if (task.mask.data != nullptr) {
+        forEachConstant<kU>([&](int u) {
+          if (keyOf(u) < end) masks[u] = task.maskAt(row.batch, row.head, row.query, keyOf(u));
+        });
+      }
+      forEachConstant<kU * kN>([&](int i) { scores[i / kN] += element(q, i % kN) * element(keys[i / kN], i % kN); });
+      sumAcrossLanes(scores, 1, lanes);
+
       Real highest = largest;
-      forEachConstant<kU>([&](int u) {
-        Real product = 0;
-        forEachConstant<kN>([&](int i) { product += element(q, i) * element(keys[u], i); });
-        scores[u] =
-            shape.masked(groupReduceForAll<kBlockThreads>(product, lanes, Reduce<Plus, Real, Real>()), scores[u]);
-        highest = std::fmax(highest, scores[u]);
-      });
+      forEachConstant<kU>([&](int u) { highest = std::fmax(highest, scores[u] = shape.masked(scores[u], masks[u])); });
       const Real base = shape.baseOf(highest), shrink = task.exponential(largest - base);
       largest = highest;
-      total *= shrink;
       forEachConstant<kN>([&](int i) { sums[i] = shrink == 0 ? 0 : sums[i] * shrink; });
+      sums[kN] *= shrink;
       forEachConstant<kU>([&](int u) {
         const Real weight = task.exponential(scores[u] - base);
-        total += weight;
+        sums[kN] += weight;
         if (weight != 0) forEachConstant<kN>([&](int i) { sums[i] += weight * element(values[u], i); });
       });
     }
 
-    const Real highest = groupReduceForAll<kBlockThreads>(largest, kBlockThreads, LargestScore<Real>());
+    const Real highest = groupReduceForAll<kBlockThreads>(largest, warpLanes(), LargestScore<Real>());
     const Real shrink = task.exponential(largest - shape.baseOf(highest));
-    forEachConstant<kN>([&](int i) { shared[thread * kN + i] = shrink == 0 ? 0 : sums[i] * shrink; });
-    total =
-        groupReduceForAll<kBlockThreads>(column == 0 ? total * shrink : 0, kBlockThreads, Reduce<Plus, Real, Real>());
+    forEachConstant<kN>([&](int i) { sums[i] = shrink == 0 ? 0 : sums[i] * shrink; });
+    sums[kN] *= shrink;
+    sumAcrossLanes(sums, lanes, warpLanes());
+    OfWarp& own = of_warps[thread / warpLanes()];
+    if (thread % warpLanes() < lanes) forEachConstant<kN>([&](int i) { own.sums[column + i] = sums[i]; });
+    if (thread % warpLanes() == 0) own.largest = highest, own.total = sums[kN];
     __syncthreads();
     if (thread < shape.value_depth) {
-      Real sum = 0;
-      for (int group = 0; group < groups; ++group) sum += shared[group * lanes * kN + thread];
-      if (plan.splits == 1) {
-        task.output.of(batch, head)[task.output.offsetOf(query, thread)] = narrowed<T>(total == 0 ? 0 : sum / total);
+      const auto part = WeightedPart<Real>::merged(kBlockThreads / warpLanes(), [&](int warp) {
+        return WeightedPart<Real>{of_warps[warp].largest, of_warps[warp].total, of_warps[warp].sums[thread]};
+      });
+      if (parts == nullptr) {
+        task.output.of(row.batch, row.head)[task.output.offsetOf(row.query, thread)] = narrowed<T>(part.result());
       } else {
-        Real* own = partials + turn * (shape.value_depth + 2);
-        own[thread] = sum;
-        if (thread == 0) own[shape.value_depth] = highest, own[shape.value_depth + 1] = total;
+        parts[turn * shape.value_depth + thread] = part;
       }
     }
     __syncthreads();
@@ -112,41 +179,35 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 template <typename T>
 struct MergeKeySplits {
-  using Real = Working<T>;
+  using Part = WeightedPart<Working<T>>;
 
   EIGEN_GPU_DEVICE void operator()(Index index) const {
-    const Index width = shape.value_depth, row = index / width, column = index % width;
-    const auto at = [&](Index split, Index i) { return partials[(row * splits + split) * (width + 2) + i]; };
-    Real largest = shape.hidden(), total = 0, sum = 0;
-    for (Index split = 0; split < splits; ++split) largest = std::fmax(largest, at(split, width));
-    for (Index split = 0; split < splits; ++split) {
-      const Real shrink = std::exp(at(split, width) - shape.baseOf(largest));
-      total += at(split, width + 1) * shrink;
-      sum += shrink == 0 ? 0 : at(split, column) * shrink;
-    }
-    T* matrix = output.of(row / shape.queries / shape.heads, row / shape.queries % shape.heads);
-    matrix[output.offsetOf(row % shape.queries, column)] = narrowed<T>(total == 0 ? 0 : sum / total);
+    const FastDivisor::Result place = width.divide(index);
+    const Part* first = parts + place.quotient * plan.splits.divisor() * width.divisor() + place.remainder;
+    const Part all = Part::merged(static_cast<int>(plan.splits.divisor()),
+                                  [&](int split) { return first[split * width.divisor()]; });
+    const SingleQueries::Row row = plan.rowAt(place.quotient);
+    output.of(row.batch, row.head)[output.offsetOf(row.query, place.remainder)] = narrowed<T>(all.result());
   }
 
-  AttentionShape<Real> shape;
-  const Real* partials;
-  Index splits;
+  SingleQueries plan;
+  FastDivisor width;
+  const Part* parts;
   HeadMatrices<T> output;
 };
 
 template <typename T, typename Mask>
 void queueSingleQueries(Queue& queue, const AttentionTask<T, Mask>& task, const SingleQueries& plan) {
-  const Index width = task.shape.value_depth;
-  auto* partials = queue.temporary<Working<T>>(plan.splits > 1 ? plan.blocks * (width + 2) : 0);
-  queue.log("attention, one query to a block", task.shape.keys, "keys", plan.splits, "splits", plan.blocks, "blocks");
+  const Index width = task.shape.value_depth, splits = plan.splits.divisor();
+  auto* parts = queue.temporary<WeightedPart<Working<T>>>(splits > 1 ? plan.blocks * width : 0);
+  queue.log("attention, one query to a block", task.shape.keys, "keys", splits, "splits", plan.blocks, "blocks");
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(attendSingly, queue.blocksFor(plan.blocks), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), task, plan, task.hasWholePackets(), partials);
+                             DependentLaunch(), task, plan, task.hasWholePackets(), parts);
   });
-  if (plan.splits == 1) return;
+  if (splits == 1) return;
   queueForEachIndex(queue, "attention, merge the splits",
-                    MergeKeySplits<T>{task.shape, partials, plan.splits, task.output},
-                    plan.blocks / plan.splits * width);
+                    MergeKeySplits<T>{plan, FastDivisor(width), parts, task.output}, plan.blocks / splits * width);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -9,13 +9,17 @@
 
 namespace Eigen::internal::gpu {
 
-// Reasoned from the hardware's limits; no value has been tuned on a GPU.
+// Chosen on an H100.
 struct AttentionPolicy {
   // Up to so many queries, as in decoding, would leave most of a tile empty, so each goes through the keys by itself.
   static constexpr Index kMostSingleQueries = 4;
   static constexpr int kKeysInFlight = 4;
+  static constexpr int kResidentSingleQueries = 3;
 
-  // Keys are split among blocks while each still has so many batches of them, to outweigh a second kernel.
+  // Keys are split among idle multiprocessors if there are so many batches of them, to outweigh a second kernel. They
+  // are also split into so many blocks for each, which then end together, while a split still has so many batches.
+  static constexpr Index kFewestBatchesToSplit = 3;
+  static constexpr int kSplitsPerMultiprocessor = 16;
   static constexpr Index kFewestBatchesPerSplit = 4;
   static constexpr Index kMostSplits = 64;
 
