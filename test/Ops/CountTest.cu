@@ -32,6 +32,27 @@ TEST_F(Count, HistogramHasTheEdgesOfNumPy) {
   EXPECT_TRUE(gives(gpu, vectorOf<Index>({0, 2, 0}), over(3, 4, 4), vectorOf<float>({4, 4})));
 }
 
+TEST_F(Count, HistogramIsRightBesideEveryEdge) {
+  const std::pair<double, double> ranges[] = {{0, 1},           {-3.3, 7.1},     {1000, 1001},
+                                              {1e6, 1e6 + 100}, {-1e-38, 1e-37}, {-3e38, 3e38}};
+  for (const auto& [low, high] : ranges) {
+    constexpr Index kBins = 97, kNear = 41;
+    std::vector<float> edges, values;
+    for (Index bin = 0; bin < kBins; ++bin)
+      edges.push_back(static_cast<float>(static_cast<double>(bin) * ((high - low) / kBins) + low));
+    for (Index i = 0; i < kBins * kNear; ++i) {  // at distances that halve, on both sides
+      const double distance = std::ldexp((high - low) / kBins, static_cast<int>(-1 - i % kNear / 2));
+      values.push_back(static_cast<float>(edges[i / kNear] + (i % kNear % 2 == 0 ? distance : -distance)));
+    }
+    auto counts = filled<Index>(list(kBins), 0);
+    for (const float value : values) {
+      if (value >= edges[0]) ++counts(std::upper_bound(edges.begin(), edges.end(), value) - edges.begin() - 1);
+    }
+    const auto build = [low = low, high = high](const auto& x) { return contrib::histogram(x, kBins, low, high); };
+    EXPECT_TRUE(gives(gpu, counts, build, vectorOf(values))) << low << " to " << high;
+  }
+}
+
 TEST_F(Count, ReportsBadIndicesArgumentsAndFailedCalls) {
   const auto count = [](const auto& x) { return contrib::bincount(x, 2); };
   EXPECT_TRUE(gives(gpu, vectorOf<Index>({0, 1}), count, tensorOf<int>(list(2, 1), {2, 1})));

@@ -33,6 +33,8 @@ TEST_F(Scatter, AgreesWithALoopOverTheIndices) {
   // Runs that end on both sides of a node of the tree, and indices of one and two digits that are sorted in passes.
   for (const Index count : {0, 15, 16, 17, 255, 256, 273, 2049})
     expectScatters<float, Eigen::RowMajor>(gpu, list(1, count % 2 + 1, 3), 1, count, 7);
+  expectScatters<float, Eigen::RowMajor>(gpu, list(2, 3, 13), 1, 900, 7);
+  expectScatters<float, Eigen::RowMajor>(gpu, list(1100, 1, 2), 0, 512, 7);  // a hash table that is half full
   expectScatters<float, Eigen::RowMajor>(gpu, list(256, 1, 1), 0, 2100, 8);
   expectScatters<float, Eigen::RowMajor>(gpu, list(5000, 1, 1), 0, 2100, 9);
 }

@@ -69,6 +69,8 @@ TEST_F(Sort, AgreesWithAStableSortAroundEachBoundaryOfThePlan) {
     expectSorts<float>(gpu, list(length < 200 ? 270 : 2, 1, length), 2, random);
   }
   for (const Index length : {7, 9, 2048, 2049}) expectSorts<double>(gpu, list(1, length, 1), 1, random);
+  for (const Index length : {1, 31, 33, 257, 500})  // few enough to be ranked by counting
+    expectSorts<float>(Eigen::GpuDevice(&stream, 3), list(1, length, length < 100 ? 3 : 1), 1, random);
   // More lines than blocks, and chunks of several tiles.
   const SmallGpu small(gpu);
   expectSorts<std::uint8_t>(small.gpu, list(1, 1, 9 * 4096 + 5), 2, random);
@@ -116,9 +118,9 @@ void expectFirst(const Eigen::GpuDevice& gpu, const Host<T, 3>& x, Index k, Inde
 
 TEST_F(Sort, TopKIsTheStartOfASortAroundEachBoundaryOfThePlan) {
   Random random(3);
-  const std::pair<Index, Index> cases[] = {{5, 0},     {5, 5},     {511, 3},    {511, 9},    {512, 1},
-                                           {513, 1},   {512, 64},  {512, 65},   {2049, 256}, {4200, 257},
-                                           {8191, 10}, {8193, 10}, {40000, 200}};
+  const std::pair<Index, Index> cases[] = {{5, 0},     {5, 5},     {511, 3},     {511, 9},     {512, 1},
+                                           {513, 1},   {512, 64},  {512, 65},    {2049, 256},  {4200, 257},
+                                           {8191, 10}, {8193, 10}, {40000, 200}, {8192, 1024}, {8200, 1025}};
   for (const auto& [length, k] : cases) {
     expectFirst(gpu, awkwardValues<float, Eigen::RowMajor>(list(length < 5000 ? 2 : 1, 1, length), random), k, 2,
                 k % 2 == 0);
@@ -186,10 +188,11 @@ TEST_F(Sort, IsSafeInPlaceAndFusesItsOperand) {
   OnGpu x(gpu, generate<float>(list(5000), [](Index i) { return i; }));
   x.device(gpu) = contrib::sort(-x.map(), 0);
   EXPECT_TRUE(same(x.download(), generate<float>(list(5000), [](Index i) { return i - 4999; })));
-  const Eigen::TensorMap<Host<float, 1>> part(x.data(), 100);
-  const OnGpu<float, 1> y(gpu, list(100));
-  EXPECT_EQ(kernelsOf(gpu, [&] { y.map().device(gpu) = contrib::sort(-part, 0); }), 1U);
-  EXPECT_EQ(y.values().front(), 4900);
+  const Eigen::TensorMap<Host<float, 1>> part(x.data(), 200);
+  const OnGpu<float, 1> y(gpu, list(200));
+  const SmallGpu busy(gpu);  // with threads to spare, it would copy the operand for them to compare
+  EXPECT_EQ(kernelsOf(gpu, [&] { y.map().device(busy.gpu) = contrib::sort(-part, 0); }), 1U);
+  EXPECT_EQ(y.values().front(), 4800);
 }
 
 TEST_F(Sort, ReportsBadArgumentsAndFailedCalls) {

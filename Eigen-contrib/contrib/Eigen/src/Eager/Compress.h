@@ -86,9 +86,7 @@ auto unique(const Device& device, const TensorBase<Derived, ReadOnlyAccessors>& 
   using T = gpu::ScalarOf<Derived>;
   const gpu::InStatement statement(caller);
   const auto sorted = gpu::evaluatedOn(device, contrib::sort(gpu::applied(gpu::FlattenOp<T>(), x), 0));
-  const gpu::StartsRun<T> starts_run{sorted.data(), gpu::keyOrderOf<T>()};
-  return gpu::flaggedElements(device, sorted,
-                              gpu::evaluatedOn(device, contrib::arange<Index>(sorted.size()).unaryExpr(starts_run)));
+  return gpu::flaggedElements(device, sorted, gpu::evaluatedOn(device, gpu::applied(gpu::StartsRunOp<T>(), sorted)));
 }
 
 }  // namespace contrib

@@ -1,6 +1,7 @@
 // The steps of compress, nonzero and unique on a GPU. A block takes a chunk of the flags.
 #pragma once
 
+#include "../Kernels/EachIndex.h"
 #include "../Kernels/ReadEach.h"
 #include "../Lowering/AppliedNode.h"
 #include "../Primitives/Block/BlockScan.h"
@@ -11,6 +12,20 @@ namespace Eigen::internal::gpu {
 template <typename T, typename Tree, typename... Compared>
 Tree nodeOf(const FlattenOp<T>& /*op*/, Index /*size*/, const Tree& tree, const Compared&... /*compared*/) {
   return tree;
+}
+
+template <typename T>
+struct MarkRuns {
+  EIGEN_GPU_DEVICE void operator()(Index i) const { flags[i] = op.at(sorted, i); }
+
+  StartsRunOp<T> op;
+  const T* sorted;
+  bool* flags;
+};
+
+template <typename T>
+void queueOperation(const StartsRunOp<T>& op, bool* flags, Index size, Queue& queue, const DenseLoader<T>& sorted) {
+  queueForEachIndex(queue, "mark the first of equal elements", MarkRuns<T>{op, sorted.data, flags}, size);
 }
 
 constexpr int kFlagsPerThread = FlagChunks::kTile / kBlockThreads;

@@ -42,15 +42,26 @@ struct IsNonzero {
   }
 };
 
-// Whether an element of a sorted array differs from the one before it.
+// Whether each element of a sorted tensor differs from the one before it.
 template <typename T>
-struct StartsRun {
-  EIGEN_GPU_HOST_DEVICE bool operator()(DenseIndex i) const {
+struct StartsRunOp {
+  using Scalar = bool;
+  static constexpr int kRank = 1;
+
+  Shape<1> measure(ShapeCheck& /*check*/, bool /*row_major*/, const Shape<1>& sorted) const { return sorted; }
+  auto fields() const { return referencesTo(order); }
+
+  EIGEN_GPU_HOST_DEVICE bool at(const T* sorted, Index i) const {
     return i == 0 || order(sorted[i]) != order(sorted[i - 1]);
   }
 
-  const T* sorted;
-  KeyOrder<BitsOf<T>> order;
+  template <typename Operand>
+  void onCpu(bool* output, Index size, const Operand& operand) const {
+    const auto sorted = coefficientsOf<T>(operand);
+    for (Index i = 0; i < size; ++i) output[i] = at(sorted.get(), i);
+  }
+
+  KeyOrder<BitsOf<T>> order = keyOrderOf<T>();
 };
 
 // Flags are counted in chunks of whole tiles, which are few enough for the host to add up.

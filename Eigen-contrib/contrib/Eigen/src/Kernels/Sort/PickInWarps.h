@@ -19,7 +19,7 @@ template <typename Input, typename Bits>
 __global__ void __launch_bounds__(kBlockThreads) pickInWarps(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE Input input,
                                                              EIGEN_GPU_IN_PLACE SortTask<Bits> task, PickInWarps plan) {
   using Item = typename SortTask<Bits>::Tile::Item;
-  constexpr int kHeld = SortTask<Bits>::Tile::kPerThread, kU = SortPolicy::kPickedLoadsInFlight;
+  constexpr int kHeld = SortTask<Bits>::Tile::kPerThread, kN = smaller(packetLengthFor(Input::kWidest), kHeld);
   admitLaterWork();
   const int lanes = 1 << plan.log2_lanes, lane = static_cast<int>(threadIdx.x) & (lanes - 1);
   const auto length = static_cast<int>(task.lines.length);
@@ -28,17 +28,7 @@ __global__ void __launch_bounds__(kBlockThreads) pickInWarps(DependentLaunch /*l
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
     const Index line = (tile * kBlockThreads + threadIdx.x) >> plan.log2_lanes;
     const int end = line < task.lines.count ? length : 0;
-    Pack<Item, kHeld> items;
-    forEachConstant<kHeld>([&](int i) { items[i] = Item::last(); });
-    forEachConstant<kHeld / kU>([&](int batch) {
-      const int first = batch * kU * lanes + lane;
-      if (first >= end) return;
-      const auto packets = packetsWithin<kU>(line * length + first, lanes, end - first);
-      const auto fetched = input.template fetch<1>(packets);
-      forEachConstant<kU>([&](int u) {
-        if (isWanted(packets, u)) items[batch * kU + u] = task.itemOf(input.get(fetched, u, 0), first + u * lanes);
-      });
-    });
+    const auto items = task.template readItems<kN, kHeld / kN>(input, line * length, lane * kN, lanes * kN, end);
 
     Item picked = Item::last();
     EIGEN_GPU_NO_UNROLL

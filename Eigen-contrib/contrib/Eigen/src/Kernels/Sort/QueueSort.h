@@ -4,6 +4,7 @@
 #include "../Transpose/Transpose.h"
 #include "FilterSplits.h"
 #include "PickInWarps.h"
+#include "RankByCounting.h"
 #include "SortByDigits.h"
 #include "SortInBlocks.h"
 
@@ -37,6 +38,8 @@ void queueSort(Queue& queue, const Input& input, const SortTask<Bits>& task) {
   const Lines& lines = task.lines;
   const Index kept = task.output.lines.length;
   const SortPlan plan = planSort(lines, kept, KeepsFew, SortTask<Bits>::Tile::kPerThread, queue.limits());
+  if (std::holds_alternative<RankByCounting>(plan))
+    return queueRankByCounting(queue, inMemory(queue, input, lines.size()), task);
   if (const auto* in_blocks = std::get_if<SortInBlocks>(&plan))
     return queueSortInBlocks(queue, input, task, *in_blocks);
   if (const auto* by_digits = std::get_if<SortByDigits>(&plan)) {
@@ -46,10 +49,18 @@ void queueSort(Queue& queue, const Input& input, const SortTask<Bits>& task) {
   if constexpr (KeepsFew) {
     if (const auto* picks = std::get_if<PickInWarps>(&plan)) return queuePickInWarps(queue, input, task, *picks);
     const FilterSplits& filter = *std::get_if<FilterSplits>(&plan);
-    if (filter.splits == 1) return queueFilterSplits(queue, input, task, filter);
+    if (lines.step() != 1) {
+      SortTask<Bits> moved = task;
+      moved.lines = lines.contiguous();
+      return queueSort<true>(
+          queue,
+          DenseLoader<Bits>{withContiguousLines(queue, inMemory(queue, input, lines.size()), lines), lines.size()},
+          moved);
+    }
+    if (filter.splits.divisor() == 1) return queueFilterSplits(queue, input, task, filter);
     SortTask<Bits> splits = task;
-    const Lines candidates{lines.count, filter.splits * kept, {}};
-    splits.output = {{lines.count * filter.splits, kept, {}},
+    const Lines candidates{lines.count, filter.splits.divisor() * kept, {}};
+    splits.output = {{lines.count * filter.splits.divisor(), kept, {}},
                      queue.temporary<Bits>(candidates.size()),
                      PositionArray::of(queue.temporary<Index>(candidates.size()))};
     queueFilterSplits(queue, input, splits, filter);

@@ -95,13 +95,13 @@ __global__ void __launch_bounds__(kBlockThreads)
 // How many elements with this digit the warp has met before this lane's. `met` has a count for each value.
 EIGEN_GPU_DEVICE int rankInWarp(int digit, int* met) {
   const int lane = static_cast<int>(threadIdx.x) % warpLanes();
-  std::uint64_t peers = lanesWhere(true);
+  LaneMask peers = lanesWhere(true);
   forEachConstant<kDigitBits>([&](int bit) {
     const bool is_set = (digit >> bit & 1) != 0;
-    const std::uint64_t those_set = lanesWhere(is_set);
+    const LaneMask those_set = lanesWhere(is_set);
     peers &= is_set ? those_set : ~those_set;
   });
-  const int ahead = countBits(peers & ((std::uint64_t{1} << lane) - 1));
+  const int ahead = countBits(peers & ((LaneMask{1} << lane) - 1));
   const int earlier = ahead == 0 ? atomicAdd(&met[digit], countBits(peers)) : 0;
   const int first_peer = countBits(~peers & (peers - 1));
   return static_cast<int>(shuffleWordFrom(static_cast<std::uint32_t>(earlier), first_peer)) + ahead;
@@ -109,7 +109,7 @@ EIGEN_GPU_DEVICE int rankInWarp(int digit, int* met) {
 
 // A tile is put in order in shared memory first, so that the elements with one digit are written together.
 template <typename Bits>
-__global__ void __launch_bounds__(kBlockThreads, 2)
+__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     moveByDigit(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE DigitPass<Bits> pass) {
   constexpr int kPerThread = SortTask<Bits>::Tile::kPerThread;
   constexpr int kTile = kPerThread * kBlockThreads;
@@ -118,6 +118,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
     int met[kBlockThreads / kFewestLanes][kDigitValues];
     Bits values[kTile];
     std::uint16_t sources[kTile];
+    std::uint8_t digits[kTile];
   };
   admitLaterWork();
   Shared& shared = blockShared<Shared>();
@@ -137,14 +138,14 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
       const int count = smaller(chunk.length - first, kTile);
       Pack<Bits, kPerThread> values;
       forEachConstant<kPerThread>([&](int k) { values[k] = input[smaller(first_own + k * warpLanes(), count - 1)]; });
-      // What lies past the end takes the last digit, and so the last places.
-      const auto digitAt = [&](int k) {
-        return first_own + k * warpLanes() < count ? pass.digitOf(values[k]) : kDigitValues - 1;
-      };
       for (int each = 0; each < warps; ++each) shared.met[each][thread] = 0;
       __syncthreads();
-      Pack<int, kPerThread> ranks;
-      forEachConstant<kPerThread>([&](int k) { ranks[k] = rankInWarp(digitAt(k), shared.met[warp]); });
+      Pack<int, kPerThread> ranks;  // above the digits
+      forEachConstant<kPerThread>([&](int k) {
+        // What lies past the end takes the last digit, and so the last places.
+        const int digit = first_own + k * warpLanes() < count ? pass.digitOf(values[k]) : kDigitValues - 1;
+        ranks[k] = rankInWarp(digit, shared.met[warp]) << kDigitBits | digit;
+      });
       __syncthreads();
 
       int in_tile = 0;
@@ -159,17 +160,38 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
       }
       __syncthreads();
 
+      const SortOutput<Bits>& output = pass.task.output;
       forEachConstant<kPerThread>([&](int k) {
-        const int to = shared.met[warp][digitAt(k)] + ranks[k];
+        const int digit = ranks[k] & (kDigitValues - 1), to = shared.met[warp][digit] + (ranks[k] >> kDigitBits);
         shared.values[to] = values[k];
-        shared.sources[to] = static_cast<std::uint16_t>(first_own + k * warpLanes());
+        shared.digits[to] = static_cast<std::uint8_t>(digit);
+        if (output.positions.data != nullptr)
+          shared.sources[to] = static_cast<std::uint16_t>(first_own + k * warpLanes());
       });
       __syncthreads();
-      for (int from = thread; from < count; from += kBlockThreads) {
-        const Index rank = shared.offsets[pass.digitOf(shared.values[from])] + from;
-        if (rank >= pass.task.output.lines.length) continue;
-        pass.task.put(output_start + rank * pass.task.output.lines.step(), shared.values[from], chunk.line,
-                      chunk.begin + first + shared.sources[from]);
+      const auto rankOf = [&](int from) { return shared.offsets[shared.digits[from]] + from; };
+      if (output.values != nullptr) {
+        Bits* line = output.values + output_start * output.value_stride;
+        const Index step = output.lines.step() * output.value_stride;
+        forEachConstant<kPerThread>([&](int k) {
+          const int from = thread + k * kBlockThreads;
+          if (from < count && rankOf(from) < output.lines.length) line[rankOf(from) * step] = shared.values[from];
+        });
+      }
+      if (output.positions.data == nullptr) continue;
+      constexpr int kAtOnce = 8;
+      EIGEN_GPU_NO_UNROLL
+      for (int batch = thread; batch < count; batch += kAtOnce * kBlockThreads) {
+        Pack<Index, kAtOnce> positions;
+        forEachConstant<kAtOnce>([&](int k) {
+          positions[k] = chunk.begin + first + shared.sources[smaller(batch + k * kBlockThreads, count - 1)];
+        });
+        if (pass.task.origins.data != nullptr) pass.task.origins.lookUp(chunk.line * pass.task.lines.length, positions);
+        forEachConstant<kAtOnce>([&](int k) {
+          const int from = batch + k * kBlockThreads;
+          if (from < count && rankOf(from) < output.lines.length)
+            output.positions.set(output_start + rankOf(from) * output.lines.step(), positions[k]);
+        });
       }
     }
   }

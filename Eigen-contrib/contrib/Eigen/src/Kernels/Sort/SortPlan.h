@@ -8,10 +8,10 @@
 
 namespace Eigen::internal::gpu {
 
-// Reasoned from the hardware's limits; no value has been tuned on a GPU.
+// Chosen on an H100.
 struct SortPolicy {
-  // A thread of the block watches each of the first so many elements.
-  static constexpr Index kMostSelected = kBlockThreads;
+  // What is kept of a filtered line takes at most one part in so many of a block's tile.
+  static constexpr Index kTilePartsForSelected = 4;
 
   // Filtering pays where a line is this many times what is kept of it, and gives each thread of a block two elements.
   static constexpr Index kFewestPerSelected = 8;
@@ -22,7 +22,9 @@ struct SortPolicy {
 
   // Beyond so many rounds of picking the least, a sort takes fewer instructions.
   static constexpr Index kMostPicked = 8;
-  static constexpr int kPickedLoadsInFlight = 8;
+
+  // Up to so many comparisons for each thread that the GPU holds take less time than the merges of a few blocks do.
+  static constexpr Index kMostComparisonsPerThread = 64;
 };
 
 // Groups of `lanes` threads each sort a whole line in shared memory.
@@ -40,7 +42,7 @@ struct PickInWarps {
 
 // A block keeps the first few of each split of a line, and those of several splits are sorted in turn.
 struct FilterSplits {
-  Index splits;
+  FastDivisor splits;
   Index split_length;  // the last also takes what is left over
 };
 
@@ -50,7 +52,10 @@ struct SortByDigits {
   Index chunk_length;
 };
 
-using SortPlan = std::variant<SortInBlocks, PickInWarps, FilterSplits, SortByDigits>;
+// A warp counts the elements of a line that come before each.
+struct RankByCounting {};
+
+using SortPlan = std::variant<RankByCounting, SortInBlocks, PickInWarps, FilterSplits, SortByDigits>;
 
 // `per_thread` is the number of items that a thread holds of a tile. Lines are not empty.
 inline SortPlan planSort(const Lines& lines, Index kept, bool may_filter, int per_thread, const DeviceLimits& limits) {
@@ -62,10 +67,14 @@ inline SortPlan planSort(const Lines& lines, Index kept, bool may_filter, int pe
     const int log2_lanes = ceilLog2(divideUp(lines.length, per_thread));
     return PickInWarps{log2_lanes, divideUp(lines.count, kBlockThreads >> log2_lanes)};
   }
-  if (may_filter && kept <= SortPolicy::kMostSelected &&
+  if (may_filter && kept <= tile / SortPolicy::kTilePartsForSelected &&
       lines.length >= larger(kept * SortPolicy::kFewestPerSelected, SortPolicy::kShortestFiltered)) {
     const Index splits = clampTo<Index>(lines.length / larger(tile, kept * SortPolicy::kFewestPerCandidate), 1, wanted);
-    return FilterSplits{splits, lines.length / splits};
+    return FilterSplits{FastDivisor(splits), lines.length / splits};
+  }
+  if (lines.length <= SortPolicy::kMostComparisonsPerThread * limits.residentThreads() / lines.size() &&
+      lines.size() * kFewestLanes <= limits.residentThreads()) {
+    return RankByCounting();
   }
   if (lines.length <= tile) {
     const auto lanes = static_cast<int>(divideUp(lines.length, per_thread));

@@ -1,6 +1,7 @@
 // What every sorting kernel is told: the lines, their order, and where the results go.
 #pragma once
 
+#include "../../Expr/Loader.h"
 #include "../../Primitives/Block/MergeSort.h"
 #include "../../Primitives/Index/Lines.h"
 #include "../../Primitives/Math/KeyOrder.h"
@@ -18,6 +19,15 @@ struct PositionArray {
   EIGEN_GPU_DEVICE Index operator[](Index i) const {
     return narrow ? Index{static_cast<const std::uint32_t*>(data)[i * stride]}
                   : static_cast<const Index*>(data)[i * stride];
+  }
+
+  // Replaces each index, which counts from `first`, by its position. The loads are in flight together.
+  template <int Count>
+  EIGEN_GPU_DEVICE void lookUp(Index first, Pack<Index, Count>& indices) const {
+    const auto from = [&](const auto* array) {
+      forEachConstant<Count>([&](int k) { indices[k] = array[(first + indices[k]) * stride]; });
+    };
+    narrow ? from(static_cast<const std::uint32_t*>(data)) : from(static_cast<const Index*>(data));
   }
 
   EIGEN_GPU_DEVICE void set(Index i, Index position) const {
@@ -50,6 +60,22 @@ struct SortTask {
   // The lowest bit of its place keeps the sign of a zero, which the key has lost.
   EIGEN_GPU_DEVICE SortItem<Key> itemOf(Bits bits, int i) const {
     return {order.keyOf(bits), static_cast<std::uint32_t>(i) << 1 | (order.isNegativeZero(bits) ? 1U : 0U)};
+  }
+
+  // Those of U packets of a contiguous line, `step` apart from its element `first` on. Past its `length` they come
+  // last.
+  template <int N, int U, typename Input>
+  EIGEN_GPU_DEVICE Pack<SortItem<Key>, U * N> readItems(const Input& input, Index start, int first, int step,
+                                                        int length) const {
+    Pack<SortItem<Key>, U * N> items;
+    forEachConstant<U * N>([&](int i) { items[i] = SortItem<Key>::last(); });
+    if (first >= length) return items;
+    const auto fetched = input.template fetch<N>(packetsWithin<U>(start + first, step, length - first));
+    forEachConstant<U * N>([&](int i) {
+      const int element = first + i / N * step + i % N;
+      if (element < length) items[i] = itemOf(input.get(fetched, i / N, i % N), element);
+    });
+    return items;
   }
 
   // Writes element `at` of the output, which was element i of a line.

@@ -7,14 +7,14 @@
 
 namespace Eigen::internal::gpu {
 
-// Reasoned from the hardware's limits; no value has been tuned on a GPU.
+// Chosen on an H100.
 struct CountPolicy {
   // A block counts in shared memory where the bins fit, in as many copies as do, up to one for each bank.
   static constexpr int kSharedCounters = 8192;
   static constexpr int kMostCopies = 32;
 
-  // Elements that a block reads at least, to outweigh clearing and adding up its counters.
-  static constexpr Index kFewestPerBlock = kSharedCounters;
+  // A block reads at least so many elements, and as many as it has counters to clear and add up.
+  static constexpr Index kFewestPerBlock = 2048;
 };
 
 struct CountPlan {
@@ -24,8 +24,11 @@ struct CountPlan {
 
 inline CountPlan planCount(Index elements, Index bins, const DeviceLimits& limits) {
   const Index even_share = divideUp(elements, Index{kResidentBlocks} * limits.multiprocessors);
-  const Index per_block = clampTo(roundUp(even_share, kBlockThreads), CountPolicy::kFewestPerBlock, kLongestBlockRead);
-  const Index fitting = smaller<Index>(CountPolicy::kSharedCounters / bins, CountPolicy::kMostCopies);
+  const Index per_block =
+      clampTo(roundUp(even_share, kBlockThreads),
+              clampTo<Index>(bins, CountPolicy::kFewestPerBlock, CountPolicy::kSharedCounters), kLongestBlockRead);
+  const Index fitting =
+      smaller<Index>(smaller<Index>(CountPolicy::kSharedCounters, per_block) / bins, CountPolicy::kMostCopies);
   return {elements, bins, divideUp(elements, per_block), per_block, fitting == 0 ? 0 : 1 << floorLog2(fitting)};
 }
 

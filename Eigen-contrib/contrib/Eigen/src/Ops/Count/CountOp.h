@@ -4,6 +4,7 @@
 #include "../../Lowering/Applied.h"
 #include "../../Lowering/Functors/DeviceReducers.h"
 #include "../../Primitives/Index/CheckIndex.h"
+#include "../../Primitives/Index/FastDivisor.h"
 
 namespace Eigen::internal::gpu {
 
@@ -53,6 +54,13 @@ struct BinOfValue {
 
   EIGEN_GPU_HOST_DEVICE Index operator()(const T& value) const {
     const auto x = static_cast<Edge>(value);
+    const Edge place = (x - quick.low) * quick.bins_per_unit, whole = std::floor(place);
+    if (place >= 0 && place < quick.bins && std::fabs(place - whole - Edge(0.5)) < quick.reach)
+      return static_cast<int>(whole);
+    return nearAnEdge(x);
+  }
+
+  EIGEN_GPU_HOST_DEVICE_OUT_OF_LINE Index nearAnEdge(Edge x) const {
     if (!(x >= static_cast<Edge>(low) && x <= static_cast<Edge>(high))) return bins;
     auto bin = static_cast<Index>(clampTo((x - low) * bins_per_unit, 0.0, static_cast<double>(bins - 1)));
     while (bin > 0 && x < edge(bin)) --bin;
@@ -62,6 +70,11 @@ struct BinOfValue {
 
   Index bins;
   double low, high, width, bins_per_unit;
+
+  // No rounding, of the edges or of a place in Edge, takes a value within `reach` of its bin's middle into another bin.
+  struct {
+    Edge low, bins_per_unit, bins, reach;
+  } quick{};
 };
 
 template <typename T>
@@ -85,7 +98,17 @@ struct HistogramOp {
 
   auto fields() const { return referencesTo(bins, low, high, elements); }
   BinOfValue<T> binOf() const {
-    return {bins, low, high, (high - low) / static_cast<double>(bins), static_cast<double>(bins) / (high - low)};
+    using Edge = typename BinOfValue<T>::Edge;
+    const auto count = static_cast<double>(bins);
+    BinOfValue<T> binning{bins, low, high, (high - low) / count, count / (high - low)};
+    const double furthest = larger(std::fabs(low), std::fabs(high)) + (std::numeric_limits<Edge>::min)();
+    const double margin = 8 * std::numeric_limits<Edge>::epsilon() * (furthest * binning.bins_per_unit + count);
+    if (margin < 0.5 && bins <= kLargestNarrowIndex &&
+        larger(furthest, binning.bins_per_unit) < (std::numeric_limits<Edge>::max)()) {
+      binning.quick = {static_cast<Edge>(low), static_cast<Edge>(binning.bins_per_unit), static_cast<Edge>(count),
+                       static_cast<Edge>(0.5 - margin)};
+    }
+    return binning;
   }
 
   template <typename Operand>

@@ -3,24 +3,33 @@
 
 #include "../../Lowering/Applied.h"
 #include "../../Lowering/Functors/DeviceReducers.h"
-#include "../../Primitives/Index/Bisect.h"
-#include "../../Primitives/Math/KeyOrder.h"
 
 namespace Eigen::internal::gpu {
 
 template <typename T>
 struct FindInSorted {
+  // Every search takes the same steps, so the threads of a warp stay together. NaN comes after all.
   EIGEN_GPU_HOST_DEVICE DenseIndex operator()(const T& value) const {
-    const auto key = order(value);
-    return static_cast<DenseIndex>(firstWhere(0, length, [&](Index i) {
-      const auto other = order(sorted[i]);
-      return after_equals ? other > key : other >= key;
-    }));
+    const auto wanted = static_cast<Compared<T>>(value);
+    if (length == 0) return 0;
+    if (wanted != wanted)
+      return after_equals ? static_cast<DenseIndex>(length) : countWhile([](auto other) { return other == other; });
+    return after_equals ? countWhile([&](auto other) { return other <= wanted; })
+                        : countWhile([&](auto other) { return other < wanted; });
+  }
+
+  template <typename Holds>
+  EIGEN_GPU_HOST_DEVICE DenseIndex countWhile(const Holds& holds) const {
+    const T* first = sorted;
+    EIGEN_GPU_NO_UNROLL
+    for (Index left = length; left > 1; left -= left >> 1) {
+      if (holds(static_cast<Compared<T>>(first[left >> 1]))) first += left >> 1;
+    }
+    return static_cast<DenseIndex>(first - sorted + (holds(static_cast<Compared<T>>(*first)) ? 1 : 0));
   }
 
   const T* sorted;
   Index length;
-  KeyOrder<BitsOf<T>> order;
   bool after_equals;
 };
 
@@ -37,7 +46,7 @@ struct SearchSortedOp {
   }
 
   auto fields() const { return referencesTo(after_equals, length); }
-  FindInSorted<T> finder(const T* sorted) const { return {sorted, length, keyOrderOf<T>(), after_equals}; }
+  FindInSorted<T> finder(const T* sorted) const { return {sorted, length, after_equals}; }
 
   template <typename Values, typename Sorted>
   void onCpu(Scalar* output, Index size, const Values& values, const Sorted& sorted) const {

@@ -80,6 +80,30 @@ class SortTile {
     }
   }
 
+  // The same for the whole block and the tile's first items. A few are quicker to rank by counting those before each.
+  EIGEN_GPU_DEVICE void sortFirst(int count) {
+    constexpr int kRanked = 2;  // by each thread
+    const auto thread = static_cast<int>(threadIdx.x);
+    if (count > kRanked * BlockThreads) return sort(0, count, thread, (count + kPerThread - 1) / kPerThread);
+    Pack<Item, kRanked> own{};
+    Pack<int, kRanked> ranks{};
+    __syncthreads();
+    forEachConstant<kRanked>([&](int i) {
+      if (thread + i * BlockThreads >= count) return;
+      own[i] = (*this)[thread + i * BlockThreads];
+      EIGEN_GPU_NO_UNROLL
+      for (int first = 0; first < count; first += kPerThread) {
+        const Item* others = &(*this)[first];
+        forEachConstant<kPerThread>([&](int k) { ranks[i] += first + k < count && others[k] < own[i] ? 1 : 0; });
+      }
+    });
+    __syncthreads();
+    forEachConstant<kRanked>([&](int i) {
+      if (thread + i * BlockThreads < count) (*this)[ranks[i]] = own[i];
+    });
+    __syncthreads();
+  }
+
  private:
   // Takes the items from `rank` on in the merge of the runs [a, b) and [b, end). Past its end they may be anything.
   EIGEN_GPU_DEVICE void merge(int a, int b, int end, int rank, Pack<Item, kPerThread>& own) {
