@@ -92,6 +92,13 @@ class Job {
     return tensor;
   }
 
+  // Keeps the tensor that a program has returned, as its twin does. A graph would copy that into a result of its size.
+  template <typename Result>
+  static void keep(Result& result, Result&& returned) {
+    result.resize(typename Result::Dimensions());
+    result = std::forward<Result>(returned);
+  }
+
   // Makes the job one assignment.
   template <typename Expr>
   void assign(const Expr& expr) {

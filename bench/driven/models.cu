@@ -26,7 +26,7 @@ void generateText(Job& job) {
   if (earlier.size() != 0) model.forward(earlier);
   job.call = [&, &logits = job.result<2, half>(), k = job.numbers.at(2)] {
     model.rewind(earlier.dimension(1));
-    logits = model.forward(tokens);
+    Job::keep(logits, model.forward(tokens));
     model.sample(logits, k, 1);
   };
 }
@@ -45,7 +45,7 @@ void runResidualBlock(Job& job) {
     return job.make<NormalisedConvolution<half>>(job.upload<4, half>(n), job.upload<1>(n + 1), job.upload<1>(n + 2));
   };
   job.call = [&y = job.result<4, half>(), &x = job.input<4, half>(0), &first = layer(1), &second = layer(4)] {
-    y = residualBlock(x, first, second);
+    Job::keep(y, residualBlock(x, first, second));
   };
 }
 
