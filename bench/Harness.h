@@ -90,15 +90,23 @@ class Harness {
 
     // Their time follows the GPU's clock, which a product in an earlier row leaves lowered to cap the power.
     std::this_thread::sleep_for(std::chrono::milliseconds(kRestMilliseconds));
+    const auto calls = [&] {
+      for (int i = 0; i < kCallsPerReplay; ++i) call();
+    };
+#if defined(BENCH_STOCK_EIGEN) || defined(BENCH_CUB)
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t replay = nullptr;
     EIGEN_GPU_RUNTIME_CHECK(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
-    for (int i = 0; i < kCallsPerReplay; ++i) call();
+    calls();
     EIGEN_GPU_RUNTIME_CHECK(cudaStreamEndCapture(stream_, &graph));
     EIGEN_GPU_RUNTIME_CHECK(cudaGraphInstantiate(&replay, graph, 0));
     const double replayed = medianTime([&] { EIGEN_GPU_RUNTIME_CHECK(cudaGraphLaunch(replay, stream_)); });
     EIGEN_GPU_RUNTIME_CHECK(cudaGraphExecDestroy(replay));
     EIGEN_GPU_RUNTIME_CHECK(cudaGraphDestroy(graph));
+#else
+    const Eigen::contrib::GpuGraph graph(gpu_, calls);
+    const double replayed = medianTime([&] { graph.replay(); });
+#endif
     return replayed / kCallsPerReplay;
   }
 

@@ -69,8 +69,8 @@ TEST_F(Sort, AgreesWithAStableSortAroundEachBoundaryOfThePlan) {
     expectSorts<float>(gpu, list(length < 200 ? 270 : 2, 1, length), 2, random);
   }
   for (const Index length : {7, 9, 2048, 2049}) expectSorts<double>(gpu, list(1, length, 1), 1, random);
-  for (const Index length : {1, 31, 33, 257, 500})  // few enough to be ranked by counting
-    expectSorts<float>(Eigen::GpuDevice(&stream, 3), list(1, length, length < 100 ? 3 : 1), 1, random);
+  for (const Index length : {1, 7, 9, 33, 100, 257})  // few enough to be ranked by counting
+    expectSorts<float>(SmallGpu(gpu, 20).gpu, list(1, length, length < 100 ? 3 : 1), 1, random);
   // More lines than blocks, and chunks of several tiles.
   const SmallGpu small(gpu);
   expectSorts<std::uint8_t>(small.gpu, list(1, 1, 9 * 4096 + 5), 2, random);

@@ -1,5 +1,5 @@
 // A device on the same stream that claims two multiprocessors and no cache, so that small tensors take the plans of
-// large ones.
+// large ones. With more multiprocessors, they take those that spread little work widely.
 #pragma once
 
 #include "GpuTest.h"
@@ -8,9 +8,9 @@ namespace test {
 
 class SmallGpu : Eigen::GpuStreamDevice {
  public:
-  explicit SmallGpu(const Eigen::GpuDevice& whole)
+  explicit SmallGpu(const Eigen::GpuDevice& whole, int multiprocessors = 2)
       : GpuStreamDevice(&whole.stream()), properties_(GpuStreamDevice::deviceProperties()) {
-    properties_.multiProcessorCount = 2;
+    properties_.multiProcessorCount = multiprocessors;
     properties_.l2CacheSize = 0;
   }
 

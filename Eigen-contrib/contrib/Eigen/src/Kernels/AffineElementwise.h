@@ -16,17 +16,16 @@ struct AffinePlan {
         tasks(static_cast<unsigned>(size / pieces.length * tasks_per_row.divisor())) {}
 
   // Calls `use(the task's elements, their piece)`, after the wait for the kernel ahead.
-  template <int N, typename Input, typename Use>
+  template <int N, bool InPackets, typename Input, typename Use>
   EIGEN_GPU_DEVICE void visit(const Input& input, unsigned task, const Use& use) const {
     const auto [row, own] = tasks_per_row.divideAs(static_cast<int>(task));
-    const Piece start = pieces.startOf(row);
+    const auto start = pieces.startOf<InPackets>(row);
     const auto read = [&](auto length, int column) {
-      const Piece piece = pieces.movedTo(start, column);
-      use(elementsOf<length>(input, input.template fetch<length>(piece)), piece);
+      use(elementsOf<length>(input, input.template fetch<length>(start.movedTo(column))), start.movedTo(column));
     };
     awaitEarlierWork();
-    if (pieces.count > 0) read(std::integral_constant<int, N>(), own * pieces.pitch);
-    if constexpr (N > 1) {
+    if (InPackets || pieces.count > 0) read(std::integral_constant<int, N>(), own * pieces.pitch);
+    if constexpr (N > 1 && !InPackets) {
       EIGEN_GPU_NO_UNROLL
       for (int left = pieces.length - pieces.count * N - own; left > 0;
            left -= static_cast<int>(tasks_per_row.divisor()))
@@ -39,41 +38,49 @@ struct AffinePlan {
   unsigned tasks;
 };
 
-// Beyond the cache the general kernel may be the quicker: it shifts misaligned packets, and goes across short rows.
-inline bool suitsAffine(const CommonShape& shape, int packet, Index bytes, bool gathers, const DeviceLimits& limits) {
-  const bool reads_well =
-      shape.narrowAccesses() == 0 || gathers || shape.narrowAccesses() >= ElementwisePolicy::kFewestAccessesOfStencil;
-  return liesInCache(limits, bytes) ||
-         (reads_well && shape.extent(0) / packet >= ElementwisePolicy::kFewestPiecesOfLargeRows);
+// Whether a loader's affine form reads single elements much more quickly than it does itself: it has a pad or a gather.
+template <typename Node>
+struct IsScattered : std::bool_constant<readsOperands<Node>(Reads::Anywhere)> {};
+
+// Beyond the cache the general kernel shifts a few misaligned packets more quickly than their elements can be read, and
+// it goes across short rows.
+template <typename Input>
+bool suitsAffine(const CommonShape& shape, int packet, Index bytes, const DeviceLimits& limits) {
+  constexpr bool kIsScattered = kCountIn<IsScattered, AnyNode, Input> != 0;
+  const bool reads_elements = Input::kWidest >= sizeof(float) &&
+                              (kIsScattered || Input::kStreams >= ElementwisePolicy::kFewestStreamsByElements);
+  return liesInCache(limits, bytes) || shape.hasAlignedPackets() ||
+         ((reads_elements || (kIsScattered && ElementwisePolicy::kNarrowScattered)) &&
+          shape.extent(0) / packet >= ElementwisePolicy::kFewestPiecesOfLargeRows);
 }
 
-template <int N, typename Input, typename Output>
-__global__ void __launch_bounds__(kBlockThreads)
+// Left to itself, the assembler would keep the values that outlast an assertion's call on the stack.
+template <int N, bool InPackets, typename Input, typename Output>
+__global__ void __launch_bounds__(kBlockThreads, 1)
     assignAffine(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Output output,
                  EIGEN_GPU_IN_PLACE AffinePlan plan) {
   admitLaterWork();
   EIGEN_GPU_NO_UNROLL
   for (unsigned task = blockIdx.x * kBlockThreads + threadIdx.x; task < plan.tasks; task += gridDim.x * kBlockThreads)
-    plan.visit<N>(input, task, [&](const auto& values, const Piece& piece) { output.store(piece, values); });
+    plan.visit<N, InPackets>(input, task, [&](const auto& values, const auto& piece) { output.store(piece, values); });
 }
-
-template <typename Node>
-struct IsGather : std::false_type {};
 
 // Returns false, having queued nothing, where the views have no such shape, or it does not suit.
 template <typename Input, typename Output>
 bool tryAffine(Queue& queue, const Input& input, const Output& output, Index size) {
-  // An input may take two wide accesses.
-  constexpr int kN = smaller(packetLengthFor(Output::kWidest), 2 * packetLengthFor(Input::kWidest));
+  using From = AffineForm<Input>;
+  using To = AffineForm<Output>;
+  constexpr int kN =
+      smaller(packetLengthFor(To::kWidest), 2 * packetLengthFor(From::kWidest));  // an input may take two loads
   CommonShape shape(kN, size);
   do {
-    const AffineIndex index = shape.restart();
-    const auto from = affine(input, index, shape);
-    const auto to = affine(output, index, shape);
+    const OwnIndex index = shape.restart();
+    const From from = affine(input, index, shape);
+    const To to = affine(output, index, shape);
     if (!shape.fits()) continue;
-    if (!suitsAffine(shape, kN, size * Index{Output::kWidest}, kCountIn < IsGather, AnyNode, Input >> 0,
-                     queue.limits()))
-      break;
+    if (!suitsAffine<Input>(shape, kN, size * Index{To::kWidest}, queue.limits())) break;
+    auto* const assignAffine =
+        shape.hasAlignedPackets() ? gpu::assignAffine<kN, (kN > 1), From, To> : gpu::assignAffine<kN, false, From, To>;
     const AffinePlan plan(shape, kN, size);
     const Index blocks = divideUp(plan.tasks, kBlockThreads);
     queue.log("elementwise, by strides", size, "elements", kN, "to a thread", blocks, "blocks");

@@ -21,10 +21,10 @@ struct ElementwisePolicy {
   // A thread takes one packet, and not a batch, until the grid fills the GPU so many times.
   static constexpr int kWavesBeforeBatches = 4;
 
-  // A tensor beyond the cache is read by strides if its rows have so many pieces, and either all its arrays are aligned
-  // or so many are not: each of those costs the general kernel more than it does in a copy.
-  static constexpr int kFewestPiecesOfLargeRows = 2;
-  static constexpr int kFewestAccessesOfStencil = 2;
+  // Beyond the cache, views are read by single elements if they have so many arrays, and their rows so many pieces.
+  static constexpr int kFewestStreamsByElements = 3;
+  static constexpr int kFewestPiecesOfLargeRows = 8;
+  static constexpr int kNarrowScattered = 1;
 };
 
 struct ElementwisePlan {

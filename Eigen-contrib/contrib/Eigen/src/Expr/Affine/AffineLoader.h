@@ -17,6 +17,9 @@ struct IsNotAffine : std::negation<IsAffine<Node>> {};
 template <typename Loader>
 constexpr bool kHasAffineForm = kCountIn<IsNotAffine, AnyNode, Loader> == 0;
 
+template <typename Loader>
+using AffineForm = decltype(affine(std::declval<const Loader&>(), OwnIndex(), std::declval<CommonShape&>()));
+
 template <int N, typename Loader, typename Fetched>
 EIGEN_GPU_DEVICE Pack<typename Loader::Scalar, N> elementsOf(const Loader& loader, const Fetched& piece) {
   Pack<typename Loader::Scalar, N> values;
@@ -28,7 +31,7 @@ EIGEN_GPU_DEVICE Pack<typename Loader::Scalar, N> elementsOf(const Loader& loade
 template <typename T, int N>
 constexpr int kWidePart = smaller(N, packetLengthFor(sizeof(T)));
 
-template <typename T>
+template <typename T, typename Distance>
 struct AffineLoader {
   using Scalar = T;
   static constexpr std::size_t kWidest = sizeof(T);
@@ -37,63 +40,68 @@ struct AffineLoader {
   auto fields() const { return referencesTo(data, distance); }
 
   template <int N>
-  using Fetched = Pack<HeldPacket<T, kWidePart<T, N>>, N / kWidePart<T, N>>;
+  struct Packet {
+    Pack<HeldPacket<T, kWidePart<T, N>>, N / kWidePart<T, N>> parts;
+    T repeated;  // in place of those, if the array is broadcast along the row
+  };
 
   template <int N, typename AnyPiece>
-  EIGEN_GPU_DEVICE Fetched<N> fetch(const AnyPiece& piece) const {
-    return fetchFrom<N>(data + distance.ofFirst(piece), piece);
+  EIGEN_GPU_DEVICE auto fetch(const AnyPiece& piece) const {
+    return fetchAt<N>(distance.ofFirst(piece), piece, true);
   }
 
+  // Gives zeros unless it `exists`.
   template <int N, typename AnyPiece>
-  EIGEN_GPU_DEVICE Fetched<N> fetchFrom(const T* first, const AnyPiece& piece) const {
+  EIGEN_GPU_DEVICE auto fetchAt(int offset, const AnyPiece& piece, bool exists) const {
     constexpr int kPart = kWidePart<T, N>;
-    using Part = HeldPacket<T, kPart>;
-    Fetched<N> parts{};
-    if constexpr (kMovesAsWords<T, kPart>) {
-      if (wide && piece.spacing == 1) {
-        forEachConstant<N / kPart>([&](int i) {
-          if (piece.holds(0)) parts[i] = copyBits<Part>(loadAligned<Words<sizeof(Part)>>(first + i * kPart));
-        });
-        return parts;
-      }
-    }
-    const Index step = distance.step(piece);
-    Pack<Pack<T, kPart>, N / kPart> values{};
-    if (N > kMostRepeatedLoads && std::is_same_v<AnyPiece, Piece> && step == 0) {
-      const T value = *first;
-      forEachConstant<N>([&](int k) { values[k / kPart][k % kPart] = value; });
-    } else {
-      forEachConstant<N>([&](int k) {
-        if (piece.holds(k)) values[k / kPart][k % kPart] = first[k * step];
+    const T* first = data + offset;
+    if constexpr (AnyPiece::kInPackets && kMovesAsWords<T, kPart>) {
+      using Part = HeldPacket<T, kPart>;
+      Packet<N> packet{};
+      const bool reads = exists && piece.holds(0), repeats = distance.alongRow() == 0;
+      forEachConstant<N / kPart>([&](int i) {
+        if (reads && !repeats) packet.parts[i] = copyBits<Part>(loadAligned<Words<sizeof(Part)>>(first + i * kPart));
       });
+      if (reads && repeats) packet.repeated = *first;
+      return packet;
+    } else {
+      Pack<T, N> values{};
+      forEachConstant<N>([&](int k) {
+        if (exists && piece.holds(k)) values[k] = first[Index{k} * (distance.alongRow() * piece.spacing)];
+      });
+      return values;
     }
-    forEachConstant<N / kPart>([&](int i) { parts[i] = Part::of(values[i]); });
-    return parts;
   }
 
-  template <typename Part, int Parts>
-  EIGEN_GPU_DEVICE T get(const Pack<Part, Parts>& parts, int /*u*/, int k) const {
-    constexpr int kPart = sizeof(Part) / sizeof(T);
-    return parts[k / kPart][k % kPart];
+  template <int N>
+  EIGEN_GPU_DEVICE T get(const Packet<N>& packet, int /*u*/, int k) const {
+    constexpr int kPart = kWidePart<T, N>;
+    Pack<T, kPart> copies;
+    forEachConstant<kPart>([&](int i) { copies[i] = packet.repeated; });
+    auto part = packet.parts[k / kPart];
+    if (distance.alongRow() == 0) part = HeldPacket<T, kPart>::of(copies);
+    return part[k % kPart];
   }
 
-  // Loading a broadcast element again costs less than waiting for it, to copy it, before the next array's loads.
-  static constexpr int kMostRepeatedLoads = 4;
+  template <int N>
+  EIGEN_GPU_DEVICE T get(const Pack<T, N>& values, int /*u*/, int k) const {
+    return values[k];
+  }
 
   const T* data;
-  AffineDistance distance;
-  bool wide;
+  Distance distance;
 };
 
 template <typename T>
 struct IsAffine<DenseLoader<T>> : std::true_type {};
 
-template <typename T>
-AffineLoader<T> affine(const DenseLoader<T>& dense, const AffineIndex& index, CommonShape& shape) {
-  const T* first = shape.fits() ? dense.data + index.origin : nullptr;
-  return {first, {index, shape}, shape.countAccess(first, sizeof(T), index)};
+template <typename T, typename AnyIndex>
+AffineLoader<T, DistanceOf<AnyIndex>> affine(const DenseLoader<T>& dense, const AnyIndex& index, CommonShape& shape) {
+  shape.noteArray(dense.data, sizeof(T), index);
+  return {shape.fits() ? dense.data + index.origin : nullptr, {index, shape}};
 }
 
+template <typename Distance>
 struct AffineIndexLoader {
   using Scalar = Index;
   static constexpr std::size_t kWidest = 1;
@@ -101,22 +109,23 @@ struct AffineIndexLoader {
 
   auto fields() const { return referencesTo(origin, distance); }
 
-  template <int N>
-  EIGEN_GPU_DEVICE Pack<int, 2> fetch(const Piece& piece) const {
-    return {{distance.ofFirst(piece), distance.step(piece)}};
+  template <int N, typename AnyPiece>
+  EIGEN_GPU_DEVICE Pack<int, 2> fetch(const AnyPiece& piece) const {
+    return {{distance.ofFirst(piece), distance.alongRow() * piece.spacing}};
   }
   EIGEN_GPU_DEVICE Index get(const Pack<int, 2>& line, int /*u*/, int k) const {
     return origin + (line[0] + k * line[1]);
   }
 
   Index origin;
-  AffineDistance distance;
+  Distance distance;
 };
 
 template <>
 struct IsAffine<IndexLoader> : std::true_type {};
 
-inline AffineIndexLoader affine(const IndexLoader& /*own*/, const AffineIndex& index, CommonShape& shape) {
+template <typename AnyIndex>
+AffineIndexLoader<DistanceOf<AnyIndex>> affine(const IndexLoader& /*own*/, const AnyIndex& index, CommonShape& shape) {
   return {index.origin, {index, shape}};
 }
 
@@ -128,8 +137,8 @@ FillLoader<T> affine(const FillLoader<T>& fill, const AffineIndex& /*index*/, Co
   return fill;
 }
 
-template <typename Result, typename Functor, typename... Operands>
-auto affine(const MapLoader<Result, Functor, Operands...>& map, const AffineIndex& index, CommonShape& shape) {
+template <typename Result, typename Functor, typename... Operands, typename AnyIndex>
+auto affine(const MapLoader<Result, Functor, Operands...>& map, const AnyIndex& index, CommonShape& shape) {
   return mapOperands(map, [&](const auto& operand) { return affine(operand, index, shape); });
 }
 
@@ -152,28 +161,28 @@ struct BoxLoader {
   auto operands() const { return referencesTo(operand); }
   auto fields() const { return referencesTo(fill, corner, extents); }
 
-  template <typename Inner>
+  template <typename Inner, bool InPackets>
   struct Fetched {
     Inner inside;
-    PartialPiece piece;
+    PartialPiece<InPackets> piece;
   };
 
   // The box of a pad within another lies inside the other's.
-  template <int N>
-  EIGEN_GPU_DEVICE auto fetch(const Piece& piece) const {
-    PartialPiece part{piece, 0};
-    forEachConstant<N>([&](int k) {
+  template <int N, bool InPackets>
+  EIGEN_GPU_DEVICE auto fetch(const Piece<InPackets>& piece) const {
+    PartialPiece<InPackets> part{piece, 0};
+    forEachConstant<(InPackets ? 1 : N)>([&](int k) {
       part.mask |=
           piece.coordinates[0] + static_cast<std::uint32_t>(k * piece.spacing) - corner[0] < extents[0] ? 1U << k : 0;
     });
     forEachConstant<kAffineAxes - 1>([&](int i) {
       if (piece.coordinates[i + 1] - corner[i + 1] >= extents[i + 1]) part.mask = 0;
     });
-    return Fetched<decltype(operand.template fetch<N>(part))>{operand.template fetch<N>(part), part};
+    return Fetched<decltype(operand.template fetch<N>(part)), InPackets>{operand.template fetch<N>(part), part};
   }
 
-  template <typename Inner>
-  EIGEN_GPU_DEVICE T get(const Fetched<Inner>& fetched, int u, int k) const {
+  template <typename Inner, bool InPackets>
+  EIGEN_GPU_DEVICE T get(const Fetched<Inner, InPackets>& fetched, int u, int k) const {
     return fetched.piece.holds(k) ? static_cast<T>(operand.get(fetched.inside, u, k)) : fill;
   }
 

@@ -6,22 +6,23 @@
 
 namespace Eigen::internal::gpu {
 
-template <typename T>
+template <typename T, typename Distance>
 struct AffineStore {
   using Scalar = T;
   static constexpr std::size_t kWidest = sizeof(T);
 
-  template <int N>
-  EIGEN_GPU_DEVICE void store(const Piece& piece, const Pack<T, N>& values) const {
+  template <bool InPackets, int N>
+  EIGEN_GPU_DEVICE void store(const Piece<InPackets>& piece, const Pack<T, N>& values) const {
     T* first = data + distance.ofFirst(piece);
-    if (kMovesAsWords<T, N> && wide && piece.spacing == 1) return storeAlignedPacket(first, values);
-    const Index step = distance.step(piece);
-    forEachConstant<N>([&](int k) { first[k * step] = values[k]; });
+    if constexpr (InPackets) {
+      storeAlignedPacket(first, values);
+    } else {
+      forEachConstant<N>([&](int k) { first[Index{k} * (distance.alongRow() * piece.spacing)] = values[k]; });
+    }
   }
 
   T* data;
-  AffineDistance distance;
-  bool wide;
+  Distance distance;
 };
 
 template <typename Store>
@@ -33,10 +34,10 @@ inline constexpr bool kIsAffineStore<ViewStore<Target, Capacity>> = kIsAffineSto
 template <typename... Stores>
 inline constexpr bool kIsAffineStore<StoreList<Stores...>> = (kIsAffineStore<Stores> && ...);
 
-template <typename T>
-AffineStore<T> affine(const DenseStore<T>& dense, const AffineIndex& index, CommonShape& shape) {
-  T* first = shape.fits() ? dense.data + index.origin : nullptr;
-  return {first, {index, shape}, shape.countAccess(first, sizeof(T), index)};
+template <typename T, typename AnyIndex>
+AffineStore<T, DistanceOf<AnyIndex>> affine(const DenseStore<T>& dense, const AnyIndex& index, CommonShape& shape) {
+  shape.noteArray(dense.data, sizeof(T), index);
+  return {shape.fits() ? dense.data + index.origin : nullptr, {index, shape}};
 }
 
 template <typename Target, int Capacity>
@@ -44,8 +45,8 @@ auto affine(const ViewStore<Target, Capacity>& view, const AffineIndex& index, C
   return affine(view.target, shape.through(view.map, index), shape);
 }
 
-template <typename... Stores>
-auto affine(const StoreList<Stores...>& list, const AffineIndex& index, CommonShape& shape) {
+template <typename... Stores, typename AnyIndex>
+auto affine(const StoreList<Stores...>& list, const AnyIndex& index, CommonShape& shape) {
   return StoreList<decltype(affine(std::declval<const Stores&>(), index, shape))...>{
       {mapItems(list.stores, [&](const auto& each) { return affine(each, index, shape); })}};
 }

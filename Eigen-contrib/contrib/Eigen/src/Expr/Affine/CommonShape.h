@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "../../Primitives/Index/IndexMap.h"
-#include "../../Primitives/Thread/WideAccess.h"
+#include "../Loader.h"
 
 namespace Eigen::internal::gpu {
 
@@ -34,6 +34,9 @@ struct AffineIndex {
   PerAxis strides, corner, extents;
 };
 
+// That of the result itself, which no view has changed.
+struct OwnIndex : AffineIndex {};
+
 // It starts as one axis. Where a view needs an axis to be two, that is split, and the traversal must restart().
 class CommonShape {
  public:
@@ -43,10 +46,9 @@ class CommonShape {
   CommonShape(int packet, Index length, Index rows)
       : extents_{length, rows, 1, 1}, packet_(packet), first_to_split_(1) {}
 
-  // Gives the result's own index.
-  EIGEN_GPU_SHARED AffineIndex restart() {
-    state_ = Fits, votes_for_packets_ = narrow_accesses_ = 0;
-    AffineIndex index{0, {}, {}, extents_};
+  EIGEN_GPU_SHARED OwnIndex restart() {
+    state_ = Fits, has_packets_ = extents_[0] % packet_ == 0, is_aligned_ = true;
+    OwnIndex index{{0, {}, {}, extents_}};
     for (Index axis = 0, stride = 1; axis < kAffineAxes; stride *= extents_[axis++])
       index.strides[axis] = extents_[axis] > 1 ? stride : 0;
     return index;
@@ -54,15 +56,27 @@ class CommonShape {
 
   bool fits() const { return state_ == Fits; }
   bool wasSplit() const { return state_ == Split; }
+  void refuse() { state_ = fits() ? Refused : state_; }
   Index extent(int axis) const { return extents_[axis]; }
 
-  // Whether most of the arrays that were seen would have aligned packets, if they were aligned themselves. The order of
-  // a sum may follow from this, since it depends on no address.
-  bool suitsPackets() const { return votes_for_packets_ >= 0; }
-  void voteAgainstPackets(int votes) { votes_for_packets_ -= votes; }
+  // Whether the rows of all that was seen are whole packets, or one repeated element. The order of a sum may follow
+  // from this, since it depends on no address.
+  bool hasPackets() const { return has_packets_; }
+  void ruleOutPackets() { has_packets_ = false; }
 
-  // How many of them have no such packets in fact.
-  int narrowAccesses() const { return narrow_accesses_; }
+  // Whether those packets are aligned too.
+  bool hasAlignedPackets() const { return has_packets_ && is_aligned_; }
+
+  // Notes an array that is read or written at `index`, and at any multiple of `step` from there.
+  EIGEN_GPU_SHARED void noteArray(const void* data, std::size_t element_bytes, const AffineIndex& index,
+                                  Index step = 0) {
+    if (index.strides[0] == 0) return;
+    const Index unit = smaller<Index>(packet_, packetLengthFor(element_bytes));
+    Index offsets = index.origin | step;
+    for (int axis = 1; axis < kAffineAxes; ++axis) offsets |= index.strides[axis];
+    has_packets_ &= index.strides[0] == 1 && (offsets & (unit - 1)) == 0;
+    is_aligned_ &= reinterpret_cast<std::uintptr_t>(data) % (static_cast<std::size_t>(unit) * element_bytes) == 0;
+  }
 
   // The index beneath a map with these axes, of which there is at least one.
   EIGEN_GPU_SHARED AffineIndex through(const MapAxis* axes, int count, Index origin, AffineIndex index) {
@@ -101,6 +115,7 @@ class CommonShape {
     along.origin += begin * along.strides[axis];
     along.corner[axis] += begin;
     along.extents[axis] = end - begin;
+    has_packets_ &= ((along.corner[0] | along.extents[0]) & (packet_ - 1)) == 0;
     return along;
   }
 
@@ -114,27 +129,8 @@ class CommonShape {
     }
   }
 
-  // Whether every packet of a row is adjacent, aligned elements of the array at `first`, or else outside the box.
-  EIGEN_GPU_SHARED bool countAccess(const void* first, std::size_t element_bytes, const AffineIndex& index) {
-    if (index.strides[0] == 0) return false;
-    const Index access = smaller<Index>(packet_ * static_cast<Index>(element_bytes), kWideBytes);
-    Index steps = 0;
-    for (int axis = 1; axis < kAffineAxes; ++axis) steps |= index.strides[axis];
-    const Index edges = index.corner[0] | (index.corner[0] + index.extents[0] == extents_[0] ? 0 : index.extents[0]);
-    const auto isAligned = [&](Index offset) {
-      return (offset * static_cast<Index>(element_bytes) & (access - 1)) == 0;
-    };
-    const bool has_packets = index.strides[0] == 1 && (edges & (packet_ - 1)) == 0 && isAligned(steps);
-    const bool wide = has_packets && (reinterpret_cast<Index>(first) & (access - 1)) == 0;
-    votes_for_packets_ += has_packets && isAligned(index.origin) ? 1 : -1;
-    narrow_accesses_ += wide ? 0 : 1;
-    return wide;
-  }
-
  private:
   enum State { Fits, Split, Refused };
-
-  void refuse() { state_ = fits() ? Refused : state_; }
 
   // Leaves the quotient in `index`. Both are affine unless a step carries from one into the other.
   AffineIndex takeRemainder(AffineIndex& index, const FastDivisor& radix) {
@@ -170,7 +166,7 @@ class CommonShape {
   int packet_;
   int first_to_split_ = 0;
   State state_ = Fits;
-  int votes_for_packets_ = 0, narrow_accesses_ = 0;
+  bool has_packets_ = false, is_aligned_ = false;
 };
 
 }  // namespace Eigen::internal::gpu

@@ -5,17 +5,32 @@
 
 namespace Eigen::internal::gpu {
 
-// Affine loaders take this in place of packets, and count it as packet 0.
+// Affine loaders take this in place of packets, and count it as packet 0. With `InPackets` it is an aligned packet of
+// every array. That is the kernel's choice: were it each array's, the two kinds of load would wait for each other's
+// registers.
+template <bool InPackets>
 struct Piece {
+  static constexpr bool kInPackets = InPackets;
+
   EIGEN_GPU_DEVICE bool holds(int /*k*/) const { return true; }
 
+  // Of a piece that starts its row.
+  EIGEN_GPU_DEVICE Piece movedTo(int column) const {
+    Piece moved = *this;
+    moved.coordinates[0] = static_cast<std::uint32_t>(column);
+    moved.flat += column;
+    return moved;
+  }
+
   Pack<std::uint32_t, kAffineAxes> coordinates;  // of the first element
+  int flat;
   int spacing;
 };
 
 // Beneath a pad, only some of the elements exist.
-struct PartialPiece : Piece {
-  EIGEN_GPU_DEVICE bool holds(int k) const { return (mask >> k & 1) != 0; }
+template <bool InPackets>
+struct PartialPiece : Piece<InPackets> {
+  EIGEN_GPU_DEVICE bool holds(int k) const { return (mask >> (InPackets ? 0 : k) & 1) != 0; }
 
   unsigned mask;
 };
@@ -30,37 +45,49 @@ struct AffineDistance {
     }
   }
 
-  EIGEN_GPU_DEVICE int ofFirst(const Piece& piece) const {
+  template <typename AnyPiece>
+  EIGEN_GPU_DEVICE int ofFirst(const AnyPiece& piece) const {
     std::uint32_t sum = shift;
     forEachConstant<kAffineAxes>([&](int axis) { sum += piece.coordinates[axis] * strides[axis]; });
     return static_cast<int>(sum);
   }
-  EIGEN_GPU_DEVICE int step(const Piece& piece) const { return static_cast<int>(strides[0]) * piece.spacing; }
+  EIGEN_GPU_DEVICE int alongRow() const { return static_cast<int>(strides[0]); }
 
   Pack<std::uint32_t, kAffineAxes> strides{};
   std::uint32_t shift = 0;
 };
 
+// The same for an OwnIndex.
+struct OwnDistance {
+  OwnDistance(const OwnIndex& /*index*/, CommonShape& /*shape*/) {}
+
+  template <typename AnyPiece>
+  EIGEN_GPU_DEVICE int ofFirst(const AnyPiece& piece) const {
+    return piece.flat;
+  }
+  EIGEN_GPU_DEVICE int alongRow() const { return 1; }
+};
+
+template <typename AnyIndex>
+using DistanceOf = std::conditional_t<std::is_same_v<AnyIndex, OwnIndex>, OwnDistance, AffineDistance>;
+
 // How the rows of a CommonShape are cut into whole pieces. What is left of a row is read as single elements.
 struct RowPieces {
-  // Where most arrays have aligned packets, a piece is one. Otherwise adjacent threads take adjacent elements.
+  // Where the arrays have packets, a piece is one. Otherwise adjacent threads take adjacent elements.
   RowPieces(const CommonShape& shape, int packet)
       : length(static_cast<int>(shape.extent(0))),
         count(length / packet),
-        spacing(shape.suitsPackets() ? 1 : larger(count, 1)),
-        pitch(shape.suitsPackets() ? packet : 1),
+        spacing(shape.hasPackets() ? 1 : larger(count, 1)),
+        pitch(shape.hasPackets() ? packet : 1),
         slower{{FastDivisor(shape.extent(1)), FastDivisor(shape.extent(2))}} {}
 
-  // The first piece of a row.
-  EIGEN_GPU_DEVICE Piece startOf(int row) const {
+  template <bool InPackets>
+  EIGEN_GPU_DEVICE Piece<InPackets> startOf(int row) const {
     const Quotient<int> first = slower[0].divideAs(row), second = slower[1].divideAs(first.quotient);
     const auto coordinate = [](int number) { return static_cast<std::uint32_t>(number); };
-    return {{{0, coordinate(first.remainder), coordinate(second.remainder), coordinate(second.quotient)}}, spacing};
-  }
-
-  static EIGEN_GPU_DEVICE Piece movedTo(Piece piece, int column) {
-    piece.coordinates[0] = static_cast<std::uint32_t>(column);
-    return piece;
+    return {{{0, coordinate(first.remainder), coordinate(second.remainder), coordinate(second.quotient)}},
+            row * length,
+            InPackets ? 1 : spacing};
   }
 
   int length;

@@ -51,8 +51,9 @@ bool queueInLibrary(Queue& queue, const char* what, BlasType type, const Factor<
   return true;
 }
 
-// Without aligned columns the library falls back on kernels for 16-bit types that take twice as long. A product that is
-// deep enough gains more from writing them with gaps than it loses to a copy.
+// Unless the columns of a 16-bit result are whole, aligned packets, the library falls back on kernels that take twice
+// as long. A product that is deep enough gains more than it loses by writing them with gaps, and the last few rows
+// apart.
 template <typename T>
 Index pitchOfResults(const Factor<T>& a, const Factor<T>& b, const ProductBatch& batch) {
   constexpr Index kPacket = packetLengthFor(sizeof(T));
@@ -91,8 +92,15 @@ bool tryLibraryProduct([[maybe_unused]] Queue& queue, [[maybe_unused]] const Fac
     if (!isWorthALibrary(a, b, batch) || !blas().takes(batch.count)) return false;
     const Index pitch = sizeof(T) == 2 ? pitchOfResults(a, b, batch) : a.extent;
     T* written = pitch == a.extent ? results : queue.temporary<T>(pitch * b.extent);
-    if (!queueInLibrary(queue, "matrix product by the vendor's library", Type, a, b, batch, written, pitch, multiply))
-      return false;
+    const auto queueRows = [&](Index begin, Index end) {
+      Factor<T> rows = a;
+      rows.data += begin * a.stride, rows.extent = end - begin;
+      return begin == end || !queue.ok() ||
+             queueInLibrary(queue, "matrix product by the vendor's library", Type, rows, b, batch, written + begin,
+                            pitch, multiply);
+    };
+    const Index aligned = pitch == a.extent ? pitch : pitch - packetLengthFor(sizeof(T));
+    if (!queueRows(0, aligned) || !queueRows(aligned, a.extent)) return false;
     if constexpr (sizeof(T) == 2) {
       const CloseGaps<T> copy{written, results, FastDivisor(a.extent), pitch - a.extent};
       if (written != results) queueForEachIndex(queue, "close the gaps between the columns", copy, a.extent * b.extent);

@@ -38,8 +38,8 @@ void queueSort(Queue& queue, const Input& input, const SortTask<Bits>& task) {
   const Lines& lines = task.lines;
   const Index kept = task.output.lines.length;
   const SortPlan plan = planSort(lines, kept, KeepsFew, SortTask<Bits>::Tile::kPerThread, queue.limits());
-  if (std::holds_alternative<RankByCounting>(plan))
-    return queueRankByCounting(queue, inMemory(queue, input, lines.size()), task);
+  if (const auto* ranks = std::get_if<RankByCounting>(&plan))
+    return queueRankByCounting(queue, inMemory(queue, input, lines.size()), task, *ranks);
   if (const auto* in_blocks = std::get_if<SortInBlocks>(&plan))
     return queueSortInBlocks(queue, input, task, *in_blocks);
   if (const auto* by_digits = std::get_if<SortByDigits>(&plan)) {

@@ -1,9 +1,10 @@
 // Sorts a few thousand elements in all. A block would merge them in many dependent steps, while the rest of the GPU was
-// idle. Here a warp finds the rank of each element, by comparing it with all of its line.
+// idle. Here a block finds the ranks of a few elements, by comparing them with all of their line.
 #pragma once
 
 #include "../../Primitives/Block/GroupReduce.h"
 #include "../Queue.h"
+#include "SortPlan.h"
 #include "SortTask.h"
 
 namespace Eigen::internal::gpu {
@@ -11,42 +12,48 @@ namespace Eigen::internal::gpu {
 template <typename Bits>
 __global__ void __launch_bounds__(kBlockThreads)
     rankByCounting(DependentLaunch /*launch*/, const Bits* input, EIGEN_GPU_IN_PLACE SortTask<Bits> task,
-                   FastDivisor by_length) {
-  constexpr int kLanes = kFewestLanes, kPerBlock = kBlockThreads / kLanes, kU = 8;
+                   RankByCounting plan) {
+  using Item = typename SortTask<Bits>::Tile::Item;
+  constexpr int kRanked = SortPolicy::kRankedByBlock;
   admitLaterWork();
-  const auto size = static_cast<int>(task.lines.size()), length = static_cast<int>(task.lines.length);
-  const int thread = static_cast<int>(threadIdx.x), step = static_cast<int>(task.lines.step());
+  auto& own = blockShared<Pack<Item, kRanked>, RankByCounting>();
+  auto& ranks = blockShared<Pack<int, kRanked>, RankByCounting>();
+  const int thread = static_cast<int>(threadIdx.x), length = static_cast<int>(task.lines.length);
   EIGEN_GPU_NO_UNROLL
-  for (int first = static_cast<int>(blockIdx.x) * kPerBlock; first < size;
-       first += static_cast<int>(gridDim.x) * kPerBlock) {
-    const Quotient<int> own = by_length.divideAs(smaller(first + thread / kLanes, size - 1));
-    const Bits* line = input + task.lines.at(own.quotient, 0);
+  for (auto tile = static_cast<int>(blockIdx.x); tile < plan.tiles; tile += static_cast<int>(gridDim.x)) {
+    const Quotient<int> place = plan.tiles_per_line.divideAs(tile);
+    const Bits* line = input + task.lines.at(place.quotient, 0);
+    const auto bitsAt = [&](int i) { return line[smaller(i, length - 1) * task.lines.step()]; };
+    const int i = place.remainder * kRanked + thread;
     awaitEarlierWork();
-    const Bits bits = line[Index{own.remainder} * step];
-    Pack<int, 1> rank{};
+    const Bits bits = bitsAt(i);
+    Bits next = bitsAt(thread);
+    if (thread < kRanked) own[thread] = task.itemOf(bits, i), ranks[thread] = 0;
+    __syncthreads();
+    Pack<int, kRanked> before{};
     EIGEN_GPU_NO_UNROLL
-    for (int other = thread % kLanes; other < length; other += kU * kLanes) {
-      Pack<Bits, kU> others;
-      forEachConstant<kU>([&](int u) { others[u] = line[Index{smaller(other + u * kLanes, length - 1)} * step]; });
-      forEachConstant<kU>([&](int u) {
-        const int i = other + u * kLanes;
-        rank[0] += i < length && task.itemOf(others[u], i) < task.itemOf(bits, own.remainder) ? 1 : 0;
-      });
+    for (int other = thread; other < length; other += kBlockThreads) {
+      const Item item = task.itemOf(next, other);
+      next = bitsAt(other + kBlockThreads);
+      forEachConstant<kRanked>([&](int k) { before[k] += item < own[k] ? 1 : 0; });
     }
-    sumAcrossLanes(rank, 1, kLanes);
-    if (thread % kLanes == 0 && first + thread / kLanes < size && rank[0] < task.output.lines.length)
-      task.put(task.output.lines.at(own.quotient, rank[0]), bits, own.quotient, own.remainder);
+    sumAcrossLanes(before, 1, warpLanes());
+    if (thread % warpLanes() == 0) forEachConstant<kRanked>([&](int k) { atomicAdd(&ranks[k], before[k]); });
+    __syncthreads();
+    if (thread < kRanked && i < length && ranks[thread] < task.output.lines.length)
+      task.put(task.output.lines.at(place.quotient, ranks[thread]), bits, place.quotient, i);
+    __syncthreads();
   }
 }
 
 // The output is apart from the input.
 template <typename Bits>
-EIGEN_GPU_SHARED void queueRankByCounting(Queue& queue, const Bits* input, const SortTask<Bits>& task) {
-  const Index blocks = divideUp(task.lines.size() * kFewestLanes, kBlockThreads);
-  queue.log("sort by counting", task.lines.count, "lines", task.lines.length, "long", blocks, "blocks");
+EIGEN_GPU_SHARED void queueRankByCounting(Queue& queue, const Bits* input, const SortTask<Bits>& task,
+                                          const RankByCounting& plan) {
+  queue.log("sort by counting", task.lines.count, "lines", task.lines.length, "long", plan.tiles, "blocks");
   queue.then([&] {
-    return LAUNCH_GPU_KERNEL(rankByCounting, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), input, task, FastDivisor(task.lines.length));
+    return LAUNCH_GPU_KERNEL(rankByCounting, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
+                             DependentLaunch(), input, task, plan);
   });
 }
 

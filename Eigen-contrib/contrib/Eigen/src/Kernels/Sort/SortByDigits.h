@@ -33,6 +33,11 @@ struct DigitPass {
             static_cast<int>(smaller(plan.chunk_length, task.lines.length - begin))};
   }
 
+  // Blocks that started early would pile up wherever there was room first, and long ones would then end far apart.
+  EIGEN_GPU_DEVICE void admitNextKernel() const {
+    if (plan.chunk_length <= SortTask<Bits>::Tile::kSize) admitLaterWork();
+  }
+
   // The count of a value in a line's chunk, and later the sum of those before it. One more entry has their total.
   EIGEN_GPU_DEVICE Index* countsOf(Index line, int value) const {
     return counts + (line * kDigitValues + value) * (plan.chunks + 1);
@@ -49,7 +54,7 @@ template <typename Bits>
 __global__ void __launch_bounds__(kBlockThreads)
     countDigits(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE DigitPass<Bits> pass) {
   constexpr int kCopies = 8;  // so that threads with equal digits seldom wait for each other
-  admitLaterWork();
+  pass.admitNextKernel();
   auto& counts = kernelShared<Pack<Pack<int, kCopies>, kDigitValues>, Bits>();
   const auto thread = static_cast<int>(threadIdx.x);
   awaitEarlierWork();
@@ -74,7 +79,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 template <typename Bits>
 __global__ void __launch_bounds__(kBlockThreads)
     sumEarlierChunks(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE DigitPass<Bits> pass) {
-  admitLaterWork();
+  pass.admitNextKernel();
   const int lane = static_cast<int>(threadIdx.x) % warpLanes();
   const Index warps = Index{gridDim.x} * kBlockThreads / warpLanes();
   awaitEarlierWork();
@@ -120,7 +125,7 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     std::uint16_t sources[kTile];
     std::uint8_t digits[kTile];
   };
-  admitLaterWork();
+  pass.admitNextKernel();
   Shared& shared = blockShared<Shared>();
   const auto thread = static_cast<int>(threadIdx.x);
   const int warp = thread / warpLanes(), warps = kBlockThreads / warpLanes();

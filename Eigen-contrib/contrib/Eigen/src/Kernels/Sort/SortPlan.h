@@ -23,8 +23,11 @@ struct SortPolicy {
   // Beyond so many rounds of picking the least, a sort takes fewer instructions.
   static constexpr Index kMostPicked = 8;
 
-  // Up to so many comparisons for each thread that the GPU holds take less time than the merges of a few blocks do.
-  static constexpr Index kMostComparisonsPerThread = 64;
+  // Ranks are counted where that gives a multiprocessor at most so many blocks, with so many elements each, and a line
+  // has at most so many.
+  static constexpr Index kMostRankingBlocks = 4;
+  static constexpr int kRankedByBlock = 8;
+  static constexpr Index kLongestRanked = 4096;
 };
 
 // Groups of `lanes` threads each sort a whole line in shared memory.
@@ -52,8 +55,11 @@ struct SortByDigits {
   Index chunk_length;
 };
 
-// A warp counts the elements of a line that come before each.
-struct RankByCounting {};
+// A block counts the elements of a line that come before each of a few.
+struct RankByCounting {
+  FastDivisor tiles_per_line;
+  int tiles;
+};
 
 using SortPlan = std::variant<RankByCounting, SortInBlocks, PickInWarps, FilterSplits, SortByDigits>;
 
@@ -72,10 +78,10 @@ inline SortPlan planSort(const Lines& lines, Index kept, bool may_filter, int pe
     const Index splits = clampTo<Index>(lines.length / larger(tile, kept * SortPolicy::kFewestPerCandidate), 1, wanted);
     return FilterSplits{FastDivisor(splits), lines.length / splits};
   }
-  if (lines.length <= SortPolicy::kMostComparisonsPerThread * limits.residentThreads() / lines.size() &&
-      lines.size() * kFewestLanes <= limits.residentThreads()) {
-    return RankByCounting();
-  }
+  const Index to_rank = divideUp(lines.length, SortPolicy::kRankedByBlock);
+  if (lines.length <= SortPolicy::kLongestRanked &&
+      lines.count * to_rank <= SortPolicy::kMostRankingBlocks * limits.multiprocessors)
+    return RankByCounting{FastDivisor(to_rank), static_cast<int>(lines.count * to_rank)};
   if (lines.length <= tile) {
     const auto lanes = static_cast<int>(divideUp(lines.length, per_thread));
     return SortInBlocks{SmallDivisor(lanes), kBlockThreads / lanes, divideUp(lines.count, kBlockThreads / lanes)};

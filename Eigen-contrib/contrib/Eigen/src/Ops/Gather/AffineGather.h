@@ -12,57 +12,52 @@ struct AffineGather {
   static constexpr std::size_t kWidest = sizeof(T);
   static constexpr int kStreams = 1;
 
-  template <int N>
+  template <typename Values, int Picks>
   struct Fetched {
-    typename AffineLoader<T>::template Fetched<N> values;
-    Pack<typename Indices::Scalar, N> picked;
+    Values values;
+    Pack<typename Indices::Scalar, Picks> picked;
     bool in_range;
   };
 
+  // A packet has one index.
   template <int N, typename AnyPiece>
-  EIGEN_GPU_DEVICE Fetched<N> fetch(const AnyPiece& piece) const {
-    constexpr int kPart = kWidePart<T, N>;
-    const T* first = lines.data + lines.distance.ofFirst(piece);
-    Fetched<N> fetched{{}, {}, true};
-    if (N > 1 && std::is_same_v<AnyPiece, Piece> && one_index_a_row) {
-      const auto index = indices.get(indices.template fetch<1>(piece), 0, 0);
-      forEachConstant<N>([&](int k) { fetched.picked[k] = index; });
-      fetched.in_range = isIndexInto(index, extent);
-      if (fetched.in_range)
-        fetched.values = lines.template fetchFrom<N>(first + static_cast<Index>(+index) * step, piece);
-      return fetched;
-    }
-    const auto picks = indices.template fetch<N>(piece);
-    Pack<Pack<T, kPart>, N / kPart> values{};
-    forEachConstant<N>([&](int k) {
+  EIGEN_GPU_DEVICE auto fetch(const AnyPiece& piece) const {
+    constexpr int kPicks = AnyPiece::kInPackets ? 1 : N;
+    const auto picks = indices.template fetch<kPicks>(piece);
+    const int first = lines.distance.ofFirst(piece);
+    Fetched<decltype(lines.template fetch<N>(piece)), kPicks> fetched{{}, {}, true};
+    forEachConstant<kPicks>([&](int k) {
       if (!piece.holds(k)) return;
       const auto index = fetched.picked[k] = indices.get(picks, 0, k);
-      fetched.in_range &= isIndexInto(index, extent);
-      if (isIndexInto(index, extent))
-        values[k / kPart][k % kPart] = first[Index{k} * lines.distance.step(piece) + static_cast<Index>(+index) * step];
+      const bool exists = isIndexInto(index, extent);
+      const auto offset =
+          static_cast<int>(static_cast<unsigned>(first + k * lines.distance.alongRow() * piece.spacing) +
+                           static_cast<unsigned>(+index) * step);
+      fetched.in_range &= exists;
+      if constexpr (AnyPiece::kInPackets) {
+        fetched.values = lines.template fetchAt<N>(offset, piece, exists);
+      } else if (exists) {
+        fetched.values[k] = lines.data[offset];
+      }
     });
-    forEachConstant<N / kPart>([&](int i) { fetched.values[i] = HeldPacket<T, kPart>::of(values[i]); });
     return fetched;
   }
 
-  template <int N>
-  EIGEN_GPU_DEVICE T get(const Fetched<N>& fetched, int u, int k) const {
-    if (!fetched.in_range) reportIndex(fetched.picked[k], extent, call);
+  template <typename Values, int Picks>
+  EIGEN_GPU_DEVICE T get(const Fetched<Values, Picks>& fetched, int u, int k) const {
+    if (!fetched.in_range) reportIndex(fetched.picked[k % Picks], extent, call);
     return lines.get(fetched.values, u, k);
   }
 
-  AffineLoader<T> lines;  // the elements that an index of zero would give
+  AffineLoader<T, AffineDistance> lines;  // the elements that an index of zero would give
   Indices indices;
-  Index step, extent;
+  unsigned step;
+  Index extent;
   const Place* call;
-  bool one_index_a_row;
 };
 
 template <typename T, typename Indices, typename Geometry>
 struct IsAffine<GatherLoader<DenseLoader<T>, Indices, Geometry>> : std::true_type {};
-
-template <typename Source, typename Indices, typename Geometry>
-struct IsGather<GatherLoader<Source, Indices, Geometry>> : std::true_type {};
 
 struct GatherIndices {
   AffineIndex line, pick;
@@ -84,13 +79,13 @@ GatherIndices throughGather(const AlongAxisGeometry<Rank>& geometry, const Affin
 template <typename T, typename Indices, typename Geometry>
 auto affine(const GatherLoader<DenseLoader<T>, Indices, Geometry>& gather, const AffineIndex& index,
             CommonShape& shape) {
-  constexpr int kCostOfScatteredReads = 4;  // in aligned packets, which they are worth giving up
   const auto [line, pick, step] = throughGather(gather.geometry, index, shape);
-  AffineLoader<T> lines = affine(gather.source, line, shape);
-  lines.wide &= step * sizeof(T) % kWideBytes == 0;
-  if (pick.strides[0] != 0) shape.voteAgainstPackets(kCostOfScatteredReads);
+  if (gather.source.size > kLargestNarrowIndex) shape.refuse();
+  if (pick.strides[0] != 0) shape.ruleOutPackets();
+  shape.noteArray(gather.source.data, sizeof(T), line, step);
   return AffineGather<T, decltype(affine(gather.indices, pick, shape))>{
-      lines, affine(gather.indices, pick, shape), step, gather.geometry.extent, gather.call, pick.strides[0] == 0};
+      affine(gather.source, line, shape), affine(gather.indices, pick, shape), static_cast<unsigned>(step),
+      gather.geometry.extent, gather.call};
 }
 
 }  // namespace Eigen::internal::gpu

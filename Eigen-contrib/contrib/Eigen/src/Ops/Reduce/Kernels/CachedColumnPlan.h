@@ -20,8 +20,7 @@ struct CachedColumnPlan {
 inline std::optional<CachedColumnPlan> planCachedColumns(const ReduceShape& shape, const ReduceTraits& traits,
                                                          const DeviceLimits& limits) {
   if (shape.segments != 1 || 2 * shape.columns <= larger(traits.column_packet, 2) ||
-      shape.rows <= ReducePolicy::kMostRowsOfThinColumns ||
-      !liesInCache(limits, shape.size() * traits.element_bytes / ReducePolicy::kBeyondColumns)) {
+      shape.rows <= ReducePolicy::kMostRowsOfThinColumns || !liesInCache(limits, shape.size() * traits.element_bytes)) {
     return std::nullopt;
   }
   const Index packets = divideUp(shape.columns, traits.column_packet);
@@ -39,10 +38,15 @@ inline std::optional<CachedColumnPlan> planCachedColumns(const ReduceShape& shap
     log2_across = widest;
     splits = larger<Index>(limits.multiprocessors / (shape.groups * tilesAcross(widest)), 1);
   }
-  const Index split_rows = divideUp(shape.rows, splits);
+  // A thread takes one batch, or more where the GPU would not hold all the threads at once.
+  const Index most_threads = clampTo<Index>(
+      Index{traits.cached_threads} * limits.multiprocessors / (shape.groups * splits * tilesAcross(log2_across)),
+      ReducePolicy::kFewestCachedThreads, traits.cached_threads);
+  const int log2_threads = clampTo(ceilLog2(divideUp(shape.rows, splits * traits.cached_packets)) + log2_across,
+                                   floorLog2(ReducePolicy::kFewestCachedThreads), floorLog2(most_threads));
+  const Index split_rows =
+      roundUp(divideUp(shape.rows, splits), Index{traits.cached_packets} << (log2_threads - log2_across));
   splits = divideUp(shape.rows, split_rows);
-  const int log2_threads = clampTo(ceilLog2(divideUp(split_rows, traits.cached_packets)) + log2_across,
-                                   ReducePolicy::kLog2FewestCachedThreads, floorLog2(ReducePolicy::kMostCachedThreads));
   return CachedColumnPlan{static_cast<int>(shape.rows),
                           static_cast<int>(shape.columns),
                           log2_across,

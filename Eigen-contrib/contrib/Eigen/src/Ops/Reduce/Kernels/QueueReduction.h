@@ -21,8 +21,9 @@ constexpr ReduceTraits reduceTraits() {
                     (kAccumulator <= kSharedBytesPerThread || !Reducer::kMerges),
                 "A reduction on the GPU takes scalars and accumulators of at most 128 bytes.");
   constexpr int kPacket = packetLengthFor(Input::kWidest);
+  constexpr int kColumnPacket = smaller(kPacket, 1 << floorLog2(kSharedBytesPerThread / kAccumulator));
   return {kPacket,
-          smaller(kPacket, 1 << floorLog2(kSharedBytesPerThread / kAccumulator)),
+          kColumnPacket,
           smaller(kPacket, packetLengthFor(kStaged)),
           packetsInFlight(kLoadsReading<Input>, Input::kStreams),
           packetsInFlight(
@@ -35,7 +36,8 @@ constexpr ReduceTraits reduceTraits() {
           (kMappedBytes<Input> > 0),
           Reducer::kRounds,
           static_cast<int>(kHeldBytes<Reducer>),
-          packetsInFlight(ReducePolicy::kCachedLoadsInFlight, Input::kStreams)};
+          packetsInFlight(ReducePolicy::kLoadsInFlight * kCachedColumnParts<kColumnPacket, Reducer>, Input::kStreams),
+          kCachedColumnThreads<kColumnPacket, Reducer>};
 }
 
 template <typename Input, typename Reducer, typename Store>

@@ -6,7 +6,7 @@
 
 namespace Eigen::internal::gpu {
 
-template <int N, typename Input, typename Reducer, typename Store>
+template <int N, bool InPackets, typename Input, typename Reducer, typename Store>
 __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     reduceAffine(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                  EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output, EIGEN_GPU_IN_PLACE AffinePlan plan,
@@ -19,7 +19,7 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     const unsigned end = smaller((split + 1) * tasks_per_split, plan.tasks);
     EIGEN_GPU_NO_UNROLL
     for (unsigned task = split * tasks_per_split + threadIdx.x; task < end; task += kBlockThreads) {
-      plan.visit<N>(input, task, [&](const auto& values, const Piece& /*piece*/) {
+      plan.visit<N, InPackets>(input, task, [&](const auto& values, const auto& /*piece*/) {
         addEach<std::decay_t<decltype(values)>::kSize>(
             output.reducer, total, [&](int k) { return values[k]; }, [](int k) { return k; });
       });
@@ -33,14 +33,18 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
 // Returns false, having queued nothing, where the views have no such shape, or large ones have short rows.
 template <typename Input, typename Reducer, typename Store>
 bool tryAffineReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& unsplit, Index size) {
-  constexpr int kN = packetLengthFor(Input::kWidest);
+  using Pieces = AffineForm<Input>;
+  constexpr int kN = packetLengthFor(Pieces::kWidest);
   CommonShape shape(kN, size);
   do {
     const auto pieces = affine(input, shape.restart(), shape);
     if (!shape.fits()) continue;
-    const bool cached = liesInCache(queue.limits(), size * Index{Input::kWidest});
-    if (!cached && (Input::kStreams < ReducePolicy::kFewestStreamsOfLargeAffine || shape.extent(0) < Index{kN} * kN))
+    const bool cached = liesInCache(queue.limits(), size * Index{Pieces::kWidest});
+    if (!cached && (Input::kStreams < ReducePolicy::kFewestStreamsOfLargeAffine || shape.extent(0) < Index{kN} * kN ||
+                    (!shape.hasPackets() && Pieces::kWidest < sizeof(float))))
       break;
+    auto* const reduceAffine = shape.hasAlignedPackets() ? gpu::reduceAffine<kN, (kN > 1), Pieces, Reducer, Store>
+                                                         : gpu::reduceAffine<kN, false, Pieces, Reducer, Store>;
     const AffinePlan plan(shape, kN, size);
     const Index blocks = divideUp(plan.tasks, kBlockThreads);
     const Index turns =

@@ -7,6 +7,12 @@
 
 namespace Eigen::internal::gpu {
 
+// Partial results of several words get half the threads, with twice the registers, and twice the loads to each merge.
+template <int N, typename Reducer>
+constexpr int kCachedColumnParts = N* kHeldBytes<Reducer> > 2 * std::size_t{kWideBytes} ? 2 : 1;
+template <int N, typename Reducer>
+constexpr int kCachedColumnThreads = ReducePolicy::kLargestBlock / kCachedColumnParts<N, Reducer>;
+
 // Adds the packets `step` apart from `position` on that start before `end`. Their first `width` columns count.
 template <int N, int U, typename Input, typename Reducer>
 EIGEN_GPU_DEVICE void reduceDown(const Input& input, const Reducer& reducer, int start, int position, int step, int end,
@@ -40,12 +46,12 @@ EIGEN_GPU_DEVICE void reduceDown(const Input& input, const Reducer& reducer, int
 }
 
 template <int N, int U, typename Input, typename Reducer, typename Store>
-__global__ void __launch_bounds__(ReducePolicy::kMostCachedThreads)
+__global__ void __launch_bounds__((kCachedColumnThreads<N, Reducer>), 1)
     reduceCachedColumns(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                         EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output,
                         EIGEN_GPU_IN_PLACE CachedColumnPlan plan) {
   using Accumulator = typename Reducer::Accumulator;
-  constexpr int kMostWarps = ReducePolicy::kMostCachedThreads / kFewestLanes;
+  constexpr int kMostWarps = kCachedColumnThreads<N, Reducer> / kFewestLanes;
   admitLaterWork();
   auto& of_warps = kernelShared<Pack<Pack<Accumulator, kMostWarps>, N << ReducePolicy::kLog2MostPacketsAcrossCached>,
                                 Input, Reducer, Store>();

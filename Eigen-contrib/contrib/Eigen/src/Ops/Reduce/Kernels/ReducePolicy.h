@@ -94,6 +94,7 @@ struct ReducePolicy {
   // A thread reduces an output by itself if that has at most so many elements, along axes that lie apart. It has a few
   // loads of single elements in flight. With longer stretches than these, a warp's loads would touch too many cache
   // lines.
+  static constexpr int kAlwaysPatches = 1;
   static constexpr int kLargestPatch = 64;
   static constexpr int kPatchLoadsInFlight = 8;
   static constexpr int kLongestPatchRowBytes = 32;
@@ -122,16 +123,13 @@ struct ReducePolicy {
   // Columns that lie in the cache. A tile is a cache line wide, and down to a sector until so many multiprocessors have
   // one. Where that is not enough, it is split if it has more than so many packets.
   static constexpr int kLog2MostPacketsAcrossCached = 3;
-  static constexpr int kCachedBlocksPercent = 66;
-  static constexpr int kMostPacketsOfUnsplitTile = 6144;
-  static constexpr int kCachedLoadsInFlight = 8;
-  static constexpr int kLog2FewestCachedThreads = 7;
-  static constexpr int kMostCachedThreads = 512;
-  static constexpr int kBeyondColumns = 1;
+  static constexpr int kCachedBlocksPercent = 33;
+  static constexpr int kMostPacketsOfUnsplitTile = 8192;
+  static constexpr int kFewestCachedThreads = 128;
 
   // Rows that lie in the cache fill one part in so many of the GPU, since more blocks only take longer to start. They
   // go through shared memory only if they have fewer packets than the second.
-  static constexpr int kDevicePartsForCachedRows = 2;
+  static constexpr int kDevicePartsForCachedRows = 4;
   static constexpr int kFewestPacketsPerCachedRow = 4;
 
   // All the elements of views are read by strides in the cache, and beyond it if there are so many arrays. A thread

@@ -22,7 +22,8 @@ struct ReduceTraits {
   bool rounds = false;
   int held_bytes = accumulator_bytes;  // as kHeldBytes
   int cached_packets = packets_in_flight;
-  Index columns_per_output = 1;  // more where segments are read as columns
+  int cached_threads = ReducePolicy::kLargestBlock;  // that fit a multiprocessor, and so a block
+  Index columns_per_output = 1;                      // more where segments are read as columns
 };
 
 // What an accumulator costs in registers. A mean of float needs so few others that its scaled sums fit beside them.

@@ -21,7 +21,7 @@ struct CachedRowPlan {
 inline std::optional<int> log2LanesOfCachedRows(const RowShape& shape, int packet, Index element_bytes,
                                                 const DeviceLimits& limits) {
   const Index pieces = larger<Index>(shape.length / packet, 1);
-  if (shape.stride != 1 || !liesInCache(limits, shape.rows * shape.length * element_bytes / RowPolicy::kBeyond) ||
+  if (shape.stride != 1 || !liesInCache(limits, shape.rows * shape.length * element_bytes) ||
       pieces > Index{RowPolicy::kMostPiecesPerLane} * RowPolicy::kMostCachedThreads) {
     return std::nullopt;
   }
@@ -34,7 +34,7 @@ inline std::optional<int> log2LanesOfCachedRows(const RowShape& shape, int packe
 }
 
 // A thread's pieces of one row. It has the members of RowShare that forRow() uses.
-template <int N>
+template <int N, bool InPackets>
 struct CachedShare {
   static constexpr int kRows = 1;
 
@@ -45,7 +45,7 @@ struct CachedShare {
     indices[0] = row;
     exists = row < plan.shape.rows;
     lane = exists ? thread & (lanes() - 1) : plan.pieces.length;
-    start = plan.pieces.startOf(row);
+    start = plan.pieces.startOf<InPackets>(exists ? row : 0);
   }
 
   EIGEN_GPU_DEVICE int lanes() const { return 1 << plan.log2_lanes; }
@@ -58,7 +58,7 @@ struct CachedShare {
   template <bool ForAllLanes, typename Input, typename Reducer>
   EIGEN_GPU_DEVICE Pack<typename Reducer::Accumulator, 1> reduce(const Input& input, const Reducer& reducer) const {
     auto total = reducer.identity();
-    visit(input, [&](const auto& values, const Piece& piece) {
+    visit<(InPackets && Input::kStreams < 2 ? 4 : 2)>(input, [&](const auto& values, const auto& piece) {
       const auto addTo = [&](auto& partial) {
         addEach<std::decay_t<decltype(values)>::kSize>(
             reducer, partial, [&](int k) { return values[k]; },
@@ -75,25 +75,28 @@ struct CachedShare {
     return {{groupReduceForAll<RowPolicy::kMostCachedThreads>(total, lanes(), reducer)}};
   }
 
-  // Calls `use(values, piece)` for each whole piece, and then for the single elements that are left.
-  template <typename Input, typename Use>
+  // Calls `use(values, piece)` for each whole piece, of which U are in flight, and then for the single elements that
+  // are left.
+  template <int U, typename Input, typename Use>
   EIGEN_GPU_DEVICE void visit(const Input& input, const Use& use) const {
     const RowPieces& pieces = plan.pieces;
+    const int pitch = InPackets ? N : pieces.pitch;
     EIGEN_GPU_NO_UNROLL
-    for (int own = lane; own < pieces.count; own += 2 * lanes()) {
-      const bool has_second = own + lanes() < pieces.count;
-      const Piece first = pieces.movedTo(start, own * pieces.pitch);
-      const Piece second = pieces.movedTo(start, (has_second ? own + lanes() : own) * pieces.pitch);
-      const auto of_first = input.template fetch<N>(first), of_second = input.template fetch<N>(second);
-      use(elementsOf<N>(input, of_first), first);
-      if (has_second) use(elementsOf<N>(input, of_second), second);
+    for (int own = lane; own < pieces.count; own += U * lanes()) {
+      const auto isThere = [&](int u) { return u == 0 || own + u * lanes() < pieces.count; };
+      const auto pieceOf = [&](int u) { return start.movedTo((own + u * lanes()) * pitch); };
+      Pack<decltype(input.template fetch<N>(start)), U> fetched{};
+      forEachConstant<U>([&](int u) {
+        if (isThere(u)) fetched[u] = input.template fetch<N>(pieceOf(u));
+      });
+      forEachConstant<U>([&](int u) {
+        if (isThere(u)) use(elementsOf<N>(input, fetched[u]), pieceOf(u));
+      });
     }
-    if constexpr (N > 1) {
+    if constexpr (N > 1 && !InPackets) {
       EIGEN_GPU_NO_UNROLL
-      for (int column = pieces.count * N + lane; column < pieces.length; column += lanes()) {
-        const Piece single = pieces.movedTo(start, column);
-        use(elementsOf<1>(input, input.template fetch<1>(single)), single);
-      }
+      for (int column = pieces.count * N + lane; column < pieces.length; column += lanes())
+        use(elementsOf<1>(input, input.template fetch<1>(start.movedTo(column))), start.movedTo(column));
     }
   }
 
@@ -101,25 +104,27 @@ struct CachedShare {
   Pack<Index, kRows> indices;
   bool exists;
   int lane;
-  Piece start;
+  Piece<InPackets> start;
 };
 
-template <int N, typename Input, typename T>
+template <int N, bool InPackets, typename Input, typename T>
 __global__ void __launch_bounds__(RowPolicy::kMostCachedThreads, residencyBound(2, RowPolicy::kMostCachedThreads))
-    fusedCachedRows(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
-                    EIGEN_GPU_IN_PLACE AffineStore<T> results, EIGEN_GPU_IN_PLACE CachedRowPlan plan) {
+    fusedCachedRows(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, AffineStore<T, OwnDistance> results,
+                    EIGEN_GPU_IN_PLACE CachedRowPlan plan) {
   admitLaterWork();
   EIGEN_GPU_NO_UNROLL
   for (auto tile = static_cast<int>(blockIdx.x); tile < plan.tiles; tile += static_cast<int>(gridDim.x)) {
-    FusedRow<CachedShare<N>, typename RowParts<Input, true>::Reductions> row{CachedShare<N>(plan, tile)};
+    using Share = CachedShare<N, InPackets>;
+    FusedRow<Share, typename RowParts<Input, true>::Reductions> row{Share(plan, tile)};
     awaitEarlierWork();
-    row.visit(forRow(input, row), [&](const auto& values, const Piece& piece) { results.store(piece, values); });
+    row.template visit<(Input::kStreams < 3 ? 2 : 1)>(
+        forRow(input, row), [&](const auto& values, const auto& piece) { results.store(piece, values); });
   }
 }
 
 // Of a fused expression, only the parts that have whole rows are read in pieces.
 template <bool Whole, typename Loader>
-auto affineRows(const Loader& loader, [[maybe_unused]] const AffineIndex& index, [[maybe_unused]] CommonShape& shape) {
+auto affineRows(const Loader& loader, [[maybe_unused]] const OwnIndex& index, [[maybe_unused]] CommonShape& shape) {
   if constexpr (IsMap<Loader>::value) {
     return mapOperands(loader, [&](const auto& operand) { return affineRows<Whole>(operand, index, shape); });
   } else if constexpr (Whole) {
@@ -130,13 +135,13 @@ auto affineRows(const Loader& loader, [[maybe_unused]] const AffineIndex& index,
 }
 
 template <bool Whole, typename PerRow>
-auto affineRows(const RowBroadcastLoader<PerRow>& loader, const AffineIndex& index, CommonShape& shape) {
+auto affineRows(const RowBroadcastLoader<PerRow>& loader, const OwnIndex& index, CommonShape& shape) {
   const auto per_row = affineRows<false>(loader.per_row, index, shape);
   return RowBroadcastLoader<std::decay_t<decltype(per_row)>>{per_row};
 }
 
 template <bool Whole, typename Input, typename Reducer>
-auto affineRows(const RowReductionLoader<Input, Reducer>& loader, const AffineIndex& index, CommonShape& shape) {
+auto affineRows(const RowReductionLoader<Input, Reducer>& loader, const OwnIndex& index, CommonShape& shape) {
   const auto input = affineRows<true>(loader.input, index, shape);
   return RowReductionLoader<std::decay_t<decltype(input)>, Reducer>{input, loader.reducer};
 }
@@ -166,11 +171,15 @@ bool tryCachedRows(Queue& queue, const Loader& loader, T* results, const RowShap
   if (!log2_lanes) return false;
   CommonShape shape(kN, rows.length, rows.rows);
   do {
-    const AffineIndex index = shape.restart();
+    const OwnIndex index = shape.restart();
     const auto unmarked = affineRows<true>(loader, index, shape);
-    const AffineStore<T> store = affine(DenseStore<T>{results}, index, shape);
+    const auto store = affine(DenseStore<T>{results}, index, shape);
     if (!shape.fits()) continue;
     HoldingState<OnlyReductions<std::decay_t<decltype(unmarked)>>> state;
+    const auto input = holding<true>(unmarked, state);
+    using Input = std::decay_t<decltype(input)>;
+    auto* const fusedCachedRows = shape.hasAlignedPackets() ? gpu::fusedCachedRows<kN, (kN > 1), Input, T>
+                                                            : gpu::fusedCachedRows<kN, false, Input, T>;
     const int log2_threads = larger(*log2_lanes, RowPolicy::kLog2FusedThreads);
     const CachedRowPlan plan{rows, RowPieces(shape, kN), *log2_lanes, log2_threads,
                              static_cast<int>(divideUp(rows.rows, 1 << (log2_threads - *log2_lanes)))};
@@ -178,7 +187,7 @@ bool tryCachedRows(Queue& queue, const Loader& loader, T* results, const RowShap
               "threads to a row", plan.tiles, "blocks");
     queue.then([&] {
       return LAUNCH_GPU_KERNEL(fusedCachedRows, queue.blocksFor(plan.tiles), 1 << log2_threads, 0, queue.device(),
-                               BatchShape<kN, 1>(), holding<true>(unmarked, state), store, plan);
+                               BatchShape<kN, 1>(), input, store, plan);
     });
     return true;
   } while (shape.wasSplit());

@@ -71,7 +71,6 @@ struct RowPolicy {
   static constexpr int kPiecesPerLane = 4;
   static constexpr int kMostPiecesPerLane = 8;
   static constexpr int kMostCachedThreads = 512;
-  static constexpr int kBeyond = 1;
 
   // Rows get more lanes than that while all take at most one part in so many of the GPU.
   static constexpr int kDevicePartsForWiderRows = 4;
