@@ -14,7 +14,6 @@ struct ProductPolicy {
   // The workspace that cuBLAS recommends from Hopper on. Small products get less, in proportion to their operands.
   static constexpr Index kMostBlasWorkspaceBytes = Index{32} << 20;
 
-  static constexpr int kNoFloatEpilogue = 1;
   // From this depth on, 16-bit results whose columns would be misaligned are written with gaps.
   static constexpr Index kShallowestToPad = 256;
 

@@ -82,9 +82,7 @@ struct FuseAddends : OwnKernels {
     if constexpr (kTerms<IsResidual, Tree> != 0) residual = findFirst<IsResidual, IsSum>(tree).data;
     if (tryVectorProduct(queue, m.rows, m.columns, m.batch, output, bias, residual)) return true;
 
-    // Its kernels for full float with an epilogue cost more than a second kernel does.
-    const bool in_full_float = std::is_same_v<T, float> && !allowsTf32() && ProductPolicy::kNoFloatEpilogue;
-    if (in_full_float || !isWorthALibrary(m.rows, m.columns, m.batch) || !blasLt().found()) return false;
+    if (!isWorthALibrary(m.rows, m.columns, m.batch) || !blasLt().found()) return false;
     const BlasAddends addends{inMemory(queue, DenseLoader<T>{bias, m.rows.extent}, m.rows.extent),
                               inMemory(queue, DenseLoader<T>{residual, size}, size)};
     const auto multiply = [&](const BlasProduct& product) {
