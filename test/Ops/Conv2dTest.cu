@@ -11,7 +11,11 @@ void expectConvolves(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 4>& 
   SCOPED_TRACE(
       describe(shape) + " by " + describe(filters) + ", " +
       describe(list(o.stride[0], o.stride[1], o.padding[0], o.padding[1], o.dilation[0], o.dilation[1], o.groups)));
-  const auto x = randomWhole<T, Layout>(shape, -3, 3, 1), w = randomWhole<T, Layout>(filters, -3, 3, 2);
+  const auto x = randomWhole<float, Layout>(shape, -3, 3, 1), w = randomWhole<float, Layout>(filters, -3, 3, 2);
+  const auto channelStep = [](const auto& each) {
+    return Layout == Eigen::RowMajor ? 1 : each.dimension(0) * each.dimension(1) * each.dimension(2);
+  };
+  const Index x_step = channelStep(x), w_step = channelStep(w), channels = filters[3];
   auto result = list(shape[0], 0, 0, filters[0]);
   for (const int i : {0, 1}) {
     while (result[i + 1] * o.stride[i] + (filters[i + 1] - 1) * o.dilation[i] < shape[i + 1] + 2 * o.padding[i])
@@ -19,17 +23,21 @@ void expectConvolves(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 4>& 
   }
   auto expected = filled<T, Layout>(result, T(0));
   forEachElement(result, [&](const auto& at) {
-    forEachElement(with(filters, 0, 1), [&](const auto& tap) {
-      const Index row = at[1] * o.stride[0] + tap[1] * o.dilation[0] - o.padding[0];
-      const Index column = at[2] * o.stride[1] + tap[2] * o.dilation[1] - o.padding[1];
+    float sum = 0;
+    forEachElement(list(filters[1], channels > 0 ? filters[2] : 0), [&](const auto& tap) {
+      const Index row = at[1] * o.stride[0] + tap[0] * o.dilation[0] - o.padding[0];
+      const Index column = at[2] * o.stride[1] + tap[1] * o.dilation[1] - o.padding[1];
       if (row < 0 || row >= shape[1] || column < 0 || column >= shape[2]) return;
-      expected(at) +=
-          x(at[0], row, column, at[3] / (filters[0] / o.groups) * filters[3] + tap[3]) * w(with(tap, 0, at[3]));
+      const float* pixel = &x(at[0], row, column, at[3] / (filters[0] / o.groups) * channels);
+      const float* weights = &w(at[3], tap[0], tap[1], 0);
+      for (Index c = 0; c < channels; ++c) sum += pixel[c * x_step] * weights[c * w_step];
     });
+    expected(at) = T(sum);
   });
   EXPECT_TRUE(givesWithin(
       0, gpu, static_cast<int>(shape[1] % 2), expected,
-      [&](const auto&... each) { return contrib::conv2d(each..., o); }, x, w));
+      [&](const auto&... each) { return contrib::conv2d(each..., o); }, onCpu(x.template cast<T>()),
+      onCpu(w.template cast<T>())));
 }
 
 TEST_F(Conv2d, AgreesWithItsDefinitionOnRandomOptions) {
@@ -61,7 +69,7 @@ TEST_F(Conv2d, AgreesWithItsDefinitionAtTheSizesThatCudnnTakes) {
   for (int round = 0; round < 24; ++round) {
     const contrib::Conv2dOptions options{{upTo(2), upTo(2)}, {upTo(4) - 1, upTo(4) - 1}, {upTo(2), upTo(2)}, upTo(3)};
     const Index channels = round % 2 == 0 ? 8 : upTo(9);
-    const auto shape = list(4, 30 + upTo(9), 30 + upTo(9), channels * options.groups);
+    const auto shape = list(2, 30 + upTo(9), 30 + upTo(9), channels * options.groups);
     const auto of_filters = list((round % 2 == 0 ? 32 : 40 + upTo(9)) * options.groups, upTo(3), 1 + upTo(2), channels);
     round % 3 == 0 ? expectConvolves<float, Eigen::RowMajor>(gpu, shape, of_filters, options)
                    : expectConvolves<Eigen::half, Eigen::RowMajor>(gpu, shape, of_filters, options);

@@ -139,8 +139,8 @@ TEST_F(ReducedViews, ResultsThatChangePlacesArePermutedAfterwards) {
 // Sums in another order would differ in their last bits.
 TEST_F(ReducedViews, ATransposeIsReadInTheOrderOfMemory) {
   const OnGpu x(gpu, generate<float>(list(300, 40), [](Index i) { return 1 / static_cast<float>(1 + i % 997); }));
-  EXPECT_TRUE(
-      same(evaluate(gpu, x.shuffle(list(1, 0)).sum(list(1)), list(40)), evaluate(gpu, x.sum(list(0)), list(40))));
+  EXPECT_TRUE(same(evaluate(gpu, x.shuffle(list(1, 0)).sum(list(1)), list(40)),
+                   evaluate(gpu, x.shuffle(list(0, 1)).sum(list(0)), list(40))));
 }
 
 }  // namespace

@@ -38,20 +38,27 @@ struct AffinePlan {
   unsigned tasks;
 };
 
-// Whether a loader's affine form reads single elements much more quickly than it does itself: it has a pad or a gather.
+// A gather's second load waits for its first.
 template <typename Node>
-struct IsScattered : std::bool_constant<readsOperands<Node>(Reads::Anywhere)> {};
+struct IsGather : std::false_type {};
 
-// Beyond the cache the general kernel shifts a few misaligned packets more quickly than their elements can be read, and
-// it goes across short rows.
+template <typename Node>
+struct IsPadOrGather : std::bool_constant<readsOperands<Node>(Reads::Anywhere)> {};
+
+// Beyond the cache, the general kernel has several packets in flight, shifts a few misaligned ones more quickly than
+// their elements can be read, and goes across short rows. It is slow at the edges of a pad, and at picking elements.
 template <typename Input>
 bool suitsAffine(const CommonShape& shape, int packet, Index bytes, const DeviceLimits& limits) {
-  constexpr bool kIsScattered = kCountIn<IsScattered, AnyNode, Input> != 0;
-  const bool reads_elements = Input::kWidest >= sizeof(float) &&
-                              (kIsScattered || Input::kStreams >= ElementwisePolicy::kFewestStreamsByElements);
-  return liesInCache(limits, bytes) || shape.hasAlignedPackets() ||
-         ((reads_elements || (kIsScattered && ElementwisePolicy::kNarrowScattered)) &&
-          shape.extent(0) / packet >= ElementwisePolicy::kFewestPiecesOfLargeRows);
+  constexpr bool kWide = Input::kWidest >= sizeof(float);
+  constexpr bool kHasManyEdges =
+      kCountIn<IsPadOrGather, AnyNode, Input> != 0 || Input::kStreams >= ElementwisePolicy::kFewestStreamsByElements;
+  if (liesInCache(limits, bytes)) return true;
+  const bool long_rows = shape.extent(0) / packet >= ElementwisePolicy::kFewestPiecesOfLargeRows;
+  if constexpr (kCountIn<IsGather, AnyNode, Input> != 0) {
+    return long_rows && !shape.hasPackets() && !(kWide && IsGather<Input>::value);
+  } else {
+    return shape.hasAlignedPackets() || (long_rows && kWide && kHasManyEdges);
+  }
 }
 
 // Left to itself, the assembler would keep the values that outlast an assertion's call on the stack.

@@ -7,7 +7,7 @@
 
 namespace Eigen::internal::gpu {
 
-// Chosen on an H100.
+// Chosen on an H100 and an H200.
 struct ElementwisePolicy {
   // What a broadcast repeats stays in the cache from one repeat to the next up to this size. Beyond it, blocks go
   // through up to so many repeats together.
@@ -24,7 +24,6 @@ struct ElementwisePolicy {
   // Beyond the cache, views are read by single elements if they have so many arrays, and their rows so many pieces.
   static constexpr int kFewestStreamsByElements = 3;
   static constexpr int kFewestPiecesOfLargeRows = 8;
-  static constexpr int kNarrowScattered = 1;
 };
 
 struct ElementwisePlan {

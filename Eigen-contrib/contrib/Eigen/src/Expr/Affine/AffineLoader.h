@@ -171,7 +171,7 @@ struct BoxLoader {
   template <int N, bool InPackets>
   EIGEN_GPU_DEVICE auto fetch(const Piece<InPackets>& piece) const {
     PartialPiece<InPackets> part{piece, 0};
-    forEachConstant<(InPackets ? 1 : N)>([&](int k) {
+    forEachConstant<Piece<InPackets>::placesOf(N)>([&](int k) {
       part.mask |=
           piece.coordinates[0] + static_cast<std::uint32_t>(k * piece.spacing) - corner[0] < extents[0] ? 1U << k : 0;
     });

@@ -12,6 +12,9 @@ template <bool InPackets>
 struct Piece {
   static constexpr bool kInPackets = InPackets;
 
+  // At how many places so many elements lie.
+  static constexpr int placesOf(int elements) { return InPackets ? 1 : elements; }
+
   EIGEN_GPU_DEVICE bool holds(int /*k*/) const { return true; }
 
   // Of a piece that starts its row.

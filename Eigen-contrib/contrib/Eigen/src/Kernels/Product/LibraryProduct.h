@@ -31,9 +31,10 @@ bool queueInLibrary(Queue& queue, const char* what, BlasType type, const Factor<
                     FunctionRef<LibraryResult(const BlasProduct&)> multiply) {
   const Index outputs = pitch * b.extent * batch.count;
   const AlignedOutput<T> aligned(queue, results, outputs);
-  const Index elements = (a.extent + b.extent) * batch.depth * batch.count + outputs;
-  const auto bytes =
-      static_cast<std::size_t>(smaller(ProductPolicy::kMostBlasWorkspaceBytes, elements * Index{4 * sizeof(T)}));
+  const Index matrix_bytes = ((a.extent + b.extent) * batch.depth * batch.count + outputs) * Index{sizeof(T)};
+  const auto bytes = static_cast<std::size_t>(matrix_bytes < ProductPolicy::kFewestBytesForWholeWorkspace
+                                                  ? 4 * matrix_bytes
+                                                  : ProductPolicy::kMostBlasWorkspaceBytes);
   const BlasProduct product{type,
                             a.extent,
                             b.extent,

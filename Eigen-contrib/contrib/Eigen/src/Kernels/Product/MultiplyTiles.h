@@ -6,13 +6,15 @@
 
 namespace Eigen::internal::gpu {
 
-// Chosen on an H100.
+// Chosen on an H100 and an H200.
 struct ProductPolicy {
   // Products of fewer terms end before a library has chosen its kernel.
   static constexpr Index kFewestTermsForLibrary = Index{1} << 18;
 
-  // The workspace that cuBLAS recommends from Hopper on. Small products get less, in proportion to their operands.
+  // The workspace that cuBLAS recommends from Hopper on. With any less, mid-size products take up to 1.7 times as long.
+  // Products whose matrices are smaller than the second get only a few times their size.
   static constexpr Index kMostBlasWorkspaceBytes = Index{32} << 20;
+  static constexpr Index kFewestBytesForWholeWorkspace = Index{1} << 20;
 
   // From this depth on, 16-bit results whose columns would be misaligned are written with gaps.
   static constexpr Index kShallowestToPad = 256;
@@ -20,7 +22,7 @@ struct ProductPolicy {
   // Steps along the depth that a block of a split product makes at least, to outweigh writing its partial results.
   static constexpr int kFewestStepsPerSplit = 8;
 
-  // The rest are reasoned, not measured. A batch of products this small is not worth a library's tiles.
+  // The rest are estimates. A batch of products this small is not worth a library's tiles.
   static constexpr Index kMostTermsOfTinyProduct = 512;
 
   // A thread takes each output of a product that would fill so little of a tile, as long as its chain of additions is

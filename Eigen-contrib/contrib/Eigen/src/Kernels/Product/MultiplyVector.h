@@ -7,7 +7,7 @@
 
 namespace Eigen::internal::gpu {
 
-// Chosen on an H100.
+// Chosen on an H200.
 struct VectorProductPolicy {
   static constexpr int kThreads = 512;
   static constexpr int kLoadsInFlight = 6;

@@ -8,7 +8,7 @@
 
 namespace Eigen::internal::gpu {
 
-// Chosen on an H100.
+// Chosen on an H200.
 struct SortPolicy {
   // What is kept of a filtered line takes at most one part in so many of a block's tile.
   static constexpr Index kTilePartsForSelected = 4;

@@ -9,7 +9,7 @@
 
 namespace Eigen::internal::gpu {
 
-// Chosen on an H100.
+// Chosen on an H200.
 struct AttentionPolicy {
   // Up to so many queries, as in decoding, would leave most of a tile empty, so each goes through the keys by itself.
   static constexpr Index kMostSingleQueries = 4;

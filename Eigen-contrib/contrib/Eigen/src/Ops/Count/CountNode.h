@@ -7,7 +7,7 @@
 
 namespace Eigen::internal::gpu {
 
-// Chosen on an H100.
+// Chosen on an H200.
 struct CountPolicy {
   // A block counts in shared memory where the bins fit, in as many copies as do, up to one for each bank.
   static constexpr int kSharedCounters = 8192;

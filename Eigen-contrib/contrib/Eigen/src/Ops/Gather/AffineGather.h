@@ -22,7 +22,7 @@ struct AffineGather {
   // A packet has one index.
   template <int N, typename AnyPiece>
   EIGEN_GPU_DEVICE auto fetch(const AnyPiece& piece) const {
-    constexpr int kPicks = AnyPiece::kInPackets ? 1 : N;
+    constexpr int kPicks = AnyPiece::placesOf(N);
     const auto picks = indices.template fetch<kPicks>(piece);
     const int first = lines.distance.ofFirst(piece);
     Fetched<decltype(lines.template fetch<N>(piece)), kPicks> fetched{{}, {}, true};
@@ -58,6 +58,9 @@ struct AffineGather {
 
 template <typename T, typename Indices, typename Geometry>
 struct IsAffine<GatherLoader<DenseLoader<T>, Indices, Geometry>> : std::true_type {};
+
+template <typename Source, typename Indices, typename Geometry>
+struct IsGather<GatherLoader<Source, Indices, Geometry>> : std::true_type {};
 
 struct GatherIndices {
   AffineIndex line, pick;

@@ -135,7 +135,7 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, co
   static constexpr ReduceKernels kHas = reduceKernels<Axes, Input, Reducer, Capacity>();
   const ReduceOutput<Reducer, Store> output{
       reducer, {shape.segments * shape.rows, FastDivisor(shape.columns)}, store, nullptr, 1, shape.outputs()};
-  if constexpr (Axes == ReducedKind::Everything && kMappedBytes < Input >> 0 && kHasAffineForm<Input> &&
+  if constexpr (Axes == ReducedKind::Everything && kMappedBytes<Input> != 0 && kHasAffineForm<Input> &&
                 kCommutes<Reducer>) {
     const Index size = shape.size();
     if (queue.ok() && size > 0 && size <= kLargestNarrowIndex && tryAffineReduction(queue, input, output, size)) return;

@@ -99,9 +99,7 @@ EIGEN_GPU_SHARED ReducePlan planReduction(ReduceGeometry<Capacity>& geometry, co
   if (has.cached_columns) {
     if (const auto plan = planCachedColumns(shape, traits, limits)) return *plan;
   }
-  if (has.patches && suitsPatches(shape, traits) &&
-      (ReducePolicy::kAlwaysPatches || shape.columns % traits.column_packet != 0))
-    return ThreadPerPatch();
+  if (has.patches && suitsPatches(shape, traits)) return ThreadPerPatch();
   if (has.merged_segments && geometry.segment_start.count == 1 && suitsMergedSegments(shape, traits)) {
     const auto plan = planTiles(shape, has.of_merged, limits);
     if (plan && plan->tiles >= Index{kResidentBlocks} * limits.multiprocessors) return MergedSegmentTiles{*plan};

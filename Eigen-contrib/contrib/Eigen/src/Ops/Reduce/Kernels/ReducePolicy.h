@@ -1,4 +1,4 @@
-// The constants that a reduction is planned by, chosen on an H100.
+// The constants that a reduction is planned by, chosen on an H100 and an H200.
 #pragma once
 
 #include "../../../Kernels/DeviceLimits.h"
@@ -94,7 +94,6 @@ struct ReducePolicy {
   // A thread reduces an output by itself if that has at most so many elements, along axes that lie apart. It has a few
   // loads of single elements in flight. With longer stretches than these, a warp's loads would touch too many cache
   // lines.
-  static constexpr int kAlwaysPatches = 1;
   static constexpr int kLargestPatch = 64;
   static constexpr int kPatchLoadsInFlight = 8;
   static constexpr int kLongestPatchRowBytes = 32;
@@ -137,7 +136,7 @@ struct ReducePolicy {
   // to the last.
   static constexpr int kFewestStreamsOfLargeAffine = 2;
   static constexpr int kMostAffineTurnsUnsplit = 2;
-  static constexpr int kAffineBlocks = 4;
+  static constexpr int kAffineBlocks = 8;
   static constexpr int kMostAffineTurns = 16;
 
   // The most bytes of partial results that the reductions of one tie() keep together.

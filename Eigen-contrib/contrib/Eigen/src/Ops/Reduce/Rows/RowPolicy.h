@@ -1,4 +1,4 @@
-// The constants that a tile of rows is planned by, chosen on an H100.
+// The constants that a tile of rows is planned by, chosen on an H100 and an H200.
 #pragma once
 
 #include "../../../Kernels/DeviceLimits.h"
