@@ -198,7 +198,9 @@ endfunction()
 
 if(NOT eigen_contrib_backend STREQUAL "emulator")
   spare_without_gpu(override_debug failures_debug functors views reduce_ranks reduce_floats reduce_signed reduce_unsigned
-    second_eigen profiler ranges places find_a_fault)
+    second_eigen profiler ranges places)
+  # The same goes for the small examples, whose kernels the demo and the benchmark have too.
+  spare_without_gpu(first_program find_a_fault replay_steps row_distances handle_errors override_check normalise_rows)
 
   add_test(NAME no_gpu_is_one_report COMMAND override_release --gtest_filter=NoGpuDeathTest.*)
   set_tests_properties(no_gpu_is_one_report PROPERTIES LABELS no_gpu PASS_REGULAR_EXPRESSION "PASSED  . 1 test")
@@ -252,14 +254,13 @@ if(eigen_contrib_backend STREQUAL "cuda")
     target_compile_options(contexts PRIVATE --default-stream=per-thread)
     add_test(NAME contexts COMMAND contexts)
   endif()
-  spare_without_gpu(older_architecture own_architecture older_file_first older_file_last contexts reduce_cases sharded
-    first_program)
+  spare_without_gpu(older_architecture own_architecture older_file_first older_file_last contexts reduce_cases sharded)
 
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The benchmark takes the main kernels all the way.
-    foreach(name ordering layers programs device owners scans spliced products composed fusion schedules statistics edge_values
-        wrong_architecture failures_release nearest_mean replay_steps row_distances handle_errors override_check
-        normalise_rows sharded_mean)
+    spare_without_gpu(owners scans wrong_architecture)
+    foreach(name ordering layers programs device spliced products composed fusion schedules statistics edge_values
+        failures_release nearest_mean sharded_mean)
       if(TARGET ${name})
         stop_at_ptx(${name})
       endif()
@@ -270,7 +271,7 @@ elseif(eigen_contrib_backend STREQUAL "hip")
   if(EIGEN_CONTRIB_COMPILE_ONLY)
     # The examples and the benchmark have these kernels too. Hip.cmake has hipcc read these tests without building them.
     set(only_read_by_hipcc ordering layers programs device failures_release owners scans spliced composed fusion schedules
-      statistics reduce_cases edge_values)
+      statistics reduce_cases edge_values every_function)
     set_target_properties(${only_read_by_hipcc} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
 else()

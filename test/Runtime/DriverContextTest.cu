@@ -40,7 +40,9 @@ void expectEverythingWorks(Recorder& recorder, const Eigen::GpuDevice& gpu) {
     rows.setConstant(1);
     EXPECT_EQ(evaluate(gpu, rows.sum(list(1)), list(4))(3), length);
     rows = Eigen::contrib::softmax(rows, 1);
-    EXPECT_NEAR(rows.toHost()(3, length - 1) * length, 1, 1e-5);
+    const auto shares = rows.toHost();
+    ASSERT_EQ(shares.size(), 4 * length);  // otherwise the recorder has the reports that say why
+    EXPECT_NEAR(shares(3, length - 1) * length, 1, 1e-5);
     rows = Eigen::contrib::checkFinite(rows / 0.f);
     gpu.synchronize();
     EXPECT_EQ(recorder.takeReport().kind(), GpuErrorKind::Assertion);
@@ -89,10 +91,13 @@ TEST_F(DriverContext, ASecondContextHasItsOwnState) {
   expectEverythingWorks(*this, gpu);
 }
 
+// There are many, because a fault that depends on the contexts before it may take dozens to show.
 TEST_F(DriverContext, AGreenContextGetsClustersThatFit) {
   if (gpu.majorDeviceVersion() < 9) GTEST_SKIP() << "the GPU has no clusters";
   expectEverythingWorks(*this, gpu);
-  for (const unsigned multiprocessors : {8, 64}) {
+  for (int round = 0; round < 100 && !HasFailure(); ++round) {
+    SCOPED_TRACE(round);
+    const unsigned multiprocessors = round % 2 == 0 ? 8 : 64;
     CUdevResource whole{}, part{};
     unsigned parts = 1;
     CUdevResourceDesc description = nullptr;

@@ -253,7 +253,7 @@ TEST_F(Fusion, RowsInLargeTilesAtAnyAlignmentAndInPlace) {
   int round = 0;
   for (const int blocks : {3, 8, 32}) {
     const Eigen::GpuDevice device(&stream, blocks);
-    const Index elements = 14000 * (blocks == 3 ? 1 : std::min(blocks, 16));
+    const Index elements = 17000 * (blocks == 3 ? 1 : std::min(blocks, 16));
     for (const Index stride : {1, 2, 3, 7, 13, 25}) {
       const auto shape = list(5, elements / stride + ++round, stride);
       SCOPED_TRACE(describe(shape));
@@ -353,7 +353,7 @@ TEST_F(Fusion, AnAssertionInALargeTileGoesToItsOwnDevice) {
   if (!hasLargeTiles(stream)) GTEST_SKIP() << "a block cannot ask for more shared memory";
   const OwnStream other;
   const Eigen::GpuDevice sound(&other.stream, 3), failing(&stream, 3);
-  auto host = filled(list(3, 14000), 1.f);
+  auto host = filled(list(3, 20000), 1.f);
   OnGpu finite(sound, host);
   host(2, 57) = std::numeric_limits<float>::infinity();
   OnGpu infinite(failing, host);
