@@ -61,9 +61,11 @@ class Queue {
   // The largest cluster that `kernel` may have, with blocks of at most this size.
   template <typename Kernel>
   int widestCluster(Kernel* kernel, int threads, std::size_t shared_bytes) const {
+    return widestCluster(reinterpret_cast<const void*>(kernel), threads, shared_bytes);
+  }
+  EIGEN_GPU_SHARED int widestCluster(const void* kernel, int threads, std::size_t shared_bytes) const {
     if (max_blocks_ < kMostClusterBlocks) return 1;
-    const int widest =
-        context_.widestCluster(reinterpret_cast<const void*>(kernel), threads, shared_bytes, device_.stream());
+    const int widest = context_.widestCluster(kernel, threads, shared_bytes, device_.stream());
     return widest <= max_blocks_ ? widest : kMostClusterBlocks;
   }
 
@@ -92,7 +94,7 @@ class Queue {
   void log(const char* what, Figures... figures) {
     if (!ok_) return;
     ++kernels_;
-    if (log_) log_->addKernel(kernels_, what, {PlanWord(figures)...});
+    if (log_) addToLog(what, wordFor(figures)...);
   }
 
   // Runs `step`, which returns whether it succeeded.
@@ -154,6 +156,14 @@ class Queue {
     const void* node;
     const void* values;
   };
+
+  // All kernels with as many figures share one copy.
+  static Index wordFor(Index number) { return number; }
+  static const char* wordFor(const char* unit) { return unit; }
+  template <typename... Words>
+  EIGEN_GPU_COLD void addToLog(const char* what, Words... words) {
+    log_->addKernel(kernels_, what, {PlanWord(words)...});
+  }
 
   EIGEN_GPU_SHARED void remember(const Computed& computed) { computed_.push_back(computed); }
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "../Runtime/AnyOf.h"
 #include "Shape.h"
 
 // g++ leaves the namespace of the function out of the names of its arguments, so this one holds no types.
@@ -43,7 +44,7 @@ EIGEN_GPU_COLD inline std::string operationNamed(std::string_view word) {
     }
     std::string name(word.substr(form[0].size(), word.size() - around));
     const auto occurs = [&](std::string_view part) { return name.find(part) != std::string::npos; };
-    if (std::any_of(std::begin(kSilent), std::end(kSilent), occurs)) return {};
+    if (anyOf(kSilent, occurs)) return {};
     name[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(name[0])));
     return name;
   }

@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "../Runtime/AnyOf.h"
 #include "AssignmentName.h"
 #include "SeenTensors.h"
 
@@ -34,7 +35,7 @@ class FiniteWatch {
     for (const SeenTensor& input : tensors.inputs) {
       if (input.operand.format.bytes == 0) continue;
       const auto overlaps = [&](const SeenTensor& output) { return output.operand.overlaps(input.operand); };
-      if (std::any_of(tensors.outputs.begin(), tensors.outputs.end(), overlaps)) {
+      if (anyOf(tensors.outputs, overlaps)) {
         overwritten.push_back(&input);
       } else if (inputs_.size() < Check::kMostInputs) {
         inputs_.push_back(&input);

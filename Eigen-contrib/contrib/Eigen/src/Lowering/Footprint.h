@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "../Primitives/Pack.h"
+#include "../Runtime/AnyOf.h"
 
 namespace Eigen::internal::gpu {
 
@@ -59,7 +60,7 @@ class Footprint {
   };
 
   // Bounds on the addresses, apart from multiples of `period`, or with 0 on the addresses themselves.
-  Span spanModulo(Index period) const {
+  EIGEN_GPU_SHARED Span spanModulo(Index period) const {
     const Index first = begin_ + views_.front().origin * element_bytes_;
     Span span{first, first + element_bytes_};
     for (const Axis& axis : views_.front().axes) {
@@ -71,7 +72,7 @@ class Footprint {
 
   // Whether the two keep to different parts of each step along one of this one's axes.
   bool interleaves(const Footprint& other) const {
-    return std::any_of(views_.front().axes.begin(), views_.front().axes.end(), [&](const Axis& axis) {
+    return anyOf(views_.front().axes, [&](const Axis& axis) {
       const Index period = larger(axis.stride, -axis.stride) * element_bytes_;
       const Span own = spanModulo(period), others = other.spanModulo(period);
       const Index ahead = ((others.begin - own.begin) % period + period) % period;

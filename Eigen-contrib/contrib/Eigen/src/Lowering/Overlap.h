@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "../Runtime/AnyOf.h"
 #include "Footprint.h"
 #include "Tensors.h"
 
@@ -57,7 +58,7 @@ class OverlapFinder {
   }
 
   EIGEN_GPU_COLD bool meetsEarlier() const {
-    return std::any_of(earlier_.begin(), earlier_.end(), [&](const Output& other) {
+    return anyOf(earlier_, [&](const Output& other) {
       return latest_.operand.overlaps(other.operand) && latest_.footprint().meets(other.footprint());
     });
   }

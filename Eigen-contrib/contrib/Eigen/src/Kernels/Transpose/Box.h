@@ -82,7 +82,7 @@ class Box {
   Index linesOf(const Line& line) const { return volume() / lengthOf(line); }
   Index places() const { return linesOf(in) * roundUp(lengthOf(in), packet_); }
 
-  Line lineOf(const Numbers& strides) const {
+  EIGEN_GPU_SHARED Line lineOf(const Numbers& strides) const {
     const auto isWhole = [&](int axis) { return spans[axis] == extents[axis]; };
     int cut = 0;
     for (int axis = 1; axis < count; ++axis) {
@@ -92,7 +92,7 @@ class Box {
   }
 
   // Returns whether the box then fits the tile, and still cuts some axis.
-  bool setSpan(int axis, Index span) {
+  EIGEN_GPU_SHARED bool setSpan(int axis, Index span) {
     spans[axis] = span;
     in = lineOf(in_strides);
     out = lineOf(out_strides);
@@ -119,7 +119,7 @@ class Box {
   }
 
   // For boxes of about one size, whose lines are whole sectors, or else packets, if that costs at most a quarter.
-  Index equalSpan(const Line& line, Index most) const {
+  EIGEN_GPU_SHARED Index equalSpan(const Line& line, Index most) const {
     const Index extent = extents[line.cut];
     if (extent <= most) return extent;
     Index unit = 1;

@@ -20,7 +20,8 @@ class FastDivisor {
   FastDivisor() = default;
 
   // An empty axis is never divided by, so zero counts as one.
-  explicit FastDivisor(Index divisor) : divisor_(larger<Index>(divisor, 1)), shift_(ceilLog2(divisor_)) {
+  EIGEN_GPU_SHARED explicit FastDivisor(Index divisor)
+      : divisor_(larger<Index>(divisor, 1)), shift_(ceilLog2(divisor_)) {
     multiplier_ =
         static_cast<std::uint64_t>((__uint128_t{1} << (63 + shift_)) / static_cast<std::uint64_t>(divisor_)) + 1;
     narrow_multiplier_ = static_cast<std::uint32_t>((multiplier_ - 1) >> 32) + 1;

@@ -62,11 +62,11 @@ class Context {
   }
 
   // As in KernelLimits.
-  KernelInfo featuresOf(const void* kernel) {
+  EIGEN_GPU_SHARED KernelInfo featuresOf(const void* kernel) {
     const std::lock_guard lock(device_.mutex);
     return kernels_.featuresOf(kernel);
   }
-  int widestCluster(const void* kernel, int threads, std::size_t shared_bytes, gpuStream_t stream) {
+  EIGEN_GPU_SHARED int widestCluster(const void* kernel, int threads, std::size_t shared_bytes, gpuStream_t stream) {
     const std::lock_guard lock(device_.mutex);
     return kernels_.widestCluster(kernel, threads, shared_bytes, stream);
   }

@@ -38,7 +38,7 @@ class ContextAnchor {
   }
 
   // Returns whether the runtime could tell.
-  bool inspect(bool* gone) const {
+  EIGEN_GPU_SHARED bool inspect(bool* gone) const {
     PointerInfo now = sentinel_;
     if (sentinel_.begin != 0 && !EIGEN_GPU_TRY(gpuGetPointerInfo(&now, reinterpret_cast<void*>(sentinel_.begin)))) {
       return false;

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 
+#include "../AnyOf.h"
 #include "../Assert/LastReports.h"
 #include "../Errors/Settings.h"
 #include "DeviceNames.h"
@@ -60,7 +61,7 @@ class StreamBinding {
     const std::lock_guard lock(mutex);
     const auto stale = [&](const auto& known) {
       const auto same = [&](const auto& added) { return added.lock() == known.lock(); };
-      return known.expired() || std::any_of(more.begin(), more.end(), same);
+      return known.expired() || anyOf(more, same);
     };
     followed_.erase(std::remove_if(followed_.begin(), followed_.end(), stale), followed_.end());
     followed_.insert(followed_.end(), more.begin(), more.end());

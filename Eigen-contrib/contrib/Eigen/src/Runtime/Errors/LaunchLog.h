@@ -121,7 +121,7 @@ class LaunchLog {
   std::array<Launched, 16> suspects_;  // the newest first
 };
 
-EIGEN_GPU_ONE_PER_PROCESS LaunchLog& launchLog() {
+EIGEN_GPU_SHARED EIGEN_GPU_ONE_PER_PROCESS LaunchLog& launchLog() {
   static auto* const log = new LaunchLog;
   return *log;
 }

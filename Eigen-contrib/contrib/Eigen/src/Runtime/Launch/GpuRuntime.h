@@ -82,9 +82,10 @@ KernelOperand operandOf([[maybe_unused]] Argument& argument) {
 class Launch final : CallContext {
  public:
   // `kernel` is null for a template whose arguments are deduced, which has no address until it is called.
-  Launch(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, const void* kernel,
-         FunctionRef<void(const KernelCall&)> queue)
+  EIGEN_GPU_SHARED Launch(const LaunchSite& site, const LaunchShape& shape, const GpuDevice& device, const void* kernel,
+                          FunctionRef<void(const KernelCall&)> queue)
       : site_(site), shape_(shape), device_(device), kernel_(kernel), queue_(queue) {}
+  EIGEN_GPU_SHARED ~Launch() {}
 
   // `ours` says that it is one of the library's kernels, which leave room for the usual padding.
   EIGEN_GPU_SHARED bool run(std::initializer_list<KernelOperand> operands, bool ours) {

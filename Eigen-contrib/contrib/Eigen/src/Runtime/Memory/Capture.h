@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "../AnyOf.h"
 #include "Storage.h"
 
 namespace Eigen::internal::gpu {
@@ -140,7 +141,7 @@ class Capture {
   EIGEN_GPU_COLD void noteSuspect(const Launched& launch) {
     const std::lock_guard lock(mutex_);
     const auto same = [&](const Launched& known) { return known.statement.place == launch.statement.place; };
-    if (std::none_of(suspects.begin(), suspects.end(), same)) suspects.push_back(launch);
+    if (!anyOf(suspects, same)) suspects.push_back(launch);
   }
 
   // Call it at the end.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 
+#include "../AnyOf.h"
 #include "StreamMark.h"
 
 namespace Eigen::internal::gpu {
@@ -17,7 +18,7 @@ struct AllStorage {
   std::atomic<bool> any{false};
 };
 
-EIGEN_GPU_ONE_PER_PROCESS AllStorage& allStorage() {
+EIGEN_GPU_SHARED EIGEN_GPU_ONE_PER_PROCESS AllStorage& allStorage() {
   static auto* const all = new AllStorage;
   return *all;
 }
@@ -66,16 +67,14 @@ class Storage : public std::enable_shared_from_this<Storage> {
   bool isFreeFor(const StreamName& stream, bool writes) const {
     const auto same = [&](const User& user) { return user.stream && user.stream->name == stream && !user.recorded; };
     if (info.kind == MemoryKind::Pinned) return true;
-    return writes ? same(writer_) && readers_.empty()
-                  : same(writer_) || std::any_of(readers_.begin(), readers_.end(), same);
+    return writes ? same(writer_) && readers_.empty() : same(writer_) || anyOf(readers_, same);
   }
 
   // A reader waits for the last writer, and a writer for the readers too.
   std::vector<User> usersAheadOf(const StreamName& stream, bool writes) const {
     const auto same = [&](const User& user) { return user.stream->name == stream; };
     std::vector<User> ahead;
-    if (writer_.stream && !same(writer_) && std::none_of(readers_.begin(), readers_.end(), same))
-      ahead.push_back(writer_);
+    if (writer_.stream && !same(writer_) && !anyOf(readers_, same)) ahead.push_back(writer_);
     if (writes) std::remove_copy_if(readers_.begin(), readers_.end(), std::back_inserter(ahead), same);
     return ahead;
   }
@@ -93,7 +92,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
     }
     const auto stays = [&](const User& reader) {
       const auto same = [&](const User& other) { return other.stream == reader.stream; };
-      return !(reader.stream->name == user.stream->name) && std::none_of(finished.begin(), finished.end(), same);
+      return !(reader.stream->name == user.stream->name) && !anyOf(finished, same);
     };
     const auto end = std::partition(readers_.begin(), readers_.end(), stays);
     dropped.assign(end, readers_.end());
