@@ -41,13 +41,16 @@ TEST_F(Gather, ReportsEachElementOfABadSliceThatIsUsed) {
         list(700, width), [&](Index i) { return i / width == 345 ? 0 : source(picks(i / width), i % width); });
     const OnGpu x(gpu, source);
     const auto gathered = gather(x, indices, 0);
-    EXPECT_TRUE(same(evaluate(part.gpu, gathered, list(700, width)), expected));
-    EXPECT_EQ(takeReport().failures(), static_cast<std::uint64_t>(width));
+    for (const Eigen::GpuDevice* device : {&std::as_const(gpu), &part.gpu}) {
+      EXPECT_TRUE(same(evaluate(*device, gathered, list(700, width)), expected));
+      EXPECT_EQ(takeReport().failures(), static_cast<std::uint64_t>(width));
+    }
     EXPECT_TRUE(same(evaluate(part.gpu, gathered.sum(list(0)), list(width)), onCpu(expected.sum(list(0)))));
     EXPECT_EQ(takeReport().failures(), static_cast<std::uint64_t>(width));
 
     const OnGpu wanted(gpu, onCpu(expected > short{0}));
-    EXPECT_TRUE(same(evaluate(part.gpu, wanted.select(gathered, gathered.constant(0)), list(700, width)), expected));
+    for (const Eigen::GpuDevice* device : {&std::as_const(gpu), &part.gpu})
+      EXPECT_TRUE(same(evaluate(*device, wanted.select(gathered, gathered.constant(0)), list(700, width)), expected));
   }
 }
 

@@ -30,6 +30,63 @@ TEST_F(Cached, ColumnsAgreeWithTheCpuAndRepeatAtAnyAlignment) {
   }
 }
 
+// With lanes in a warp, in a block, in a cluster and in more blocks than one holds.
+TEST_F(Cached, RowsAgreeWithTheCpuAndRepeatAtAnyAlignment) {
+  const Index size = Index{5} * gpu.getNumGpuMultiProcessors() * gpu.maxGpuThreadsPerMultiProcessor();  // not small
+  for (const Index length : {Index{25}, Index{100}, Index{1001}, size / 40 + 1, size}) {
+    const auto shape = list(size / length + 1, length);
+    SCOPED_TRACE(describe(shape));
+    const auto sums = [](const auto& t) { return t.sum(list(1)); };
+    EXPECT_TRUE(matchesCpu(gpu, 1, sums, randomWhole<float>(shape, -9, 9, 1)));
+    expectSameBits(*this, sums, generate<float>(shape, [](Index i) { return 1.f / static_cast<float>(i % 97 + 1); }),
+                   list(shape[0]));
+  }
+}
+
+// Parts of one type that differ must not share their registers.
+TEST_F(Cached, FusedRowsKeepOnlyPartsThatAreEqual) {
+  using contrib::spread;
+  for (const Index length : {6, 40, 197, 2052}) {
+    const auto shape = list(9, length);
+    SCOPED_TRACE(describe(shape));
+    const auto x = randomWhole<float>(shape, -99, 99, 1), y = randomWhole<float>(shape, -99, 99, 2);
+    const auto with_residual = [](const auto& a, const auto& b) { return b + (a - spread(a.maximum(list(1)))); };
+    const auto two_tensors = [](const auto& a, const auto& b) {
+      return spread(a.sum(list(1))) - spread(b.sum(list(1)));
+    };
+    const auto two_scales = [](const auto& a, const auto& /*b*/) {
+      const auto top = spread(a.maximum(list(1)));
+      return (a - top) * 2.f + spread(((a - top) * 4.f).minimum(list(1)));
+    };
+    EXPECT_TRUE(matchesCpu(gpu, 0, with_residual, x, y));
+    EXPECT_TRUE(matchesCpu(gpu, 1, two_tensors, x, y));
+    EXPECT_TRUE(matchesCpu(gpu, 0, two_scales, x, y));
+  }
+}
+
+// A thread past the end of a row repeats an element, and a side of a select() is computed only where it is taken.
+TEST_F(Cached, FusedRowsComputeNothingThatWouldAssert) {
+  for (const Index length : {5, 36, 197}) {
+    const auto x = generate<int>(list(7, length), [](Index i) { return 1 + i % 5; });
+    const auto quotients = [](const auto& a) {
+      const auto gap = a - contrib::spread((a.constant(60) / a).minimum(list(1))) / a.constant(4);
+      return (gap != 0).select(a.constant(100) / gap, a);
+    };
+    EXPECT_TRUE(matchesCpu(gpu, 0, quotients, x)) << length;
+  }
+}
+
+TEST_F(Cached, FusedRowsRepeatAtAnyAlignment) {
+  const auto normalised = [](const auto& t) {
+    const auto centred = t - contrib::spread(t.mean(list(1)));
+    return centred * contrib::spread((centred.square().mean(list(1)) * contrib::variance(t, 1)).rsqrt());
+  };
+  for (const Index length : {12, 197, 768}) {
+    const auto shape = list(5, length);
+    expectSameBits(*this, normalised, generate<float>(shape, [](Index i) { return std::sin(i); }), shape);
+  }
+}
+
 TEST_F(Cached, FusedRowsFindTheFirstOfEqualElements) {
   for (const Index length : {3, 39, 64, 1001}) {
     const auto shape = list(40, length);

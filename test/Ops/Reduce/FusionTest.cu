@@ -37,7 +37,7 @@ void compareFused(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 2>& sha
   const auto map = x.map();
   const auto narrow = generate<T, Layout>(result, [&](Index i) { return expected.data()[i]; });
   EXPECT_TRUE(same(evaluate(gpu, build(map), result, offset / 2), narrow, tolerance));
-  if (shape[0] * shape[1] <= 25000) {  // in shared memory, where the first read them from the cache
+  if (shape[0] * shape[1] <= 25000) {  // mostly in shared memory, where the first held them in registers
     EXPECT_TRUE(same(evaluate(SmallGpu(gpu).gpu, build(map), result, offset / 2), narrow, tolerance));
   }
 }
@@ -94,7 +94,7 @@ TEST_F(Fusion, AlongAMiddleAxis) {
 }
 
 // The lengths lie around each number of lanes, with the rows starting anywhere in a packet.
-TEST_F(Fusion, CachedRowsAtAnyAlignmentAndInPlace) {
+TEST_F(Fusion, RowsInRegistersAtAnyAlignmentAndInPlace) {
   const Eigen::GpuDevice few_blocks(&stream, 2);
   int round = 0;
   for (const Index length : {25, 26, 32, 61, 62, 64, 197, 509, 510, 512, 516, 1023, 2050, 4093, 4094, 4096}) {
@@ -334,7 +334,8 @@ TEST_F(Fusion, AnOutputThatOverlapsOtherRows) {
 }
 
 TEST_F(Fusion, AssertionsStillFire) {
-  const std::pair<Index, const char*> kernels[] = {{101, "fusedCachedRows"}, {5000, "fusedRows"}, {500000, "mapRows"}};
+  const std::pair<Index, const char*> kernels[] = {
+      {101, "fusedRegisterRows"}, {5000, "fusedRows"}, {500000, "mapRows"}};
   for (const auto& [length, kernel] : kernels) {
     auto host = filled(list(3, length), 1.f);
     host(2, 57) = std::numeric_limits<float>::infinity();

@@ -88,7 +88,8 @@ struct Digits {
 
 TEST_F(ReduceLikeCpu, PoolingOfEachWidthAndInOrder) {
   int offset = 0;
-  for (const auto& shape : {list(9, 2, 57, 2, 1), list(1, 3, 1001, 3, 3), list(5, 16, 7, 4, 17), list(1, 2, 2, 2, 1)}) {
+  for (const auto& shape : {list(9, 2, 57, 2, 1), list(1, 3, 1001, 3, 3), list(5, 16, 7, 4, 17), list(1, 2, 2, 2, 1),
+                            list(3, 3, 90, 3, 16)}) {
     SCOPED_TRACE(describe(shape));
     const auto axes = list(1, 3);
     const auto largest = [&](const auto& t) { return t.maximum(axes); };

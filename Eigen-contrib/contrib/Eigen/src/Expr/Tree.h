@@ -82,6 +82,18 @@ struct FoldTree<Measure, Enters, Node, TypeList<Operands...>> {
 template <template <typename> class Is, template <typename> class Enters, typename Node>
 constexpr std::size_t kCountIn = FoldTree<Is, Enters, Node>::kSum;
 
+// The types of those nodes, at any depth.
+template <template <typename> class Is, typename Node, typename = typename OperandsOf<Node>::Type>
+struct ListNodes;
+template <template <typename> class Is, typename Node, typename... Operands>
+struct ListNodes<Is, Node, TypeList<Operands...>> {
+  using Type = decltype((std::conditional_t<Is<Node>::value, TypeList<Node>, TypeList<>>() + ... +
+                         typename ListNodes<Is, Operands>::Type()));
+};
+
+template <template <typename> class Is, typename Node>
+using NodesIn = typename ListNodes<Is, Node>::Type;
+
 template <std::size_t... Nth, typename... Operands, typename Visit>
 void forEachItem([[maybe_unused]] const TupleItems<std::index_sequence<Nth...>, Operands...>& operands,
                  [[maybe_unused]] const Visit& visit) {

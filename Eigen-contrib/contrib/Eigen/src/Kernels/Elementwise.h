@@ -12,7 +12,6 @@ __global__ void __launch_bounds__(kBlockThreads)
     assignElementwise(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Output output,
                       EIGEN_GPU_IN_PLACE ElementwisePlan plan) {
   using Scalar = typename Output::Scalar;
-  admitLaterWork();
   const Index thread = threadIdx.x;
   for (Index turn = blockIdx.x; turn < plan.turns; turn += gridDim.x) {
     if (turn == plan.body_turns) {
@@ -27,7 +26,8 @@ __global__ void __launch_bounds__(kBlockThreads)
     constexpr int kStep = kBlockThreads * N;
     const auto packets = packetsWithin<U>(
         first, kStep, static_cast<int>(smaller(plan.body_end - first, Index{plan.packets_per_thread} * kStep)));
-    awaitEarlierWork();
+    awaitEarlierWork(packets.count, input, output);
+    admitLaterWork();
     const auto fetched = input.template fetch<N>(packets);
     EIGEN_GPU_UNROLL
     for (int u = 0; u < U; ++u) {

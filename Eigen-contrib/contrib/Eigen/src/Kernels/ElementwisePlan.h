@@ -21,6 +21,9 @@ struct ElementwisePolicy {
   // A thread takes one packet, and not a batch, until the grid fills the GPU so many times.
   static constexpr int kWavesBeforeBatches = 4;
 
+  // A gather's second load waits for its first, so a thread that reads by strides has several pieces.
+  static constexpr int kGathersInFlight = 2;
+
   // Beyond the cache, views are read by single elements if they have so many arrays, and their rows so many pieces.
   static constexpr int kFewestStreamsByElements = 3;
   static constexpr int kFewestPiecesOfLargeRows = 8;
@@ -49,8 +52,9 @@ struct ElementwisePlan {
 
 // `misaligned` is how many elements the output starts past an aligned address. The input reads the same memory again
 // every `repeat_distance` elements, or never if that is zero.
-inline ElementwisePlan planElementwise(Index size, Index misaligned, int packet_length, int most_per_thread,
-                                       Index repeat_distance, const DeviceLimits& limits) {
+EIGEN_GPU_SHARED inline ElementwisePlan planElementwise(Index size, Index misaligned, int packet_length,
+                                                        int most_per_thread, Index repeat_distance,
+                                                        const DeviceLimits& limits) {
   ElementwisePlan plan;
   plan.size = size;
   plan.body_begin = smaller(size, (packet_length - misaligned) % packet_length);

@@ -31,7 +31,7 @@ struct ReduceOutput {
     if constexpr (Reducer::kMerges) {
       if (splits > 1) {
         forEachConstant<N>([&](int k) {
-          if (k < count) partials[split * outputs + first + k] = packet[k];
+          if (k < count) partials[slotOf(first + k, split)] = packet[k];
         });
         return true;
       }
@@ -42,6 +42,10 @@ struct ReduceOutput {
     });
     store.storeFirst(first, values, count);
     return true;
+  }
+
+  EIGEN_GPU_DEVICE Index slotOf(Index output, Index split) const {
+    return by_outputs ? output * splits + split : split * outputs + output;
   }
 
   // For the end of a kernel: inside its loops, the call that reports would cost them registers.
@@ -55,13 +59,14 @@ struct ReduceOutput {
   Accumulator* partials;
   Index splits;
   Index outputs;
+  bool by_outputs = false;  // the partials of an output are adjacent, as a warp that merges them should read them
 };
 
 // Partial results that a thread of the second kernel loads at once. Those of several words take long to merge.
 constexpr int partialsInFlight(std::size_t bytes) { return bytes <= sizeof(double) ? 12 : bytes <= kWideBytes ? 2 : 1; }
 
 // Each lane reads a few partials, all at once. One lane takes as many as a cluster can have, in its order.
-inline int log2LanesToMerge(Index splits, int in_flight) {
+EIGEN_GPU_SHARED inline int log2LanesToMerge(Index splits, int in_flight) {
   return splits <= kMostClusterBlocks ? 0 : smaller(ceilLog2(divideUp(splits, in_flight)), kLog2BlockThreads);
 }
 
@@ -81,9 +86,9 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
     EIGEN_GPU_NO_UNROLL
     for (int first = lane; first < splits; first += kU * lanes) {
       auto batch = identities(output.reducer, std::make_integer_sequence<int, kU>());
-      awaitEarlierWork();
+      awaitEarlierWork(first, output);
       forEachConstant<kU>([&](int u) {
-        if (first + u * lanes < splits) batch[u] = output.partials[(first + u * lanes) * outputs + own];
+        if (first + u * lanes < splits) batch[u] = output.partials[output.slotOf(own, first + u * lanes)];
       });
       forEachConstant<kU>([&](int u) {
         if (first + u * lanes < splits) output.reducer.merge(total, batch[u]);

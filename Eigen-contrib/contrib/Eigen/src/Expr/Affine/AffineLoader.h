@@ -54,8 +54,8 @@ struct AffineLoader {
   template <int N, typename AnyPiece>
   EIGEN_GPU_DEVICE auto fetchAt(int offset, const AnyPiece& piece, bool exists) const {
     constexpr int kPart = kWidePart<T, N>;
-    const T* first = data + offset;
     if constexpr (AnyPiece::kInPackets && kMovesAsWords<T, kPart>) {
+      const T* first = data + offset;
       using Part = HeldPacket<T, kPart>;
       Packet<N> packet{};
       const bool reads = exists && piece.holds(0), repeats = distance.alongRow() == 0;
@@ -67,7 +67,7 @@ struct AffineLoader {
     } else {
       Pack<T, N> values{};
       forEachConstant<N>([&](int k) {
-        if (exists && piece.holds(k)) values[k] = first[Index{k} * (distance.alongRow() * piece.spacing)];
+        if (exists && piece.holds(k)) values[k] = data[piece.offsetOf(k, offset, distance)];
       });
       return values;
     }

@@ -13,11 +13,11 @@ struct AffineStore {
 
   template <bool InPackets, int N>
   EIGEN_GPU_DEVICE void store(const Piece<InPackets>& piece, const Pack<T, N>& values) const {
-    T* first = data + distance.ofFirst(piece);
+    const int first = distance.ofFirst(piece);
     if constexpr (InPackets) {
-      storeAlignedPacket(first, values);
+      storeAlignedPacket(data + first, values);
     } else {
-      forEachConstant<N>([&](int k) { first[Index{k} * (distance.alongRow() * piece.spacing)] = values[k]; });
+      forEachConstant<N>([&](int k) { data[piece.offsetOf(k, first, distance)] = values[k]; });
     }
   }
 

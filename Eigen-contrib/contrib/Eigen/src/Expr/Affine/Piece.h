@@ -17,6 +17,13 @@ struct Piece {
 
   EIGEN_GPU_DEVICE bool holds(int /*k*/) const { return true; }
 
+  // In an array, from that of the first element. It is unsigned on the way, because only the sum is sure to fit.
+  template <typename Distance>
+  EIGEN_GPU_DEVICE int offsetOf(int k, int first, const Distance& distance) const {
+    return static_cast<int>(static_cast<unsigned>(first) +
+                            static_cast<unsigned>(k * spacing) * static_cast<unsigned>(distance.alongRow()));
+  }
+
   // Of a piece that starts its row.
   EIGEN_GPU_DEVICE Piece movedTo(int column) const {
     Piece moved = *this;
@@ -28,6 +35,9 @@ struct Piece {
   Pack<std::uint32_t, kAffineAxes> coordinates;  // of the first element
   int flat;
   int spacing;
+  // Where this is given, a gather sets it in place of reporting an index, and the kernel then reads the elements
+  // singly. A call to report at each element would double the kernel's registers.
+  bool* met_bad_index = nullptr;
 };
 
 // Beneath a pad, only some of the elements exist.
@@ -38,7 +48,7 @@ struct PartialPiece : Piece<InPackets> {
   unsigned mask;
 };
 
-// The distance of an AffineIndex from its origin. It is unsigned on the way, because only the sum is sure to fit.
+// The distance of an AffineIndex from its origin, which is unsigned on the way too.
 struct AffineDistance {
   AffineDistance(const AffineIndex& index, CommonShape& shape) {
     shape.requireNarrow(index);

@@ -11,6 +11,10 @@ struct AffineGather {
   using Scalar = T;
   static constexpr std::size_t kWidest = sizeof(T);
   static constexpr int kStreams = 1;
+  static constexpr Reads kReads = Reads::Anywhere;
+
+  auto operands() const { return referencesTo(lines, indices); }
+  auto fields() const { return referencesTo(step, extent); }
 
   template <typename Values, int Picks>
   struct Fetched {
@@ -30,9 +34,8 @@ struct AffineGather {
       if (!piece.holds(k)) return;
       const auto index = fetched.picked[k] = indices.get(picks, 0, k);
       const bool exists = isIndexInto(index, extent);
-      const auto offset =
-          static_cast<int>(static_cast<unsigned>(first + k * lines.distance.alongRow() * piece.spacing) +
-                           static_cast<unsigned>(+index) * step);
+      const auto offset = static_cast<int>(static_cast<unsigned>(piece.offsetOf(k, first, lines.distance)) +
+                                           static_cast<unsigned>(+index) * step);
       fetched.in_range &= exists;
       if constexpr (AnyPiece::kInPackets) {
         fetched.values = lines.template fetchAt<N>(offset, piece, exists);
@@ -40,6 +43,7 @@ struct AffineGather {
         fetched.values[k] = lines.data[offset];
       }
     });
+    if (piece.met_bad_index != nullptr) *piece.met_bad_index |= !fetched.in_range, fetched.in_range = true;
     return fetched;
   }
 

@@ -64,12 +64,12 @@ __global__ void __launch_bounds__(
               EIGEN_GPU_IN_PLACE ScanChains<typename Reducer::Accumulator> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
   using Accumulator = typename Reducer::Accumulator;
   using Scalar = typename Input::Scalar;
-  admitLaterWork();
   Scalar* tile =
       kernelShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Accumulator)) + 2 * N>, Input, Reducer>().items;
   const Reducer& reducer = output.reducer;
   const ScanShape& shape = plan.shape;
-  awaitEarlierWork();
+  awaitEarlierWork(static_cast<int>(threadIdx.x), input, output, chains, plan);
+  admitLaterWork();
 
   for (Index turn = blockIdx.x; turn < plan.tiles; turn += gridDim.x) {
     const FastDivisor::Result across = plan.tiles_across.divide(plan.chained() ? drawTicket(chains.next_tile) : turn);

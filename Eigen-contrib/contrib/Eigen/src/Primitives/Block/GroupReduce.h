@@ -71,6 +71,40 @@ EIGEN_GPU_DEVICE typename Reducer::Accumulator groupReduceForAll(const typename 
                       [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
 }
 
+// The same for a group that is a power of two up to a warp, or else the whole block, of any number of warps. A partial
+// result of one word is merged in straight code.
+template <int MostThreads, typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Accumulator reduceForAll(typename Reducer::Accumulator value, int lanes,
+                                                            const Reducer& reducer) {
+  const int thread = static_cast<int>(threadIdx.x), lane = thread & (warpLanes() - 1);
+  const auto inWarp = [&](int count) {
+    if constexpr (sizeof value > sizeof(std::uint32_t)) {
+      int rounded = warpLanes();
+      while (rounded / 2 >= count) rounded /= 2;
+      value = warpReduce(value, rounded, reducer);
+    } else {
+      forEachConstant<floorLog2(kMostLanes)>([&](int step) {
+        const int distance = kMostLanes / 2 >> step;
+        if (distance >= warpLanes()) return;
+        const auto other = shuffleWords(value, [&](std::uint32_t word) { return shuffleWordDown(word, distance); });
+        if (distance < count) reducer.merge(value, other);
+      });
+    }
+  };
+  inWarp(lanes);
+  if (lanes > warpLanes()) {
+    auto& totals = blockShared<Pack<typename Reducer::Accumulator, MostThreads / kFewestLanes>>();
+    const int warps = static_cast<int>(static_cast<unsigned>(lanes) / warpLanes());
+    if (lane == 0) totals[threadIdx.x / warpLanes()] = value;
+    __syncthreads();
+    value = lane < warps ? totals[lane] : reducer.identity();
+    __syncthreads();
+    inWarp(warps);
+  }
+  const int first = lane & -smaller(lanes, warpLanes());
+  return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
+}
+
 // Adds each of the values over the lanes whose numbers differ only in the bits from `low` up to below `high`, both
 // powers of two. Every lane of the warp calls this, and gets the same sums as its partners.
 template <typename T, int Count>

@@ -21,6 +21,11 @@ struct ScaledMean : Reduce<Plus, Real, Output> {
   Real scale = 1;
 };
 
+template <typename Reducer>
+inline constexpr bool kIsScaledMean = false;
+template <typename Real, typename Output>
+inline constexpr bool kIsScaledMean<ScaledMean<Real, Output>> = true;
+
 // Beside the plain sum it keeps a scaled one, which is used only if the plain one has overflowed.
 template <typename Wide, typename Output>
 struct Mean {

@@ -45,7 +45,8 @@ void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Re
                          const SmallReducePlan& plan) {
   constexpr int kU = reduceTraits<Input, Reducer>().small_loads;
   auto* const reduceSmall = gpu::reduceSmall<kU, Input, Reducer, Store>;
-  const bool clustered = plan.splits() > 1 && queue.hasClusters(reduceSmall, plan.threads, plan.tiles, plan.splits());
+  const bool clustered = plan.splits() > 1 && plan.splits() <= kMostClusterBlocks &&
+                         queue.hasClusters(reduceSmall, plan.threads, plan.tiles, plan.splits());
   queueSplits(queue, unsplit, plan.splits(), clustered,
               [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch start) {
                 queue.log("reduce a small tensor", output.outputs, "outputs", 1 << plan.log2_lanes,
@@ -148,7 +149,8 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, co
     if (const auto* cached = std::get_if<CachedColumnPlan>(&plan)) queueCachedColumns(queue, input, output, *cached);
   }
   if constexpr (kHas.patches) {
-    if (std::holds_alternative<ThreadPerPatch>(plan)) queuePatchReduction(queue, input, output, geometry);
+    if (std::holds_alternative<ThreadPerPatch>(plan))
+      queuePatchReduction<kTraits.column_packet>(queue, input, output, geometry);
   }
   if constexpr (kHas.merged_segments) {
     if (const auto* tiles = std::get_if<MergedSegmentTiles>(&plan)) {

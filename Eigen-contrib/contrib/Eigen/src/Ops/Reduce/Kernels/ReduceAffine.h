@@ -19,10 +19,13 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     const unsigned end = smaller((split + 1) * tasks_per_split, plan.tasks);
     EIGEN_GPU_NO_UNROLL
     for (unsigned task = split * tasks_per_split + threadIdx.x; task < end; task += kBlockThreads) {
-      plan.visit<N, InPackets>(input, task, [&](const auto& values, const auto& /*piece*/) {
-        addEach<std::decay_t<decltype(values)>::kSize>(
-            output.reducer, total, [&](int k) { return values[k]; }, [](int k) { return k; });
-      });
+      plan.visit<N, 1, InPackets>(
+          input, task,
+          [&](const auto& values, const auto& /*piece*/) {
+            addEach<std::decay_t<decltype(values)>::kSize>(
+                output.reducer, total, [&](int k) { return values[k]; }, [](int k) { return k; });
+          },
+          output);
     }
     total = groupReduce<kBlockThreads>(total, kBlockThreads, output.reducer);
     if (threadIdx.x == 0) in_range &= output.emit(0, split, total);

@@ -52,7 +52,6 @@ __global__ void __launch_bounds__((kCachedColumnThreads<N, Reducer>), 1)
                         EIGEN_GPU_IN_PLACE CachedColumnPlan plan) {
   using Accumulator = typename Reducer::Accumulator;
   constexpr int kMostWarps = kCachedColumnThreads<N, Reducer> / kFewestLanes;
-  admitLaterWork();
   auto& of_warps = kernelShared<Pack<Pack<Accumulator, kMostWarps>, N << ReducePolicy::kLog2MostPacketsAcrossCached>,
                                 Input, Reducer, Store>();
   const int across = 1 << plan.log2_across, warps = (across << plan.log2_lanes) / warpLanes();
@@ -65,7 +64,8 @@ __global__ void __launch_bounds__((kCachedColumnThreads<N, Reducer>), 1)
     const int first_row = task.remainder * plan.split_rows;
     const int end = column < plan.columns ? smaller(first_row + plan.split_rows, plan.rows) * plan.columns : 0;
     Pack<Accumulator, N> totals = identities(output.reducer, std::make_integer_sequence<int, N>());
-    awaitEarlierWork();
+    awaitEarlierWork(end | task.quotient, input, output, plan);
+    admitLaterWork();
     reduceDown<N, U>(input, output.reducer, task.quotient * plan.rows * plan.columns,
                      (first_row + (thread >> plan.log2_across)) * plan.columns + column,
                      plan.columns << plan.log2_lanes, end, plan.columns - column, totals);

@@ -53,7 +53,6 @@ __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, R
                   EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output,
                   EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE StreamingPlan plan) {
   using Accumulator = typename Reducer::Accumulator;
-  admitLaterWork();
   const Index columns = geometry.shape.columns;
   const auto merged_rows = static_cast<int>(plan.merged_rows.divisor());
   bool in_range = true;

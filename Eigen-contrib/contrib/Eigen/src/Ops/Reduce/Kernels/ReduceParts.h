@@ -50,6 +50,7 @@ EIGEN_GPU_DEVICE void reduceLane(const Input& loader, const ReduceGeometry<Capac
   const Index own_offset = lane.along * plan.lane_step + lane.column;
   const Index first_chunk = lane.isIn(plan) ? lane.split * plan.lanes_across + lane.across : plan.chunks;
   awaitEarlierWork();
+  admitLaterWork();
   const auto& input = hoisted<Outputs>(loader, group_start + lane.column);
   // In the loop, the outputs of a packet share its first position, which saves a wide addition for each element.
   const auto movePositions = [&]([[maybe_unused]] int direction) {
@@ -80,7 +81,8 @@ EIGEN_GPU_DEVICE void reduceLane(const Input& loader, const ReduceGeometry<Capac
     const auto add = [&](int i) { reducer.add(partials[i % Outputs], valueAt(i), positionOf(i)); };
     if (!full) {
       forEachConstant<U>([&](int u) {
-        const auto length = static_cast<int>(clampTo<Index>(remaining - u * plan.packet_step, 0, width));
+        if (!isWanted(packets, u)) return;
+        const auto length = static_cast<int>(smaller<Index>(remaining - u * plan.packet_step, width));
         forEachConstant<N>([&](int k) {
           if (k < length) add(u * N + k);
         });
@@ -117,6 +119,8 @@ void queueSplits(Queue& queue, ReduceOutput<Reducer, Store> output, Index splits
                  const Launch& launch) {
   const bool merges_later = splits > 1 && !clustered;
   output.splits = splits;
+  output.by_outputs =
+      kFewestLanes <= 1 << log2LanesToMerge(splits, partialsInFlight(sizeof(typename Reducer::Accumulator)));
   if (merges_later) output.partials = queue.temporary<typename Reducer::Accumulator>(output.outputs * splits);
   queue.then([&] { return launch(output, DependentLaunch{clustered ? static_cast<unsigned>(splits) : 1}); });
   if constexpr (Reducer::kMerges) {

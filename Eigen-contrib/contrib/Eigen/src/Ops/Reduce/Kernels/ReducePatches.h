@@ -40,7 +40,36 @@ struct ReducePatches {
   Pack<Index, ReducePolicy::kLargestPatch> offsets;  // ascending, and then zero
 };
 
-template <typename Input, typename Reducer, typename Store, int Capacity>
+// The same where the columns are whole packets. A thread has one of those, and reads V of its elements' packets at
+// once.
+template <int N, int V, typename Input, typename Reducer, typename Store, int Capacity>
+struct ReducePatchPackets {
+  EIGEN_GPU_DEVICE void operator()(Index thread) const {
+    const Index start = patch_start(thread * N);
+    auto totals = identities(output.reducer, std::make_integer_sequence<int, N>());
+    const auto count = static_cast<int>(output.reduced.count);
+    EIGEN_GPU_NO_UNROLL
+    for (int done = 0; done < count; done += V) {
+      ScatteredPackets<V> packets{{}, V};
+      forEachConstant<V>([&](int u) { packets.positions[u] = start + offsets[done + u]; });
+      const auto fetched = input.template fetch<N>(packets);
+      forEachConstant<V>([&](int u) {
+        if (done + u >= count) return;
+        forEachConstant<N>([&](int k) { output.reducer.add(totals[k], input.get(fetched, u, k), offsets[done + u]); });
+      });
+    }
+    Pack<typename Reducer::Result, N> results{};
+    forEachConstant<N>([&](int k) { results[k] = output.reducer.finish(totals[k], output.reduced); });
+    output.store.storeFirst(thread * N, results, N);
+  }
+
+  Input input;
+  ReduceOutput<Reducer, Store> output;
+  IndexMap<Capacity> patch_start;
+  Pack<Index, ReducePolicy::kLargestPatch> offsets;
+};
+
+template <int N, typename Input, typename Reducer, typename Store, int Capacity>
 void queuePatchReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& output,
                          const ReduceGeometry<Capacity>& geometry) {
   const ReduceShape& shape = geometry.shape;
@@ -52,6 +81,14 @@ void queuePatchReduction(Queue& queue, const Input& input, const ReduceOutput<Re
   patches.patch_start.appendAxes(geometry.group_start);
   for (int i = 0; i < output.reduced.count; ++i)
     patches.offsets[i] = geometry.segment_start(i / shape.rows) + i % shape.rows * shape.columns;
+  if constexpr (N > 1 && kMappedBytes<Input> == 0) {
+    if (shape.columns % N == 0) {
+      using InPackets = ReducePatchPackets<N, packetsInFlight(ReducePolicy::kLoadsInFlight, Input::kStreams), Input,
+                                           Reducer, Store, Capacity>;
+      return queueForEachIndex(queue, "reduce, a thread for a packet of patches",
+                               InPackets{input, output, patches.patch_start, patches.offsets}, output.outputs / N);
+    }
+  }
   queueForEachIndex(queue, "reduce, a thread for each patch", patches,
                     roundUp(divideUp(output.outputs, kU), kFewestLanes));
 }

@@ -40,6 +40,8 @@ inline int fewestPacketsPerRow(Index length, const ReduceTraits& traits) {
     return length % traits.row_packet == 0 ? ReducePolicy::kFewestPacketsPerWholeNarrowRow
                                            : ReducePolicy::kFewestPacketsPerNarrowRow;
   }
+  if (traits.element_bytes == 1 && traits.rounds && length % traits.row_packet == 0)
+    return ReducePolicy::kFewestPacketsPerWholeNarrowRow;
   if (traits.maps_indices)
     return narrow ? ReducePolicy::kFewestPacketsPerNarrowRow : ReducePolicy::kFewestPacketsPerMappedRow;
   return heavy ? ReducePolicy::kFewestPacketsPerHeavyRow : ReducePolicy::kFewestPacketsPerRow;
@@ -95,6 +97,7 @@ EIGEN_GPU_SHARED ReducePlan planReduction(ReduceGeometry<Capacity>& geometry, co
   const ReduceShape& shape = geometry.shape;
   if (has.small_tensors) {
     if (const auto plan = planSmallReduction(shape, traits, limits)) return *plan;
+    if (const auto plan = planCachedRows(shape, traits, limits)) return *plan;
   }
   if (has.cached_columns) {
     if (const auto plan = planCachedColumns(shape, traits, limits)) return *plan;

@@ -63,7 +63,8 @@ struct ReducePolicy {
   static constexpr int kFewestPacketsPerUnsharedRow = 96;
 
   // A tile is slower to fill through a view. Narrow elements gain even less from one if they come through a view, are
-  // widened first, or go into a variance. The third is for those last two, where a row is whole packets.
+  // widened first, or go into a variance. The third is for those last two, and for bytes that are added as floats,
+  // where a row is whole packets.
   static constexpr int kFewestPacketsPerMappedRow = 128;
   static constexpr int kFewestPacketsPerNarrowRow = 16;
   static constexpr int kFewestPacketsPerWholeNarrowRow = 4;
@@ -126,7 +127,14 @@ struct ReducePolicy {
   static constexpr int kMostPacketsOfUnsplitTile = 8192;
   static constexpr int kFewestCachedThreads = 128;
 
-  // Rows that lie in the cache fill one part in so many of the GPU, since more blocks only take longer to start. They
+  // Rows in the cache are read by single elements if they are so long, with at least a sector's lanes, and a thread has
+  // at most so many for each byte of their type.
+  static constexpr int kShortestCachedRow = 24;
+  static constexpr int kShortestWholeCachedRow = 96;
+  static constexpr int kLog2FewestLanesOfCachedRow = 3;
+  static constexpr int kCachedRowElementsPerByte = 20;
+
+  // Other rows in the cache fill one part in so many of the GPU, since more blocks only take longer to start. They
   // go through shared memory only if they have fewer packets than the second.
   static constexpr int kDevicePartsForCachedRows = 4;
   static constexpr int kFewestPacketsPerCachedRow = 4;

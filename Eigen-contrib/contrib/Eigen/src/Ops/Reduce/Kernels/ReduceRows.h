@@ -27,7 +27,6 @@ __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, R
     reduceRows(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE Input input,
                EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output,
                EIGEN_GPU_IN_PLACE ReduceGeometry<Capacity> geometry, EIGEN_GPU_IN_PLACE StreamingPlan plan) {
-  admitLaterWork();
   const int thread = static_cast<int>(threadIdx.x);
   const int lanes = plan.lanes();
   const int lane = thread & (lanes - 1);

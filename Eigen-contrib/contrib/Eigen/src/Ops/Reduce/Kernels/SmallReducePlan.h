@@ -38,4 +38,28 @@ inline std::optional<SmallReducePlan> planSmallReduction(const ReduceShape& shap
                          static_cast<int>(shape.segmentSize()), FastDivisor(shape.columns)};
 }
 
+// The same kernel for contiguous rows that lie in the cache, where a block for each multiprocessor reads single
+// elements sooner than more blocks read packets, above all misaligned ones. Heavy partial results prefer batches.
+inline std::optional<SmallReducePlan> planCachedRows(const ReduceShape& shape, const ReduceTraits& traits,
+                                                     const DeviceLimits& limits) {
+  const Index all_threads = Index{ReducePolicy::kLargestBlock} * limits.multiprocessors;
+  const bool whole_packets = shape.rows % traits.row_packet == 0;
+  if (shape.segments != 1 || shape.columns != 1 || !traits.merges || traits.maps_indices ||
+      traits.accumulator_bytes > 8 || !liesInCache(limits, shape.size() * traits.element_bytes) ||
+      (whole_packets && traits.element_bytes == 1) ||
+      shape.size() > all_threads * traits.element_bytes * ReducePolicy::kCachedRowElementsPerByte ||
+      shape.rows < (whole_packets ? ReducePolicy::kShortestWholeCachedRow : ReducePolicy::kShortestCachedRow)) {
+    return std::nullopt;
+  }
+  const int log2_lanes =
+      smaller(larger(floorLog2(all_threads / shape.outputs()), ReducePolicy::kLog2FewestLanesOfCachedRow),
+              ceilLog2(divideUp(shape.rows, traits.small_loads)));
+  const int threads = clampTo(1 << log2_lanes, kBlockThreads, ReducePolicy::kLargestBlock);
+  return SmallReducePlan{static_cast<int>(divideUp(shape.outputs() << log2_lanes, threads)),
+                         threads,
+                         log2_lanes,
+                         static_cast<int>(shape.rows),
+                         {}};
+}
+
 }  // namespace Eigen::internal::gpu

@@ -5,7 +5,7 @@
 #include "../../../Expr/Prefetch.h"
 #include "../../../Kernels/Queue.h"
 #include "../../../Kernels/Tile/Staging.h"
-#include "CachedRows.h"
+#include "RegisterRows.h"
 
 namespace Eigen::internal::gpu {
 
@@ -33,7 +33,6 @@ __global__ void __launch_bounds__(RowPolicy::kFusedThreads, (fusedResidency<PerR
   using Reductions = typename RowParts<Input, !PerRow>::Reductions;
   constexpr int kAtOnce =
       kIsLight<PerRow, Input> ? RowPolicy::kLightFusedElementsAtOnce : RowPolicy::kFusedElementsAtOnce;
-  admitLaterWork();
   if (plan.log2_cluster > 0) openInbox();
   int cluster_turn = 0;
   auto* arrays = static_cast<typename Sources::Source::Scalar*>(dynamicShared());
@@ -43,6 +42,7 @@ __global__ void __launch_bounds__(RowPolicy::kFusedThreads, (fusedResidency<PerR
     tile.cluster_turn = cluster_turn;
     const Window& window = tile.window;
     awaitEarlierWork();
+    admitLaterWork();
     EIGEN_GPU_NO_UNROLL
     for (int i = 0; i < sources.count && window.lines > 0; ++i) {
       stageTile<RowPolicy::kFusedThreads, N>(arrays + i * plan.places, sources[i], plan.layout, window);
@@ -95,7 +95,7 @@ EIGEN_GPU_SHARED inline std::optional<RowPlan> planFusedRows(const Queue& queue,
 template <bool PerRow, typename Loader, typename T>
 bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape& shape, bool in_place) {
   if constexpr (!PerRow && kHasAffineRows<Loader, true> && Loader::kWidest <= sizeof(double)) {
-    if (tryCachedRows(queue, loader, results, shape)) return true;
+    if (tryRegisterRows(queue, loader, results, shape)) return true;
   }
   using Parts = RowParts<Loader, !PerRow>;
   HoldingState<Parts> state;

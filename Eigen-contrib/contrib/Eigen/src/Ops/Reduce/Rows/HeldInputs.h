@@ -82,7 +82,7 @@ template <typename Parts>
 struct HoldingState {
   using Sources = typename SourcesAmong<typename Parts::Leaves>::Type;
   Sources sources{};
-  PerReduction<PointerTo, typename Parts::Reductions> latest{};
+  PerType<PointerTo, typename Parts::Reductions> latest{};
 };
 
 // These return the loader with its held leaves moved to the state's sources, and its repeated reductions marked.

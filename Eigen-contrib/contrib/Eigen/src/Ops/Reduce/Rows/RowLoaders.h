@@ -44,23 +44,23 @@ struct RowBroadcastLoader {
   PerRow per_row;
 };
 
-// A Slot for each type of reduction in the list.
+// A Slot for each type in the list.
 template <template <typename> class Slot, typename List>
-struct PerReduction {};
+struct PerType {};
 
 template <template <typename> class Slot, typename First, typename... Rest>
-struct PerReduction<Slot, TypeList<First, Rest...>> {
-  template <typename Reduction>
+struct PerType<Slot, TypeList<First, Rest...>> {
+  template <typename Type>
   EIGEN_GPU_HOST_DEVICE auto& of() {
-    if constexpr (std::is_same_v<Reduction, First>) {
+    if constexpr (std::is_same_v<Type, First>) {
       return first;
     } else {
-      return rest.template of<Reduction>();
+      return rest.template of<Type>();
     }
   }
 
   Slot<First> first{};
-  PerReduction<Slot, TypeList<Rest...>> rest{};
+  PerType<Slot, TypeList<Rest...>> rest{};
 };
 
 // A thread's share of its rows, with the latest results of each type of reduction.
@@ -79,7 +79,7 @@ struct FusedRow : Share {
     return values;
   }
 
-  PerReduction<Results, Reductions> results{};
+  PerType<Results, Reductions> results{};
 };
 
 // A loader that stays among the kernel's parameters: a copy of one with an index map would go to the stack.

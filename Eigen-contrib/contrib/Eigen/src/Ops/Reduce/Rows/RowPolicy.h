@@ -43,6 +43,9 @@ struct RowPolicy {
   static constexpr int kFusedElementsAtOnce = 4;
   static constexpr int kLightFusedElementsAtOnce = 8;
 
+  // A mean does too little with a packet to hide the wait for it.
+  static constexpr int kPacketsOfMeanAtOnce = 4;
+
   // Short rows that a thread goes down side by side, if their values fit so many bytes of its registers.
   static constexpr int kThinRowsAtOnce = 4;
   static constexpr std::size_t kThinRowBytes = 32;
@@ -67,10 +70,20 @@ struct RowPolicy {
   // Narrower tiles of unaligned lines are slower than a pass over memory for each step.
   static constexpr int kFewestSectorsOfUnalignedTile = 4;
 
-  // A lane of a row that lies in the cache has so many pieces, or in the largest block up to the second.
-  static constexpr int kPiecesPerLane = 4;
-  static constexpr int kMostPiecesPerLane = 8;
-  static constexpr int kMostCachedThreads = 512;
+  // A lane of a row in registers holds at most so many pieces, and elements, of each part that it keeps. With more than
+  // the third, it needs the registers of two.
+  static constexpr int kMostPiecesInRegisters = 4;
+  static constexpr int kMostElementsInRegisters = 32;
+  static constexpr int kFewElementsInRegisters = 16;
+  static constexpr int kMostRegisterLanes = 1024;
+
+  // Beyond the cache, rows stay in registers only if they are whole packets that fill those of so few lanes so well.
+  static constexpr int kMostLanesOfLargeRegisterRows = 64;
+  static constexpr int kLargeRegisterRowsPercent = 80;
+
+  // Rows that are read by single elements need a sector's lanes, unless they are few. Shorter ones would leave those
+  // idle.
+  static constexpr int kShortestUnalignedRegisterRow = 33;
 
   // Rows get more lanes than that while all take at most one part in so many of the GPU.
   static constexpr int kDevicePartsForWiderRows = 4;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../../Primitives/Cluster/ClusterReduce.h"
+#include "../../../Primitives/Thread/Mean.h"
 #include "ThinRows.h"
 
 namespace Eigen::internal::gpu {
@@ -32,8 +33,8 @@ struct RowShare {
   }
 
   // Calls `use(values, their packets, the first one's position in the segment)` for this lane's elements, in
-  // ascending order.
-  template <typename Input, typename Use>
+  // ascending order. It reads `Together` packets in each turn of its loop, where a row has the whole block.
+  template <int Together = 1, typename Input, typename Use>
   EIGEN_GPU_DEVICE void visit(const Input& input, const Use& use) const {
     const int length = exists ? tile.length : 0;
     int position = lane;
@@ -42,8 +43,13 @@ struct RowShare {
       const int end = head + ((length - head) & -N);
       EIGEN_GPU_NO_UNROLL
       for (; position < head; position += lanes()) read<1, 1>(input, position, use);
+      position = head + lane * N;
       EIGEN_GPU_NO_UNROLL
-      for (position = head + lane * N; position < end; position += lanes() * N) read<N, 1>(input, position, use);
+      for (; Together > 1 && lanes() == Threads && position + (Together - 1) * lanes() * N < end;
+           position += Together * lanes() * N)
+        forEachConstant<Together>([&](int u) { read<N, 1>(input, position + u * lanes() * N, use); });
+      EIGEN_GPU_NO_UNROLL
+      for (; position < end; position += lanes() * N) read<N, 1>(input, position, use);
       position = end + lane;
     } else {
       if constexpr (MostAtOnce > RowPolicy::kFusedElementsAtOnce)
@@ -90,7 +96,8 @@ struct RowShare {
   template <bool ForAllLanes, typename Input, typename Reducer>
   EIGEN_GPU_DEVICE Pack<typename Reducer::Accumulator, 1> reduce(const Input& input, const Reducer& reducer) const {
     auto total = reducer.identity();
-    visit(input, [&](const auto& values, const auto& packets, int position) {
+    constexpr int kTogether = kIsScaledMean<Reducer> && Input::kStreams == 0 ? RowPolicy::kPacketsOfMeanAtOnce : 1;
+    visit<kTogether>(input, [&](const auto& values, const auto& packets, int position) {
       const int step = std::decay_t<decltype(packets)>::kCount > 1 ? lanes() : 1;
       addEach<std::decay_t<decltype(values)>::kSize>(
           reducer, total, [&](int i) { return values[i]; },
