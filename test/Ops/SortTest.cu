@@ -90,6 +90,19 @@ TEST_F(Sort, TakesAnyAxisLayoutAndType) {
   expectSorts<bool>(gpu, list(3, 50, 2), 1, random);
 }
 
+// A digit that a whole line shares moves nothing, in the first pass, the last or one between. Other lines differ in it.
+TEST_F(Sort, LongLinesThatShareSomeDigits) {
+  const auto x = generate<std::int32_t>(list(2, 1, 4500), [](Index i) {
+    const auto number = static_cast<std::int32_t>(i * 7919 % 251);
+    return i < 4500 ? number << 8 : number * 0x10001 + (number % 3 << 24);
+  });
+  const auto order = stableOrder(x, 2, false, 4500);
+  EXPECT_TRUE(gives(
+      gpu, order, [](const auto& t) { return contrib::argsort(t, 2); }, x));
+  EXPECT_TRUE(gives(
+      gpu, inOrder(x, order, 2), [](const auto& t) { return contrib::sort(t, 2); }, x));
+}
+
 TEST_F(Sort, PutsNanLastAndKeepsTheOrderAndSignsOfZeros) {
   const auto sorted = [](const auto& x) { return contrib::sort(x, -1); };
   EXPECT_TRUE(
@@ -127,6 +140,7 @@ TEST_F(Sort, TopKIsTheStartOfASortAroundEachBoundaryOfThePlan) {
   }
   expectFirst(gpu, awkwardValues<float, Eigen::RowMajor>(list(2, 9000, 2), random), 7, 1, true);
   expectFirst(gpu, awkwardValues<std::int64_t, Eigen::RowMajor>(list(1, 1, 70000), random), 256, 2, false);
+  expectFirst(gpu, generate<float>(list(1, 1, 4500), [](Index i) { return 2 + i % 2 * 0.5; }), 4100, 2, true);
   // Every element improves on all before it.
   const SmallGpu small(gpu);
   expectFirst(small.gpu, generate<float>(list(5, 1, 7000), [](Index i) { return i; }), 9, 2, true);

@@ -1,7 +1,6 @@
 // The steps of compress, nonzero and unique on a GPU. A block takes a chunk of the flags.
 #pragma once
 
-#include "../Kernels/EachIndex.h"
 #include "../Kernels/ReadEach.h"
 #include "../Lowering/AppliedNode.h"
 #include "../Primitives/Block/BlockScan.h"
@@ -15,17 +14,10 @@ Tree nodeOf(const FlattenOp<T>& /*op*/, Index /*size*/, const Tree& tree, const 
 }
 
 template <typename T>
-struct MarkRuns {
-  EIGEN_GPU_DEVICE void operator()(Index i) const { flags[i] = op.at(sorted, i); }
-
-  StartsRunOp<T> op;
-  const T* sorted;
-  bool* flags;
-};
-
-template <typename T>
 void queueOperation(const StartsRunOp<T>& op, bool* flags, Index size, Queue& queue, const DenseLoader<T>& sorted) {
-  queueForEachIndex(queue, "mark the first of equal elements", MarkRuns<T>{op, sorted.data, flags}, size);
+  queueFill(queue, true, flags, 1);
+  const DenseLoader<T> earlier{sorted.data, size - 1}, later{sorted.data + 1, size - 1};
+  queueElementwise(queue, mapped<bool>(op, earlier, later), DenseStore<bool>{flags + 1}, size - 1);
 }
 
 constexpr int kFlagsPerThread = FlagChunks::kTile / kBlockThreads;

@@ -51,14 +51,14 @@ struct StartsRunOp {
   Shape<1> measure(ShapeCheck& /*check*/, bool /*row_major*/, const Shape<1>& sorted) const { return sorted; }
   auto fields() const { return referencesTo(order); }
 
-  EIGEN_GPU_HOST_DEVICE bool at(const T* sorted, Index i) const {
-    return i == 0 || order(sorted[i]) != order(sorted[i - 1]);
+  EIGEN_GPU_HOST_DEVICE bool operator()(const T& earlier, const T& later) const {
+    return order(earlier) != order(later);
   }
 
   template <typename Operand>
   void onCpu(bool* output, Index size, const Operand& operand) const {
     const auto sorted = coefficientsOf<T>(operand);
-    for (Index i = 0; i < size; ++i) output[i] = at(sorted.get(), i);
+    for (Index i = 0; i < size; ++i) output[i] = i == 0 || (*this)(sorted[i - 1], sorted[i]);
   }
 
   KeyOrder<BitsOf<T>> order = keyOrderOf<T>();

@@ -2,202 +2,193 @@
 // one adds up the counts of earlier chunks, and one moves the elements, keeping the order of equal digits.
 #pragma once
 
-#include "../../Primitives/Block/BlockScan.h"
 #include "../Queue.h"
-#include "SortPlan.h"
-#include "SortTask.h"
+#include "DigitPass.h"
 
 namespace Eigen::internal::gpu {
 
-// A thread of the block looks after each value of a digit.
-constexpr int kDigitBits = kLog2BlockThreads;
-constexpr int kDigitValues = kBlockThreads;
+// How many elements with this digit the warp has met before this lane's. `met` has a count for each value.
+EIGEN_GPU_DEVICE int rankInWarp(int digit, std::uint16_t* met) {
+  const int lane = static_cast<int>(threadIdx.x) & (warpLanes() - 1);
+  const LaneMask peers = lanesWithSame<kDigitBits>(digit);
+  const int rank = met[digit] + countBits(peers & ((LaneMask{1} << lane) - 1));
+  syncWarp();
+  if (peers >> lane == 1) met[digit] = static_cast<std::uint16_t>(rank + 1);
+  syncWarp();
+  return rank;
+}
 
-// Its input is contiguous lines.
+// A block's tile of a line. It is put in order in shared memory, so that the elements with one digit are written
+// together. Every thread of the block calls each member.
 template <typename Bits>
-struct DigitPass {
-  EIGEN_GPU_DEVICE int digitOf(Bits bits) const {
-    return static_cast<int>(task.order.keyOf(bits) >> shift) & (kDigitValues - 1);
+class DigitTile {
+ public:
+  static constexpr int kPerThread = SortTask<Bits>::Tile::kPerThread;
+  static constexpr int kSize = kPerThread * kBlockThreads;
+
+  // It has `count` elements from element `begin` of a line on.
+  EIGEN_GPU_DEVICE DigitTile(const DigitPass<Bits>& pass, Index line, Index begin, int count)
+      : pass_(pass), shared_(blockShared<Shared>()), line_(line), begin_(begin), count_(count) {}
+
+  // `next_rank` is that in the line of the next element with this thread's digit. With `keeps_order`, all have one.
+  EIGEN_GPU_DEVICE void moveValues(Index& next_rank, bool keeps_order) {
+    const auto values = readValues();
+    forEachConstant<kPerThread>([&](int k) { places_[k] = pass_.digitOf(values[k]); });
+    if (count_ < kSize) {  // what lies past the end takes the last digit, and so the last places
+      const int left = notHoisted(count_ - ownElement(0));
+      forEachConstant<kPerThread>([&](int k) { places_[k] = k * warpLanes() < left ? places_[k] : kDigitValues - 1; });
+    }
+    __syncthreads();
+    if (keeps_order) {
+      shared_.offsets[thread_] = begin_ * pass_.task.output.lines.step();
+      kept_ = static_cast<int>(clampTo<Index>(pass_.task.output.lines.length - begin_, 0, count_));
+      forEachConstant<kPerThread>([&](int k) { shared_.digits[places_[k] = ownElement(k)] = 0; });
+    } else {
+      findPlaces(next_rank);
+    }
+    const SortOutput<Bits>& output = pass_.task.output;
+    if (output.values == nullptr) return;
+    const auto again = readValues();  // from the cache, since the registers were needed
+    forEachConstant<kPerThread>([&](int k) { shared_.words[places_[k]] = again[k]; });
+    writeWords<Bits>(output.values + output.lines.at(line_, 0) * output.value_stride, output.value_stride);
   }
 
-  struct Chunk {
-    Index line, number, begin;
-    int length;
+  // A half of each position at a time.
+  EIGEN_GPU_DEVICE void movePositions() {
+    const PositionArray &from = pass_.task.origins, &to = pass_.task.output.positions;
+    const bool are_wide = from.data != nullptr ? !from.narrow : pass_.task.lines.length > Index{1} << 32;
+    EIGEN_GPU_NO_UNROLL
+    for (int half = 0; half < (are_wide && !to.narrow ? 2 : 1); ++half) {
+      const int left = notHoisted(count_ - ownElement(0));
+      const Index own = begin_ + (count_ - left);
+      Pack<std::uint32_t, kPerThread> words;
+      // No tile crosses a multiple of 2^32.
+      forEachConstant<kPerThread>([&](int k) {
+        words[k] =
+            static_cast<std::uint32_t>(own >> (32 * half)) + static_cast<std::uint32_t>((1 - half) * k * warpLanes());
+      });
+      if (from.data != nullptr) {
+        const std::uint32_t* next = &from.half(line_ * pass_.task.lines.length + own, half);
+        forEachConstant<kPerThread>([&](int k) {
+          if (k * warpLanes() < left) words[k] = next[k * warpLanes() * from.wordStride()];
+        });
+      }
+      __syncthreads();
+      forEachConstant<kPerThread>([&](int k) { shared_.words[places_[k]] = words[k]; });
+      std::uint32_t* first = &to.half(pass_.task.output.lines.at(line_, 0), half);
+      if (to.narrow || are_wide) {
+        writeWords<std::uint32_t>(first, to.wordStride());
+      } else {
+        writeWords<Index>(reinterpret_cast<Index*>(first), to.stride);
+      }
+    }
+  }
+
+ private:
+  struct Shared {
+    Index offsets[kDigitValues];  // from a place in the ordered tile to one in the output's line, times its step
+    typename SortTask<Bits>::Key words[kSize];
+    std::uint16_t met[kBlockThreads / kFewestLanes][kDigitValues];
+    std::uint8_t digits[kSize];
   };
 
-  EIGEN_GPU_HOST_DEVICE Index chunks() const { return task.lines.count * plan.chunks; }
-
-  EIGEN_GPU_DEVICE Chunk chunkAt(Index turn) const {
-    const Index begin = turn % plan.chunks * plan.chunk_length;
-    return {turn / plan.chunks, turn % plan.chunks, begin,
-            static_cast<int>(smaller(plan.chunk_length, task.lines.length - begin))};
+  EIGEN_GPU_DEVICE int ownElement(int k) const {
+    return (thread_ & -warpLanes()) * kPerThread + (thread_ & (warpLanes() - 1)) + k * warpLanes();
   }
 
-  // Blocks that started early would pile up wherever there was room first, and long ones would then end far apart.
-  EIGEN_GPU_DEVICE void admitNextKernel() const {
-    if (plan.chunk_length <= SortTask<Bits>::Tile::kSize) admitLaterWork();
+  EIGEN_GPU_DEVICE Pack<Bits, kPerThread> readValues() const {
+    const int left = notHoisted(count_ - ownElement(0));
+    const Bits* input = pass_.input + line_ * pass_.task.lines.length + begin_ + (count_ - left);
+    Pack<Bits, kPerThread> values{};
+    forEachConstant<kPerThread>([&](int k) {
+      if (k * warpLanes() < left) values[k] = input[Index{k} * warpLanes()];
+    });
+    return values;
   }
 
-  // The count of a value in a line's chunk, and later the sum of those before it. One more entry has their total.
-  EIGEN_GPU_DEVICE Index* countsOf(Index line, int value) const {
-    return counts + (line * kDigitValues + value) * (plan.chunks + 1);
+  // Turns the digits in `places_` into places in the ordered tile.
+  EIGEN_GPU_DEVICE void findPlaces(Index& next_rank) {
+    const int warps = kBlockThreads / warpLanes();
+    std::uint16_t* met = shared_.met[thread_ / warpLanes()];
+    for (int i = 0; i < kDigitValues; i += warpLanes()) met[i + (thread_ & (warpLanes() - 1))] = 0;
+    syncWarp();
+    forEachConstant<kPerThread>(
+        [&](int k) { places_[k] = notHoisted(places_[k] + rankInWarp(places_[k], met) * kDigitValues); });
+    __syncthreads();
+
+    int in_tile = 0;
+    for (int warp = 0; warp < warps; ++warp) in_tile += shared_.met[warp][thread_];
+    int place = blockScan<kBlockThreads>(in_tile).before;
+    const Lines& output = pass_.task.output.lines;
+    shared_.offsets[thread_] = (next_rank - place) * output.step();
+    kept_ = count_;
+    if (output.length < pass_.task.lines.length) {  // ranks ascend through the ordered tile
+      const auto own = static_cast<int>(clampTo<Index>(output.length - next_rank, 0, in_tile));
+      kept_ = smaller(blockScan<kBlockThreads>(own).total, count_);
+    }
+    next_rank += in_tile;
+    for (int warp = 0; warp < warps; ++warp) {
+      const int in_warp = shared_.met[warp][thread_];
+      shared_.met[warp][thread_] = static_cast<std::uint16_t>(place);
+      place += in_warp;
+    }
+    __syncthreads();
+
+    forEachConstant<kPerThread>([&](int k) {
+      const int digit = places_[k] & (kDigitValues - 1);
+      places_[k] = met[digit] + (places_[k] >> kDigitBits);
+      shared_.digits[places_[k]] = static_cast<std::uint8_t>(digit);
+    });
   }
 
-  const Bits* input;
-  SortTask<Bits> task;
-  SortByDigits plan;
-  Index* counts;
-  int shift;
+  template <typename T>
+  EIGEN_GPU_DEVICE void writeWords(T* line, Index stride) const {
+    constexpr int kAtOnce = 4;
+    const auto narrow_stride = static_cast<unsigned>(stride);
+    const Index step = pass_.task.output.lines.step() * stride;
+    line += thread_ * step;
+    __syncthreads();
+    EIGEN_GPU_NO_UNROLL
+    for (int first = thread_; first < kept_; first += kAtOnce * kBlockThreads) {
+      Pack<Index, kAtOnce> offsets;
+      Pack<T, kAtOnce> words;
+      forEachConstant<kAtOnce>([&](int k) {
+        offsets[k] = shared_.offsets[shared_.digits[first + k * kBlockThreads]];
+        words[k] = static_cast<T>(shared_.words[first + k * kBlockThreads]);
+      });
+      forEachConstant<kAtOnce>([&](int k) {
+        if (first + k * kBlockThreads < kept_) line[offsets[k] * narrow_stride] = words[k];
+        line += kBlockThreads * step;
+      });
+    }
+  }
+
+  const DigitPass<Bits>& pass_;
+  Shared& shared_;
+  Index line_, begin_;
+  int count_;
+  int thread_ = threadOfTile();
+  int kept_ = 0;  // the places that the output takes
+  Pack<int, kPerThread> places_{};
 };
 
 template <typename Bits>
-__global__ void __launch_bounds__(kBlockThreads)
-    countDigits(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE DigitPass<Bits> pass) {
-  constexpr int kCopies = 8;  // so that threads with equal digits seldom wait for each other
-  pass.admitNextKernel();
-  auto& counts = kernelShared<Pack<Pack<int, kCopies>, kDigitValues>, Bits>();
-  const auto thread = static_cast<int>(threadIdx.x);
-  awaitEarlierWork();
-  for (Index turn = blockIdx.x; turn < pass.chunks(); turn += gridDim.x) {
-    const auto chunk = pass.chunkAt(turn);
-    counts[thread] = {};
-    __syncthreads();
-    readEach<8>(
-        DenseLoader<Bits>{pass.input + chunk.line * pass.task.lines.length + chunk.begin, chunk.length}, chunk.length,
-        [](int i) { return i; },
-        [&](int /*i*/, Bits bits) { atomicAdd(&counts[pass.digitOf(bits)][thread % kCopies], 1); });
-    __syncthreads();
-    int count = 0;
-    forEachConstant<kCopies>([&](int copy) { count += counts[thread][copy]; });
-    Index* own = pass.countsOf(chunk.line, thread);
-    own[chunk.number] = pass.plan.chunks == 1 ? 0 : count;
-    if (pass.plan.chunks == 1) own[1] = count;
-  }
-}
-
-// A warp takes each value of each line.
-template <typename Bits>
-__global__ void __launch_bounds__(kBlockThreads)
-    sumEarlierChunks(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE DigitPass<Bits> pass) {
-  pass.admitNextKernel();
-  const int lane = static_cast<int>(threadIdx.x) % warpLanes();
-  const Index warps = Index{gridDim.x} * kBlockThreads / warpLanes();
-  awaitEarlierWork();
-  for (Index row = (Index{blockIdx.x} * kBlockThreads + threadIdx.x) / warpLanes();
-       row < pass.task.lines.count * kDigitValues; row += warps) {
-    Index* counts = pass.countsOf(row / kDigitValues, static_cast<int>(row % kDigitValues));
-    Index total = 0;
-    for (Index first = 0; first < pass.plan.chunks; first += warpLanes()) {
-      const bool inside = first + lane < pass.plan.chunks;
-      const RunningSum<Index> sum = warpScan(inside ? counts[first + lane] : 0);
-      if (inside) counts[first + lane] = total + sum.before;
-      total += sum.total;
-    }
-    if (lane == 0) counts[pass.plan.chunks] = total;
-  }
-}
-
-// How many elements with this digit the warp has met before this lane's. `met` has a count for each value.
-EIGEN_GPU_DEVICE int rankInWarp(int digit, int* met) {
-  const int lane = static_cast<int>(threadIdx.x) % warpLanes();
-  LaneMask peers = lanesWhere(true);
-  forEachConstant<kDigitBits>([&](int bit) {
-    const bool is_set = (digit >> bit & 1) != 0;
-    const LaneMask those_set = lanesWhere(is_set);
-    peers &= is_set ? those_set : ~those_set;
-  });
-  const int ahead = countBits(peers & ((LaneMask{1} << lane) - 1));
-  const int earlier = ahead == 0 ? atomicAdd(&met[digit], countBits(peers)) : 0;
-  const int first_peer = countBits(~peers & (peers - 1));
-  return static_cast<int>(shuffleWordFrom(static_cast<std::uint32_t>(earlier), first_peer)) + ahead;
-}
-
-// A tile is put in order in shared memory first, so that the elements with one digit are written together.
-template <typename Bits>
 __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     moveByDigit(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE DigitPass<Bits> pass) {
-  constexpr int kPerThread = SortTask<Bits>::Tile::kPerThread;
-  constexpr int kTile = kPerThread * kBlockThreads;
-  struct Shared {
-    Index offsets[kDigitValues];  // from a place in the ordered tile to a rank in the line
-    int met[kBlockThreads / kFewestLanes][kDigitValues];
-    Bits values[kTile];
-    std::uint16_t sources[kTile];
-    std::uint8_t digits[kTile];
-  };
+  constexpr int kTile = DigitTile<Bits>::kSize;
   pass.admitNextKernel();
-  Shared& shared = blockShared<Shared>();
-  const auto thread = static_cast<int>(threadIdx.x);
-  const int warp = thread / warpLanes(), warps = kBlockThreads / warpLanes();
-  const int first_own = warp * warpLanes() * kPerThread + thread % warpLanes();
   awaitEarlierWork();
-
   for (Index turn = blockIdx.x; turn < pass.chunks(); turn += gridDim.x) {
     const auto chunk = pass.chunkAt(turn);
-    const Index* counts = pass.countsOf(chunk.line, thread);
-    Index next_rank = blockScan<kBlockThreads>(counts[pass.plan.chunks]).before + counts[chunk.number];
-    const Index output_start = pass.task.output.lines.at(chunk.line, 0);
-
+    const Index* counts = pass.countsOf(chunk.line, static_cast<int>(threadIdx.x));
+    const Index in_line = counts[pass.plan.chunks], in_earlier_chunks = counts[chunk.number];
+    // The vote tells the compiler that a warp stays together.
+    const bool keeps_order = anyInWarp(__syncthreads_or(in_line == pass.task.lines.length ? 1 : 0) != 0);
+    Index next_rank = blockScan<kBlockThreads>(in_line).before + in_earlier_chunks;
     for (int first = 0; first < chunk.length; first += kTile) {
-      const Bits* input = pass.input + chunk.line * pass.task.lines.length + chunk.begin + first;
-      const int count = smaller(chunk.length - first, kTile);
-      Pack<Bits, kPerThread> values;
-      forEachConstant<kPerThread>([&](int k) { values[k] = input[smaller(first_own + k * warpLanes(), count - 1)]; });
-      for (int each = 0; each < warps; ++each) shared.met[each][thread] = 0;
-      __syncthreads();
-      Pack<int, kPerThread> ranks;  // above the digits
-      forEachConstant<kPerThread>([&](int k) {
-        // What lies past the end takes the last digit, and so the last places.
-        const int digit = first_own + k * warpLanes() < count ? pass.digitOf(values[k]) : kDigitValues - 1;
-        ranks[k] = rankInWarp(digit, shared.met[warp]) << kDigitBits | digit;
-      });
-      __syncthreads();
-
-      int in_tile = 0;
-      for (int each = 0; each < warps; ++each) in_tile += shared.met[each][thread];
-      int place = blockScan<kBlockThreads>(in_tile).before;
-      shared.offsets[thread] = next_rank - place;
-      next_rank += in_tile;
-      for (int each = 0; each < warps; ++each) {
-        const int in_warp = shared.met[each][thread];
-        shared.met[each][thread] = place;
-        place += in_warp;
-      }
-      __syncthreads();
-
-      const SortOutput<Bits>& output = pass.task.output;
-      forEachConstant<kPerThread>([&](int k) {
-        const int digit = ranks[k] & (kDigitValues - 1), to = shared.met[warp][digit] + (ranks[k] >> kDigitBits);
-        shared.values[to] = values[k];
-        shared.digits[to] = static_cast<std::uint8_t>(digit);
-        if (output.positions.data != nullptr)
-          shared.sources[to] = static_cast<std::uint16_t>(first_own + k * warpLanes());
-      });
-      __syncthreads();
-      const auto rankOf = [&](int from) { return shared.offsets[shared.digits[from]] + from; };
-      if (output.values != nullptr) {
-        Bits* line = output.values + output_start * output.value_stride;
-        const Index step = output.lines.step() * output.value_stride;
-        forEachConstant<kPerThread>([&](int k) {
-          const int from = thread + k * kBlockThreads;
-          if (from < count && rankOf(from) < output.lines.length) line[rankOf(from) * step] = shared.values[from];
-        });
-      }
-      if (output.positions.data == nullptr) continue;
-      constexpr int kAtOnce = 8;
-      EIGEN_GPU_NO_UNROLL
-      for (int batch = thread; batch < count; batch += kAtOnce * kBlockThreads) {
-        Pack<Index, kAtOnce> positions;
-        forEachConstant<kAtOnce>([&](int k) {
-          positions[k] = chunk.begin + first + shared.sources[smaller(batch + k * kBlockThreads, count - 1)];
-        });
-        if (pass.task.origins.data != nullptr) pass.task.origins.lookUp(chunk.line * pass.task.lines.length, positions);
-        forEachConstant<kAtOnce>([&](int k) {
-          const int from = batch + k * kBlockThreads;
-          if (from < count && rankOf(from) < output.lines.length)
-            output.positions.set(output_start + rankOf(from) * output.lines.step(), positions[k]);
-        });
-      }
+      DigitTile<Bits> tile(pass, chunk.line, chunk.begin + first, smaller(chunk.length - first, kTile));
+      tile.moveValues(next_rank, keeps_order);
+      if (pass.task.output.positions.data != nullptr) tile.movePositions();
     }
   }
 }

@@ -21,14 +21,11 @@ struct PositionArray {
                   : static_cast<const Index*>(data)[i * stride];
   }
 
-  // Replaces each index, which counts from `first`, by its position. The loads are in flight together.
-  template <int Count>
-  EIGEN_GPU_DEVICE void lookUp(Index first, Pack<Index, Count>& indices) const {
-    const auto from = [&](const auto* array) {
-      forEachConstant<Count>([&](int k) { indices[k] = array[(first + indices[k]) * stride]; });
-    };
-    narrow ? from(static_cast<const std::uint32_t*>(data)) : from(static_cast<const Index*>(data));
+  // The low or the high half of position i.
+  EIGEN_GPU_DEVICE std::uint32_t& half(Index i, int which) const {
+    return static_cast<std::uint32_t*>(data)[i * wordStride() + which];
   }
+  EIGEN_GPU_DEVICE Index wordStride() const { return narrow ? stride : 2 * stride; }
 
   EIGEN_GPU_DEVICE void set(Index i, Index position) const {
     if (narrow) {

@@ -27,10 +27,11 @@ struct KeyOrder {
   static constexpr Bits kOnes = (std::numeric_limits<Bits>::max)();
 
   EIGEN_GPU_HOST_DEVICE Bits keyOf(Bits bits) const {
-    if (infinity == 0) return static_cast<Bits>(bits ^ sign ^ flip);
-    const auto magnitude = static_cast<Bits>(bits & ~sign);
-    const bool negative = magnitude != bits && magnitude != 0;
-    return static_cast<Bits>((magnitude > infinity ? kOnes : negative ? kOnes ^ bits : bits | sign) ^ flip);
+    const bool is_float = infinity != 0;
+    const auto magnitude = static_cast<Bits>(bits & (is_float ? kOnes ^ sign : kOnes));
+    const auto as_positive = static_cast<Bits>(magnitude ^ sign), as_negative = static_cast<Bits>(kOnes ^ bits);
+    const Bits number = bits > (is_float ? sign : kOnes) ? as_negative : as_positive;
+    return static_cast<Bits>((magnitude > (is_float ? infinity : kOnes) ? kOnes : number) ^ flip);
   }
 
   template <typename T>
