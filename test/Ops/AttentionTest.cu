@@ -79,6 +79,7 @@ TEST_F(Attention, AgreesWithItsDefinitionForAFewQueries) {
 TEST_F(Attention, AgreesWithItsDefinitionOnTensorCores) {
   using Eigen::half;
   expectAttends<half>(gpu, 5e-3, list(1, 66, 129, 64, 56), {true}, 0);
+  expectAttends<half>(gpu, 5e-3, list(1, 5, 200, 24, 40), {true}, 0);  // whole tiles that hide nothing
   expectAttends<half>(gpu, 5e-3, list(1, 17, 64, 65, 128), {false, -0.2});
   expectAttends<half>(gpu, 5e-3, list(1, 70, 9, 5, 3), {true});
   expectAttends<half>(gpu, 5e-3, list(1, 5, 0, 8, 8), {});
@@ -88,6 +89,17 @@ TEST_F(Attention, AgreesWithItsDefinitionOnTensorCores) {
     for (const bool causal : {false, true})
       expectAttends<half>(gpu, 5e-3, list(1, 200, 333, depth, depth), {causal}, 0);
   }
+}
+
+// Scores of 2e10 are thousands apart as floats, so a rounded product with the scale must not be what is taken off them.
+TEST_F(Attention, OnTensorCoresHugeScoresPickTheLargest) {
+  using Eigen::half;
+  const auto q = filled(list(1, 1, 5, 8), half(60000));
+  const auto k = generate<half>(list(1, 1, 3, 8), [](Index i) { return i / 8 == 1 ? 50000 : 30000; });
+  const auto v = generate<half>(list(1, 1, 3, 8), [](Index i) { return i / 8; });
+  EXPECT_TRUE(gives(
+      gpu, filled(list(1, 1, 5, 8), half(1)), [](const auto&... each) { return contrib::attention(each...); }, q, k,
+      v));
 }
 
 // The first nine queries do not see the NaN, and only the first does not see the infinity.
@@ -107,7 +119,7 @@ TEST_F(Attention, OnTensorCoresAHiddenValueHasNoEffect) {
 
 TEST_F(Attention, HasTheSameBitsAtAnyAlignment) {
   const auto attend = [](const auto& x) { return contrib::attention(x, x, x); };
-  for (const Index length : {3, 9}) {
+  for (const Index length : {3, 9, kEmulated ? 1 : 300}) {
     const auto shape = list(1, 2, length, 8);
     expectSameBits(*this, attend, generate<Eigen::half>(shape, [](Index i) { return std::sin(i); }), shape);
   }

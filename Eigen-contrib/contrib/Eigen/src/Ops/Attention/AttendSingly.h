@@ -104,7 +104,7 @@ __global__ void __launch_bounds__(kBlockThreads, AttentionPolicy::kResidentSingl
     const Index end = smaller(begin + plan.split_length, shape.keysSeenBy(row.query));
     const T* first_key = task.k.of(row.batch, row.head) + task.k.offsetOf(0, column);
     const T* first_value = task.v.of(row.batch, row.head) + task.v.offsetOf(0, column);
-    awaitEarlierWork();
+    awaitEarlierWork(column, task, plan);
     const Packet q = task.readPacket(task.q.of(row.batch, row.head) + task.q.offsetOf(row.query, column),
                                      task.q.strides[3], shape.depth - column, whole);
 
