@@ -27,6 +27,17 @@ struct Tensors {
   Tensor<1> line{gpu, 128};
 };
 
+#if !defined(EIGEN_GPU_EMULATOR)
+__global__ void doNothing() {}
+#endif
+
+// What the runtime takes by itself.
+void launchBare([[maybe_unused]] const Eigen::GpuDevice& gpu) {
+#if !defined(EIGEN_GPU_EMULATOR)
+  doNothing<<<1, 1, 0, gpu.stream()>>>();
+#endif
+}
+
 }  // namespace
 
 std::vector<Assignment> withChecks() {
@@ -34,7 +45,8 @@ std::vector<Assignment> withChecks() {
   const auto wait = [=] { t->gpu.synchronize(); };
   const Eigen::array<int, 1> column{0}, row{1};
   const Eigen::array<int, 2> swapped{1, 0};
-  return {{"sum", [=] { t->line.device(t->gpu) = t->a.sum(row); }, wait},
+  return {{"bare_launch", [=] { launchBare(t->gpu); }, wait},
+          {"sum", [=] { t->line.device(t->gpu) = t->a.sum(row); }, wait},
           {"sum_in_two_kernels", [=] { t->line.device(t->gpu) = t->tall.sum(column); }, wait},
           {"squared_distance", [=] { t->line.device(t->gpu) = (t->a - t->b).square().sum(row); }, wait},
           {"multiply_add", [=] { t->y.device(t->gpu) = t->a * t->b + t->c; }, wait},

@@ -74,6 +74,9 @@ TEST_F(Conv2d, AgreesWithItsDefinitionAtTheSizesThatCudnnTakes) {
     round % 3 == 0 ? expectConvolves<float, Eigen::RowMajor>(gpu, shape, of_filters, options)
                    : expectConvolves<Eigen::half, Eigen::RowMajor>(gpu, shape, of_filters, options);
   }
+  for (const Index channels : {1, 2, 3})  // which get a fourth
+    expectConvolves<Eigen::half, Eigen::RowMajor>(gpu, list(2, 63, 65, channels), list(32, 5, 5, channels),
+                                                  {{2, 1}, {2, 2}});
 #endif
 }
 

@@ -6,7 +6,8 @@ namespace {
 using Count = GpuTest;
 
 TEST_F(Count, BincountAgreesWithALoopInSharedAndInGlobalMemory) {
-  const std::pair<Index, int> cases[] = {{0, 3}, {1, 1}, {8193, 5}, {3000, 257}, {3000, 8192}, {20000, 8193}};
+  const std::pair<Index, int> cases[] = {{0, 3},       {1, 1},        {8193, 5},     {3000, 257},
+                                         {3000, 8192}, {20000, 8193}, {9000, 32768}, {9000, 32769}};
   for (const auto& [size, bins] : cases) {
     const auto indices = randomWhole<int>(list(size, 1), 0, bins - 1, 1);
     auto counts = filled<Index>(list(bins), 0);

@@ -2,6 +2,7 @@
 // GEMM).
 #pragma once
 
+#include "../../Kernels/EachIndex.h"
 #include "../../Kernels/Product/MultiplyEach.h"
 #include "../../Lowering/AppliedNode.h"
 #include "../../Lowering/BlasTypes.h"
@@ -54,6 +55,40 @@ bool tryLibraryConvolution(const Conv2dOp<T, true>& op, const T* input, const T*
   return true;
 }
 
+// A copy with zeros after the channels of each pixel.
+template <typename T>
+struct WidenChannels {
+  static constexpr int kChannels = 4;
+
+  EIGEN_GPU_DEVICE void operator()(Index pixel) const {
+    Pack<T, kChannels> values;
+    forEachConstant<kChannels>([&](int k) { values[k] = k < channels ? from[pixel * channels + k] : T(0); });
+    storeAlignedPacket(to + pixel * kChannels, values);
+  }
+
+  const T* from;
+  T* to;
+  Index channels;
+};
+
+// The library's kernels for tensor cores need more channels than an image has, and it is slow to add them itself.
+template <typename T>
+bool tryLibraryConvolutionOfFewChannels(Conv2dOp<T, true> op, const T* input, const T* weights, T* output,
+                                        Queue& queue) {
+  const Index channels = op.input[3];
+  if (channels >= WidenChannels<T>::kChannels || op.groups != 1) return false;
+  op.input[3] = op.filters[3] = WidenChannels<T>::kChannels;
+  if (!suitsLibrary(op)) return false;
+  const auto widened = [&](const T* from, const Shape<4>& shape) {
+    T* to = queue.temporary<T>(countElements(shape));
+    queueForEachIndex(queue, "convolution, add channels of zeros", WidenChannels<T>{from, to, channels},
+                      countElements(shape) / shape[3]);
+    return to;
+  };
+  input = widened(input, op.input), weights = widened(weights, op.filters);
+  return tryLibraryConvolution(op, input, weights, output, queue);
+}
+
 template <typename T, typename X, typename W, bool RowMajorOrder>
 void queueOperation(const Conv2dOp<T, RowMajorOrder>& op, T* output, Index size, Queue& queue, const X& x, const W& w) {
   const Index elements = countElements(op.input);
@@ -65,6 +100,9 @@ void queueOperation(const Conv2dOp<T, RowMajorOrder>& op, T* output, Index size,
   if constexpr (RowMajorOrder && kIsRealBlasType<T>) {
     if (suitsLibrary(op)) {
       input.data = inMemory(queue, lower(x, queue), elements);
+      if constexpr (kIsNarrowFloat<T>) {
+        if (tryLibraryConvolutionOfFewChannels(op, input.data, weights, output, queue)) return;
+      }
       if (tryLibraryConvolution(op, input.data, weights, output, queue)) return;
     }
   }

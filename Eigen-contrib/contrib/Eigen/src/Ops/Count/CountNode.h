@@ -13,23 +13,36 @@ struct CountPolicy {
   static constexpr int kSharedCounters = 8192;
   static constexpr int kMostCopies = 32;
 
+  // More bins than that are cut into up to so many ranges, and the input is read for each.
+  static constexpr int kMostRanges = 4;
+
   // A block reads at least so many elements, and as many as it has counters to clear and add up.
   static constexpr Index kFewestPerBlock = 2048;
 };
 
 struct CountPlan {
   Index elements, bins, blocks, per_block;
-  int copies;  // a power of two, or zero to count in global memory
+  int ranges;       // adjacent blocks read the same elements
+  int shared_bins;  // of a range, or none to count in global memory
+  int copies;       // a power of two
 };
 
 inline CountPlan planCount(Index elements, Index bins, const DeviceLimits& limits) {
-  const Index even_share = divideUp(elements, Index{kResidentBlocks} * limits.multiprocessors);
+  const Index needed = divideUp(bins, CountPolicy::kSharedCounters);
+  const Index ranges = needed <= CountPolicy::kMostRanges ? needed : 1, range = divideUp(bins, ranges);
+  const Index even_share = divideUp(elements * ranges, Index{kResidentBlocks} * limits.multiprocessors);
   const Index per_block =
       clampTo(roundUp(even_share, kBlockThreads),
               clampTo<Index>(bins, CountPolicy::kFewestPerBlock, CountPolicy::kSharedCounters), kLongestBlockRead);
   const Index fitting =
-      smaller<Index>(smaller<Index>(CountPolicy::kSharedCounters, per_block) / bins, CountPolicy::kMostCopies);
-  return {elements, bins, divideUp(elements, per_block), per_block, fitting == 0 ? 0 : 1 << floorLog2(fitting)};
+      smaller<Index>(smaller<Index>(CountPolicy::kSharedCounters, per_block) / range, CountPolicy::kMostCopies);
+  return {elements,
+          bins,
+          divideUp(elements, per_block) * ranges,
+          per_block,
+          static_cast<int>(ranges),
+          fitting == 0 ? 0 : static_cast<int>(range),
+          1 << floorLog2(fitting)};
 }
 
 template <typename Bins, typename Count>
@@ -38,18 +51,19 @@ __global__ void __launch_bounds__(kBlockThreads)
   admitLaterWork();
   auto& counters = kernelShared<Pack<int, CountPolicy::kSharedCounters>, Bins>();
   const auto thread = static_cast<int>(threadIdx.x);
-  const int shared_bins = plan.copies == 0 ? 0 : static_cast<int>(plan.bins);
+  const int shared_bins = plan.shared_bins;
   awaitEarlierWork();
   for (Index turn = blockIdx.x; turn < plan.blocks; turn += gridDim.x) {
     for (int i = thread; i < shared_bins * plan.copies; i += kBlockThreads) counters[i] = 0;
     __syncthreads();
-    const Index first = turn * plan.per_block;
+    const Index first = turn / plan.ranges * plan.per_block, lowest = turn % plan.ranges * shared_bins;
+    const auto range = static_cast<std::size_t>(smaller<Index>(plan.bins - lowest, shared_bins));
     readEach<8>(
         bins, static_cast<int>(smaller(plan.per_block, plan.elements - first)), [&](int i) { return first + i; },
         [&](int /*i*/, Index bin) {
-          if (bin < shared_bins) {
-            atomicAdd(&counters[static_cast<int>(bin) * plan.copies + (thread & (plan.copies - 1))], 1);
-          } else if (bin < plan.bins) {
+          if (static_cast<std::size_t>(bin - lowest) < range) {
+            atomicAdd(&counters[static_cast<int>(bin - lowest) * plan.copies + (thread & (plan.copies - 1))], 1);
+          } else if (shared_bins == 0 && bin < plan.bins) {
             atomicAdd(&counts[bin], Count{1});
           }
         });
@@ -57,7 +71,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     for (int bin = thread; bin < shared_bins; bin += kBlockThreads) {
       int count = 0;
       for (int i = 0; i < plan.copies; ++i) count += counters[bin * plan.copies + ((thread + i) & (plan.copies - 1))];
-      if (count != 0) atomicAdd(&counts[bin], static_cast<Count>(count));
+      if (count != 0) atomicAdd(&counts[lowest + bin], static_cast<Count>(count));
     }
     __syncthreads();
   }

@@ -14,11 +14,15 @@ struct RealLines {
       : points(real),
         halved(real.length % 2 == 0),
         packed(real.withLength(halved ? real.length / 2 : real.length)),
-        by_points(points.length),
         by_packed(packed.length) {}
 
   // Whether the real points, as they lie, are the complex ones.
   bool sharesMemory() const { return halved && points.step() == 1; }
+
+  // Where the real part of a packed point lies among the real ones.
+  EIGEN_GPU_DEVICE Index firstPointOf(Index index) const {
+    return halved ? 2 * index - points.inner.divide(index).remainder : index;
+  }
 
   template <typename Real>
   const std::complex<Real>* transform(Queue& queue, const std::complex<Real>* from, std::complex<Real>* to,
@@ -30,7 +34,7 @@ struct RealLines {
   Lines points;
   bool halved;
   Lines packed;
-  FastDivisor by_points, by_packed;
+  FastDivisor by_packed;
 };
 
 // (a + conj b) + i sign e^(2 pi i sign k / n) (a - conj b), which joins or parts the spectra of even and odd points.
@@ -46,8 +50,7 @@ EIGEN_GPU_DEVICE std::complex<Real> untangled(std::complex<Real> a, std::complex
 template <typename Input, typename Real = typename Input::Scalar>
 struct PackPoints {
   EIGEN_GPU_DEVICE void operator()(Index index) const {
-    const auto [line, i] = lines.packed.placeOf(index, lines.by_packed);
-    const Index at = lines.points.at(line, lines.halved ? 2 * i : i);
+    const Index at = lines.firstPointOf(index);
     packed[index] = std::complex<Real>(loadOne(input, at), lines.halved ? loadOne(input, at + lines.points.step()) : 0);
   }
 
@@ -128,9 +131,10 @@ struct PackBins {
 template <typename Real>
 struct UnpackPoints {
   EIGEN_GPU_DEVICE void operator()(Index index) const {
-    const auto [line, i] = lines.points.placeOf(index, lines.by_points);
-    const std::complex<Real> z = packed[lines.packed.at(line, lines.halved ? i / 2 : i)];
-    output[index] = lines.halved && i % 2 != 0 ? z.imag() : z.real();
+    const std::complex<Real> z = packed[index];
+    const Index step = lines.points.step(), at = lines.firstPointOf(index);
+    output[at] = z.real();
+    if (lines.halved) output[at + step] = z.imag();
   }
 
   const std::complex<Real>* packed;
@@ -139,7 +143,7 @@ struct UnpackPoints {
 };
 
 template <typename Real, int Rank, typename Tree>
-void queueOperation(const IrfftOp<Real, Rank>& op, Real* output, Index size, Queue& queue, const Tree& x) {
+void queueOperation(const IrfftOp<Real, Rank>& op, Real* output, Index /*size*/, Queue& queue, const Tree& x) {
   using Complex = std::complex<Real>;
   const RealLines lines(op.bins.withLength(op.points));
   const Complex* input = inMemory(queue, converted<Complex>(lower(x, queue)), op.bins.size());
@@ -148,7 +152,8 @@ void queueOperation(const IrfftOp<Real, Rank>& op, Real* output, Index size, Que
   queueForEachIndex(queue, "real FFT, pack the bins", PackBins<Real>{input, work, lines, op.bins}, lines.packed.size());
   lines.transform(queue, work, work, 1);
   if (!in_output)
-    queueForEachIndex(queue, "real FFT, unpack the points", UnpackPoints<Real>{work, output, lines}, size);
+    queueForEachIndex(queue, "real FFT, unpack the points", UnpackPoints<Real>{work, output, lines},
+                      lines.packed.size());
 }
 
 }  // namespace Eigen::internal::gpu
