@@ -1,4 +1,4 @@
-// Queues a scan: by tiles, or with a thread for each packet of columns.
+// Queues a scan: by tiles, or with a thread for each packet of columns or short line.
 #pragma once
 
 #include "../../Kernels/EachIndex.h"
@@ -110,6 +110,10 @@ void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& outp
   if constexpr (kTiled) {
     const ScanStrategy strategy = chooseScan(shape, kN, kBytes, queue.limits());
     if (strategy == ScanStrategy::Tiles) return queueTiledScan<kN>(queue, input, output, shape);
+    if (strategy == ScanStrategy::Elements) {
+      constexpr int kRows = packetsInFlight(ScanPolicy::kColumnLoadsInFlight, Input::kStreams);
+      return queueLineScan<ScanLines<1, kRows, Input, Reducer>>(queue, input, output, shape, shape.columns);
+    }
     if constexpr (kN > ScanPolicy::kLongestMisalignedPacketToStore) {
       constexpr int kColumns = packetsInFlight(ScanPolicy::kColumnLoadsInFlight, Input::kStreams);
       if (strategy == ScanStrategy::Columns) {

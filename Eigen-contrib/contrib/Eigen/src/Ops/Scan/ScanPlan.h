@@ -53,17 +53,23 @@ inline bool hasWholeSectors(const ScanShape& shape, int element_bytes) {
 enum class ScanStrategy {
   Tiles,
   Packets,  // a thread goes down each packet of columns
-  Columns   // or a few single columns
+  Columns,  // or a few single columns
+  Elements  // or one, with several rows in flight
 };
 
 // Threads can go down alone if they fill the GPU with loads of whole cache lines.
 inline ScanStrategy chooseScan(const ScanShape& shape, int packet, int element_bytes, const DeviceLimits& limits) {
-  const Index threads = shape.groups * divideUp(shape.columns, packet);
+  const Index threads = shape.groups * divideUp(shape.columns, packet),
+              size = shape.groups * shape.length * shape.columns;
   if (shape.columns * element_bytes <
           (hasWholeSectors(shape, element_bytes) ? kTileLineBytes : kBlockThreads * kWideBytes) ||
       shape.length > ScanPolicy::kLongestLineScan ||
       threads * ScanPolicy::kDevicePartsForLineScans < limits.residentThreads()) {
-    return ScanStrategy::Tiles;
+    const bool suits_elements =
+        shape.columns * element_bytes >= kSectorBytes
+            ? liesInCache(limits, size * element_bytes) && shape.length <= ScanPolicy::kLongestCachedColumn
+            : size <= limits.residentThreads() && shape.length <= ScanPolicy::kLongestSmallRow;
+    return suits_elements ? ScanStrategy::Elements : ScanStrategy::Tiles;
   }
   return packet <= ScanPolicy::kLongestMisalignedPacketToStore || shape.columns % packet == 0 ? ScanStrategy::Packets
                                                                                               : ScanStrategy::Columns;

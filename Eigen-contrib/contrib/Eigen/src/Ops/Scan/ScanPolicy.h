@@ -44,6 +44,11 @@ struct ScanPolicy {
   // of the GPU.
   static constexpr Index kLongestLineScan = 40;
   static constexpr int kDevicePartsForLineScans = 6;
+
+  // A tile takes long to start. So a thread scans a single column in the cache up to the first length, and a row of a
+  // small tensor up to the second, though it then writes parts of sectors.
+  static constexpr Index kLongestCachedColumn = 24;
+  static constexpr Index kLongestSmallRow = 16;
 };
 
 }  // namespace Eigen::internal::gpu

@@ -29,6 +29,7 @@ inline std::optional<SmallReducePlan> planSmallReduction(const ReduceShape& shap
   int log2_lanes = smaller(ceilLog2(divideUp(shape.rows, traits.small_loads)), most);
   const Index longest_chain = Index{traits.small_loads} * ReducePolicy::kMostSmallBatches;
   if (shape.rows > longest_chain << log2_lanes) return std::nullopt;
+  if (shape.rows < traits.small_loads && shape.outputs() > limits.residentThreads()) return std::nullopt;  // idle loads
   // A second batch costs less than a cluster's barrier.
   if (shape.rows <= longest_chain * ReducePolicy::kLargestBlock)
     log2_lanes = smaller(log2_lanes, floorLog2(ReducePolicy::kLargestBlock));
