@@ -180,4 +180,5 @@ if __name__ == "__main__":
     if DEVICE != "cuda":
         raise SystemExit("this PyTorch has no GPU")
     use_full_precision()
+    torch.backends.cudnn.benchmark = True
     run_table(Torch(compiled=sys.argv[2:] == ["compile"]))
