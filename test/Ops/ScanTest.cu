@@ -46,6 +46,17 @@ TEST_F(Scan, ChainsOfSeveralLevelsAndEachStrategy) {
   }
 }
 
+TEST_F(Scan, RowsInRegistersAndTheSameOnAGpuThatTheyFill) {
+  const SmallGpu small(gpu, 1);
+  int round = 0;
+  for (const Index length : {1, 2, 5, 16, 31, 128, 129, 256, 257, 512, 513, 700, 4096, 4097}) {
+    const auto shape = list(1 + 25000 / length, length, 1);
+    compareCumsum<float, double, Eigen::RowMajor>(gpu, shape, 1, round++);
+    compareCumsum<Eigen::half, float, Eigen::RowMajor>(Eigen::GpuDevice(&stream, 2), shape, 1, round++);
+    compareCumsum<float, double, Eigen::RowMajor>(small.gpu, shape, 1, round++);
+  }
+}
+
 TEST_F(Scan, LinesThatATileTakesWholeAndShortGroupsOfLongOnes) {
   int round = 0;
   for (const auto& shape :
@@ -130,7 +141,8 @@ struct CombinedLastNonzero : LastNonzero {
 TEST_F(Scan, OfAUsersReducerKeepsTheOrder) {
   Random random(2);
   inBothLayouts([&](auto layout) {
-    for (const auto& shape : {list(40000, 1), list(3000, 33), list(7, 300), list(45000, 61)}) {
+    for (const auto& shape :
+         {list(40000, 1), list(3000, 33), list(7, 300), list(100, 9), list(1500, 3), list(45000, 61)}) {
       const auto x = generate<int, layout()>(shape, [&](Index i) { return below(random, shape[0] / 3) == 0 ? i : 0; });
       EXPECT_TRUE(matchesCpu(
           gpu, 1, [](const auto& t) { return t.scan(0, LastNonzero(), true); }, x));
@@ -160,6 +172,10 @@ TEST_F(Scan, RepeatsToTheBit) {
       *this, [](const auto& t) { return t.cumsum(0); }, x, shape);
   expectSameBits(
       *this, [&](const auto& t) { return t.reshape(list(x.size())).cumsum(0); }, x, list(x.size()));
+  const auto rows = list(9, 1001);
+  expectSameBits(
+      *this, [](const auto& t) { return t.cumsum(1); }, generate<float>(rows, [](Index i) { return std::sin(i); }),
+      rows);
 }
 
 TEST_F(Scan, InPlaceAndReplayedFromAGraph) {

@@ -52,7 +52,8 @@ void expectSumsOfWeightsAreMonotonic(const Eigen::GpuDevice& gpu) {
   Random random(1);
   std::uniform_real_distribution<double> uniform;
   const Index many = kEmulated ? 1 : 40;
-  for (const auto& shape : {list(1, 5000, 1), list(2, 40001 * many, 1), list(70, 301, 1), list(1, 5000 * many, 37)}) {
+  for (const auto& shape : {list(1, 5000, 1), list(2, 40001 * many, 1), list(70, 301, 1), list(90, 61, 1),
+                            list(3, 2001, 1), list(1, 5000 * many, 37)}) {
     expectMonotonic<T>(gpu, shape, [&](Index) { return random() % 2 == 0 ? 0 : uniform(random) / 32; });
     // As after a softmax: two weights whose sum may be a tie, and many near the last bit of the carry.
     expectMonotonic<T>(gpu, shape, [&](Index i) {
@@ -69,10 +70,19 @@ TEST_F(Ranges, ARunningSumOfWeightsNeverFalls) {
 
 TEST_F(Ranges, ARunningSumKeepsAnInfinity) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  const OnGpu x(gpu, generate<double>(list(30000), [&](Index i) { return i == 9 ? kInfinity : 1; }));
-  EXPECT_TRUE(same(evaluate(gpu, x.cumsum(0), list(30000)), generate<double>(list(30000), [&](Index i) {
-                     return i < 9 ? static_cast<double>(i + 1) : kInfinity;
-                   })));
+  for (const Index length : {20, 300, 30000}) {
+    const OnGpu x(gpu, generate<double>(list(length), [&](Index i) {
+                    return i == 9 ? kInfinity : i == length - 3 ? -kInfinity : 1;
+                  }));
+    EXPECT_TRUE(
+        same(evaluate(gpu, x.cumsum(0), list(length)), generate<double>(list(length),
+                                                                        [&](Index i) {
+                                                                          return i < 9 ? static_cast<double>(i + 1)
+                                                                                 : i < length - 3 ? kInfinity
+                                                                                                  : std::nan("");
+                                                                        })))
+        << length;
+  }
 }
 
 template <typename T>

@@ -10,6 +10,7 @@
 
 #include "ColumnWalk.h"
 #include "Published.h"
+#include "ScanOutput.h"
 #include "ScanPlan.h"
 
 namespace Eigen::internal::gpu {
@@ -36,13 +37,6 @@ struct LaneExchange {
 
   int turn = 0;
 };
-
-template <typename Reducer>
-EIGEN_GPU_DEVICE void prepend(typename Reducer::Accumulator earlier, typename Reducer::Accumulator& later,
-                              const Reducer& reducer) {
-  reducer.merge(earlier, later);
-  later = earlier;
-}
 
 // Every thread of the block calls this. It returns, by thread, the inclusive scan of each column from `first_lane` on:
 // Sklansky's, in radix 4, since a barrier costs more than a merge.
@@ -177,7 +171,7 @@ EIGEN_GPU_DEVICE TilePrefix<Accumulator> lookBack(LaneExchange<Accumulator>& exc
       const int batches = smaller(end - next, plan.lanes);
       auto value = reducer.identity();
       if (own.lane < batches) {
-        // A short loop polls more often, which counts where chains are long.
+        // A short loop polls more often.
         constexpr int kFew = 1 << ScanPolicy::kLog2SmallestBatch, kMany = 1 << ScanPolicy::kLog2LargestBatch;
         const auto* first = nodeAt(earlier.first[next + own.lane]);
         const int count = earlier.size[next + own.lane];

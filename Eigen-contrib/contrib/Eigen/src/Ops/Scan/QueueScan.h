@@ -1,7 +1,8 @@
-// Queues a scan: by tiles, or with a thread for each packet of columns or short line.
+// Queues a scan: by tiles, by rows in registers, or with a thread for each packet of columns or short line.
 #pragma once
 
 #include "../../Kernels/EachIndex.h"
+#include "ScanRows.h"
 #include "ScanTiles.h"
 
 namespace Eigen::internal::gpu {
@@ -108,6 +109,10 @@ void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& outp
   constexpr bool kTiled = Reducer::kMerges && kBytes <= kLargestTiled && sizeof(Accumulator) <= kLargestTiled;
   constexpr int kN = kTiled ? packetLengthFor(larger(Input::kWidest, kBytes)) : 1;
   if constexpr (kTiled) {
+    if constexpr (sizeof(Accumulator) <= sizeof(double)) {
+      if (const auto plan = planRowScan(shape, kN, queue.limits()))
+        return queueRowScan<kN>(queue, input, output, *plan);
+    }
     const ScanStrategy strategy = chooseScan(shape, kN, kBytes, queue.limits());
     if (strategy == ScanStrategy::Tiles) return queueTiledScan<kN>(queue, input, output, shape);
     if (strategy == ScanStrategy::Elements) {

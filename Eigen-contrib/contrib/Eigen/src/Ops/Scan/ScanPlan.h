@@ -1,6 +1,8 @@
 // How a scan is shared among threads: a pure function of its shape and the GPU.
 #pragma once
 
+#include <optional>
+
 #include "../../Kernels/Tile/TileLayout.h"
 #include "ScanPolicy.h"
 
@@ -48,6 +50,31 @@ struct ScanPlan {
 
 inline bool hasWholeSectors(const ScanShape& shape, int element_bytes) {
   return shape.columns * element_bytes % kSectorBytes == 0;
+}
+
+struct RowScanPlan {
+  int rows, length;
+  int lanes;       // a power of two, or else the block
+  int log2_lanes;  // rounded up
+  int log2_rows;   // of a block
+  int tiles;
+};
+
+// There is none unless the rows are contiguous, short and few.
+inline std::optional<RowScanPlan> planRowScan(const ScanShape& shape, int packet, const DeviceLimits& limits) {
+  const Index fewest = divideUp(shape.length, packet);
+  if (shape.columns != 1 || fewest > ScanPolicy::kMostRowLanes) return std::nullopt;
+  const bool shares_block = 2 * fewest <= kBlockThreads;
+  const auto lanes = static_cast<int>(shares_block ? 1 << ceilLog2(fewest) : roundUp(fewest, kMostLanes));
+  const Index waves = shape.length % packet == 0 ? ScanPolicy::kMostWavesOfWholeRows : ScanPolicy::kMostWavesOfRows;
+  if (shape.groups * lanes > waves * limits.residentThreads()) return std::nullopt;
+  const int log2_rows = shares_block ? kLog2BlockThreads - ceilLog2(lanes) : 0;
+  return RowScanPlan{static_cast<int>(shape.groups),
+                     static_cast<int>(shape.length),
+                     lanes,
+                     ceilLog2(lanes),
+                     log2_rows,
+                     static_cast<int>(divideUp(shape.groups, 1 << log2_rows))};
 }
 
 enum class ScanStrategy {
@@ -151,8 +178,9 @@ inline ScanPlan planScan(const ScanShape& shape, int packet, int element_bytes, 
     plan.courses = shape.groups * plan.chain.divisor();
     if (width == shape.columns) plan.prefetch_ahead = Index{limits.multiprocessors} * kPrefetchedBytes / element_bytes;
     plan.log2_radix = clampTo(floorLog2(plan.lanes), ScanPolicy::kLog2SmallestRadix, ScanPolicy::kLog2LargestRadix);
-    plan.log2_batch =
-        plan.lanes <= ScanPolicy::kFewLanes ? ScanPolicy::kLog2LargestBatch : ScanPolicy::kLog2SmallestBatch;
+    plan.log2_batch = plan.lanes <= ScanPolicy::kFewLanes || plan.lanes >= ScanPolicy::kManyLanes
+                          ? ScanPolicy::kLog2LargestBatch
+                          : ScanPolicy::kLog2SmallestBatch;
     for (Index level = plan.chain.divisor(); (level = divideUp(level, 1 << plan.log2_radix)) > 1;)
       plan.inner_nodes += level;
   }

@@ -31,10 +31,11 @@ struct ScanPolicy {
   // In a wider one, merging a node's children takes longer than waiting for another level.
   static constexpr int kLog2LargestRadix = 7;
 
-  // A lane waits for a batch of siblings, which is large only where a column has so few lanes.
+  // A lane waits for a batch of siblings, which is large only where a column has so few lanes, or so many.
   static constexpr int kLog2SmallestBatch = 2;
   static constexpr int kLog2LargestBatch = 3;
   static constexpr int kFewLanes = 7;
+  static constexpr int kManyLanes = 40;
 
   // A misaligned packet is stored element by element. Longer ones are slower than single columns.
   static constexpr int kLongestMisalignedPacketToStore = 4;
@@ -44,6 +45,12 @@ struct ScanPolicy {
   // of the GPU.
   static constexpr Index kLongestLineScan = 40;
   static constexpr int kDevicePartsForLineScans = 6;
+
+  // A row stays in the registers of up to so many threads. That takes more instructions than a tile, so all the threads
+  // may fill the GPU only a few times, and fewer where packets are misaligned.
+  static constexpr int kMostRowLanes = 1024;
+  static constexpr Index kMostWavesOfWholeRows = 3;
+  static constexpr Index kMostWavesOfRows = 2;
 
   // A tile takes long to start. So a thread scans a single column in the cache up to the first length, and a row of a
   // small tensor up to the second, though it then writes parts of sectors.

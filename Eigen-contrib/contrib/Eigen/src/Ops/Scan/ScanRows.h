@@ -1,0 +1,118 @@
+// Scans contiguous rows in registers. A thread has one packet of a row, and learns the total of what lies
+// before it through shuffles.
+#pragma once
+
+#include "../../Kernels/Queue.h"
+#include "../../Primitives/Block/GroupReduce.h"
+#include "Monotonic.h"
+#include "ScanOutput.h"
+#include "ScanPlan.h"
+
+namespace Eigen::internal::gpu {
+
+template <typename T>
+EIGEN_GPU_DEVICE T valueOfLane(const T& value, int lane) {
+  return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, lane); });
+}
+
+// Every lane of the warp calls this. It is Sklansky's inclusive scan of each group of `lanes`, whose prefixes nest from
+// the right.
+template <typename Reducer>
+EIGEN_GPU_DEVICE typename Reducer::Accumulator scanInWarp(typename Reducer::Accumulator value, int lanes,
+                                                          const Reducer& reducer) {
+  const int lane = static_cast<int>(threadIdx.x) & (warpLanes() - 1);
+  EIGEN_GPU_NO_UNROLL
+  for (int distance = 1; distance < smaller(lanes, warpLanes()); distance *= 2) {
+    const auto earlier = valueOfLane(value, (lane & -(2 * distance)) + distance - 1);
+    if ((lane & distance) != 0) prepend(earlier, value, reducer);
+  }
+  return value;
+}
+
+// A row's totals before and through a thread's elements.
+template <typename Accumulator>
+struct RowPrefix {
+  Accumulator before, through;
+};
+
+// Every thread of the block calls this. A row has a power of two of lanes, or else the whole block.
+template <typename Reducer, typename Accumulator>
+EIGEN_GPU_DEVICE RowPrefix<Accumulator> prefixInRow(const Accumulator& own, int lane_of_row, int lanes,
+                                                    const Reducer& reducer) {
+  const int thread = static_cast<int>(threadIdx.x), lane = thread & (warpLanes() - 1);
+  RowPrefix<Accumulator> prefix{reducer.identity(), scanInWarp(own, lanes, reducer)};
+  const Accumulator previous = valueOfLane(prefix.through, larger(lane - 1, 0));
+  if (lane != 0 && lane_of_row != 0) prefix.before = previous;
+  if (lanes <= warpLanes()) return prefix;
+
+  auto& totals = blockShared<Pack<Accumulator, ScanPolicy::kMostRowLanes / kFewestLanes>, RowScanPlan>();
+  const int warps = lanes / warpLanes(), warp = lane_of_row / warpLanes();
+  Accumulator* of_row = totals.items + (thread / warpLanes() - warp);
+  if (lane == warpLanes() - 1) of_row[warp] = prefix.through;
+  __syncthreads();
+  [[maybe_unused]] const Accumulator of_warp = of_row[warp];
+  Accumulator scanned = of_row[smaller(lane, warps - 1)];
+  __syncthreads();
+  scanned = scanInWarp(scanned, warps, reducer);
+  if (warp == 0) return prefix;
+  const Accumulator earlier = valueOfLane(scanned, warp - 1);
+  if constexpr (kIsRealSum<Reducer>) {
+    const SumInterval<Accumulator> whole{earlier, of_warp, valueOfLane(scanned, warp)};
+    return {whole.at(prefix.before), whole.at(prefix.through)};
+  } else {
+    prepend(earlier, prefix.before, reducer);
+    return prefix;
+  }
+}
+
+template <int N, typename Input, typename Reducer>
+__global__ void __launch_bounds__(ScanPolicy::kMostRowLanes, 1)
+    scanRows(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ScanOutput<Reducer> output,
+             EIGEN_GPU_IN_PLACE RowScanPlan plan) {
+  using Accumulator = typename Reducer::Accumulator;
+  using Scalar = typename Reducer::Result;
+  const Reducer& reducer = output.reducer;
+  EIGEN_GPU_NO_UNROLL
+  for (auto tile = static_cast<int>(blockIdx.x); tile < plan.tiles; tile += static_cast<int>(gridDim.x)) {
+    const int thread = threadOfTile(), row = (tile << plan.log2_rows) + (thread >> plan.log2_lanes);
+    const int lane = thread & ((1 << plan.log2_lanes) - 1);
+    const int count = row < plan.rows ? clampTo(plan.length - lane * N, 0, N) : 0;
+    const int start = count > 0 ? row * plan.length + lane * N : 0;
+    awaitEarlierWork(start | count, input, output, plan);
+    admitLaterWork();
+
+    Pack<Scalar, N> values{};
+    const auto forEachValue = [&](const auto& use) {
+      forEachConstant<N>([&](int k) {
+        if (k < count) use(k);
+      });
+    };
+    Accumulator own = reducer.identity();
+    if (count > 0) {
+      const auto fetched = input.template fetch<N>(onePacket(start));
+      forEachValue([&](int k) { values[k] = input.get(fetched, 0, k); });
+      forEachValue([&](int k) { reducer.add(own, values[k], 0); });
+    }
+    RowPrefix<Accumulator> prefix = prefixInRow(own, lane, plan.lanes, reducer);
+    if constexpr (kIsRealSum<Reducer>) {
+      const SumInterval<Accumulator> sums{prefix.before, own, prefix.through};
+      Accumulator part = 0;
+      forEachValue([&](int k) { values[k] = narrowed<Scalar>(sums.at(output.partAt(part, values[k]))); });
+    } else {
+      forEachValue([&](int k) { values[k] = output.advance(prefix.before, values[k]); });
+    }
+    storeFirstOfPacket(output.results + start, values, count);
+  }
+}
+
+template <int N, typename Input, typename Reducer>
+void queueRowScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const RowScanPlan& plan) {
+  queue.log("scan rows in registers", plan.rows, "rows", plan.length, "long", plan.lanes, "threads to a row",
+            plan.tiles, "blocks");
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(scanRows, queue.blocksFor(plan.tiles), plan.lanes << plan.log2_rows, 0, queue.device(),
+                             BatchShape<N, 1>(), input, output, plan);
+  });
+}
+
+}  // namespace Eigen::internal::gpu
