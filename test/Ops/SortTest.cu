@@ -65,8 +65,13 @@ void expectSorts(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 3>& shap
 
 TEST_F(Sort, AgreesWithAStableSortAroundEachBoundaryOfThePlan) {
   Random random(1);
-  for (const Index length : {0, 1, 2, 15, 16, 17, 33, 100, 1025, 2049, 4096, 4097}) {
-    expectSorts<float>(gpu, list(length < 200 ? 270 : 2, 1, length), 2, random);
+  for (const Index length : {0, 1, 2, 15, 16, 17, 33, 100, 256, 257, 1025, 2049, 4096, 4097}) {
+    expectSorts<float>(gpu, list(length < 200 ? 270 : length < 300 ? 19 : 2, 1, length), 2, random);
+  }
+  for (const Index length : {1, 8, 9, 64, 65, 255}) {  // in warps
+    const SmallGpu small(gpu);
+    expectSorts<double>(small.gpu, list(70, 1, length), 2, random);
+    expectSorts<Eigen::half>(small.gpu, list(70, 1, length), 2, random);
   }
   for (const Index length : {7, 9, 2048, 2049}) expectSorts<double>(gpu, list(1, length, 1), 1, random);
   for (const Index length : {1, 7, 9, 33, 100, 257})  // few enough to be ranked by counting

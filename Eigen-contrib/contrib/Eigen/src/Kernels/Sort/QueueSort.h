@@ -7,6 +7,7 @@
 #include "RankByCounting.h"
 #include "SortByDigits.h"
 #include "SortInBlocks.h"
+#include "SortInWarps.h"
 
 namespace Eigen::internal::gpu {
 
@@ -40,6 +41,7 @@ void queueSort(Queue& queue, const Input& input, const SortTask<Bits>& task) {
   const SortPlan plan = planSort(lines, kept, KeepsFew, SortTask<Bits>::Tile::kPerThread, queue.limits());
   if (const auto* ranks = std::get_if<RankByCounting>(&plan))
     return queueRankByCounting(queue, inMemory(queue, input, lines.size()), task, *ranks);
+  if (const auto* in_warps = std::get_if<SortInWarps>(&plan)) return queueSortInWarps(queue, input, task, *in_warps);
   if (const auto* in_blocks = std::get_if<SortInBlocks>(&plan))
     return queueSortInBlocks(queue, input, task, *in_blocks);
   if (const auto* by_digits = std::get_if<SortByDigits>(&plan)) {

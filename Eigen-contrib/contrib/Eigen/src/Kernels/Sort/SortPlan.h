@@ -23,6 +23,13 @@ struct SortPolicy {
   // Beyond so many rounds of picking the least, a sort takes fewer instructions.
   static constexpr Index kMostPicked = 8;
 
+  // A lane holds so many elements of a line that a warp sorts. Where such lanes fill more than a part of the GPU, a
+  // line needs two of them, and from the third number on it must fill most of its network.
+  static constexpr int kHeldInWarps = 8;
+  static constexpr Index kDevicePartsForAnyNetwork = 4;
+  static constexpr int kFewestLanesOfFullNetwork = 16;
+  static constexpr Index kFullNetworkPercent = 75;
+
   // Ranks are counted where that gives a multiprocessor at most so many blocks, with so many elements each, and a line
   // has at most so many.
   static constexpr Index kMostRankingBlocks = 4;
@@ -39,6 +46,12 @@ struct SortInBlocks {
 
 // Groups of lanes each hold a contiguous line in their registers.
 struct PickInWarps {
+  int log2_lanes;
+  Index tiles;
+};
+
+// The same, to sort all of it.
+struct SortInWarps {
   int log2_lanes;
   Index tiles;
 };
@@ -61,7 +74,7 @@ struct RankByCounting {
   int tiles;
 };
 
-using SortPlan = std::variant<RankByCounting, SortInBlocks, PickInWarps, FilterSplits, SortByDigits>;
+using SortPlan = std::variant<RankByCounting, SortInWarps, SortInBlocks, PickInWarps, FilterSplits, SortByDigits>;
 
 // `per_thread` is the number of items that a thread holds of a tile. Lines are not empty.
 inline SortPlan planSort(const Lines& lines, Index kept, bool may_filter, int per_thread, const DeviceLimits& limits) {
@@ -82,6 +95,16 @@ inline SortPlan planSort(const Lines& lines, Index kept, bool may_filter, int pe
   if (lines.length <= SortPolicy::kLongestRanked &&
       lines.count * to_rank <= SortPolicy::kMostRankingBlocks * limits.multiprocessors)
     return RankByCounting{FastDivisor(to_rank), static_cast<int>(lines.count * to_rank)};
+  if (lines.step() == 1 && lines.length <= Index{SortPolicy::kHeldInWarps} * kFewestLanes) {
+    const int log2_lanes = ceilLog2(divideUp(lines.length, SortPolicy::kHeldInWarps));
+    const Index lanes = Index{1} << log2_lanes;
+    const bool is_efficient =
+        lanes < SortPolicy::kFewestLanesOfFullNetwork
+            ? lanes > 1
+            : 100 * lines.length >= SortPolicy::kFullNetworkPercent * lanes * SortPolicy::kHeldInWarps;
+    if (is_efficient || lines.count * lanes * SortPolicy::kDevicePartsForAnyNetwork <= limits.residentThreads())
+      return SortInWarps{log2_lanes, divideUp(lines.count, kBlockThreads >> log2_lanes)};
+  }
   if (lines.length <= tile) {
     const auto lanes = static_cast<int>(divideUp(lines.length, per_thread));
     return SortInBlocks{SmallDivisor(lanes), kBlockThreads / lanes, divideUp(lines.count, kBlockThreads / lanes)};

@@ -24,21 +24,25 @@ struct alignas(8) SortItem {
   std::uint32_t place;
 };
 
+// Puts the lesser first in each pair of items whose numbers differ in just the bits of `mask`.
+template <typename Item, int Count>
+EIGEN_GPU_DEVICE void orderPairs(Pack<Item, Count>& items, int mask) {
+  forEachConstant<Count>([&](int i) {
+    if ((i ^ mask) < i) return;
+    const Item a = items[i], b = items[i ^ mask];
+    const bool swaps = b < a;
+    items[i] = swaps ? b : a;
+    items[i ^ mask] = swaps ? a : b;
+  });
+}
+
 // A bitonic network.
 template <typename Item, int Count>
 EIGEN_GPU_DEVICE void sortInRegisters(Pack<Item, Count>& items) {
   constexpr int kLevels = floorLog2(Count);
   forEachConstant<kLevels * kLevels>([&](int stage) {
     const int level = stage / kLevels, step = stage % kLevels;
-    if (step > level) return;
-    const int partner = step == 0 ? (2 << level) - 1 : 1 << (level - step);
-    forEachConstant<Count>([&](int i) {
-      if ((i ^ partner) < i) return;
-      const Item a = items[i], b = items[i ^ partner];
-      const bool swaps = b < a;
-      items[i] = swaps ? b : a;
-      items[i ^ partner] = swaps ? a : b;
-    });
+    if (step <= level) orderPairs(items, step == 0 ? (2 << level) - 1 : 1 << (level - step));
   });
 }
 
