@@ -34,7 +34,10 @@ TEST_F(Scatter, AgreesWithALoopOverTheIndices) {
   for (const Index count : {0, 15, 16, 17, 255, 256, 273, 2049})
     expectScatters<float, Eigen::RowMajor>(gpu, list(1, count % 2 + 1, 3), 1, count, 7);
   expectScatters<float, Eigen::RowMajor>(gpu, list(2, 3, 13), 1, 900, 7);
-  expectScatters<float, Eigen::RowMajor>(gpu, list(1100, 1, 2), 0, 512, 7);  // a hash table that is half full
+  // Few indices with slices of several warps, and then too many: a hash table that is half full, and a direct one.
+  expectScatters<float, Eigen::RowMajor>(gpu, list(3, 4, 1001), 1, 9, 7);
+  expectScatters<float, Eigen::RowMajor>(SmallGpu(gpu).gpu, list(1100, 1, 2), 0, 512, 7);
+  expectScatters<std::int8_t, Eigen::ColMajor>(SmallGpu(gpu).gpu, list(19, 70, 2), 1, 600, 7);
   expectScatters<float, Eigen::RowMajor>(gpu, list(256, 1, 1), 0, 2100, 8);
   expectScatters<float, Eigen::RowMajor>(gpu, list(5000, 1, 1), 0, 2100, 9);
 }
@@ -73,6 +76,24 @@ TEST_F(Scatter, IsSafeWhereItsOperandsOverlapTheOutput) {
   x.device(gpu) = OnGpu(gpu, generate<float>(list(n + 1, 1, 1), [](Index i) { return i; })).map();
   shifted.device(gpu) = contrib::scatterAdd(start, backwards.map(), OnGpu(gpu, filled(list(n, 1, 1), 1.f)).map(), 0);
   EXPECT_TRUE(same(x.download(), generate<float>(list(n + 1, 1, 1), [](Index i) { return i; })));
+
+  OnGpu order(gpu, generate<int>(list(n), [](Index i) { return (i + 1) % 50; }));
+  order.map().device(gpu) = contrib::scatter(backwards.map(), order.map(), order.map(), 0);
+  EXPECT_TRUE(same(order.download(), generate<int>(list(n), [&](Index i) { return i < 50 ? i : n - 1 - i; })));
+}
+
+TEST_F(Scatter, SkipsABadIndexAmongFewAndAmongMany) {
+  const auto replace = [](const auto&... each) { return contrib::scatter(each..., 0); };
+  const SmallGpu small(gpu);
+  for (const Index count : {3, 900}) {
+    EXPECT_TRUE(gives(small.gpu, generate<float>(list(4, 1, 1), [&](Index i) { return i == 1 ? count - 2 : -1; }),
+                      replace, filled(list(4, 1, 1), -1.f),
+                      generate<int>(list(count), [&](Index i) { return i < count - 1 ? 1 : 4; }),
+                      generate<float>(list(count, 1, 1), [](Index i) { return i; })));
+    const auto reports = takeReports();
+    ASSERT_EQ(reports.size(), 2U);
+    for (const GpuError& report : reports) EXPECT_EQ(valuesOf(report), "index = 4, extent = 4");
+  }
 }
 
 TEST_F(Scatter, ReportsBadIndicesShapesAndFailedCalls) {

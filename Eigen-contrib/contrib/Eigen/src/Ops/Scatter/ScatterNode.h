@@ -3,6 +3,7 @@
 
 #include "../../Lowering/AppliedNode.h"
 #include "AddSlices.h"
+#include "ReplaceFewSlices.h"
 #include "ReplaceSlices.h"
 
 namespace Eigen::internal::gpu {
@@ -23,7 +24,8 @@ void queueOperation(const ScatterOp<Adds, T, Rank>& op, T* output, Index size, Q
   constexpr int kN =
       Rank == 1 ? 1 : packetLengthFor(larger(Loader::kWidest, Adds ? sizeof(Accumulated<T>) : sizeof(T)));
   const Loader slices = lower(updates, queue);
-  const auto targets = mapped<std::conditional_t<Adds, std::uint64_t, Index>>(op.targetOf(), lower(indices, queue));
+  const auto given = lower(indices, queue);
+  const auto targets = mapped<std::conditional_t<Adds, std::uint64_t, Index>>(op.targetOf(), given);
   const SlicePackets<kN> packets(op.lines);
   const Index extent = op.lines.length;
   const auto copyBase = [&] {
@@ -36,6 +38,15 @@ void queueOperation(const ScatterOp<Adds, T, Rank>& op, T* output, Index size, Q
     copyBase();
     queueForEachIndex(queue, "scatter", AddSlices<SortedUpdates<kN, Loader>>{sorted, output, extent},
                       packets.threadsFor(smaller(op.count, extent)));
+  } else if (areFewSlices(packets, op.count, queue.limits())) {
+    const auto* few = inMemory(queue, given, op.count);
+    const Index threads = threadsOfFewSlices(packets);
+    copyBase();
+    queueForEachIndex(
+        queue, "scatter few slices",
+        ReplaceFewSlices<kN, typename decltype(given)::Scalar, Loader>{
+            slices, few, op.targetOf(), {output}, packets, FastDivisor(threads), static_cast<int>(op.count)},
+        threads * op.count);
   } else {
     const Claim* claims = queueClaims(queue, targets, op.count, extent);
     copyBase();

@@ -20,10 +20,15 @@ struct SlicePackets {
     int width;
   };
 
-  EIGEN_GPU_DEVICE Share shareOf(Index thread) const {
-    const FastDivisor::Result own = per_slice.divide(thread), stretch = per_stretch.divide(own.remainder);
+  EIGEN_GPU_DEVICE Share shareOf(Index slice, Index packet) const {
+    const FastDivisor::Result stretch = per_stretch.divide(packet);
     const Index column = stretch.remainder * N;
-    return {own.quotient, stretch.quotient, column, inner, static_cast<int>(smaller<Index>(inner - column, N))};
+    return {slice, stretch.quotient, column, inner, static_cast<int>(smaller<Index>(inner - column, N))};
+  }
+
+  EIGEN_GPU_DEVICE Share shareOf(Index thread) const {
+    const FastDivisor::Result own = per_slice.divide(thread);
+    return shareOf(own.quotient, own.remainder);
   }
 
   Index threadsFor(Index slices) const { return slices * per_slice.divisor(); }
