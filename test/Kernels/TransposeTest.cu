@@ -60,6 +60,16 @@ TEST_F(Permute, OfTwoBytes) { compareShuffles<short>(gpu); }
 TEST_F(Permute, OfFourBytes) { compareShuffles<float>(gpu); }
 TEST_F(Permute, OfSixteenBytes) { compareShuffles<std::complex<double>>(gpu); }
 
+TEST_F(Permute, OfMatricesInTheCacheWithAxesBetweenAndAboveThem) {
+  int offset = 0;
+  for (const Eigen::GpuDevice& device : {gpu, Eigen::GpuDevice(&stream, 2)}) {
+    compareShuffle<float, Eigen::RowMajor>(device, list(2, 1, 128, 64), list(0, 1, 3, 2), offset++ % 4);
+    compareShuffle<float, Eigen::RowMajor>(device, list(2, 123, 3, 61), list(0, 3, 2, 1), offset++ % 4);
+    compareShuffle<short, Eigen::RowMajor>(device, list(63, 2, 3, 95), list(2, 3, 1, 0), offset++ % 4);
+    compareShuffle<float, Eigen::ColMajor>(device, list(129, 3, 2, 131), list(3, 0, 2, 1), offset++ % 4);
+  }
+}
+
 TEST_F(Permute, OfManyShortAxes) {
   const SmallGpu small(gpu);
   Random random(7);
@@ -74,14 +84,18 @@ TEST_F(Permute, OfManyShortAxes) {
 TEST_F(Permute, OfAnExpressionIntoASlice) {
   const auto x = generate<float>(list(70, 90), [](Index i) { return i; });
   auto expected = filled(list(95, 77), 0.f);
-  const OnGpu y(gpu, expected);
   const OnGpu copy(gpu, x);
   expected.slice(list(2, 3), list(90, 70)) = (x + x).shuffle(list(1, 0));
-  y.map().slice(list(2, 3), list(90, 70)).device(gpu) = (copy.map() + copy.map()).shuffle(list(1, 0));
-  EXPECT_TRUE(same(y.download(), expected));
+  const SmallGpu small(gpu);
+  for (const Eigen::GpuDevice& device : {gpu, small.gpu}) {
+    const OnGpu y(gpu, filled(list(95, 77), 0.f));
+    y.map().slice(list(2, 3), list(90, 70)).device(device) = (copy.map() + copy.map()).shuffle(list(1, 0));
+    EXPECT_TRUE(same(y.download(), expected));
+  }
 }
 
 TEST_F(Permute, InsideAnExpressionThatAlsoReadsTheOutput) {
+  const SmallGpu small(gpu);
   Random random(3);
   for (int round = 0; round < (kEmulated ? 24 : 100); ++round) {
     const auto shape = round < 3 ? list(round + 1, 131 + round, 259 - 3 * round) : randomShape<3>(random, 100000);
@@ -91,7 +105,8 @@ TEST_F(Permute, InsideAnExpressionThatAlsoReadsTheOutput) {
     const auto moved = onCpu(onCpu(x.shuffle(order)).cast<float>());
     const auto start = onCpu(moved.abs());
     OnGpu y(gpu, start, round % 3);
-    y.device(gpu) = y.map() * 2.f + (-OnGpu(gpu, x, round % 2).map()).shuffle(order).cast<float>();
+    y.device(round % 2 == 0 ? small.gpu : gpu) =
+        y.map() * 2.f + (-OnGpu(gpu, x, round % 2).map()).shuffle(order).cast<float>();
     ASSERT_TRUE(same(y.download(), onCpu(start * 2.f - moved)));
   }
 }

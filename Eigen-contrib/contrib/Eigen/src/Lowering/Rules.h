@@ -76,20 +76,12 @@ struct FuseTranspose : FuseElementwise {
   template <typename Tree, typename Store>
   static bool tryTiles(const Tree& tree, const Store& store, Index size, Queue& queue) {
     const auto& shuffle = findFirst<IsShuffle, IsMap>(tree);
-    using Input = decltype(lower(shuffle.operand, queue));
-    using T = typename Input::Scalar;
+    const auto input = [&] { return lower(shuffle.operand, queue); };
+    using T = typename decltype(input())::Scalar;
     const auto output = [&] {
       return withEpilogue<T>(epilogueOf<IsShuffle, IsMap>(tree, EpilogueInput<T>(), queue), store);
     };
-    constexpr std::size_t kWidest = larger(Input::kWidest, decltype(output())::kWidest);
-    if constexpr (kWidest <= kWideBytes) {
-      if (const auto plan = planBoxesTo<packetLengthFor(kWidest)>(queue, store, shuffle.map, size)) {
-        const Input input = lower(shuffle.operand, queue);
-        queueBoxes<packetLengthFor(kWidest)>(queue, input, output(), *plan);
-        return true;
-      }
-    }
-    return false;
+    return tryTranspose(queue, input, output, store, shuffle.map, size);
   }
 
   template <typename Tree, typename Store>

@@ -13,6 +13,10 @@ namespace Eigen::internal::gpu {
 
 // Chosen on an H100.
 struct TransposePolicy {
+  // A tile of a matrix in the cache has so many rows, and serves where tiles are so full.
+  static constexpr int matrixRows(std::size_t element_bytes) { return element_bytes < 4 ? 128 : 64; }
+  static constexpr Index kMatrixTilePercent = 45;
+
   // The most packets that each thread moves through the tile of a permutation, and the most lines of its output there.
   static constexpr int kPacketsPerThread = 8;
   static constexpr Index kMostBoxLines = 512;

@@ -1,8 +1,10 @@
-// Queues a permutation of axes: through boxes in shared memory, unless the fastest axis is long and stays.
+// Queues a permutation of axes: through shared memory, unless the fastest axis is long and stays, or the tensor is
+// small.
 #pragma once
 
 #include "../Elementwise.h"
 #include "TransposeBoxes.h"
+#include "TransposeMatrices.h"
 
 namespace Eigen::internal::gpu {
 
@@ -25,15 +27,38 @@ void queueBoxes(Queue& queue, const Input& input, const Output& output, const Bo
   });
 }
 
+// Returns false, having queued nothing, where tiles would not help. Only otherwise does it call for the input and the
+// output, which ends in `store`.
+template <typename MakeInput, typename MakeOutput, typename Store, int Capacity>
+bool tryTranspose(Queue& queue, const MakeInput& makeInput, const MakeOutput& makeOutput, const Store& store,
+                  const IndexMap<Capacity>& map, Index size) {
+  constexpr std::size_t kWidest = larger(decltype(makeInput())::kWidest, decltype(makeOutput())::kWidest);
+  if (!queue.ok() || size == 0) return false;
+  if constexpr (kWidest <= sizeof(double)) {
+    constexpr int kRows = TransposePolicy::matrixRows(kWidest);
+    if (const auto plan = planMatrices(map, size, kWidest, kRows, queue.limits())) {
+      const auto input = makeInput();
+      return queueMatrices<kRows>(queue, input, makeOutput(), *plan), true;
+    }
+  }
+  if constexpr (kWidest <= kWideBytes) {
+    if (size <= queue.limits().residentThreads())
+      return false;  // a box takes longer to start than elements do to fetch
+    if (const auto plan = planBoxesTo<packetLengthFor(kWidest)>(queue, store, map, size)) {
+      const auto input = makeInput();
+      return queueBoxes<packetLengthFor(kWidest)>(queue, input, makeOutput(), *plan), true;
+    }
+  }
+  return false;
+}
+
 // Element i of the output is element map(i) of the input, where `map` permutes axes.
 template <typename Input, typename Output, int Capacity>
 void queuePermutation(Queue& queue, const Input& input, const Output& output, const IndexMap<Capacity>& map,
                       Index size) {
-  if constexpr (sizeof(typename Output::Scalar) <= kWideBytes) {
-    constexpr int kN = packetLengthFor(larger(Input::kWidest, sizeof(typename Output::Scalar)));
-    if (const auto plan = planBoxesTo<kN>(queue, output, map, size)) return queueBoxes<kN>(queue, input, output, *plan);
-  }
-  queueElementwise(queue, viewed(input, map, size), output, size);
+  if (!tryTranspose(
+          queue, [&] { return input; }, [&] { return output; }, output, map, size))
+    queueElementwise(queue, viewed(input, map, size), output, size);
 }
 
 // Writes each element of a loader to a store, by the kernel that suits the store.
