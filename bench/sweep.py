@@ -38,6 +38,8 @@ def random_row(generator: random.Random, kind: str | None, mid_size: bool) -> li
         axes = sorted(axes[: generator.randint(1, rank - 1)])
     elif op != "shuffle":
         axes = [] if op == "biasrelu" else axes[:1]
+    elif axes == sorted(axes):
+        axes.reverse()  # a peer would return the input itself
     cells = [op, kind, "x".join(map(str, shape)), ",".join(map(str, axes)) or "-"]
     return [":".join(cells), *cells]
 

@@ -15,7 +15,7 @@ Call = Callable[[], Any]
 # Long enough that the first call's dispatch, in Python, is no part of the result to speak of.
 BATCH_MICROSECONDS = 20000
 SHORT_MICROSECONDS = 50
-LONGEST_DISPATCH_MICROSECONDS = 100
+LONGEST_DISPATCH_MICROSECONDS = 400
 CALLS_PER_REPLAY = 10
 REST_SECONDS = 0.5
 
