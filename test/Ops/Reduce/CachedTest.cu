@@ -43,6 +43,18 @@ TEST_F(Cached, RowsAgreeWithTheCpuAndRepeatAtAnyAlignment) {
   }
 }
 
+TEST_F(Cached, ShortRowsAndThinColumnsOfWholePackets) {
+  const Index size = Index{5} * gpu.getNumGpuMultiProcessors() * gpu.maxGpuThreadsPerMultiProcessor();  // not small
+  for (const auto& [rows, columns] : {std::pair{20, 1}, {32, 1}, {80, 1}, {2, 1000}, {3, 8}, {5, 44}, {32, 12}}) {
+    const auto shape = list(size / rows / columns + 1, rows, columns);
+    SCOPED_TRACE(describe(shape));
+    const auto sums = [](const auto& t) { return t.sum(list(1)); };
+    EXPECT_TRUE(matchesCpu(gpu, rows % 2, sums, randomWhole<float>(shape, -9, 9, 1)));
+    expectSameBits(*this, sums, generate<float>(shape, [](Index i) { return 1.f / static_cast<float>(i % 97 + 1); }),
+                   list(shape[0], shape[2]));
+  }
+}
+
 // Parts of one type that differ must not share their registers.
 TEST_F(Cached, FusedRowsKeepOnlyPartsThatAreEqual) {
   using contrib::spread;

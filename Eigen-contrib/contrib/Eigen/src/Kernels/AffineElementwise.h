@@ -64,13 +64,17 @@ template <typename Node>
 struct IsPadOrGather : std::bool_constant<readsOperands<Node>(Reads::Anywhere)> {};
 
 // Beyond the cache, the general kernel has several packets in flight, shifts a few misaligned ones more quickly than
-// their elements can be read, and goes across short rows. It is slow at the edges of a pad, and at picking elements.
+// their elements can be read. It goes across short rows, which counts in the cache too. It is slow at the edges of a
+// pad, and at picking elements.
 template <typename Input>
 bool suitsAffine(const CommonShape& shape, int packet, Index bytes, const DeviceLimits& limits) {
   constexpr bool kWide = Input::kWidest >= sizeof(float);
   constexpr bool kHasManyEdges =
       kCountIn<IsPadOrGather, AnyNode, Input> != 0 || Input::kStreams >= ElementwisePolicy::kFewestStreamsByElements;
-  if (liesInCache(limits, bytes)) return true;
+  if (liesInCache(limits, bytes)) {
+    const Index fewest = kWide ? 1 : ElementwisePolicy::kFewestPiecesOfNarrowRows;
+    return kHasManyEdges || shape.extent(0) >= fewest * packet || shape.hasPackets();
+  }
   const bool long_rows = shape.extent(0) / packet >= ElementwisePolicy::kFewestPiecesOfLargeRows;
   if constexpr (kCountIn<IsGather, AnyNode, Input> != 0) {
     return long_rows && (!shape.hasPackets() || (shape.hasAlignedPackets() && !kWide));

@@ -9,7 +9,7 @@ template <typename Action>
 __global__ void __launch_bounds__(kBlockThreads)
     forEachIndex(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE Action action, Index count) {
   admitLaterWork();
-  awaitEarlierWork(static_cast<int>(threadIdx.x), action);
+  awaitEarlierWork();
   EIGEN_GPU_NO_UNROLL
   for (Index i = Index{blockIdx.x} * kBlockThreads + threadIdx.x; i < count; i += Index{gridDim.x} * kBlockThreads) {
     action(i);

@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     constexpr int kStep = kBlockThreads * N;
     const auto packets = packetsWithin<U>(
         first, kStep, static_cast<int>(smaller(plan.body_end - first, Index{plan.packets_per_thread} * kStep)));
-    awaitEarlierWork(packets.count, input, output);
+    awaitEarlierWork();
     admitLaterWork();
     const auto fetched = input.template fetch<N>(packets);
     EIGEN_GPU_UNROLL

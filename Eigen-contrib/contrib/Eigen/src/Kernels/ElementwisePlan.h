@@ -9,6 +9,9 @@ namespace Eigen::internal::gpu {
 
 // Chosen on an H100 and an H200.
 struct ElementwisePolicy {
+  // Unaligned rows in the cache are read by strides if they have a packet, or so many of a narrow type.
+  static constexpr Index kFewestPiecesOfNarrowRows = 4;
+
   // What a broadcast repeats stays in the cache from one repeat to the next up to this size. Beyond it, blocks go
   // through up to so many repeats together.
   static constexpr Index kCachedRepeatBytes = Index{6} << 20;

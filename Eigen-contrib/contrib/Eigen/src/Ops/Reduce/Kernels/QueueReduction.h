@@ -121,6 +121,8 @@ constexpr ReduceKernels reduceKernels() {
   ReduceKernels kernels{
       kAny, kSegments, kSegments && kMergesSegments<Reducer>, kAny && Axes != ReducedKind::Everything, {}};
   kernels.cached_columns = kernels.tiles && Reducer::kMerges && kMappedBytes<Input> == 0;
+  kernels.thin_columns =
+      kernels.cached_columns && !kKeepsPositions<Reducer> && reduceTraits<Input, Reducer>().column_packet > 1;
   if constexpr (kSegments && kMergesSegments<Reducer>) {
     kernels.of_merged = reduceTraits<MergedSegments<Input, Reducer, Capacity>, Reducer>();
   }
@@ -148,9 +150,9 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, co
   if constexpr (kHas.cached_columns) {
     if (const auto* cached = std::get_if<CachedColumnPlan>(&plan)) queueCachedColumns(queue, input, output, *cached);
   }
-  if constexpr (kHas.patches) {
+  if constexpr (kHas.patches || kHas.thin_columns) {
     if (std::holds_alternative<ThreadPerPatch>(plan))
-      queuePatchReduction<kTraits.column_packet>(queue, input, output, geometry);
+      queuePatchReduction<kTraits.column_packet, kHas.patches>(queue, input, output, geometry);
   }
   if constexpr (kHas.merged_segments) {
     if (const auto* tiles = std::get_if<MergedSegmentTiles>(&plan)) {

@@ -69,7 +69,8 @@ struct ReducePatchPackets {
   Pack<Index, ReducePolicy::kLargestPatch> offsets;
 };
 
-template <int N, typename Input, typename Reducer, typename Store, int Capacity>
+// Without `Singly`, the columns are whole packets.
+template <int N, bool Singly, typename Input, typename Reducer, typename Store, int Capacity>
 void queuePatchReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& output,
                          const ReduceGeometry<Capacity>& geometry) {
   const ReduceShape& shape = geometry.shape;
@@ -89,8 +90,9 @@ void queuePatchReduction(Queue& queue, const Input& input, const ReduceOutput<Re
                                InPackets{input, output, patches.patch_start, patches.offsets}, output.outputs / N);
     }
   }
-  queueForEachIndex(queue, "reduce, a thread for each patch", patches,
-                    roundUp(divideUp(output.outputs, kU), kFewestLanes));
+  if constexpr (Singly)
+    queueForEachIndex(queue, "reduce, a thread for each patch", patches,
+                      roundUp(divideUp(output.outputs, kU), kFewestLanes));
 }
 
 }  // namespace Eigen::internal::gpu

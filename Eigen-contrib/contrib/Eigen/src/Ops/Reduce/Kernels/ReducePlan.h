@@ -27,6 +27,7 @@ struct ReduceKernels {
   bool tiles;
   ReduceTraits of_merged;
   bool cached_columns = false;
+  bool thin_columns = false;  // as packets of patches
 };
 
 namespace reduce_plan {
@@ -87,6 +88,12 @@ inline bool suitsPatches(const ReduceShape& shape, const ReduceTraits& traits) {
          shape.segmentSize() <= Index{ReducePolicy::kPacketsAcrossColumns} * traits.column_packet;
 }
 
+// The same for a few rows of whole packets in the cache, where a tile would take longer to start.
+inline bool suitsThinColumns(const ReduceShape& shape, const ReduceTraits& traits, const DeviceLimits& limits) {
+  return shape.segments == 1 && shape.rows <= ReducePolicy::kMostRowsOfThinColumns &&
+         shape.columns % traits.column_packet == 0 && liesInCache(limits, shape.size() * traits.element_bytes);
+}
+
 }  // namespace reduce_plan
 
 // The shape has at least one output. It may rearrange `geometry`, to read short segments as columns.
@@ -102,7 +109,8 @@ EIGEN_GPU_SHARED ReducePlan planReduction(ReduceGeometry<Capacity>& geometry, co
   if (has.cached_columns) {
     if (const auto plan = planCachedColumns(shape, traits, limits)) return *plan;
   }
-  if (has.patches && suitsPatches(shape, traits)) return ThreadPerPatch();
+  if ((has.patches && suitsPatches(shape, traits)) || (has.thin_columns && suitsThinColumns(shape, traits, limits)))
+    return ThreadPerPatch();
   if (has.merged_segments && geometry.segment_start.count == 1 && suitsMergedSegments(shape, traits)) {
     const auto plan = planTiles(shape, has.of_merged, limits);
     if (plan && plan->tiles >= Index{kResidentBlocks} * limits.multiprocessors) return MergedSegmentTiles{*plan};

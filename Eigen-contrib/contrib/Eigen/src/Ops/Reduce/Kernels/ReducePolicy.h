@@ -118,7 +118,9 @@ struct ReducePolicy {
   static constexpr int kLargestBlock = 1024;
 
   // More lanes than this down the columns of a small tensor would use too little of each sector of memory.
+  // That costs nothing if it has an element for only one part in so many of the GPU's threads.
   static constexpr int kLog2MostLanesDownSmallColumns = 2;
+  static constexpr Index kDevicePartsForTinyColumns = 4;
 
   // Columns that lie in the cache. A tile is a cache line wide, and down to a sector until so many multiprocessors have
   // one. Where that is not enough, it is split if it has more than so many packets.
@@ -138,6 +140,9 @@ struct ReducePolicy {
   // go through shared memory only if they have fewer packets than the second.
   static constexpr int kDevicePartsForCachedRows = 4;
   static constexpr int kFewestPacketsPerCachedRow = 4;
+
+  // With fewer lanes, and more than a batch for each, a warp's load would touch too many lines of the cache.
+  static constexpr int kFewestLanesOfCachedPackets = 4;
 
   // All the elements of views are read by strides in the cache, and beyond it if there are so many arrays. A thread
   // takes a piece in each turn: a few in one block, and otherwise as many as give a multiprocessor so many blocks, up

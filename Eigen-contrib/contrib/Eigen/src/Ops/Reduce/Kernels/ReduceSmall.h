@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
       const int left = end - position;
       ScatteredPackets<U> packets{{}, U};
       forEachConstant<U>([&](int u) { packets.positions[u] = start + position + (u * step < left ? u * step : 0); });
-      awaitEarlierWork(position, input, output);
+      awaitEarlierWork();
       const auto fetched = input.template fetch<1>(packets);
       forEachConstant<U>([&](int u) {
         if (u * step < left) output.reducer.add(total, input.get(fetched, u, 0), position + u * step);

@@ -23,8 +23,10 @@ struct SmallReducePlan {
 inline std::optional<SmallReducePlan> planSmallReduction(const ReduceShape& shape, const ReduceTraits& traits,
                                                          const DeviceLimits& limits) {
   if (shape.segments != 1 || !isSmallFor(limits, shape.size())) return std::nullopt;
+  const bool is_tiny = shape.size() * ReducePolicy::kDevicePartsForTinyColumns <= limits.residentThreads();
   const int most = !traits.merges       ? 0
                    : shape.columns == 1 ? floorLog2(Index{ReducePolicy::kLargestBlock} * kMostClusterBlocks)
+                   : is_tiny            ? kLog2BlockThreads
                                         : ReducePolicy::kLog2MostLanesDownSmallColumns;
   int log2_lanes = smaller(ceilLog2(divideUp(shape.rows, traits.small_loads)), most);
   const Index longest_chain = Index{traits.small_loads} * ReducePolicy::kMostSmallBatches;

@@ -121,6 +121,10 @@ inline StreamingPlan planRows(const ReduceShape& shape, const ReduceTraits& trai
         usefulLanes(shape.segments * steps, shape.groups, ReducePolicy::kBatchesPerMappingThread, traits, limits);
     wanted = smaller(wanted, larger<Index>(busy, ReducePolicy::kFewestMappingLanes));
   }
+  if (traits.merges && shape.segments == 1 && liesInCache(limits, shape.size() * traits.element_bytes)) {
+    const Index for_one_batch = Index{1} << ceilLog2(divideUp(steps, traits.packets_in_flight));
+    wanted = larger(wanted, smaller<Index>(for_one_batch, ReducePolicy::kFewestLanesOfCachedPackets));
+  }
   // With short segments the next group lies nearer than the next segment, so lanes are better spent on groups.
   if (shape.segments > 1 && steps < ReducePolicy::kFewestPacketsPerLongSegment) {
     wanted = smaller(wanted, larger(steps, kBlockThreads / shape.groups));

@@ -39,7 +39,8 @@ inline std::optional<int> lanesOfRegisterRows(const RowShape& shape, int packet,
   auto lanes = static_cast<int>(fewest <= kFewestLanes ? 1 << ceilLog2(fewest) : roundUp(fewest, kMostLanes));
   const bool whole_packets = shape.length % packet == 0;
   if (!liesInCache(limits, size * element_bytes)) {
-    const bool suits = whole_packets && lanes <= RowPolicy::kMostLanesOfLargeRegisterRows &&
+    const bool suits = whole_packets && registerSharesOfLane(packet) == 1 &&
+                       lanes <= RowPolicy::kMostLanesOfLargeRegisterRows &&
                        100 * pieces >= Index{RowPolicy::kLargeRegisterRowsPercent} * lanes * piecesInRegisters(packet);
     return suits ? std::optional(lanes) : std::nullopt;
   }

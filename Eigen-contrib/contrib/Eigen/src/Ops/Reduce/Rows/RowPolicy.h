@@ -78,6 +78,7 @@ struct RowPolicy {
   static constexpr int kMostRegisterLanes = 1024;
 
   // Beyond the cache, rows stay in registers only if they are whole packets that fill those of so few lanes so well.
+  // Narrow types, which have many elements to a lane, never do.
   static constexpr int kMostLanesOfLargeRegisterRows = 64;
   static constexpr int kLargeRegisterRowsPercent = 80;
 

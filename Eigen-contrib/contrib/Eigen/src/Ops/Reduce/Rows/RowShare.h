@@ -96,7 +96,8 @@ struct RowShare {
   template <bool ForAllLanes, typename Input, typename Reducer>
   EIGEN_GPU_DEVICE Pack<typename Reducer::Accumulator, 1> reduce(const Input& input, const Reducer& reducer) const {
     auto total = reducer.identity();
-    constexpr int kTogether = kIsScaledMean<Reducer> && Input::kStreams == 0 ? RowPolicy::kPacketsOfMeanAtOnce : 1;
+    constexpr int kTogether =
+        kIsScaledMean<Reducer> && MostAtOnce > RowPolicy::kFusedElementsAtOnce ? RowPolicy::kPacketsOfMeanAtOnce : 1;
     visit<kTogether>(input, [&](const auto& values, const auto& packets, int position) {
       const int step = std::decay_t<decltype(packets)>::kCount > 1 ? lanes() : 1;
       addEach<std::decay_t<decltype(values)>::kSize>(
