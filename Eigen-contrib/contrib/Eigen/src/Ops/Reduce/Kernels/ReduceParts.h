@@ -81,8 +81,10 @@ EIGEN_GPU_DEVICE void reduceLane(const Input& loader, const ReduceGeometry<Capac
     const auto add = [&](int i) { reducer.add(partials[i % Outputs], valueAt(i), positionOf(i)); };
     if (!full) {
       forEachConstant<U>([&](int u) {
-        if (!kKeepsPositions<Reducer> && !isWanted(packets, u)) return;  // with positions the branch costs more
-        const auto length = static_cast<int>(clampTo<Index>(remaining - u * plan.packet_step, 0, width));
+        constexpr bool kSkips = !kKeepsPositions<Reducer>;  // with positions the branch costs more than it saves
+        if (kSkips && !isWanted(packets, u)) return;
+        const Index left = remaining - u * plan.packet_step;
+        const auto length = static_cast<int>(smaller<Index>(kSkips ? left : larger<Index>(left, 0), width));
         forEachConstant<N>([&](int k) {
           if (k < length) add(u * N + k);
         });

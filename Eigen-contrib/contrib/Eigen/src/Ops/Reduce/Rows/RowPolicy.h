@@ -79,7 +79,7 @@ struct RowPolicy {
 
   // Beyond the cache, rows stay in registers only if they are whole packets that fill those of so few lanes so well.
   // Narrow types, which have many elements to a lane, never do.
-  static constexpr int kMostLanesOfLargeRegisterRows = 64;
+  static constexpr int kMostLanesOfLargeRegisterRows = 32;
   static constexpr int kLargeRegisterRowsPercent = 80;
 
   // Rows that are read by single elements need a sector's lanes, unless they are few. Shorter ones would leave those
