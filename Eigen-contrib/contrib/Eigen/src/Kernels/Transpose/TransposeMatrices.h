@@ -50,9 +50,10 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
     transposeMatrices(BatchShape<1, Rows> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Output output,
                       EIGEN_GPU_IN_PLACE MatrixPlan<Capacity> plan) {
   using Scalar = typename Output::Scalar;
-  constexpr int kLanes = kFewestLanes, kLines = kBlockThreads / kLanes;
-  constexpr int kPitch = kLanes + larger<int>(sizeof(std::uint32_t) / sizeof(Scalar), 1);  // a column is in all banks
+  constexpr int kLanes = kFewestLanes, kLines = kBlockThreads / kLanes, kBytes = sizeof(Scalar);
+  constexpr int kPitch = kLanes + larger(4 / kBytes, 1);  // a column is in all banks
   auto& tile = kernelShared<Pack<Pack<Scalar, kPitch>, Rows>, Input, Output, MatrixPlan<Capacity>>();
+  const int row_step = plan.row_step, column_step = plan.column_step;  // or hipcc copies the plan to the stack
   EIGEN_GPU_NO_UNROLL
   for (auto number = static_cast<int>(blockIdx.x); number < plan.tiles; number += static_cast<int>(gridDim.x)) {
     const int lane = threadOfTile() & (kLanes - 1), line = threadOfTile() >> floorLog2(kLanes);
@@ -61,14 +62,14 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
     const int first_row = down.remainder * Rows, first_column = across.remainder * kLanes;
     const int rows = plan.rows - first_row, columns = plan.columns - first_column;
     const int to =
-        (matrix.quotient * plan.columns + first_column) * plan.column_step + matrix.remainder * plan.rows + first_row;
+        (matrix.quotient * plan.columns + first_column) * column_step + matrix.remainder * plan.rows + first_row;
     const auto from = static_cast<int>(plan.map.template locateAs<int, 1>(Pack<Index, 1>{{to}}).offsets[0]);
     awaitEarlierWork(from, input, output);
     admitLaterWork();
     if (lane < columns && line < rows) {
       ScatteredPackets<Rows / kLines> packets{{}, Rows / kLines};
       forEachConstant<Rows / kLines>(
-          [&](int u) { packets.positions[u] = from + lane + smaller(line + u * kLines, rows - 1) * plan.row_step; });
+          [&](int u) { packets.positions[u] = from + lane + smaller(line + u * kLines, rows - 1) * row_step; });
       const auto fetched = input.template fetch<1>(packets);
       forEachConstant<Rows / kLines>([&](int u) {
         if (line + u * kLines < rows) tile[line + u * kLines][lane] = input.get(fetched, u, 0);
@@ -78,7 +79,7 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
     forEachConstant<Rows / kLines>([&](int u) {
       const int row = lane + u % (Rows / kLanes) * kLanes, column = line + u / (Rows / kLanes) * kLines;
       if (row < rows && column < columns)
-        output.store(to + column * plan.column_step + row, Pack<Scalar, 1>{{tile[row][column]}});
+        output.store(to + column * column_step + row, Pack<Scalar, 1>{{tile[row][column]}});
     });
     __syncthreads();
   }
