@@ -14,7 +14,7 @@ template <typename Item, int Count>
 EIGEN_GPU_DEVICE void mergeAcrossLanes(Pack<Item, Count>& items, int lanes) {
   const int lane = static_cast<int>(threadIdx.x) & (warpLanes() - 1);
   const auto exchange = [&](int partner, auto reversed) {
-    const auto others = shuffleWords(items, [&](std::uint32_t word) { return shuffleWordFrom(word, partner); });
+    const auto others = valueOfLane(items, partner);
     forEachConstant<Count>([&](int i) {
       const Item& other = others[reversed ? Count - 1 - i : i];
       items[i] = (other < items[i]) == (lane < partner) ? other : items[i];

@@ -38,7 +38,8 @@ bool tryTranspose(Queue& queue, const MakeInput& makeInput, const MakeOutput& ma
     constexpr int kRows = TransposePolicy::matrixRows(kWidest);
     if (const auto plan = planMatrices(map, size, kWidest, kRows, queue.limits())) {
       const auto input = makeInput();
-      return queueMatrices<kRows>(queue, input, makeOutput(), *plan), true;
+      queueMatrices<kRows>(queue, input, makeOutput(), *plan);
+      return true;
     }
   }
   if constexpr (kWidest <= kWideBytes) {
@@ -46,7 +47,8 @@ bool tryTranspose(Queue& queue, const MakeInput& makeInput, const MakeOutput& ma
       return false;  // a box takes longer to start than elements do to fetch
     if (const auto plan = planBoxesTo<packetLengthFor(kWidest)>(queue, store, map, size)) {
       const auto input = makeInput();
-      return queueBoxes<packetLengthFor(kWidest)>(queue, input, makeOutput(), *plan), true;
+      queueBoxes<packetLengthFor(kWidest)>(queue, input, makeOutput(), *plan);
+      return true;
     }
   }
   return false;

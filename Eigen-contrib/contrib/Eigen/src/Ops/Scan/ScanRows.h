@@ -10,11 +10,6 @@
 
 namespace Eigen::internal::gpu {
 
-template <typename T>
-EIGEN_GPU_DEVICE T valueOfLane(const T& value, int lane) {
-  return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, lane); });
-}
-
 // Every lane of the warp calls this. It is Sklansky's inclusive scan of each group of `lanes`, whose prefixes nest from
 // the right.
 template <typename Reducer>

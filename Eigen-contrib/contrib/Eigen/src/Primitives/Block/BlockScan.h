@@ -15,15 +15,12 @@ struct RunningSum {
 template <typename T>
 EIGEN_GPU_DEVICE RunningSum<T> warpScan(T own) {
   const int lane = static_cast<int>(threadIdx.x) % warpLanes();
-  const auto ofLane = [](const T& value, int source) {
-    return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, source); });
-  };
   T sum = own;
   for (int distance = 1; distance < warpLanes(); distance *= 2) {
-    const T earlier = ofLane(sum, larger(lane - distance, 0));
+    const T earlier = valueOfLane(sum, larger(lane - distance, 0));
     if (lane >= distance) sum += earlier;
   }
-  return {sum - own, ofLane(sum, warpLanes() - 1)};
+  return {sum - own, valueOfLane(sum, warpLanes() - 1)};
 }
 
 // Every thread of the block calls this.

@@ -33,6 +33,12 @@ EIGEN_GPU_DEVICE T shuffleWords(const T& value, const Shuffle& shuffle) {
   return result;
 }
 
+// Every lane of the warp calls this, and names the lane whose value it wants.
+template <typename T>
+EIGEN_GPU_DEVICE T valueOfLane(const T& value, int lane) {
+  return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, lane); });
+}
+
 // Every lane of the warp calls this. The first of each group of `lanes`, a power of two, gets its total.
 template <typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Accumulator warpReduce(typename Reducer::Accumulator value, int lanes,
@@ -67,8 +73,7 @@ template <int BlockThreads, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Accumulator groupReduceForAll(const typename Reducer::Accumulator& value, int lanes,
                                                                  const Reducer& reducer) {
   const int first = static_cast<int>(threadIdx.x) & (warpLanes() - 1) & -lanes;
-  return shuffleWords(groupReduce<BlockThreads, true>(value, lanes, reducer),
-                      [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
+  return valueOfLane(groupReduce<BlockThreads, true>(value, lanes, reducer), first);
 }
 
 // The same for a group that is a power of two up to a warp, or else the whole block, of any number of warps. A partial
@@ -102,7 +107,7 @@ EIGEN_GPU_DEVICE typename Reducer::Accumulator reduceForAll(typename Reducer::Ac
     inWarp(warps);
   }
   const int first = lane & -smaller(lanes, warpLanes());
-  return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, first); });
+  return valueOfLane(value, first);
 }
 
 // Adds each of the values over the lanes whose numbers differ only in the bits from `low` up to below `high`, both
@@ -112,7 +117,7 @@ EIGEN_GPU_DEVICE void sumAcrossLanes(Pack<T, Count>& values, int low, int high) 
   const int lane = static_cast<int>(threadIdx.x) % warpLanes();
   EIGEN_GPU_NO_UNROLL
   for (int bit = low; bit < high; bit *= 2) {
-    const auto others = shuffleWords(values, [&](std::uint32_t word) { return shuffleWordFrom(word, lane ^ bit); });
+    const auto others = valueOfLane(values, lane ^ bit);
     forEachConstant<Count>([&](int i) { values[i] += others[i]; });
   }
 }
