@@ -87,14 +87,14 @@ class CapturedWork {
 
   bool isUpToDate() const {
     const auto replaced = [](const CapturedUse& use) { return use.storage->replaced && !use.replaced; };
-    if (std::any_of(uses_.begin(), uses_.end(), replaced)) {
+    if (anyOf(uses_, replaced)) {
       return reportViolation(
           "a GpuGraph is replayed after one of its tensors or buffers was given other memory, by a resize or a move: "
           "capture it again");
     }
     std::unique_lock lock(allStorage().mutex);
-    const auto unchanged = [](const auto& seen) { return seen.first->writes == seen.second; };
-    const bool repeats = std::any_of(writes_seen_.begin(), writes_seen_.end(), unchanged);
+    const auto unchanged = [](const CapturedUse& use) { return use.storage->writes == use.writes_seen; };
+    const bool repeats = anyOf(uses_, unchanged);
     lock.unlock();
     return !repeats || reportViolation(
                            "a GpuGraph is replayed again, but its work swaps or resizes a tensor that it has read, so "
@@ -103,8 +103,8 @@ class CapturedWork {
 
   void noteWritesSeen() {
     const std::lock_guard lock(allStorage().mutex);
-    for (const CapturedUse& use : uses_) {
-      if (use.left_behind) writes_seen_[use.storage.get()] = use.storage->writes;
+    for (CapturedUse& use : uses_) {
+      if (use.left_behind) use.writes_seen = use.storage->writes;
     }
   }
 
@@ -112,7 +112,6 @@ class CapturedWork {
   std::shared_ptr<StreamMark> mark_;
   std::vector<CapturedUse> uses_;
   std::vector<Launched> suspects_;
-  std::map<const Storage*, std::uint64_t> writes_seen_;  // of the memory that was left behind, by the last replay
   Handle<gpuGraphExec_t, destroyExecutable> executable_;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -71,7 +70,7 @@ const char* typeNameOf() {
 }
 
 EIGEN_GPU_COLD inline std::string nameOfAssignment(const char* type_name, const MessagePart& shape) {
-  thread_local std::map<const char*, std::string> known;
+  thread_local Table<std::string> known;
   std::string& operations = known[type_name];
   if (operations.empty()) operations = operationsIn(type_name);
   return operations + " -> " + shape.toString();

@@ -81,8 +81,7 @@ class FiniteWatch {
     CheckedAssignments& all = checkedAssignments();
     const std::lock_guard lock(all.mutex);
     label_ = statement.scopeHash();
-    if (label_ != 0 && all.labels.size() < CheckedAssignments::kMostLabels)
-      all.labels.try_emplace(label_, statement.scope->text);
+    if (label_ != 0 && all.labels.size() < CheckedAssignments::kMostLabels) all.labels[label_] = statement.scope->text;
     CheckedAssignment& known = all.by_hash[hash];
     on_host_ = &known;
     if (!known.outputs.empty()) return;

@@ -77,7 +77,9 @@ struct RankByCounting {
 using SortPlan = std::variant<RankByCounting, SortInWarps, SortInBlocks, PickInWarps, FilterSplits, SortByDigits>;
 
 // `per_thread` is the number of items that a thread holds of a tile. Lines are not empty.
-inline SortPlan planSort(const Lines& lines, Index kept, bool may_filter, int per_thread, const DeviceLimits& limits) {
+// As a template, it costs nothing in a file that does not sort.
+template <typename Plan = SortPlan>
+Plan planSort(const Lines& lines, Index kept, bool may_filter, int per_thread, const DeviceLimits& limits) {
   const Index tile = Index{per_thread} * kBlockThreads;
   const Index wanted = larger(Index{kResidentBlocks} * limits.multiprocessors / lines.count,
                               divideUp(lines.length, kLongestBlockRead / 2));

@@ -3,7 +3,6 @@
 
 #include <cstring>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "../Device/ContextAnchor.h"
@@ -171,23 +170,19 @@ class AssertChannel {
   }
 
   EIGEN_GPU_COLD bool bindModules() {
-    std::unique_lock lock(assertModules().mutex);
-    const auto modules = assertModules().sinks;
     std::uint64_t armed_up_to = assertModules().newest;
-    lock.unlock();
 
     // A unit built for another GPU can launch nothing, and says so when it tries. One that the runtime does not know
     // yet, during static initialisation, is bound later.
     const Tolerate unusable([](gpuError_t e) { return meansWrongArchitecture(e) || meansUnknownSymbol(e); });
-    for (const auto& unit : modules) {
-      const std::uint64_t number = unit.first;
-      const void* symbol = unit.second;
-      if (bound_.count(number) != 0) continue;
+    std::uint64_t number = 0;
+    while (const void* symbol = assertModules().sinkAfter(number)) {
+      if (bound_[number]) continue;
       const Outcome copy = EIGEN_GPU_TRY(gpuMemcpyToSymbolAsync(symbol, &sink_, sizeof sink_, stream()));
       if (meansUnknownSymbol(copy.status)) {
         armed_up_to = 0;
       } else if (copy || meansWrongArchitecture(copy.status)) {
-        bound_.insert(number);
+        bound_[number] = true;
       } else {
         return false;
       }
@@ -206,7 +201,7 @@ class AssertChannel {
   AssertCounters* counters_ = nullptr;
   AssertSink sink_{};
   std::uint64_t armed_up_to_ = 0;
-  std::set<std::uint64_t> bound_;
+  Table<bool> bound_;
   std::vector<unsigned> uncleared_;
   unsigned long long count_ = 0;  // a member, because a copy into it may outlive a failed wait
   AssertClaims claims_;

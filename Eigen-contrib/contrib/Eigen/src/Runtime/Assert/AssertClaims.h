@@ -2,8 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <map>
-#include <unordered_map>
 #include <vector>
 
 #include "../Errors/LaunchLog.h"
@@ -27,8 +25,9 @@ class AssertClaims {
   // kUsualPadding while there are such slots. `occupied(slot)` says whether one holds an unreported failure. A launch
   // that is `captured` may run at any later time.
   EIGEN_GPU_SHARED unsigned paddingFor(const Launched& launch, std::size_t bytes, bool captured, Occupied occupied) {
-    for (auto [own, end] = claims_.equal_range(keyOf(launch)); own != end; ++own) {
-      Claim& claim = own->second;
+    const TableKey key = keyOf(launch);
+    for (auto own = claims_.from(key); isOf(own, key); ++own) {
+      Claim& claim = *own;
       if (claim.paddingFor(bytes) >= claim.reach) continue;
       claim.waits_unused = captured || claim.waits_unused == kForGood ? kForGood : 0;
       return claim.paddingFor(bytes);
@@ -43,29 +42,33 @@ class AssertClaims {
 
   EIGEN_GPU_COLD void claimUnpadded(const Launched& labelled, std::size_t bytes) {
     const Launched launch = withoutLabel(labelled);
-    const auto [first, end] = claims_.equal_range(keyOf(launch));
-    const auto same = [&](const auto& own) { return own.second.slot == slotOf(bytes); };
-    if (std::none_of(first, end, same)) add(launch, {slotOf(bytes), 0, 0});
+    for (auto own = claims_.from(keyOf(launch)); isOf(own, keyOf(launch)); ++own) {
+      if (own->slot == slotOf(bytes)) return;
+    }
+    add(launch, {slotOf(bytes), 0, 0});
   }
 
   EIGEN_GPU_COLD void release(OwnerId owner) {
-    for (auto own = firstOf(owner); isOf(own, owner);) own = giveUp(own);
+    for (auto own = claims_.from(owner); isOf(own, owner, 1);) own = giveUp(own);
   }
 
   // Labels such as "step 7" never come again, so their slots are taken back. The second wait is for a launch that
   // another thread made just after the first.
   EIGEN_GPU_SHARED void noteIdle(OwnerId owner, Occupied occupied) {
     if (labelled_ < kMostLabelled / 2) return;
-    for (auto own = firstOf(owner); isOf(own, owner);) {
-      Claim& claim = own->second;
-      const bool ages = own->first.back() != 0 && claim.waits_unused != kForGood;
-      own = ages && ++claim.waits_unused >= 2 && !occupied(claim.slot) ? giveUp(own) : std::next(own);
+    for (auto own = claims_.from(owner); isOf(own, owner, 1);) {
+      const bool ages = own.key().words[kLaunchWords - 1] != 0 && own->waits_unused != kForGood;
+      if (ages && ++own->waits_unused >= 2 && !occupied(own->slot)) {
+        own = giveUp(own);
+      } else {
+        ++own;
+      }
     }
   }
 
   const Slot& at(unsigned slot) const {
-    const auto found = slots_.find(slot);
-    return found != slots_.end() ? found->second : unclaimed_;
+    const Slot* found = slots_.find(slot);
+    return found != nullptr ? *found : unclaimed_;
   }
 
  private:
@@ -81,20 +84,20 @@ class AssertClaims {
     int waits_unused;
   };
 
-  using Key = std::array<std::uint64_t, 4>;
-  using Claims = std::multimap<Key, Claim>;
+  using Claims = Table<Claim>;
+  static constexpr int kLaunchWords = 4;  // of a key; the next one numbers the claims
 
   static unsigned slotOf(std::size_t bytes) { return static_cast<unsigned>(bytes % kAssertSlots); }
-  static Key keyOf(const Launched& launch) {
-    return {launch.owner, reinterpret_cast<std::uintptr_t>(launch.site),
-            reinterpret_cast<std::uintptr_t>(launch.statement.place), launch.statement.scopeHash()};
+  static TableKey keyOf(const Launched& launch, std::uint64_t number = 0) {
+    return {launch.owner, launch.site, launch.statement.place, launch.statement.scopeHash(), number};
   }
   static Launched withoutLabel(const Launched& launch) {
     return {launch.owner, launch.stream, launch.site, {launch.statement.place, nullptr}};
   }
 
-  Claims::iterator firstOf(OwnerId owner) { return claims_.lower_bound({owner}); }
-  bool isOf(Claims::iterator claim, OwnerId owner) const { return claim != claims_.end() && claim->first[0] == owner; }
+  bool isOf(Claims::Iterator claim, const TableKey& key, int words = kLaunchWords) const {
+    return claim != claims_.end() && claim.key().startsLike(key, words);
+  }
 
   EIGEN_GPU_COLD unsigned choosePadding(OwnerId owner, std::size_t bytes, Occupied occupied) {
     const auto isFree = [&](unsigned padding) {
@@ -106,8 +109,8 @@ class AssertClaims {
 
     // When slots run short, an owner's launches share them: its reports then name several, but stay its own.
     const Claim* shared = nullptr;
-    for (auto own = firstOf(owner); free <= kSlotsKeptForNewOwners && isOf(own, owner); ++own) {
-      const Claim& claim = own->second;
+    for (auto own = claims_.from(owner); free <= kSlotsKeptForNewOwners && isOf(own, owner, 1); ++own) {
+      const Claim& claim = *own;
       if (claim.paddingFor(bytes) >= claim.reach) continue;
       if (shared == nullptr || at(claim.slot).claims.size() < at(shared->slot).claims.size()) shared = &claim;
     }
@@ -123,24 +126,25 @@ class AssertClaims {
   }
 
   EIGEN_GPU_COLD void add(const Launched& launch, const Claim& claim) {
-    claims_.emplace(keyOf(launch), claim);
+    claims_[keyOf(launch, ++newest_)] = claim;
     slots_[claim.slot].claims.push_back(launch);
     labelled_ += launch.statement.scope != nullptr ? 1 : 0;
   }
 
-  EIGEN_GPU_COLD Claims::iterator giveUp(Claims::iterator claim) {
-    Slot& slot = slots_[claim->second.slot];
+  EIGEN_GPU_COLD Claims::Iterator giveUp(Claims::Iterator claim) {
+    Slot& slot = slots_[claim->slot];
     auto own = slot.claims.begin();
-    while (keyOf(*own) != claim->first) ++own;
-    if (claim->second.slot % 2 == 1) slot.last = *own;
+    while (!isOf(claim, keyOf(*own))) ++own;
+    if (claim->slot % 2 == 1) slot.last = *own;
     labelled_ -= own->statement.scope != nullptr ? 1 : 0;
     slot.claims.erase(own);
     return claims_.erase(claim);
   }
 
   Claims claims_;
-  std::unordered_map<unsigned, Slot> slots_;  // as a std::map it crashes clang 15 for HIP and C++20
+  Table<Slot> slots_;
   Slot unclaimed_;
+  std::uint64_t newest_ = 0;
   unsigned labelled_ = 0;
   unsigned cursor_ = 0;
 };

@@ -4,16 +4,24 @@
 
 #include <atomic>
 #include <cstdint>
-#include <map>
 #include <mutex>
 
-#include "../Config.h"
+#include "../Table.h"
 
 namespace Eigen::internal::gpu {
 
 struct AssertModules {
+  // Moves `number` on to the next module's. Null after the last.
+  const void* sinkAfter(std::uint64_t& number) {
+    const std::lock_guard lock(mutex);
+    const auto next = sinks.from(number + 1);
+    if (next == sinks.end()) return nullptr;
+    number = next.key().words[0];
+    return *next;
+  }
+
   std::mutex mutex;
-  std::map<std::uint64_t, const void*> sinks;  // by number, in the order of loading
+  Table<const void*> sinks;  // by number, in the order of loading
   std::atomic<std::uint64_t> newest{0};
 };
 
@@ -27,13 +35,13 @@ class AssertModule {
   explicit AssertModule(const void* sink_symbol) {
     const std::lock_guard lock(assertModules().mutex);
     number_ = ++assertModules().newest;
-    assertModules().sinks.emplace(number_, sink_symbol);
+    assertModules().sinks[number_] = sink_symbol;
   }
   AssertModule(const AssertModule&) = delete;
   AssertModule& operator=(const AssertModule&) = delete;
   ~AssertModule() {
     const std::lock_guard lock(assertModules().mutex);
-    assertModules().sinks.erase(number_);
+    assertModules().sinks.erase(assertModules().sinks.from(number_));
   }
 
  private:

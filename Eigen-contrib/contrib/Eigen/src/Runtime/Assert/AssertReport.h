@@ -60,7 +60,7 @@ EIGEN_GPU_COLD inline void describeRecord(AssertRecord record, const char* headi
   if (origin.on_host != nullptr) {
     const Place& call = *static_cast<const Place*>(origin.on_host);
     const bool apart = !details.user.file.empty() && (call.line != details.user.line || call.file != details.user.file);
-    if (apart) details.notes.emplace_back("assigned", toString(details.user));
+    if (apart) details.note("assigned", toString(details.user));
     details.user = call;
     details.file = call.file;
     details.line = call.line;
@@ -90,7 +90,7 @@ EIGEN_GPU_COLD inline ErrorDetails describeFailure(const FailedAssertion& failur
     if (details.user.file.empty()) {
       details.blame(launch.statement);
     } else {
-      details.notes.emplace_back("or in", toString(launch.statement));
+      details.note("or in", toString(launch.statement));
     }
   }
   describeRecord(failure.record, "device assertion failed: ", details);
@@ -99,12 +99,12 @@ EIGEN_GPU_COLD inline ErrorDetails describeFailure(const FailedAssertion& failur
 
 // The earliest failure leads, and the others that were kept follow in a line each.
 EIGEN_GPU_COLD inline gpuError_t gpuDeviceAssertions(const FailedAssertions& failures) {
-  std::multimap<unsigned long long, const FailedAssertion*> in_order;
-  for (const FailedAssertion& failure : failures) in_order.emplace(failure.record.order, &failure);
-  ErrorDetails details = describeFailure(*in_order.begin()->second);
+  Table<const FailedAssertion*> in_order;
+  for (const FailedAssertion& failure : failures) in_order[{failure.record.order, &failure}] = &failure;
+  ErrorDetails details = describeFailure(**in_order.begin());
   in_order.erase(in_order.begin());
-  for (const auto& later : in_order) {
-    const ErrorDetails other = describeFailure(*later.second);
+  for (const FailedAssertion* later : in_order) {
+    const ErrorDetails other = describeFailure(*later);
     details.failures += other.failures;
     std::string line = other.values.empty() ? "" : toString(other.values) + "; ";
     if (other.file != details.file || other.line != details.line) {
@@ -115,8 +115,7 @@ EIGEN_GPU_COLD inline gpuError_t gpuDeviceAssertions(const FailedAssertions& fai
       line.insert(0, toString(other.user) + (other.scope.empty() ? "" : " [" + other.scope + "]") + ": ");
     }
     if (other.kernel != details.kernel && !other.kernel.empty()) line += other.kernel + ", ";
-    details.notes.emplace_back(
-        "also", line + "block " + toString(other.block_index) + ", thread " + toString(other.thread_index));
+    details.note("also", line + "block " + toString(other.block_index) + ", thread " + toString(other.thread_index));
   }
   details.failures = std::max<std::uint64_t>(details.failures, failures.size());
   return noteOwnFailure(std::move(details));

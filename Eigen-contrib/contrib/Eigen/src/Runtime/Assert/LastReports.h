@@ -1,11 +1,10 @@
 // Reports the failed assertions that no device waits for: at a wait by the runtime's own names, and at exit.
 #pragma once
 
+#include <pthread.h>
 #include <unistd.h>
 
-#include <chrono>
-#include <future>
-#include <thread>
+#include <ctime>
 
 #include "../Profile/Profile.h"
 
@@ -24,15 +23,18 @@ EIGEN_GPU_ONE_PER_PROCESS std::atomic<pid_t>& processWithDevices() {
 
 // A kernel may never end, such as a collective whose peer has died, and the process must still be able to.
 EIGEN_GPU_COLD inline void awaitKernelsAtExit(const ContextAnchor& anchor) {
-  constexpr std::chrono::seconds kPatience{10};
-  std::packaged_task<void()> wait([&anchor] {
+  constexpr std::time_t kPatienceSeconds = 10;
+  const auto wait = [](void* awaited) -> void* {
     const Tolerate exiting(anyError);
-    anchor.enter([] { return EIGEN_GPU_TRY(gpuDeviceSynchronize()); });
-  });
-  const std::future<void> done = wait.get_future();
-  std::thread waiter(std::move(wait));
-  if (done.wait_for(kPatience) == std::future_status::ready) return waiter.join();
-  waiter.detach();
+    static_cast<const ContextAnchor*>(awaited)->enter([] { return EIGEN_GPU_TRY(gpuDeviceSynchronize()); });
+    return nullptr;
+  };
+  const timespec deadline{std::time(nullptr) + kPatienceSeconds, 0};
+  pthread_t waiter{};
+  if (pthread_create(&waiter, nullptr, wait, const_cast<ContextAnchor*>(&anchor)) == 0) {
+    if (pthread_timedjoin_np(waiter, nullptr, &deadline) == 0) return;
+    pthread_detach(waiter);
+  }
   std::fprintf(stderr, "Eigen GPU warning: GPU %d is still busy at exit; its later assertions go unseen\n",
                anchor.ordinal());
 }

@@ -2,10 +2,10 @@
 // Kernels/FindNonFinite.h is the other end.
 #pragma once
 
-#include <map>
 #include <mutex>
 #include <vector>
 
+#include "../Table.h"
 #include "AssertText.h"
 
 namespace Eigen::internal::gpu {
@@ -56,8 +56,8 @@ struct CheckedAssignments {
   static constexpr std::size_t kMostLabels = 1 << 20;
 
   std::mutex mutex;
-  std::map<std::uint64_t, CheckedAssignment> by_hash;
-  std::map<std::uint64_t, std::string> labels;
+  Table<CheckedAssignment> by_hash;
+  Table<std::string> labels;
 };
 
 EIGEN_GPU_ONE_PER_PROCESS CheckedAssignments& checkedAssignments() {
@@ -76,9 +76,8 @@ EIGEN_GPU_COLD inline void CheckedAssignment::explain(const AssertedValues& foun
   const auto input = static_cast<int>(values[Input].integer);
   {
     const std::lock_guard lock(checkedAssignments().mutex);
-    const auto label = checkedAssignments().labels.find(values[Label].integer);
     details.blame({place, nullptr});
-    if (label != checkedAssignments().labels.end()) details.scope = label->second;
+    if (const std::string* label = checkedAssignments().labels.find(values[Label].integer)) details.scope = *label;
   }
   details.file = details.user.file;
   details.line = details.user.line;
@@ -96,7 +95,7 @@ EIGEN_GPU_COLD inline void CheckedAssignment::explain(const AssertedValues& foun
     cause = "input operand " + std::to_string(inputs[input].number) +
             " was not finite: " + describe(inputs[input], InputOffset, InputValue);
   }
-  details.notes.emplace_back("computing", operations + "; " + cause);
+  details.note("computing", operations + "; " + cause);
 }
 
 }  // namespace Eigen::internal::gpu

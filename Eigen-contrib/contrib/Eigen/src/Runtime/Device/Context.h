@@ -123,7 +123,7 @@ class Context {
   void forgetContext() {
     device_.noteReset();
     assertions_.forgetContext();
-    kernels_ = {};
+    kernels_.forget();
     replay_counter_ = nullptr;
     ++generation;
   }

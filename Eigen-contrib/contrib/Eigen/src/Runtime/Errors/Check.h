@@ -140,15 +140,15 @@ EIGEN_GPU_COLD inline void rememberFailedCall(gpuError_t code, const CallSite& s
   if (site.context != nullptr ? killsContextAtLaunch(code) : killsContext(code)) {
     details.kind = GpuErrorKind::ContextLost;
     details.summary = "a fault has killed the GPU context: " + describeCode(code);
-    details.notes.emplace_back("seen by", details.call);
+    details.note("seen by", details.call);
     launchLog().explainFault(details);
-    details.notes.emplace_back("hint", "restart the process; EIGEN_GPU_SYNC_LAUNCHES=1 finds the kernel at fault");
+    details.note("hint", "restart the process; EIGEN_GPU_SYNC_LAUNCHES=1 finds the kernel at fault");
   } else if (site.context != nullptr) {
     site.context->explain(details);
   }
   if (details.user.file.empty()) blameCaller(details);
   if (meansNoDevice(code)) {
-    details.notes.emplace_back("hint", "no usable GPU and driver were found; EigenContrib::Emulator needs neither");
+    details.note("hint", "no usable GPU and driver were found; EigenContrib::Emulator needs neither");
   }
   rememberError(std::move(details));
 }

@@ -39,6 +39,14 @@ struct GpuAssertedValue {
 
 namespace internal::gpu {
 
+// Nothing if there is no content.
+EIGEN_GPU_COLD inline std::string labelledLine(const char* label, const std::string& content) {
+  constexpr std::size_t kLabelWidth = 10;
+  std::string padded = label;
+  padded.resize(kLabelWidth, ' ');
+  return content.empty() ? content : "\n  " + padded + content;
+}
+
 struct ErrorDetails {
   gpuError_t code = gpuSuccess;
   GpuErrorKind kind = GpuErrorKind::None;
@@ -62,7 +70,9 @@ struct ErrorDetails {
   dim3 block_index{0, 0, 0};
   dim3 thread_index{0, 0, 0};
   std::uint64_t failures = 1;
-  std::vector<std::pair<const char*, std::string>> notes;  // further labelled lines of the message
+  std::string notes;  // further lines of the message
+
+  EIGEN_GPU_COLD void note(const char* label, const std::string& content) { notes += labelledLine(label, content); }
 
   EIGEN_GPU_COLD void blame(const Statement& statement) {
     if (statement.place != nullptr) user = *statement.place;
@@ -108,11 +118,7 @@ EIGEN_GPU_COLD inline std::string kernelLine(const ErrorDetails& d) {
 EIGEN_GPU_COLD inline std::string formatMessage(const ErrorDetails& d) {
   if (d.kind == GpuErrorKind::None) return "no error";
   std::string text = "Eigen GPU error: " + d.summary;
-  const auto add = [&](std::string label, const std::string& content) {
-    constexpr std::size_t kLabelWidth = 10;
-    label.resize(kLabelWidth, ' ');
-    if (!content.empty()) text += "\n  " + label + content;
-  };
+  const auto add = [&](const char* label, const std::string& content) { text += labelledLine(label, content); };
   const auto isUsers = [&](const std::string& file, int line) { return file == d.user.file && line == d.user.line; };
   add("in", toString(d.user));
   add("address", d.user_addresses);
@@ -125,8 +131,7 @@ EIGEN_GPU_COLD inline std::string formatMessage(const ErrorDetails& d) {
   if (!d.launch_file.empty() && !isUsers(d.launch_file, d.launch_line)) {
     add("launched", placeOf(d.launch_file, d.launch_line));
   }
-  for (const auto& [label, content] : d.notes) add(label, content);
-  return text;
+  return text + d.notes;
 }
 
 }  // namespace internal::gpu

@@ -2,12 +2,10 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <mutex>
-#include <set>
 #include <string>
-#include <tuple>
 
+#include "../Table.h"
 #include "GpuError.h"
 
 namespace Eigen::internal::gpu {
@@ -40,7 +38,7 @@ class LaunchLog {
       kernel = kernel.substr(1, kernel.size() - 2);
     }
     const std::lock_guard lock(mutex_);
-    return *places_.insert({file, line, kernel}).first;
+    return keep({file, line, kernel});
   }
 
   // The same for a caller. Null if that is not known.
@@ -48,7 +46,7 @@ class LaunchLog {
     if (caller.file == nullptr) return nullptr;
     const std::lock_guard lock(mutex_);
     const Place*& known = by_address_[{caller.line, caller.file, caller.function}];
-    if (known == nullptr) known = &*places_.insert({caller.file, caller.line, caller.function}).first;
+    if (known == nullptr) known = &keep({caller.file, caller.line, caller.function});
     return known;
   }
 
@@ -84,20 +82,19 @@ class LaunchLog {
       if (details.user.file.empty()) {
         details.blame(launch.statement);
       } else {
-        details.notes.emplace_back("or in", toString(launch.statement));
+        details.note("or in", toString(launch.statement));
       }
     }
     if (details.user.file.empty() && launches_ > 0) {
-      details.notes.emplace_back(
-          "or in", "a kernel that other code launched: none that we launched since the last wait ran your code");
+      details.note("or in",
+                   "a kernel that other code launched: none that we launched since the last wait ran your code");
     }
     for (std::size_t age = 1; age <= launches_ && age <= recent_.size(); ++age) {
       const auto& [launch, shape] = recent_[(launches_ - age) % recent_.size()];
       if (details.user.file.empty()) details.blame(launch.statement);
       const Place& place = launch.statement.place != nullptr ? *launch.statement.place : *launch.site;
-      details.notes.emplace_back(age == 1 ? "last" : "before",
-                                 launch.site->function + ", grid " + toString(shape.grid) + ", block " +
-                                     toString(shape.block) + ", at " + placeOf(place.file, place.line));
+      details.note(age == 1 ? "last" : "before", launch.site->function + ", grid " + toString(shape.grid) + ", block " +
+                                                     toString(shape.block) + ", at " + placeOf(place.file, place.line));
     }
   }
 
@@ -107,15 +104,20 @@ class LaunchLog {
     LaunchShape shape;
   };
 
-  struct ByText {
-    bool operator()(const Place& a, const Place& b) const {
-      return std::tie(a.line, a.file, a.function) < std::tie(b.line, b.file, b.function);
+  // Equal places share one copy.
+  EIGEN_GPU_COLD const Place& keep(const Place& place) {
+    const std::size_t hash = std::hash<std::string>()(place.file + place.function);
+    for (unsigned collisions = 0;; ++collisions) {
+      const TableKey key{place.line, hash, collisions};
+      const Place* known = places_.find(key);
+      if (known == nullptr) return places_[key] = place;
+      if (known->file == place.file && known->function == place.function) return *known;
     }
-  };
+  }
 
   std::mutex mutex_;
-  std::set<Place, ByText> places_;
-  std::map<std::tuple<int, const char*, const char*>, const Place*> by_address_;
+  Table<Place> places_;
+  Table<const Place*> by_address_;
   std::array<Recent, 4> recent_;
   std::size_t launches_ = 0;
   std::array<Launched, 16> suspects_;  // the newest first

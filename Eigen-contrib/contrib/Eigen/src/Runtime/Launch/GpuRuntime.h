@@ -182,12 +182,11 @@ class Launch final : CallContext {
     details.block = shape_.block;
     details.shared_bytes = shape_.shared_bytes;
 
-    if (meansWrongArchitecture(details.code)) details.notes.emplace_back("hint", howToBuildFor(*properties_));
+    if (meansWrongArchitecture(details.code)) details.note("hint", howToBuildFor(*properties_));
     if (meansBadLaunchShape(details.code)) {
-      details.notes.emplace_back("hint", "no extent may be zero, and a block holds at most " +
-                                             std::to_string(properties_->maxThreadsPerBlock) + " threads and " +
-                                             std::to_string(properties_->sharedMemPerBlock) + " shared bytes" +
-                                             kOtherLaunchLimits);
+      details.note("hint", "no extent may be zero, and a block holds at most " +
+                               std::to_string(properties_->maxThreadsPerBlock) + " threads and " +
+                               std::to_string(properties_->sharedMemPerBlock) + " shared bytes" + kOtherLaunchLimits);
     }
   }
 
@@ -252,15 +251,25 @@ TypedLauncher<Queue, Parameters...> withKernel(Launcher<Queue> launcher, void (*
   return {launcher};
 }
 
+template <typename Queue>
+Launcher<Queue> withKernel(const Launcher<Queue>& launcher, std::nullptr_t /*kernel*/) {
+  return launcher;
+}
+
+template <typename Probe>
+auto kernelOf(const Probe& probe, int /*preferred*/) -> decltype(probe(KernelProbe())) {
+  return probe(KernelProbe());
+}
+
+template <typename Probe>
+std::nullptr_t kernelOf(const Probe& /*probe*/, long /*otherwise*/) {
+  return nullptr;
+}
+
 template <typename Probe, typename Queue>
 auto makeLauncher(const LaunchSite& site, const Caller& caller, const LaunchShape& shape, const GpuDevice& device,
-                  [[maybe_unused]] const Probe& probe, const Queue& queue) {
-  const Launcher<Queue> launcher{site, caller, shape, device, nullptr, queue};
-  if constexpr (std::is_invocable_v<Probe, KernelProbe>) {
-    return withKernel(launcher, probe(KernelProbe()));
-  } else {
-    return launcher;
-  }
+                  const Probe& probe, const Queue& queue) {
+  return withKernel(Launcher<Queue>{site, caller, shape, device, nullptr, queue}, kernelOf(probe, 0));
 }
 
 }  // namespace Eigen::internal::gpu

@@ -1,8 +1,6 @@
 // What a GpuGraph learns while it captures: the memory that its work uses, and owns.
 #pragma once
 
-#include <unordered_map>
-
 #include "../AnyOf.h"
 #include "Storage.h"
 
@@ -22,6 +20,7 @@ struct CapturedUse {
   bool forked = false;       // more than one of the capture's streams use it
   bool replaced = false;     // by the end of the capture
   bool left_behind = false;  // the work read it, and then gave its tensor other memory, which a replay does not read
+  std::uint64_t writes_seen = ~std::uint64_t{0};  // of such memory, by the last replay
 };
 
 class Capture;
@@ -77,7 +76,8 @@ class Capture {
 
   void note(const std::shared_ptr<Storage>& storage, gpuStream_t user, bool writes) {
     const std::lock_guard lock(mutex_);
-    CapturedUse& use = uses_.try_emplace(storage.get(), CapturedUse{storage, user, false, !writes}).first->second;
+    CapturedUse& use = uses_[storage.get()];
+    if (use.storage == nullptr) use = {storage, user, false, !writes};
     use.written |= writes;
     use.forked |= use.stream != user;
   }
@@ -86,9 +86,9 @@ class Capture {
   // `overwritten` says, it may be memory that earlier work has finished with. Null after a failure.
   EIGEN_GPU_COLD std::shared_ptr<Storage> allocate(std::size_t bytes, gpuStream_t user, bool overwritten) {
     const std::lock_guard lock(mutex_);
-    for (auto spare = born_.lower_bound(bytes); overwritten && spare != born_.end() && spare->first <= 2 * bytes;
+    for (auto spare = born_.from(bytes); overwritten && spare != born_.end() && spare.key().words[0] <= 2 * bytes;
          ++spare) {
-      const CapturedUse& use = *spare->second;
+      const CapturedUse& use = **spare;
       if (use.storage.use_count() != 1 || use.forked || use.stream != user || !use.written) continue;
       use.storage->replaced = false;
       return use.storage;
@@ -103,7 +103,7 @@ class Capture {
       return true;
     };
     if (!outsideCapture([&] { return onGpu(ordinal, allocate); })) return nullptr;
-    born_.emplace(bytes, &(uses_[storage.get()] = CapturedUse{storage, user, true, false, overwritten}));
+    born_[{bytes, born_.size()}] = &(uses_[storage.get()] = {storage, user, true, false, overwritten});
     return storage;
   }
 
@@ -126,8 +126,8 @@ class Capture {
 
   bool bore(const Storage& storage) {
     const std::lock_guard lock(mutex_);
-    const auto use = uses_.find(&storage);
-    return use != uses_.end() && use->second.born;
+    const CapturedUse* use = uses_.find(&storage);
+    return use != nullptr && use->born;
   }
 
   // Call it before the slot gets other memory.
@@ -147,16 +147,16 @@ class Capture {
   // Call it at the end.
   std::vector<CapturedUse> takeUses() {
     const std::lock_guard lock(mutex_);
-    for (const auto& [address, change] : changed_) {
+    for (const Change& change : changed_) {
       const std::shared_ptr<StorageSlot> slot = change.slot.lock();
       const Storage* first = change.first;
-      const auto use = uses_.find(first);
-      if (slot == nullptr || slot->storage == nullptr || slot->storage.get() == first || use == uses_.end()) continue;
-      use->second.left_behind = use->second.read_first;
+      CapturedUse* use = uses_.find(first);
+      if (slot == nullptr || slot->storage == nullptr || slot->storage.get() == first || use == nullptr) continue;
+      use->left_behind = use->read_first;
     }
     std::vector<CapturedUse> uses;
-    for (auto& [storage, use] : uses_) {
-      use.replaced = storage->replaced;
+    for (CapturedUse& use : uses_) {
+      use.replaced = use.storage->replaced;
       uses.push_back(use);
     }
     return uses;
@@ -188,9 +188,9 @@ class Capture {
 
   std::thread::id thread_ = std::this_thread::get_id();
   std::recursive_mutex mutex_;
-  std::unordered_map<const Storage*, CapturedUse> uses_;
-  std::multimap<std::size_t, CapturedUse*> born_;
-  std::unordered_map<const StorageSlot*, Change> changed_;
+  Table<CapturedUse> uses_;   // by storage
+  Table<CapturedUse*> born_;  // by size
+  Table<Change> changed_;     // by slot
   std::vector<std::shared_ptr<Storage>> held_back_;
 };
 

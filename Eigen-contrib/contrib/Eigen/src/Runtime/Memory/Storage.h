@@ -3,7 +3,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 
 #include "../AnyOf.h"
 #include "StreamMark.h"
@@ -13,8 +12,8 @@ namespace Eigen::internal::gpu {
 class Storage;
 
 struct AllStorage {
-  std::mutex mutex;  // of each one's users too; no runtime call is made under it
-  std::map<std::uintptr_t, Storage*> by_address;
+  std::mutex mutex;            // of each one's users too; no runtime call is made under it
+  Table<Storage*> by_address;  // its complement, so the highest comes first
   std::atomic<bool> any{false};
 };
 
@@ -35,7 +34,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   Storage(const PointerInfo& memory, std::shared_ptr<StreamMark> home, std::function<void(Storage&)> release)
       : info(memory), home_(std::move(home)), writer_{home_, false}, release_(std::move(release)) {
     const std::lock_guard lock(allStorage().mutex);
-    allStorage().by_address[info.begin] = this;
+    allStorage().by_address[~info.begin] = this;
     allStorage().any = true;
   }
   Storage(const Storage&) = delete;
@@ -44,8 +43,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   ~Storage() {
     {
       const std::lock_guard lock(allStorage().mutex);
-      const auto own = allStorage().by_address.find(info.begin);
-      if (own != allStorage().by_address.end() && own->second == this) allStorage().by_address.erase(own);
+      const auto own = allStorage().by_address.from(~info.begin);
+      if (own != allStorage().by_address.end() && *own == this) allStorage().by_address.erase(own);
     }
     withoutThrowing([&] { release_(*this); });
   }
@@ -57,9 +56,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   static Storage* at(const void* pointer) {
     const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-    const auto above = allStorage().by_address.upper_bound(address);
-    if (above == allStorage().by_address.begin()) return nullptr;
-    Storage* below = std::prev(above)->second;
+    const auto nearest = allStorage().by_address.from(~address);
+    if (nearest == allStorage().by_address.end()) return nullptr;
+    Storage* below = *nearest;
     return address - below->info.begin < below->info.bytes ? below : nullptr;
   }
 

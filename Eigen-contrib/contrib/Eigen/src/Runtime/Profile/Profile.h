@@ -1,7 +1,6 @@
 // With EIGEN_GPU_PROFILE=1 in the environment, the statements' times are printed at exit. StatementTimer.h takes them.
 #pragma once
 
-#include <map>
 #include <mutex>
 
 #include "../Device/Context.h"
@@ -13,32 +12,31 @@ class Profile {
   // The last row stands for all statements that come after the others are taken.
   EIGEN_GPU_SHARED unsigned rowOf(const Place* place) {
     const std::lock_guard lock(mutex_);
-    const auto known = rows_.find(place);
-    if (known != rows_.end()) return known->second;
+    if (const Row* known = rows_.find(place)) return known->number;
     if (place == nullptr || rows_.size() + 1 == kProfileRows) return kProfileRows - 1;
-    return rows_.emplace(place, static_cast<unsigned>(rows_.size())).first->second;
+    const Row row{place, static_cast<unsigned>(rows_.size())};
+    return (rows_[place] = row).number;
   }
 
   // Each shared library calls this as it ends, so it prints only if there is news.
   EIGEN_GPU_COLD void print() {
     const std::lock_guard lock(mutex_);
-    if (rows_.empty()) return;
-    std::multimap<double, Line> slowest_first;
+    if (rows_.size() == 0) return;
+    Table<Line> slowest_first;
     Line all;
     const auto list = [&](unsigned row, const Place* place) {
       Line line = lineOf(row, place);
       all.calls += line.calls, all.microseconds += line.microseconds;
-      if (line.calls > 0) slowest_first.emplace(-line.microseconds, line);
+      if (line.calls > 0) slowest_first[{~static_cast<std::uint64_t>(1e3 * line.microseconds), row}] = line;
     };
-    for (const auto& [place, row] : rows_) list(row, place);
+    for (const Row& row : rows_) list(row.number, row.place);
     list(kProfileRows - 1, nullptr);
     if (std::exchange(calls_printed_, all.calls) == all.calls) return;
 
     std::fprintf(stderr, "Eigen GPU profile: %.3f ms in %zu statements\n%10s %6s %9s %10s %8s %12s %7s  %s\n",
                  all.microseconds / 1e3, slowest_first.size(), "GPU ms", "share", "calls", "us a call", "kernels",
                  "temp bytes", "memory", "statement");
-    for (const auto& entry : slowest_first) {
-      const Line& line = entry.second;
+    for (const Line& line : slowest_first) {
       const auto percent = [](double part, double whole) { return whole > 0 ? 100 * part / whole : 0; };
       char rate[16] = "-";
       if (line.least_microseconds > 0) {
@@ -52,6 +50,11 @@ class Profile {
   }
 
  private:
+  struct Row {
+    const Place* place;
+    unsigned number;
+  };
+
   struct Line {
     const Place* place = nullptr;
     double calls = 0, kernels = 0, temporary_bytes = 0, microseconds = 0, least_microseconds = 0;
@@ -77,7 +80,7 @@ class Profile {
   }
 
   std::mutex mutex_;
-  std::map<const Place*, unsigned> rows_;
+  Table<Row> rows_;
   double calls_printed_ = 0;
 };
 
