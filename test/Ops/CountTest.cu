@@ -75,24 +75,30 @@ TEST_F(Count, SearchSortedAgreesWithTheStandardLibrary) {
   const auto on = [](contrib::SearchSide side) {
     return [=](const auto&... each) { return contrib::searchSorted(each..., side); };
   };
-  const auto values = randomWhole<float>(list(30, 7), -12, 12, 1);
-  for (const Index length : {0, 1, 2, 37}) {
+  const SmallGpu small(gpu, 1);  // stages a short list for the many values
+  for (const auto& sizes : {list(0, 30), list(1, 30), list(2, 30), list(37, 30), list(1, 700), list(133, 700)}) {
+    const Index length = sizes[0];
+    const auto shape = list(sizes[1], 7);
+    const auto values = randomWhole<float>(shape, -12, 12, 1);
     auto sorted = randomWhole<float>(list(length), -10, 10, 2);
     float *begin = sorted.data(), *end = begin + length;
     std::sort(begin, end);
-    EXPECT_TRUE(gives(
-        gpu,
-        generate<Index>(list(30, 7), [&](Index i) { return std::lower_bound(begin, end, values.data()[i]) - begin; }),
-        on(contrib::Left), sorted, values));
-    EXPECT_TRUE(gives(
-        gpu,
-        generate<Index>(list(30, 7), [&](Index i) { return std::upper_bound(begin, end, values.data()[i]) - begin; }),
-        on(contrib::Right), sorted, values));
+    EXPECT_TRUE(
+        gives(small.gpu,
+              generate<Index>(shape, [&](Index i) { return std::lower_bound(begin, end, values.data()[i]) - begin; }),
+              on(contrib::Left), sorted, values));
+    EXPECT_TRUE(
+        gives(small.gpu,
+              generate<Index>(shape, [&](Index i) { return std::upper_bound(begin, end, values.data()[i]) - begin; }),
+              on(contrib::Right), sorted, values));
   }
   const auto sorted = vectorOf<float>({-1, 0, kInfinity, kNan});
   const auto special = tensorOf<float>(list(1, 3), {-0.f, kInfinity, -kNan});
   EXPECT_TRUE(gives(gpu, tensorOf<Index>(list(1, 3), {1, 2, 3}), on(contrib::Left), sorted, special));
   EXPECT_TRUE(gives(gpu, tensorOf<Index>(list(1, 3), {2, 3, 4}), on(contrib::Right), sorted, special));
+  const auto many = generate<float>(list(1000, 3), [&](Index i) { return special.data()[i % 3]; });
+  EXPECT_TRUE(gives(small.gpu, generate<Index>(list(1000, 3), [](Index i) { return 1 + i % 3; }), on(contrib::Left),
+                    sorted, many));
 }
 
 TEST_F(Reference, OfCounts) {

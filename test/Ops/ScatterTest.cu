@@ -30,26 +30,33 @@ TEST_F(Scatter, AgreesWithALoopOverTheIndices) {
     expectScatters<float, Eigen::RowMajor>(gpu, randomShape<3>(random, 300), round % 3, below(random, 40), round);
     expectScatters<std::int8_t, Eigen::ColMajor>(gpu, randomShape<3>(random, 300), round % 3, below(random, 40), round);
   }
-  // Runs that end on both sides of a node of the tree, and indices of one and two digits that are sorted in passes.
-  for (const Index count : {0, 15, 16, 17, 255, 256, 273, 2049})
+  // Up to 4096 indices are searched. More are sorted, into runs that end on both sides of a node of the tree.
+  for (const Index count : {0, 4, 5, 17, 256, 273, 4096, 4097, 4369})
     expectScatters<float, Eigen::RowMajor>(gpu, list(1, count % 2 + 1, 3), 1, count, 7);
   expectScatters<float, Eigen::RowMajor>(gpu, list(2, 3, 13), 1, 900, 7);
   // Few indices with slices of several warps, and then too many: a hash table that is half full, and a direct one.
   expectScatters<float, Eigen::RowMajor>(gpu, list(3, 4, 1001), 1, 9, 7);
   expectScatters<float, Eigen::RowMajor>(SmallGpu(gpu).gpu, list(1100, 1, 2), 0, 512, 7);
   expectScatters<std::int8_t, Eigen::ColMajor>(SmallGpu(gpu).gpu, list(19, 70, 2), 1, 600, 7);
-  expectScatters<float, Eigen::RowMajor>(gpu, list(256, 1, 1), 0, 2100, 8);
-  expectScatters<float, Eigen::RowMajor>(gpu, list(5000, 1, 1), 0, 2100, 9);
+  // Equal indices of wide slices, which blocks share where the GPU is large.
+  expectScatters<float, Eigen::RowMajor>(gpu, list(1, 2, 601), 1, 70, 7);
+  expectScatters<float, Eigen::RowMajor>(SmallGpu(gpu, 1).gpu, list(1, 130, 270), 1, 520, 7);
+  // Indices of one and two digits, which are sorted in passes.
+  expectScatters<float, Eigen::RowMajor>(gpu, list(256, 1, 1), 0, 4200, 8);
+  expectScatters<std::int8_t, Eigen::ColMajor>(gpu, list(2, 9000, 1), 1, 4200, 9);
 }
 
 TEST_F(Scatter, SmallTermsAreNotLostBesideALargeSum) {
   // In one chain the sum would stop at 2^24, which the first update reaches, or without it twenty million ones do.
-  const Index count = kEmulated ? 2048 : 20000000;
-  auto updates = filled(list(count, 1, 1), 1.f);
-  if (kEmulated) updates(0) = 0x1p24f;
   const auto add = [](const auto&... each) { return contrib::scatterAdd(each..., 0); };
-  EXPECT_TRUE(givesWithin(kEmulated ? 2e-6 : 0, gpu, 0, filled(list(1, 1, 1), kEmulated ? 0x1p24f + 2048 : 2e7f), add,
-                          filled(list(1, 1, 1), 0.f), filled(list(count), 0), updates));
+  for (const Index count : {2048, kEmulated ? 6000 : 20000000}) {
+    const bool starts_large = count < 1 << 24;
+    auto updates = filled(list(count, 1, 1), 1.f);
+    if (starts_large) updates(0) = 0x1p24f;
+    EXPECT_TRUE(givesWithin(starts_large ? 2e-6 : 0, gpu, 0,
+                            filled(list(1, 1, 1), static_cast<float>(count) + updates(0) - 1), add,
+                            filled(list(1, 1, 1), 0.f), filled(list(count), 0), updates));
+  }
 }
 
 TEST_F(Scatter, IntoItsBaseTouchesOnlyThoseSlices) {
@@ -98,9 +105,12 @@ TEST_F(Scatter, SkipsABadIndexAmongFewAndAmongMany) {
 
 TEST_F(Scatter, ReportsBadIndicesShapesAndFailedCalls) {
   const auto add = [](const auto&... each) { return contrib::scatterAdd(each..., 0); };
-  for (const Index extent : {2, 9}) {
-    EXPECT_TRUE(gives(gpu, generate<float>(list(extent, 1, 1), [](Index i) { return i == 1 ? 2 : 0; }), add,
-                      filled(list(extent, 1, 1), 0.f), vectorOf<int>({1, -1, 1}), filled(list(3, 1, 1), 1.f)));
+  for (const auto& shape : {list(2, 3), list(9, 3), list(2, 4100), list(5000, 4100)}) {
+    const Index extent = shape[0], count = shape[1];
+    EXPECT_TRUE(gives(gpu, generate<float>(list(extent, 1, 1), [&](Index i) { return i == 1 ? count - 1 : 0; }), add,
+                      filled(list(extent, 1, 1), 0.f),
+                      generate<int>(list(count), [](Index i) { return i == 1 ? -1 : 1; }),
+                      filled(list(count, 1, 1), 1.f)));
     const auto reports = takeReports();
     ASSERT_EQ(reports.size(), 2U);
     for (const GpuError& report : reports) {
@@ -116,6 +126,9 @@ TEST_F(Scatter, ReportsBadIndicesShapesAndFailedCalls) {
   expectRefused(*this, gpu, add(OnGpu<float, 3>(gpu, list(0, 1, 2)).map(), indices.map(), updates.map()),
                 "into the empty axis 0");
   expectEachFailureIsReported(*this, [&] { base.map().device(gpu) = add(base.map(), indices.map(), updates.map()); });
+  const OnGpu many(gpu, filled(list(4100), 1));
+  const OnGpu more(gpu, filled(list(4100, 1, 2), 1.f));
+  expectEachFailureIsReported(*this, [&] { base.map().device(gpu) = add(base.map(), many.map(), more.map()); });
 }
 
 TEST_F(Scatter, MoreThanTwoToThe31Elements) {

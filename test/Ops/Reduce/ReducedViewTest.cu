@@ -136,6 +136,22 @@ TEST_F(ReducedViews, ResultsThatChangePlacesArePermutedAfterwards) {
   EXPECT_EQ(nodesOf(list(400, 2, 2, 400), list(3, 2, 1, 0)), 1U);
 }
 
+TEST_F(ReducedViews, AShuffleBesideASecondTensorIsTransposedFirst) {
+  const SmallGpu part(gpu, 1);
+  const auto a = randomWhole<float>(list(131, 131), -4, 4, 1), b = randomWhole<float>(list(131, 131), -4, 4, 2);
+  const auto distances = [](const auto& order) {
+    return [=](const auto& x, const auto& y) { return (x - y.abs().shuffle(order)).square().sum(list(1)); };
+  };
+  EXPECT_TRUE(matchesCpu(part.gpu, 1, distances(list(1, 0)), a, b));
+
+  const OnGpu x(gpu, a);
+  const OnGpu<float, 1> sums(gpu, list(131));
+  const auto nodesFor = [&](const auto& order) {
+    return kernelsOf(part.gpu, [&] { sums.map().device(part.gpu) = distances(order)(x.map(), x.map()); });
+  };
+  EXPECT_GT(nodesFor(list(1, 0)), nodesFor(list(0, 1)));
+}
+
 // Sums in another order would differ in their last bits.
 TEST_F(ReducedViews, ATransposeIsReadInTheOrderOfMemory) {
   const OnGpu x(gpu, generate<float>(list(300, 40), [](Index i) { return 1 / static_cast<float>(1 + i % 997); }));

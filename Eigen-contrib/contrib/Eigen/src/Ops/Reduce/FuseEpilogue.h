@@ -2,6 +2,7 @@
 #pragma once
 
 #include "FuseRows.h"
+#include "TransposeFirst.h"
 
 namespace Eigen::internal::gpu {
 
@@ -19,7 +20,7 @@ struct FuseReductionEpilogue {
     const auto& reduction = findFirst<IsReduction, IsTransparent>(tree);
     using T = typename std::decay_t<decltype(reduction)>::Scalar;
     const auto output = withEpilogue<T>(epilogueOf<IsReduction, IsTransparent>(tree, EpilogueInput<T>(), queue), store);
-    reduction.reduce(lower(reduction.operand, queue), output, queue);
+    reduction.reduce(lowerForReduction(reduction.operand, queue), output, queue);
   }
 };
 

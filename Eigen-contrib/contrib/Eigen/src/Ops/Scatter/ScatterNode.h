@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../Lowering/AppliedNode.h"
+#include "AddFewSlices.h"
 #include "AddSlices.h"
 #include "ReplaceFewSlices.h"
 #include "ReplaceSlices.h"
@@ -34,6 +35,11 @@ void queueOperation(const ScatterOp<Adds, T, Rank>& op, T* output, Index size, Q
     if (!in_place && queue.ok()) queueInto(base, output, size, queue);
   };
   if constexpr (Adds) {
+    if (op.count > 0 && op.count <= FewSumsPolicy::kMostIndices) {
+      const auto* few = inMemory(queue, given, op.count);
+      copyBase();
+      return queueFewSums(queue, slices, few, op.count, op.targetOf(), output, packets);
+    }
     const auto sorted = queueSortedUpdates(queue, targets, slices, packets, op.count, extent);
     copyBase();
     queueForEachIndex(queue, "scatter", AddSlices<SortedUpdates<kN, Loader>>{sorted, output, extent},

@@ -3,7 +3,7 @@
 
 #include "../../Kernels/EachIndex.h"
 #include "../../Lowering/AppliedNode.h"
-#include "SearchOp.h"
+#include "SearchStaged.h"
 
 namespace Eigen::internal::gpu {
 
@@ -20,7 +20,9 @@ template <typename T, int Rank, typename Values, typename Sorted>
 void queueOperation(const SearchSortedOp<T, Rank>& op, DenseIndex* output, Index size, Queue& queue,
                     const Values& values, const Sorted& sorted) {
   const FindInSorted<T> find = op.finder(inMemory(queue, lower(sorted, queue), op.length));
-  auto positions = mapped<DenseIndex>(find, lower(values, queue));
+  const auto wanted = lower(values, queue);
+  if (trySearchStaged(queue, find, wanted, output, size)) return;
+  auto positions = mapped<DenseIndex>(find, wanted);
   queueForEachIndex(queue, "binary search", SearchEach<decltype(positions)>{positions, output}, size);
 }
 

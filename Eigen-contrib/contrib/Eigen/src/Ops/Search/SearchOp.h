@@ -8,24 +8,32 @@ namespace Eigen::internal::gpu {
 
 template <typename T>
 struct FindInSorted {
-  // Every search takes the same steps, so the threads of a warp stay together. NaN comes after all.
   EIGEN_GPU_HOST_DEVICE DenseIndex operator()(const T& value) const {
-    const auto wanted = static_cast<Compared<T>>(value);
-    if (length == 0) return 0;
-    if (wanted != wanted)
-      return after_equals ? static_cast<DenseIndex>(length) : countWhile([](auto other) { return other == other; });
-    return after_equals ? countWhile([&](auto other) { return other <= wanted; })
-                        : countWhile([&](auto other) { return other < wanted; });
+    return length == 0 ? 0 : static_cast<DenseIndex>(placesOf(Pack<T, 1>{{value}}, sorted, length)[0]);
   }
 
-  template <typename Holds>
-  EIGEN_GPU_HOST_DEVICE DenseIndex countWhile(const Holds& holds) const {
-    const T* first = sorted;
-    EIGEN_GPU_NO_UNROLL
-    for (Index left = length; left > 1; left -= left >> 1) {
-      if (holds(static_cast<Compared<T>>(first[left >> 1]))) first += left >> 1;
+  // In a list that is not empty. Every search takes the same steps, so the threads of a warp stay together.
+  template <int U, typename List, typename Place>
+  EIGEN_GPU_HOST_DEVICE Pack<Place, U> placesOf(const Pack<T, U>& values, List& list, Place count) const {
+    Pack<Place, U> places{};
+    const auto advance = [&](Place distance, Place step, const auto& precedes) {
+      forEachConstant<U>([&](int u) {
+        if (precedes(static_cast<Compared<T>>(list[places[u] + distance]), static_cast<Compared<T>>(values[u])))
+          places[u] += step;
+      });
+    };
+    const auto search = [&](const auto& precedes) {
+      EIGEN_GPU_NO_UNROLL
+      for (Place left = count; left > 1; left -= left >> 1) advance(left >> 1, left >> 1, precedes);
+      advance(0, 1, precedes);
+    };
+    // NaN comes after all.
+    if (after_equals) {
+      search([](auto other, auto wanted) { return other <= wanted || wanted != wanted; });
+    } else {
+      search([](auto other, auto wanted) { return !(other >= wanted) && other == other; });
     }
-    return static_cast<DenseIndex>(first - sorted + (holds(static_cast<Compared<T>>(*first)) ? 1 : 0));
+    return places;
   }
 
   const T* sorted;

@@ -152,6 +152,9 @@ struct ReducePolicy {
   static constexpr int kAffineBlocks = 8;
   static constexpr int kMostAffineTurns = 16;
 
+  // A larger copy of a shuffle might not fit beside the user's tensors.
+  static constexpr Index kMostBytesTransposedAhead = Index{1} << 30;
+
   // The most bytes of partial results that the reductions of one tie() keep together.
   static constexpr std::size_t kLargestJointAccumulator = 64;
 };
