@@ -70,6 +70,11 @@ TEST_F(Cached, FusedRowsKeepOnlyPartsThatAreEqual) {
       const auto top = spread(a.maximum(list(1)));
       return (a - top) * 2.f + spread(((a - top) * 4.f).minimum(list(1)));
     };
+    const auto two_centred = [](const auto& a, const auto& b) {
+      const auto top = spread(a.maximum(list(1)));
+      return (b - top) * spread((a - top).abs().maximum(list(1)));
+    };
+    EXPECT_TRUE(matchesCpu(gpu, 0, two_centred, x, y));
     EXPECT_TRUE(matchesCpu(gpu, 0, with_residual, x, y));
     EXPECT_TRUE(matchesCpu(gpu, 1, two_tensors, x, y));
     EXPECT_TRUE(matchesCpu(gpu, 0, two_scales, x, y));

@@ -82,6 +82,7 @@ template <int MostThreads, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Accumulator reduceForAll(typename Reducer::Accumulator value, int lanes,
                                                             const Reducer& reducer) {
   const int thread = static_cast<int>(threadIdx.x), lane = thread & (warpLanes() - 1);
+  constexpr int kFewWarps = 4;  // whose totals each thread reads sooner than shuffles would merge them
   const auto inWarp = [&](int count) {
     if constexpr (sizeof value > sizeof(std::uint32_t)) {
       int rounded = warpLanes();
@@ -102,6 +103,14 @@ EIGEN_GPU_DEVICE typename Reducer::Accumulator reduceForAll(typename Reducer::Ac
     const int warps = static_cast<int>(static_cast<unsigned>(lanes) / warpLanes());
     if (lane == 0) totals[threadIdx.x / warpLanes()] = value;
     __syncthreads();
+    if (sizeof value <= sizeof(std::uint32_t) && warps <= kFewWarps) {
+      value = totals[0];
+      forEachConstant<kFewWarps - 1>([&](int before) {
+        if (before + 1 < warps) reducer.merge(value, totals[before + 1]);
+      });
+      __syncthreads();
+      return value;
+    }
     value = lane < warps ? totals[lane] : reducer.identity();
     __syncthreads();
     inWarp(warps);

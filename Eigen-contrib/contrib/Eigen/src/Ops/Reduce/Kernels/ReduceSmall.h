@@ -18,7 +18,6 @@ __global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
   const int columns = static_cast<int>(plan.columns.divisor());
   bool in_range = true;
   if (clustered) openInbox();
-  assertPlanCovers(Index{plan.tiles} * plan.threads, output.outputs * lanes);
   EIGEN_GPU_NO_UNROLL
   for (auto tile = static_cast<int>(blockIdx.x); tile < plan.tiles; tile += static_cast<int>(gridDim.x)) {
     const int thread = tile * plan.threads + threadOfTile();
@@ -54,6 +53,7 @@ __global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
     }
   }
   output.assertSlots(in_range);
+  assertPlanCovers(Index{plan.tiles} * plan.threads, output.outputs * lanes);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -24,12 +24,33 @@ struct PartsInMemory<MapLoader<Result, Functor, Operands...>> {
                                   decltype((typename PartsInMemory<Operands>::Type() + ...))>;
 };
 
-template <typename Reductions>
+template <typename Loader, typename Part>
+inline constexpr bool kHasPart = std::is_same_v<Loader, Part>;
+template <typename Result, typename Functor, typename... Operands, typename Part>
+inline constexpr bool kHasPart<MapLoader<Result, Functor, Operands...>, Part> =
+    std::is_same_v<MapLoader<Result, Functor, Operands...>, Part> || (kHasPart<Operands, Part> || ...);
+
+// Those of the largest parts of the last pass that use a reduction, and that another reduction has computed on its way,
+// as a variance does the centred row.
+template <typename Loader, typename... Inputs>
+struct PartsSharedWith {
+  using Type = TypeList<>;
+};
+template <typename Result, typename Functor, typename... Operands, typename... Inputs>
+struct PartsSharedWith<MapLoader<Result, Functor, Operands...>, Inputs...> {
+  using Own = MapLoader<Result, Functor, Operands...>;
+  using Type =
+      std::conditional_t<!kHasNoReductions<Own> && Own::kStreams != 0 && (kHasPart<Inputs, Own> || ...), TypeList<Own>,
+                         decltype((typename PartsSharedWith<Operands, Inputs...>::Type() + ...))>;
+};
+
+template <typename Loader, typename Reductions>
 struct PartsToKeep;
-template <typename... Inputs, typename... Reducers>
-struct PartsToKeep<TypeList<RowReductionLoader<Inputs, Reducers>...>> {
+template <typename Loader, typename... Inputs, typename... Reducers>
+struct PartsToKeep<Loader, TypeList<RowReductionLoader<Inputs, Reducers>...>> {
   using Type = decltype((TypeList<RowReductionLoader<Inputs, Reducers>..., Inputs...>() + ... +
-                         typename PartsInMemory<Inputs>::Type()));
+                         typename PartsInMemory<Inputs>::Type()) +
+                        typename PartsSharedWith<Loader, Inputs...>::Type());
 };
 
 template <typename Part, typename List>
@@ -69,7 +90,7 @@ class PartKeeper {
   bool fits() const { return fits_; }
 
  private:
-  using Parts = typename PartsToKeep<typename RowParts<Loader, true>::Reductions>::Type;
+  using Parts = typename PartsToKeep<Loader, typename RowParts<Loader, true>::Reductions>::Type;
 
   // What is kept is computed in full, which would be too much for a side of a select().
   enum class Place { LastPass, InKeptPart, Elsewhere };

@@ -78,6 +78,7 @@ struct RegisterShare {
     start = plan.pieces.startOf<InPackets>(exists ? row : 0);
     first = lane * pitch;
     last = exists && units > 0 ? first + (units - 1) * lanes() * pitch + pitch - kAtOnce : -1;
+    elements = exists ? units * pitch : 0;
   }
 
   EIGEN_GPU_DEVICE int lanes() const { return plan.lanes; }
@@ -93,6 +94,7 @@ struct RegisterShare {
     constexpr int kU = smaller(packetsInFlight(kElementwiseLoadsInFlight * kShares, Input::kStreams), kPieces);
     constexpr bool kSkipsPieces = IsMap<Input>::value && (!InPackets || kShares > 1);  // elsewhere that costs more
     Values<typename Input::Scalar> all{};
+    forEachConstant<kPieces * N>([&](int i) { leaveUnspecified(all.values[i]); });
     if (last < 0) return all;
     const int end = notHoisted(last);
     forEachConstant<kPieces / kU>([&](int batch) {
@@ -118,15 +120,15 @@ struct RegisterShare {
   template <bool ForAllLanes, typename T, typename Reducer>
   EIGEN_GPU_DEVICE Pack<typename Reducer::Accumulator, 1> reduce(const Values<T>& input, const Reducer& reducer) const {
     constexpr int kTogether = kAddsAll<Reducer, N> ? N : kAtOnce;
-    const int end = notHoisted(last);
+    const int end = last, count = inOwnRegister(elements);
     auto total = reducer.identity();
     Pack<T, kTogether> group{};
     int cut = end + 1;  // the first column of a group in which the row ends
     forEachConstant<kPieces * N / kTogether>([&](int n) {
       const int i = n * kTogether;
-      if (columnOf(i) > end) return;
+      if (i >= count) return;
       forEachConstant<kTogether>([&](int k) { group[k] = input.values[i + k]; });
-      if (columnOf(i + kTogether - kAtOnce) <= end) {
+      if (i + kTogether <= count) {
         addEach<kTogether>(
             reducer, total, [&](int k) { return group[k]; }, [&](int k) { return columnOf(i + k); });
       } else {
@@ -145,13 +147,15 @@ struct RegisterShare {
 
   template <typename T>
   EIGEN_GPU_DEVICE void write(const Values<T>& all, T* results) const {
-    const int end = notHoisted(last);
+    T* const own = results + (start.flat + first);
+    const int count = inOwnRegister(elements), pitch = inOwnRegister(N * lanes()),
+              spacing = inOwnRegister(start.spacing);
     forEachConstant<kPieces * N / kAtOnce>([&](int n) {
       const int i = n * kAtOnce;
       Pack<T, kAtOnce> packet;
       forEachConstant<kAtOnce>([&](int k) { packet[k] = all.values[i + k]; });
-      if (columnOf(i) > end) return;
-      T* place = results + (start.flat + columnOf(i));
+      T* place = own + (pitch * (i / N) + spacing * (i % N));
+      if (i >= count) return;
       InPackets ? storeAlignedPacket(place, packet) : void(*place = packet[0]);
     });
   }
@@ -160,6 +164,7 @@ struct RegisterShare {
   Pack<Index, kRows> indices;
   bool exists;
   int first, last;  // the columns at which it reads
+  int elements;
   Piece<InPackets> start;
 };
 
