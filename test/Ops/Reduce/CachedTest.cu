@@ -1,5 +1,6 @@
 // The plans for tensors that lie in the cache.
 #include <test/support/Operations.h>
+#include <test/support/SmallGpu.h>
 
 namespace test {
 namespace {
@@ -52,6 +53,43 @@ TEST_F(Cached, ShortRowsAndThinColumnsOfWholePackets) {
     EXPECT_TRUE(matchesCpu(gpu, rows % 2, sums, randomWhole<float>(shape, -9, 9, 1)));
     expectSameBits(*this, sums, generate<float>(shape, [](Index i) { return 1.f / static_cast<float>(i % 97 + 1); }),
                    list(shape[0], shape[2]));
+  }
+}
+
+// With one lane, part of a warp and several blocks, and with whole and ragged batches.
+TEST_F(Cached, RowsOfWholePacketsAgreeWithTheCpuAndRepeatAtAnyAlignment) {
+  const Index size = Index{5} * gpu.getNumGpuMultiProcessors() * gpu.maxGpuThreadsPerMultiProcessor();  // not small
+  for (const Index length : {Index{8}, Index{16}, Index{36}, Index{200}, Index{1032}, size / 256 * 8, size}) {
+    const auto shape = list(size / length + 1, length);
+    SCOPED_TRACE(describe(shape));
+    const auto x = randomWhole<float>(shape, -4, 4, 1), y = randomWhole<float>(shape, -1, 1, 2);
+    const auto products = [](const auto& a, const auto& b) { return (a * b).sum(list(1)); };
+    const auto largest = [](const auto& t) { return t.maximum(list(1)); };
+    const auto means = [](const auto& t) { return t.mean(list(1)); };
+    for (const int offset : {0, 1}) {
+      EXPECT_TRUE(matchesCpu(gpu, offset, products, x, y));
+      EXPECT_TRUE(matchesCpu(gpu, offset, largest, randomWhole<Eigen::half>(shape, -2000, 2000, 3)));
+    }
+    expectSameBits(*this, means, generate<float>(shape, [](Index i) { return 1.f / static_cast<float>(i % 97 + 1); }),
+                   list(shape[0]));
+  }
+}
+
+// Many rows of up to a thousand floats take a warp each, in the cache and beyond it.
+TEST_F(Cached, FusedRowsInWarpsAgreeWithTheCpuAndRepeatAtAnyAlignment) {
+  const SmallGpu without_cache(gpu);
+  const auto shifted = [](const auto& a, const auto& b) {
+    const auto gap = a - contrib::spread(a.maximum(list(1)));
+    return b + gap - contrib::spread(gap.sum(list(1)));
+  };
+  const auto centred = [](const auto& t) { return t - contrib::spread(t.mean(list(1))); };
+  for (const Index length : {516, 768, 1000, 1024}) {
+    const auto shape = list(Index{12} * gpu.getNumGpuMultiProcessors() + 1, length);
+    SCOPED_TRACE(describe(shape));
+    const auto x = randomWhole<float>(shape, -99, 99, 1), y = randomWhole<float>(shape, -99, 99, 2);
+    EXPECT_TRUE(matchesCpu(gpu, 0, shifted, x, y));
+    EXPECT_TRUE(matchesCpu(without_cache.gpu, 1, shifted, x, y));
+    expectSameBits(*this, centred, generate<float>(shape, [](Index i) { return std::sin(i); }), shape);
   }
 }
 

@@ -40,19 +40,18 @@ constexpr ReduceTraits reduceTraits() {
           kCachedColumnThreads<kColumnPacket, Reducer>};
 }
 
-template <typename Input, typename Reducer, typename Store>
+template <int N, int U, typename Input, typename Reducer, typename Store>
 void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& unsplit,
                          const SmallReducePlan& plan) {
-  constexpr int kU = reduceTraits<Input, Reducer>().small_loads;
-  auto* const reduceSmall = gpu::reduceSmall<kU, Input, Reducer, Store>;
+  auto* const reduceSmall = gpu::reduceSmall<N, U, Input, Reducer, Store>;
   const bool clustered = plan.splits() > 1 && plan.splits() <= kMostClusterBlocks &&
                          queue.hasClusters(reduceSmall, plan.threads, plan.tiles, plan.splits());
   queueSplits(queue, unsplit, plan.splits(), clustered,
               [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch start) {
-                queue.log("reduce a small tensor", output.outputs, "outputs", 1 << plan.log2_lanes,
-                          "threads to an output", plan.tiles, "blocks");
+                queue.log(N > 1 ? "reduce rows in the cache" : "reduce a small tensor", output.outputs, "outputs",
+                          1 << plan.log2_lanes, "threads to an output", plan.tiles, "blocks");
                 return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
-                                         BatchShape<1, kU>{start}, plan, input, output);
+                                         BatchShape<N, U>{start}, plan, input, output);
               });
 }
 
@@ -123,6 +122,8 @@ constexpr ReduceKernels reduceKernels() {
   kernels.cached_columns = kernels.tiles && Reducer::kMerges && kMappedBytes<Input> == 0;
   kernels.thin_columns =
       kernels.cached_columns && !kKeepsPositions<Reducer> && reduceTraits<Input, Reducer>().column_packet > 1;
+  kernels.cached_packets =
+      kernels.tiles && readsCachedRows(reduceTraits<Input, Reducer>()) && reduceTraits<Input, Reducer>().row_packet > 1;
   if constexpr (kSegments && kMergesSegments<Reducer>) {
     kernels.of_merged = reduceTraits<MergedSegments<Input, Reducer, Capacity>, Reducer>();
   }
@@ -145,7 +146,12 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, co
   }
   const ReducePlan plan = planReduction(geometry, kTraits, kHas, queue.limits());
   if constexpr (kHas.small_tensors) {
-    if (const auto* tiny = std::get_if<SmallReducePlan>(&plan)) queueSmallReduction(queue, input, output, *tiny);
+    const auto* tiny = std::get_if<SmallReducePlan>(&plan);
+    if (tiny && !tiny->in_packets) queueSmallReduction<1, kTraits.small_loads>(queue, input, output, *tiny);
+    if constexpr (kHas.cached_packets) {
+      if (tiny && tiny->in_packets)
+        queueSmallReduction<kTraits.row_packet, kTraits.packets_in_flight>(queue, input, output, *tiny);
+    }
   }
   if constexpr (kHas.cached_columns) {
     if (const auto* cached = std::get_if<CachedColumnPlan>(&plan)) queueCachedColumns(queue, input, output, *cached);

@@ -28,6 +28,7 @@ struct ReduceKernels {
   ReduceTraits of_merged;
   bool cached_columns = false;
   bool thin_columns = false;  // as packets of patches
+  bool cached_packets = false;
 };
 
 namespace reduce_plan {
@@ -104,7 +105,7 @@ EIGEN_GPU_SHARED ReducePlan planReduction(ReduceGeometry<Capacity>& geometry, co
   const ReduceShape& shape = geometry.shape;
   if (has.small_tensors) {
     if (const auto plan = planSmallReduction(shape, traits, limits)) return *plan;
-    if (const auto plan = planCachedRows(shape, traits, limits)) return *plan;
+    if (const auto plan = planCachedRows(shape, traits, has.cached_packets, limits)) return *plan;
   }
   if (has.cached_columns) {
     if (const auto plan = planCachedColumns(shape, traits, limits)) return *plan;

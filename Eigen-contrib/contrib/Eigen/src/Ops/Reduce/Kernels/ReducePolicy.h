@@ -136,6 +136,16 @@ struct ReducePolicy {
   static constexpr int kLog2FewestLanesOfCachedRow = 3;
   static constexpr int kCachedRowElementsPerByte = 20;
 
+  // Rows of at least so many whole packets are read as those, with at most so many for a lane. Either way, a partial
+  // result has at most so many bytes.
+  static constexpr int kFewestPacketsOfCachedRow = 2;
+  static constexpr int kMostCachedPacketsOfLane = 32;
+  static constexpr int kLargestAccumulatorOfCachedRow = 8;
+
+  // Clusters of so many of the largest blocks leave multiprocessors over, and only this share of the GPU runs at once.
+  static constexpr int kFewestBlocksOfWideCluster = 4;
+  static constexpr int kWideClustersPercent = 85;
+
   // Other rows in the cache fill one part in so many of the GPU, since more blocks only take longer to start. They
   // go through shared memory only if they have fewer packets than the second.
   static constexpr int kDevicePartsForCachedRows = 4;

@@ -1,5 +1,5 @@
 // Reduces a tensor so small that the time goes on one thread's chain of instructions and loads, not on the memory. So
-// many threads take a few single elements each, and do all that they can before the kernel ahead has ended.
+// many threads take a few elements or packets each, and do all that they can before the kernel ahead has ended.
 #pragma once
 
 #include "../../../Primitives/Cluster/ClusterReduce.h"
@@ -8,14 +8,28 @@
 
 namespace Eigen::internal::gpu {
 
-template <int U, typename Input, typename Reducer, typename Store>
+// Of the U that lie `step` apart from `first`, those past `last` are not wanted. Single elements read that one again:
+// with a predicate for each, the assembler would wait for the first load before it starts the rest.
+template <int N, int U>
+EIGEN_GPU_DEVICE auto batchUpTo(int first, int step, int last) {
+  if constexpr (N > 1) {
+    return packetsWithin<U>(first, step, last - first + 1);
+  } else {
+    ScatteredPackets<U> packets{{}, U};
+    forEachConstant<U>([&](int u) { packets.positions[u] = u == 0 ? first : smaller(first + u * step, last); });
+    return packets;
+  }
+}
+
+// Packets are for contiguous rows that are a whole number of them.
+template <int N, int U, typename Input, typename Reducer, typename Store>
 __global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
-    reduceSmall(BatchShape<1, U> batch, EIGEN_GPU_IN_PLACE SmallReducePlan plan, EIGEN_GPU_IN_PLACE Input input,
+    reduceSmall(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE SmallReducePlan plan, EIGEN_GPU_IN_PLACE Input input,
                 EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output) {
   admitLaterWork();
   const bool clustered = batch.cluster_blocks > 1;
   const int lanes = 1 << plan.log2_lanes;
-  const int columns = static_cast<int>(plan.columns.divisor());
+  const int pitch = N > 1 ? N : static_cast<int>(plan.columns.divisor());
   bool in_range = true;
   if (clustered) openInbox();
   EIGEN_GPU_NO_UNROLL
@@ -23,20 +37,21 @@ __global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
     const int thread = tile * plan.threads + threadOfTile();
     const int own = thread >> plan.log2_lanes;
     const int lane = thread & (lanes - 1);
-    const Quotient<int> at = plan.columns.divideAs(own);
+    const Quotient<int> at = N > 1 ? Quotient<int>{own, 0} : plan.columns.divideAs(own);
     const int start = at.quotient * plan.segment_size + at.remainder;
     const int end = own < output.outputs ? plan.segment_size : 0;
-    const int step = lanes * columns;
+    const int step = lanes * pitch;
     auto total = output.reducer.identity();
     EIGEN_GPU_NO_UNROLL
-    for (int position = lane * columns; position < end; position += U * step) {
-      const int left = end - position;
-      ScatteredPackets<U> packets{{}, U};
-      forEachConstant<U>([&](int u) { packets.positions[u] = start + position + (u * step < left ? u * step : 0); });
+    for (int position = lane * pitch; position < end; position += U * step) {
+      const auto packets = batchUpTo<N, U>(start + position, step, start + end - pitch);
       awaitEarlierWork();
-      const auto fetched = input.template fetch<1>(packets);
+      const auto fetched = input.template fetch<N>(packets);
       forEachConstant<U>([&](int u) {
-        if (u * step < left) output.reducer.add(total, input.get(fetched, u, 0), position + u * step);
+        if (u > 0 && u * step >= end - position) return;
+        addEach<N>(
+            output.reducer, total, [&](int k) { return input.get(fetched, u, k); },
+            [&](int k) { return position + u * step + k; });
       });
     }
 
@@ -53,7 +68,8 @@ __global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
     }
   }
   output.assertSlots(in_range);
-  assertPlanCovers(Index{plan.tiles} * plan.threads, output.outputs * lanes);
+  const int covered = plan.tiles * plan.threads >> plan.log2_lanes;
+  if (covered < output.outputs) assertPlanCovers(covered, output.outputs);  // asking which thread this is takes longer
 }
 
 }  // namespace Eigen::internal::gpu

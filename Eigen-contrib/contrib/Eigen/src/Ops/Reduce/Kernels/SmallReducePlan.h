@@ -15,6 +15,7 @@ struct SmallReducePlan {
   int log2_lanes = 0;
   int segment_size = 0;
   FastDivisor columns;
+  bool in_packets = false;
 
   int splits() const { return larger((1 << log2_lanes) / threads, 1); }
 };
@@ -41,28 +42,49 @@ inline std::optional<SmallReducePlan> planSmallReduction(const ReduceShape& shap
                          static_cast<int>(shape.segmentSize()), FastDivisor(shape.columns)};
 }
 
-// The same kernel for contiguous rows that lie in the cache, where a block for each multiprocessor reads single
-// elements sooner than more blocks read packets, above all misaligned ones. Heavy partial results prefer batches.
-inline std::optional<SmallReducePlan> planCachedRows(const ReduceShape& shape, const ReduceTraits& traits,
-                                                     const DeviceLimits& limits) {
+// The same kernel takes contiguous rows that lie in the cache, unless the partial results are heavy, or it reads views.
+constexpr bool readsCachedRows(const ReduceTraits& traits) {
+  return traits.merges && !traits.maps_indices &&
+         traits.accumulator_bytes <= ReducePolicy::kLargestAccumulatorOfCachedRow;
+}
+
+// A block for each multiprocessor, or as many as leave a lane one batch, of `batch` elements.
+inline SmallReducePlan spreadCachedRows(const ReduceShape& shape, int batch, const DeviceLimits& limits) {
   const Index all_threads = Index{ReducePolicy::kLargestBlock} * limits.multiprocessors;
+  int log2_lanes = smaller(larger(floorLog2(all_threads / shape.outputs()), ReducePolicy::kLog2FewestLanesOfCachedRow),
+                           ceilLog2(divideUp(shape.rows, batch)));
+  const int splits = (1 << log2_lanes) / ReducePolicy::kLargestBlock;
+  if (splits >= ReducePolicy::kFewestBlocksOfWideCluster && splits <= kMostClusterBlocks &&
+      100 * shape.outputs() * splits > Index{ReducePolicy::kWideClustersPercent} * limits.multiprocessors)
+    --log2_lanes;
+  const int threads = clampTo(1 << log2_lanes, kBlockThreads, ReducePolicy::kLargestBlock);
+  const auto tiles = static_cast<int>(divideUp(shape.outputs() << log2_lanes, threads));
+  return {tiles, threads, log2_lanes, static_cast<int>(shape.rows), {}};
+}
+
+// `has_packets` says that the kernel is compiled for those. Misaligned rows are quicker by single elements.
+inline std::optional<SmallReducePlan> planCachedRows(const ReduceShape& shape, const ReduceTraits& traits,
+                                                     bool has_packets, const DeviceLimits& limits) {
+  if (shape.segments != 1 || shape.columns != 1 || !readsCachedRows(traits) ||
+      !liesInCache(limits, shape.size() * traits.element_bytes)) {
+    return std::nullopt;
+  }
   const bool whole_packets = shape.rows % traits.row_packet == 0;
-  if (shape.segments != 1 || shape.columns != 1 || !traits.merges || traits.maps_indices ||
-      traits.accumulator_bytes > 8 || !liesInCache(limits, shape.size() * traits.element_bytes) ||
-      (whole_packets && traits.element_bytes == 1) ||
+  if (has_packets && whole_packets) {
+    SmallReducePlan plan = spreadCachedRows(shape, traits.row_packet * traits.packets_in_flight, limits);
+    plan.in_packets = true;
+    const Index packets = shape.rows / traits.row_packet;
+    const bool suits = packets >= ReducePolicy::kFewestPacketsOfCachedRow &&
+                       packets <= Index{ReducePolicy::kMostCachedPacketsOfLane} << plan.log2_lanes;
+    return suits ? std::optional(plan) : std::nullopt;
+  }
+  const Index all_threads = Index{ReducePolicy::kLargestBlock} * limits.multiprocessors;
+  if ((whole_packets && traits.element_bytes == 1) ||
       shape.size() > all_threads * traits.element_bytes * ReducePolicy::kCachedRowElementsPerByte ||
       shape.rows < (whole_packets ? ReducePolicy::kShortestWholeCachedRow : ReducePolicy::kShortestCachedRow)) {
     return std::nullopt;
   }
-  const int log2_lanes =
-      smaller(larger(floorLog2(all_threads / shape.outputs()), ReducePolicy::kLog2FewestLanesOfCachedRow),
-              ceilLog2(divideUp(shape.rows, traits.small_loads)));
-  const int threads = clampTo(1 << log2_lanes, kBlockThreads, ReducePolicy::kLargestBlock);
-  return SmallReducePlan{static_cast<int>(divideUp(shape.outputs() << log2_lanes, threads)),
-                         threads,
-                         log2_lanes,
-                         static_cast<int>(shape.rows),
-                         {}};
+  return spreadCachedRows(shape, traits.small_loads, limits);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -30,6 +30,21 @@ constexpr int registerSharesOfLane(int packet) {
 
 constexpr int mostRegisterLanes(int packet) { return RowPolicy::kMostRegisterLanes / registerSharesOfLane(packet); }
 
+// Where those pieces are few elements, there is also a kernel for rows of whole packets that need twice as many to fit
+// a warp. It has no barrier, and its lanes are a constant.
+constexpr int piecesInWarp(int packet) { return 2 * piecesInRegisters(packet); }
+constexpr bool hasRowsInWarp(int packet) {
+  return piecesInWarp(packet) * packet == RowPolicy::kMostElementsInRegisters;
+}
+
+inline bool suitsRowsInWarp(const RowShape& shape, int packet, Index element_bytes, const DeviceLimits& limits) {
+  const Index size = shape.rows * shape.length, room = Index{kFewestLanes} * piecesInWarp(packet) * packet;
+  return shape.stride == 1 && size <= kLargestNarrowIndex && shape.length % packet == 0 && 2 * shape.length > room &&
+         shape.length <= room && shape.rows >= Index{RowPolicy::kFewestRowsInWarps} * limits.multiprocessors &&
+         (liesInCache(limits, size * element_bytes) ||
+          100 * shape.length >= RowPolicy::kLargeRowsInWarpsPercent * room);
+}
+
 // There are none for rows that are strided or long, or that suit tiles in shared memory better.
 inline std::optional<int> lanesOfRegisterRows(const RowShape& shape, int packet, Index element_bytes,
                                               const DeviceLimits& limits) {
@@ -58,19 +73,20 @@ inline std::optional<int> lanesOfRegisterRows(const RowShape& shape, int packet,
 //
 // A predicate on each load and functor would cost more than they do. So past the row's end a thread computes its last
 // element again, and only leaves that out of the reductions and the results.
-template <int N, bool InPackets>
+template <int N, bool InPackets, bool InWarp>
 struct RegisterShare {
   static constexpr int kRows = 1;
-  static constexpr int kPieces = piecesInRegisters(N);
-  static constexpr int kShares = registerSharesOfLane(N);
+  static constexpr int kPieces = InWarp ? piecesInWarp(N) : piecesInRegisters(N);
+  static constexpr int kShares = InWarp ? 2 : registerSharesOfLane(N);
   static constexpr int kAtOnce = InPackets ? N : 1;  // elements that are read or written together
   template <typename T>
   using Values = InRegisters<T, kAtOnce, kPieces * N>;
 
   // A thread past the last row has no elements, and still takes part in merges.
   EIGEN_GPU_DEVICE RegisterShare(const RegisterRowPlan& rows, int tile) : plan(rows) {
-    const int thread = threadOfTile(), lane = thread & ((1 << plan.log2_lanes) - 1),
-              row = (tile << plan.log2_rows) + (thread >> plan.log2_lanes);
+    const int log2_lanes = InWarp ? floorLog2(kFewestLanes) : plan.log2_lanes;
+    const int thread = threadOfTile(), lane = thread & ((1 << log2_lanes) - 1),
+              row = (tile << plan.log2_rows) + (thread >> log2_lanes);
     const int units = plan.units + (lane < plan.fuller_lanes ? 1 : 0);
     const int pitch = InPackets ? N : plan.pieces.pitch;
     indices[0] = row;
@@ -81,7 +97,7 @@ struct RegisterShare {
     elements = exists ? units * pitch : 0;
   }
 
-  EIGEN_GPU_DEVICE int lanes() const { return plan.lanes; }
+  EIGEN_GPU_DEVICE int lanes() const { return InWarp ? kFewestLanes : plan.lanes; }
 
   // Of the thread's element i. They ascend.
   EIGEN_GPU_DEVICE int columnOf(int i) const { return first + (i / N * N * lanes() + i % N * start.spacing); }
@@ -148,7 +164,7 @@ struct RegisterShare {
   template <typename T>
   EIGEN_GPU_DEVICE void write(const Values<T>& all, T* results) const {
     T* const own = results + (start.flat + first);
-    const int count = inOwnRegister(elements), pitch = inOwnRegister(N * lanes()),
+    const int count = inOwnRegister(elements), pitch = InWarp ? N * lanes() : inOwnRegister(N * lanes()),
               spacing = inOwnRegister(start.spacing);
     forEachConstant<kPieces * N / kAtOnce>([&](int n) {
       const int i = n * kAtOnce;
@@ -168,13 +184,13 @@ struct RegisterShare {
   Piece<InPackets> start;
 };
 
-template <int N, bool InPackets, typename Input, typename T>
-__global__ void __launch_bounds__(mostRegisterLanes(N), 1)
+template <int N, bool InPackets, bool InWarp, typename Input, typename T>
+__global__ void __launch_bounds__(InWarp ? RowPolicy::kFusedThreads : mostRegisterLanes(N), 1)
     fusedRegisterRows(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, T* results,
                       EIGEN_GPU_IN_PLACE RegisterRowPlan plan) {
   EIGEN_GPU_NO_UNROLL
   for (auto tile = static_cast<int>(blockIdx.x); tile < plan.tiles; tile += static_cast<int>(gridDim.x)) {
-    using Share = RegisterShare<N, InPackets>;
+    using Share = RegisterShare<N, InPackets, InWarp>;
     KeepingRow<Share, Input> row{{Share(plan, tile)}};
     awaitEarlierWork((row.last + 1) | row.start.flat, input, plan);
     admitLaterWork();
@@ -197,8 +213,10 @@ EIGEN_GPU_SHARED inline RegisterRowPlan planRegisterRows(const RowShape& rows, c
 template <typename Loader, typename T>
 bool tryRegisterRows(Queue& queue, const Loader& loader, T* results, const RowShape& rows) {
   constexpr int kN = smaller(packetLengthFor(sizeof(T)), 2 * packetLengthFor(Loader::kWidest));
-  const auto lanes = lanesOfRegisterRows(rows, kN, sizeof(T), queue.limits());
-  if (!lanes) return false;
+  auto lanes = lanesOfRegisterRows(rows, kN, sizeof(T), queue.limits());
+  constexpr bool kHasRowsInWarp = hasRowsInWarp(kN) && Loader::kWidest <= sizeof(T);
+  const bool fits_warp = kHasRowsInWarp && suitsRowsInWarp(rows, kN, sizeof(T), queue.limits());
+  if (!lanes && !fits_warp) return false;
   CommonShape shape(kN, rows.length, rows.rows);
   do {
     const OwnIndex index = shape.restart();
@@ -209,8 +227,16 @@ bool tryRegisterRows(Queue& queue, const Loader& loader, T* results, const RowSh
     const auto input = keeper.marked(unmarked);
     if (!keeper.fits()) break;
     using Input = std::decay_t<decltype(input)>;
-    auto* const fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, (kN > 1), Input, T>
-                                                              : gpu::fusedRegisterRows<kN, false, Input, T>;
+    auto* fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, (kN > 1), false, Input, T>
+                                                        : gpu::fusedRegisterRows<kN, false, false, Input, T>;
+    if constexpr (kHasRowsInWarp) {
+      if (fits_warp && shape.hasPackets()) {  // at any address, or the order of a sum would depend on it
+        fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, true, true, Input, T>
+                                                      : gpu::fusedRegisterRows<kN, false, true, Input, T>;
+        lanes = kFewestLanes;
+      }
+    }
+    if (!lanes) break;
     const RegisterRowPlan plan = planRegisterRows(rows, shape, kN, *lanes);
     queue.log("fused reductions of rows in registers", rows.rows, "rows", rows.length, "long", *lanes,
               "threads to a row", plan.tiles, "blocks");

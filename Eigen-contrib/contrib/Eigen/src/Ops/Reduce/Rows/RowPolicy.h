@@ -77,6 +77,11 @@ struct RowPolicy {
   static constexpr int kFewElementsInRegisters = 16;
   static constexpr int kMostRegisterLanes = 1024;
 
+  // Rows take a warp each, with twice the pieces, if a multiprocessor then has so many warps. Beyond the cache they
+  // must fill those pieces so well.
+  static constexpr int kFewestRowsInWarps = 12;
+  static constexpr int kLargeRowsInWarpsPercent = 75;
+
   // Beyond the cache, rows stay in registers only if they are whole packets that fill those of so few lanes so well.
   // Narrow types, which have many elements to a lane, never do.
   static constexpr int kMostLanesOfLargeRegisterRows = 32;
