@@ -13,6 +13,7 @@ struct Assignment {
   std::function<void()> wait;
 };
 
+// The first is a bare launch.
 std::vector<Assignment> withChecks();
 std::vector<Assignment> withoutChecks();
 

@@ -1,5 +1,5 @@
-// The host's time for an assignment, with and without the checks. That time differs more between two processes than the
-// checks cost, so the builds take turns within one, and each batch is compared with its neighbour.
+// The host's time for an assignment, beside that without the checks and that of a bare launch. It drifts by more than
+// they differ, so they take turns within one process, and each batch is compared with its neighbours.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -23,22 +23,25 @@ double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-void compare(const overhead::Assignment& checked, const overhead::Assignment& unchecked) {
+void compare(const overhead::Assignment& checked, const overhead::Assignment& unchecked,
+             const overhead::Assignment& bare) {
   constexpr int kRounds = 501;
-  std::vector<double> with(kRounds), without(kRounds), costs(kRounds);
+  std::vector<double> with(kRounds), without(kRounds), costs(kRounds), over_bare(kRounds);
   for (int round = 0; round < kRounds; ++round) {
     if (round % 2 == 0) with[round] = microsecondsOf(checked);
     without[round] = microsecondsOf(unchecked);
     if (round % 2 == 1) with[round] = microsecondsOf(checked);
     costs[round] = with[round] - without[round];
+    over_bare[round] = with[round] - microsecondsOf(bare);
   }
-  std::printf("%-24s %10.2f %10.2f %7.2f\n", checked.name.c_str(), median(with), median(without), median(costs));
+  std::printf("%-24s %10.2f %10.2f %7.2f %10.2f\n", checked.name.c_str(), median(with), median(without), median(costs),
+              median(over_bare));
 }
 
 }  // namespace
 
 int main() {
   const std::vector<overhead::Assignment> checked = overhead::withChecks(), unchecked = overhead::withoutChecks();
-  std::printf("%-24s %10s %10s %7s\n", "host time in us", "checked", "unchecked", "cost");
-  for (std::size_t i = 0; i < checked.size(); ++i) compare(checked[i], unchecked[i]);
+  std::printf("%-24s %10s %10s %7s %10s\n", "host time in us", "checked", "unchecked", "cost", "over bare");
+  for (std::size_t i = 0; i < checked.size(); ++i) compare(checked[i], unchecked[i], checked.front());
 }

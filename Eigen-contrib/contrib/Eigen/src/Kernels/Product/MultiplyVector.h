@@ -44,9 +44,10 @@ struct VectorProduct {
   Index tiles;
 };
 
-// For a matrix that is contiguous along the depth. A group of lanes takes an output.
+// For a matrix that is contiguous along the depth. A group of lanes takes an output. Without the second bound, the
+// assembler would save registers by waiting for each load before it starts the next.
 template <typename T>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     multiplyRowsByVector(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE VectorProduct<T> p) {
   using Sum = SumOfProducts<T>;
   constexpr int kN = VectorProduct<T>::kN, kU = VectorProductPolicy::kLoadsInFlight;
