@@ -46,6 +46,10 @@ struct TableKey {
   }
 };
 
+// For HIP and C++20, clang 15 crashes if it first asks this inside the map's functions.
+static_assert(!std::is_copy_assignable_v<std::map<TableKey, void*>::value_type> &&
+              !std::is_move_assignable_v<std::map<TableKey, void*>::value_type>);
+
 class UntypedTable {
  public:
   UntypedTable(const UntypedTable&) = delete;
