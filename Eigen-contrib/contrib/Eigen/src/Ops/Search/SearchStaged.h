@@ -40,17 +40,15 @@ __global__ void __launch_bounds__(kBlockThreads)
   EIGEN_GPU_NO_UNROLL
   for (Index first = Index{blockIdx.x} * (kU * kBlockThreads) + threadIdx.x; first < size;
        first += Index{gridDim.x} * (kU * kBlockThreads)) {
-    const auto isThere = [&](int u) { return first + Index{u} * kBlockThreads < size; };
-    ScatteredPackets<kU> own{{}, kU};
-    forEachConstant<kU>([&](int u) { own.positions[u] = isThere(u) ? first + Index{u} * kBlockThreads : first; });
+    const auto own = packetsWithin<kU>(first, Index{kBlockThreads}, size - first);
     const auto fetched = values.template fetch<1>(own);
     Pack<T, kU> wanted{};
     forEachConstant<kU>([&](int u) {
-      if (isThere(u)) wanted[u] = values.get(fetched, u, 0);
+      if (isWanted(own, u)) wanted[u] = values.get(fetched, u, 0);
     });
     const auto places = find.placesOf(wanted, list, length);
     forEachConstant<kU>([&](int u) {
-      if (isThere(u)) output[own.positions[u]] = places[u];
+      if (isWanted(own, u)) output[own.at(u)] = places[u];
     });
   }
 }

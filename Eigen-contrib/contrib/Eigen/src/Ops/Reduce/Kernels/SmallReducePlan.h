@@ -48,11 +48,16 @@ constexpr bool readsCachedRows(const ReduceTraits& traits) {
          traits.accumulator_bytes <= ReducePolicy::kLargestAccumulatorOfCachedRow;
 }
 
+// With one on each multiprocessor.
+inline Index threadsOfLargestBlocks(const DeviceLimits& limits) {
+  return Index{ReducePolicy::kLargestBlock} * limits.multiprocessors;
+}
+
 // A block for each multiprocessor, or as many as leave a lane one batch, of `batch` elements.
 inline SmallReducePlan spreadCachedRows(const ReduceShape& shape, int batch, const DeviceLimits& limits) {
-  const Index all_threads = Index{ReducePolicy::kLargestBlock} * limits.multiprocessors;
-  int log2_lanes = smaller(larger(floorLog2(all_threads / shape.outputs()), ReducePolicy::kLog2FewestLanesOfCachedRow),
-                           ceilLog2(divideUp(shape.rows, batch)));
+  int log2_lanes = smaller(
+      larger(floorLog2(threadsOfLargestBlocks(limits) / shape.outputs()), ReducePolicy::kLog2FewestLanesOfCachedRow),
+      ceilLog2(divideUp(shape.rows, batch)));
   const int splits = (1 << log2_lanes) / ReducePolicy::kLargestBlock;
   if (splits >= ReducePolicy::kFewestBlocksOfWideCluster && splits <= kMostClusterBlocks &&
       100 * shape.outputs() * splits > Index{ReducePolicy::kWideClustersPercent} * limits.multiprocessors)
@@ -78,9 +83,8 @@ inline std::optional<SmallReducePlan> planCachedRows(const ReduceShape& shape, c
                        packets <= Index{ReducePolicy::kMostCachedPacketsOfLane} << plan.log2_lanes;
     return suits ? std::optional(plan) : std::nullopt;
   }
-  const Index all_threads = Index{ReducePolicy::kLargestBlock} * limits.multiprocessors;
   if ((whole_packets && traits.element_bytes == 1) ||
-      shape.size() > all_threads * traits.element_bytes * ReducePolicy::kCachedRowElementsPerByte ||
+      shape.size() > threadsOfLargestBlocks(limits) * traits.element_bytes * ReducePolicy::kCachedRowElementsPerByte ||
       shape.rows < (whole_packets ? ReducePolicy::kShortestWholeCachedRow : ReducePolicy::kShortestCachedRow)) {
     return std::nullopt;
   }

@@ -24,11 +24,14 @@ struct PartsInMemory<MapLoader<Result, Functor, Operands...>> {
                                   decltype((typename PartsInMemory<Operands>::Type() + ...))>;
 };
 
+template <typename Part>
+struct OfType {
+  template <typename Node>
+  using Is = std::is_same<Node, Part>;
+};
+
 template <typename Loader, typename Part>
-inline constexpr bool kHasPart = std::is_same_v<Loader, Part>;
-template <typename Result, typename Functor, typename... Operands, typename Part>
-inline constexpr bool kHasPart<MapLoader<Result, Functor, Operands...>, Part> =
-    std::is_same_v<MapLoader<Result, Functor, Operands...>, Part> || (kHasPart<Operands, Part> || ...);
+constexpr bool kHasPart = kCountIn<OfType<Part>::template Is, IsMap, Loader> != 0;
 
 // Those of the largest parts of the last pass that use a reduction, and that another reduction has computed on its way,
 // as a variance does the centred row.

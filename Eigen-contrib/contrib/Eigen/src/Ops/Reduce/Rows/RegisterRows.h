@@ -136,10 +136,10 @@ struct RegisterShare {
   template <bool ForAllLanes, typename T, typename Reducer>
   EIGEN_GPU_DEVICE Pack<typename Reducer::Accumulator, 1> reduce(const Values<T>& input, const Reducer& reducer) const {
     constexpr int kTogether = kAddsAll<Reducer, N> ? N : kAtOnce;
-    const int end = last, count = inOwnRegister(elements);
+    const int count = inOwnRegister(elements);
     auto total = reducer.identity();
     Pack<T, kTogether> group{};
-    int cut = end + 1;  // the first column of a group in which the row ends
+    int cut = last + 1;  // the first column of a group in which the row ends
     forEachConstant<kPieces * N / kTogether>([&](int n) {
       const int i = n * kTogether;
       if (i >= count) return;
@@ -153,7 +153,7 @@ struct RegisterShare {
     });
     if constexpr (kTogether > kAtOnce) {
       EIGEN_GPU_NO_UNROLL
-      for (; cut <= end; cut += start.spacing) {
+      for (; cut <= last; cut += start.spacing) {
         reducer.add(total, group[0], cut);
         forEachConstant<N - 1>([&](int k) { group[k] = group[k + 1]; });
       }
