@@ -1,4 +1,4 @@
-// The kernels of scatter. The indices meet in a hash table, where the last of equal ones wins in whatever order they
+// The kernels of scatter. The indices meet in a table, where the last of equal ones wins in whatever order they
 // come.
 #pragma once
 
@@ -7,18 +7,21 @@
 
 namespace Eigen::internal::gpu {
 
-// Open addressing, in a table that is at most half full or else has a slot for every target. A slot is two words, both
-// of which count from one: its target, and the last update of that.
+// A table with a word for every target saves the search, which pays while it takes one part in so many of the cache.
+constexpr Index kCachePartsForDirectTable = 4;
+
+// The last update of each target, counting from one. It has a word for every target, or else it is a hash table with
+// open addressing that is at most half full, where the word follows its target, which also counts from one.
 struct TargetTable {
   using Word = unsigned long long;
 
-  EIGEN_GPU_DEVICE Word* slotOf(Index target) const {
-    if (is_direct) return words + 2 * target;
+  EIGEN_GPU_DEVICE Word* winnerOf(Index target) const {
+    if (is_direct) return words + target;
     constexpr Word kGoldenRatio = 0x9e3779b97f4a7c15;
     const auto key = static_cast<Word>(target) + 1;
     for (Word slot = key * kGoldenRatio >> (64 - log2_slots);; slot = (slot + 1) & ((Word{1} << log2_slots) - 1)) {
       const Word held = atomicCAS(words + 2 * slot, Word{0}, key);
-      if (held == 0 || held == key) return words + 2 * slot;
+      if (held == 0 || held == key) return words + 2 * slot + 1;
     }
   }
 
@@ -37,7 +40,7 @@ template <typename Targets>
 struct ClaimTargets {
   EIGEN_GPU_DEVICE void operator()(Index update) const {
     const Index target = loadOne(targets, update);
-    TargetTable::Word* winner = target < extent ? table.slotOf(target) + 1 : nullptr;
+    TargetTable::Word* winner = target < extent ? table.winnerOf(target) : nullptr;
     if (winner != nullptr) atomicMax(winner, static_cast<TargetTable::Word>(update) + 1);
     claims[update] = {target, winner};
   }
@@ -51,10 +54,13 @@ struct ClaimTargets {
 template <typename Targets>
 const Claim* queueClaims(Queue& queue, const Targets& targets, Index count, Index extent) {
   const int log2_slots = ceilLog2(count) + 1;
-  const Index slots = smaller(Index{1} << log2_slots, extent);
-  const TargetTable table{queue.temporary<TargetTable::Word>(count > 0 ? 2 * slots : 0), log2_slots, slots == extent};
+  const Index hashed = Index{2} << log2_slots;
+  const bool is_direct = extent <= larger(hashed, queue.limits().cache_bytes / kCachePartsForDirectTable /
+                                                      Index{sizeof(TargetTable::Word)});
+  const Index words = count == 0 ? 0 : is_direct ? extent : hashed;
+  const TargetTable table{queue.temporary<TargetTable::Word>(words), log2_slots, is_direct};
   auto* claims = queue.temporary<Claim>(count);
-  if (count > 0) queueFill(queue, TargetTable::Word{0}, table.words, 2 * slots);
+  queueFill(queue, TargetTable::Word{0}, table.words, words);
   queueForEachIndex(queue, "scatter, find the last of equal indices",
                     ClaimTargets<Targets>{targets, table, claims, extent}, count);
   return claims;
