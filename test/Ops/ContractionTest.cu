@@ -162,6 +162,47 @@ TEST_F(Contraction, InPlaceAndReplayedFromAGraph) {
   EXPECT_THAT(x.values(), testing::Each(64.f * 64 * 64));
 }
 
+// As a linear layer is written for stock Eigen. The sums are small enough to be exact in every type.
+template <typename T, int Layout>
+void compareLinearLayers(const Eigen::GpuDevice& gpu, Index rows, Index depth, Index columns) {
+  SCOPED_TRACE(describe(list(rows, depth, columns)));
+  const auto x = randomWhole<T, Layout>(list(rows, depth), -1, 1, 1);
+  const auto w = randomWhole<T, Layout>(list(depth, columns), -1, 1, 2);
+  const auto r = randomWhole<T, Layout>(list(rows, columns), -9, 9, 3);
+  const auto wide = onCpu(x.template cast<double>().contract(w.template cast<double>(), kProduct));
+  const auto products =
+      generate<T, Layout>(list(rows, columns), [&](Index i) { return depth > 0 ? wide.data()[i] : 0; });
+  for (const Index axis : {0, 1}) {
+    const auto b = randomWhole<T, Layout>(list(r.dimension(axis)), -9, 9, 4);
+    const auto bias = [&](const auto& t) {
+      return t.reshape(axis == 0 ? list(rows, 1) : list(1, columns))
+          .broadcast(axis == 0 ? list(1, columns) : list(rows, 1));
+    };
+    for (const int offset : {0, 1}) {
+      const OnGpu on_x(gpu, x, offset), on_w(gpu, w), on_r(gpu, r, offset);
+      const OnGpu on_b(gpu, b, offset);
+      on_r.map().device(gpu) += on_x.contract(on_w, kProduct) + bias(on_b);
+      EXPECT_TRUE(same(on_r.download(), onCpu(r + products + bias(b))));
+    }
+  }
+}
+
+TEST_F(Contraction, ABiasAndAResidualAreItsEpilogue) {
+  compareLinearLayers<float, Eigen::RowMajor>(gpu, 3, 0, 4);
+  for (const auto& [m, k, n] : {std::array<Index, 3>{5, 6, 7}, {1, 12, 8}, {8, 12, 1}, {70, 65, 66}, {9, 256, 131}}) {
+    compareLinearLayers<float, Eigen::RowMajor>(gpu, m, k, n);
+    compareLinearLayers<Eigen::half, Eigen::ColMajor>(gpu, n, k, m);
+  }
+
+  const OnGpu x(gpu, filled(list(1, 8), 2.f)), w(gpu, filled(list(8, 8), 3.f));
+  const OnGpu b(gpu, filled(list(8), 1.f));
+  const OnGpu<float, 2> y(gpu, list(1, 8));
+  const auto layer = x.contract(w, kProduct) + b.reshape(list(1, 8)).broadcast(list(1, 1));
+  EXPECT_EQ(kernelsOf(gpu, [&] { y.map().device(gpu) = layer; }), 1U);
+  x.map().device(gpu) = layer;
+  for (const auto& values : {x.values(), y.values()}) EXPECT_THAT(values, testing::Each(49.f));
+}
+
 TEST_F(Contraction, BadPairsAreRefused) {
   const OnGpu x(gpu, filled(list(2, 3), 1.f));
   expectRefused(*this, gpu, x.contract(x, kProduct), "pairs axis 1 of (2, 3) with axis 0 of (2, 3)");

@@ -2,16 +2,15 @@
 // temporary. The rule lowers the subtrees that it does not fuse, and each of those is scheduled in the same way.
 #pragma once
 
-#include "Rules.h"
+#include "FuseAddends.h"
 
 namespace Eigen::internal::gpu {
 
-// Defined in Ops/Reduce, Ops/Einsum and Ops/Tie.
+// Defined in Ops/Reduce and Ops/Tie.
 struct FuseRows;
 struct FuseRowsOfReduction;
 struct FuseSiblingReductions;
 struct FuseReductionEpilogue;
-struct FuseAddends;
 struct OwnKernelsForHalves;
 
 // Every rule, the best first.

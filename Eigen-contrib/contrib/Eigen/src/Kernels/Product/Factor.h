@@ -35,4 +35,11 @@ struct ProductBatch {
   bool interleaved = false;
 };
 
+template <typename T>
+struct Matrices {
+  Factor<T> rows, columns;
+  ProductBatch batch;
+  bool in_order = true;  // their product is the result as it lies
+};
+
 }  // namespace Eigen::internal::gpu

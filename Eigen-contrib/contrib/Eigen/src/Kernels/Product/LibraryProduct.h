@@ -61,8 +61,8 @@ Index pitchOfResults(const Factor<T>& a, const Factor<T>& b, const ProductBatch&
   const auto isAligned = [](const Factor<T>& factor) {
     return larger(factor.stride, factor.depth_stride) % kPacket == 0;
   };
-  const bool pays = batch.count == 1 && b.extent > 1 && batch.depth >= ProductPolicy::kShallowestToPad &&
-                    isAligned(a) && isAligned(b);
+  const bool pays = sizeof(T) == 2 && batch.count == 1 && b.extent > 1 &&
+                    batch.depth >= ProductPolicy::kShallowestToPad && isAligned(a) && isAligned(b);
   return pays ? roundUp(a.extent, kPacket) : a.extent;
 }
 
@@ -91,7 +91,7 @@ bool tryLibraryProduct([[maybe_unused]] Queue& queue, [[maybe_unused]] const Fac
       if (tryVectorProduct(queue, a, b, batch, results)) return true;
     }
     if (!isWorthALibrary(a, b, batch) || !blas().takes(batch.count)) return false;
-    const Index pitch = sizeof(T) == 2 ? pitchOfResults(a, b, batch) : a.extent;
+    const Index pitch = pitchOfResults(a, b, batch);
     T* written = pitch == a.extent ? results : queue.temporary<T>(pitch * b.extent);
     const auto queueRows = [&](Index begin, Index end) {
       Factor<T> rows = a;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "../../Kernels/EachIndex.h"
-#include "../../Lowering/BlasTypes.h"
 #include "../../Lowering/ComputedEvaluator.h"
 #include "../../Lowering/Functors/MixedTypes.h"
+#include "../../Lowering/FuseAddends.h"
 #include "AsFactor.h"
 
 namespace Eigen::internal::gpu {
@@ -24,22 +24,39 @@ struct ApplyOutputKernel {
   TensorContractionParams params;
 };
 
+template <typename T>
+struct ProductOfFactors {
+  Matrices<T> arrange() const { return matrices; }
+
+  void multiply(const Matrices<T>& m, T* output) const {
+    if (!tryLibraryProduct<kBlasTypeOf<T>>(queue, m.rows, m.columns, m.batch, output))
+      queueTiledProduct<Accumulated<T>>(queue, m.rows, m.columns, m.batch, output);
+  }
+
+  Queue& queue;
+  Matrices<T> matrices;
+};
+
 // The result is a matrix stored by columns, so in row-major order the right operand gives its rows.
 template <typename T, typename Kernel, typename IndexType, typename A, typename B, int Capacity>
 struct ProductNode : ComputedNode<T> {
   auto operands() const { return referencesTo(a, b); }
   auto fields() const { return referencesTo(axes_of_a, axes_of_b, kernel, row_major); }
 
+  friend bool hasTerms(const ProductNode& node) { return node.axes_of_a.depth != 0; }
+
+  friend ProductOfFactors<T> productOf(const ProductNode& node, Queue& queue) {
+    const Factor<T> left = asFactor<T>(queue, converted<T>(lower(node.a, queue)), node.axes_of_a);
+    const Factor<T> right = asFactor<T>(queue, converted<T>(lower(node.b, queue)), node.axes_of_b);
+    return {queue, {node.row_major ? right : left, node.row_major ? left : right, {node.axes_of_a.depth}}};
+  }
+
   void queueInto(T* output, Queue& queue) const {
-    if (axes_of_a.depth == 0) {
-      queueFill(queue, T(0), output, this->size);
+    if (hasTerms(*this)) {
+      const ProductOfFactors<T> product = productOf(*this, queue);
+      product.multiply(product.matrices, output);
     } else {
-      const Factor<T> left = asFactor<T>(queue, converted<T>(lower(a, queue)), axes_of_a);
-      const Factor<T> right = asFactor<T>(queue, converted<T>(lower(b, queue)), axes_of_b);
-      const Factor<T>&rows = row_major ? right : left, &columns = row_major ? left : right;
-      if (!tryLibraryProduct<kBlasTypeOf<T>>(queue, rows, columns, {axes_of_a.depth}, output)) {
-        queueTiledProduct<Accumulated<T>>(queue, rows, columns, {axes_of_a.depth}, output);
-      }
+      queueFill(queue, T(0), output, this->size);
     }
     if constexpr (!std::is_same_v<Kernel, NoOpOutputKernel>) {
       const FastDivisor rows((row_major ? axes_of_b : axes_of_a).extent);
@@ -55,6 +72,9 @@ struct ProductNode : ComputedNode<T> {
   FactorAxes<Capacity> axes_of_a{};
   FactorAxes<Capacity> axes_of_b{};
 };
+
+template <typename T, typename IndexType, typename A, typename B, int Capacity>
+struct IsProduct<ProductNode<T, NoOpOutputKernel, IndexType, A, B, Capacity>> : std::true_type {};
 
 // The axes of one operand of a contraction.
 template <typename Arg, int Pairs>

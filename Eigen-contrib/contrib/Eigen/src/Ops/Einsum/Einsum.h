@@ -3,7 +3,7 @@
 
 #include "EinsumOp.h"
 #if EIGEN_GPU_HAS_KERNELS
-#include "FuseAddends.h"
+#include "EinsumNode.h"
 #endif
 
 namespace Eigen::contrib {

@@ -4,7 +4,7 @@
 
 #include "../../Kernels/Product/MultiplyEach.h"
 #include "../../Lowering/AppliedNode.h"
-#include "../../Lowering/BlasTypes.h"
+#include "../../Lowering/FuseAddends.h"
 #include "../../Lowering/InStrides.h"
 #include "EinsumOp.h"
 
@@ -18,14 +18,12 @@ class ProductOfAxes {
 
   EIGEN_GPU_SHARED void queueInto(T* output) { multiply(arrange(), output); }
 
-  struct Matrices {
-    Factor<T> rows, columns;
-    ProductBatch batch;
+  struct Arranged : Matrices<T> {
     IndexMap<Capacity> order;  // of their product's elements in the result
   };
 
   // Queues the sums and copies that make matrices of the operands.
-  EIGEN_GPU_SHARED Matrices arrange() {
+  EIGEN_GPU_SHARED Arranged arrange() {
     sumOwnAxes(0);
     sumOwnAxes(1);
     // The larger operand is the one more worth leaving where it is.
@@ -39,16 +37,16 @@ class ProductOfAxes {
     order.appendAxes(labelled_.mapOf(kResultSide, IsFreeIn{1 - first}));
     order.appendAxes(labelled_.mapOf(kResultSide, IsInBatch()));
     const Index count = elementsOf(order) / rows.extent / columns.extent;
-    return {rows, columns, {elementsOf(labelled_.mapOf(0, IsSummed())), count}, order};
+    return {{rows, columns, {elementsOf(labelled_.mapOf(0, IsSummed())), count}, order.count <= 1}, order};
   }
 
-  EIGEN_GPU_SHARED void multiply(const Matrices& m, T* output) {
+  EIGEN_GPU_SHARED void multiply(const Arranged& m, T* output) {
     const Index size = elementsOf(m.order);
-    T* results = m.order.count <= 1 ? output : queue_.temporary<T>(size);
+    T* results = m.in_order ? output : queue_.temporary<T>(size);
     if (!tryLibraryProduct<kBlasTypeOf<T>>(queue_, m.rows, m.columns, m.batch, results)) {
       queueBatchedProduct<Accumulated<T>>(queue_, m.rows, m.columns, m.batch, results);
     }
-    if (m.order.count > 1)
+    if (!m.in_order)
       queuePermutation(queue_, DenseLoader<T>{results, size}, DenseStore<T>{output}, inverted(m.order), size);
   }
 
@@ -153,6 +151,21 @@ void queueOperation(const LabelledProduct<T, Rank, RankA, RankB>& op, T* output,
   if (op.isEmpty()) return queueFill(queue, T(0), output, size);
   auto product = productOfAxes(queue, op.labelled, a, b);
   if (queue.ok()) product.queueInto(output);
+}
+
+template <typename T, int Rank, int RankA, int RankB, typename A, typename B>
+struct IsProduct<AppliedNode<EinsumOp<T, Rank, RankA, RankB>, A, B>> : std::true_type {};
+template <typename T, int Rank, int RankA, int RankB, typename A, typename B>
+struct IsProduct<AppliedNode<MatmulOp<T, RankA, RankB, Rank>, A, B>> : std::true_type {};
+
+template <typename Op, typename A, typename B>
+bool hasTerms(const AppliedNode<Op, A, B>& node) {
+  return !node.op.isEmpty();
+}
+
+template <typename Op, typename A, typename B>
+auto productOf(const AppliedNode<Op, A, B>& node, Queue& queue) {
+  return productOfAxes(queue, node.op.labelled, itemAt<0>(node.inputs), itemAt<1>(node.inputs));
 }
 
 template <typename T, int Rank, int OperandRank, typename Tree>

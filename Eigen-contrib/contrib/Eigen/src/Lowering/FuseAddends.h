@@ -1,9 +1,10 @@
 // The rule that makes a bias and a residual the epilogue of a product, as in x + (matmul(h, w) + along(b, 1)).
 #pragma once
 
-#include "../../Lowering/Functors/DeviceFunctors.h"
-#include "../../Runtime/Vendor/BlasLt.h"
-#include "EinsumNode.h"
+#include "../Runtime/Vendor/BlasLt.h"
+#include "BlasTypes.h"
+#include "Functors/DeviceFunctors.h"
+#include "Rules.h"
 
 namespace Eigen::internal::gpu {
 
@@ -15,12 +16,10 @@ struct IsSum<MapLoader<T, Functor, A, B>>
           kIsRealBlasType<T> && std::is_same_v<typename A::Scalar, T> && std::is_same_v<typename B::Scalar, T> &&
           (std::is_same_v<Functor, scalar_sum_op<T, T>> || std::is_same_v<Functor, OnDevice<scalar_sum_op<T, T>>>)> {};
 
+// A node that specialises this also overloads hasTerms(node), and productOf(node, queue). That gives an object whose
+// arrange() makes Matrices of the operands, and whose multiply(matrices, output) queues their product alone.
 template <typename Node>
 struct IsProduct : std::false_type {};
-template <typename T, int Rank, int RankA, int RankB, typename A, typename B>
-struct IsProduct<AppliedNode<EinsumOp<T, Rank, RankA, RankB>, A, B>> : std::true_type {};
-template <typename T, int Rank, int RankA, int RankB, typename A, typename B>
-struct IsProduct<AppliedNode<MatmulOp<T, RankA, RankB, Rank>, A, B>> : std::true_type {};
 
 template <typename Node>
 struct IsResidual : std::false_type {};
@@ -53,14 +52,13 @@ struct FuseAddends : OwnKernels {
 
   template <typename Tree>
   static bool applies(const Tree& tree) {
-    return !findFirst<IsProduct, IsSum>(tree).op.isEmpty();
+    return hasTerms(findFirst<IsProduct, IsSum>(tree));
   }
 
   template <typename Tree, typename T>
   static void queue(const Tree& tree, const DenseStore<T>& store, Index size, const Overlap& /*overlap*/,
                     Queue& queue) {
-    const auto& node = findFirst<IsProduct, IsSum>(tree);
-    auto product = productOfAxes(queue, node.op.labelled, itemAt<0>(node.inputs), itemAt<1>(node.inputs));
+    auto product = productOf(findFirst<IsProduct, IsSum>(tree), queue);
     if (!queue.ok()) return;
     const auto matrices = product.arrange();
     if (tryEpilogue(tree, matrices, store.data, size, queue)) return;
@@ -70,9 +68,9 @@ struct FuseAddends : OwnKernels {
   }
 
  private:
-  template <typename Tree, typename Matrices, typename T>
-  static bool tryEpilogue(const Tree& tree, const Matrices& m, T* output, Index size, Queue& queue) {
-    if (m.order.count > 1 || m.batch.count > 1) return false;
+  template <typename Tree, typename T>
+  static bool tryEpilogue(const Tree& tree, const Matrices<T>& m, T* output, Index size, Queue& queue) {
+    if (!m.in_order || m.batch.count > 1) return false;
     const T *bias = nullptr, *residual = nullptr;
     if constexpr (kTerms<IsBias, Tree> != 0) {
       const auto& repeated = findFirst<IsBias, IsSum>(tree);
@@ -82,7 +80,10 @@ struct FuseAddends : OwnKernels {
     if constexpr (kTerms<IsResidual, Tree> != 0) residual = findFirst<IsResidual, IsSum>(tree).data;
     if (tryVectorProduct(queue, m.rows, m.columns, m.batch, output, bias, residual)) return true;
 
-    if (!isWorthALibrary(m.rows, m.columns, m.batch) || !blasLt().found()) return false;
+    if (!isWorthALibrary(m.rows, m.columns, m.batch) || pitchOfResults(m.rows, m.columns, m.batch) != m.rows.extent ||
+        !blasLt().found()) {
+      return false;
+    }
     const BlasAddends addends{inMemory(queue, DenseLoader<T>{bias, m.rows.extent}, m.rows.extent),
                               inMemory(queue, DenseLoader<T>{residual, size}, size)};
     const auto multiply = [&](const BlasProduct& product) {
