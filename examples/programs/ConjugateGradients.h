@@ -20,12 +20,13 @@ inline Tensor<3> solvePoisson(const Tensor<3>& b, int steps) {
   constexpr float kTiny = std::numeric_limits<float>::min();  // once the residual is zero, so are the steps
   Tensor<0> squares(gpu, residual.square().sum()), alpha(gpu), beta(gpu);
   for (int step = 0; step < steps; ++step) {
-    product = 6.f * direction - (shifted(-1, 0, 0) + shifted(1, 0, 0) + shifted(0, -1, 0) + shifted(0, 1, 0) +
-                                 shifted(0, 0, -1) + shifted(0, 0, 1));
-    alpha = squares / (direction * product).sum().cwiseMax(kTiny);
-    tie(x, residual).device(gpu) = std::make_tuple(x + along(alpha) * direction, residual - along(alpha) * product);
-    const auto next = residual.square().sum();
-    tie(beta, squares).device(gpu) = std::make_tuple(next / squares.cwiseMax(kTiny), next);
+    const auto applied = 6.f * direction - (shifted(-1, 0, 0) + shifted(1, 0, 0) + shifted(0, -1, 0) +
+                                            shifted(0, 1, 0) + shifted(0, 0, -1) + shifted(0, 0, 1));
+    tie(product, alpha).device(gpu) = std::make_tuple(applied, squares / (direction * applied).sum().cwiseMax(kTiny));
+    const auto left = residual - along(alpha) * product;
+    const auto next = left.square().sum();
+    tie(x, residual, beta, squares).device(gpu) =
+        std::make_tuple(x + along(alpha) * direction, left, next / squares.cwiseMax(kTiny), next);
     direction.device(gpu) = residual + along(beta) * direction;
   }
   return x;

@@ -78,6 +78,69 @@ TEST_F(Affine, StencilsOfAPadAndOfAHaloAreOneKernelByStrides) {
   }
 }
 
+// On a small GPU a thread has several slabs, and the last has fewer. The rows end at each place of a piece.
+TEST_F(Affine, StencilsOfManyArraysGoThroughSlabs) {
+  const SmallGpu small(gpu, 1);
+  for (const auto& shape : {list(1, 301, 81), list(7, 23, 127), list(41, 3, 258), list(2, 41, 1030), list(91, 1, 161),
+                            list(1, 1, 3001), list(9, 9, 131), list(9, 9, 64)}) {
+    SCOPED_TRACE(describe(shape));
+    const Index step = shape[2] % 4 == 0 ? 4 : 1;  // which keeps whole packets
+    const auto stencil = [&](const auto& halo) {
+      const auto at = [&](Index i, Index j, Index k) { return halo.slice(list(i, j, k * step), shape); };
+      return at(0, 1, 1) - at(1, 2, 1) + at(1, 1, 0) * at(1, 0, 2);
+    };
+    const auto ofPad = [&](const auto& t) { return stencil(t.pad(Margins{{{0, 1}, {1, 1}, {step, step}}}, 5)); };
+    const auto total = [&](const auto& t) { return stencil(t).sum(); };
+    const auto halo = randomWhole<int>(list(shape[0] + 1, shape[1] + 2, shape[2] + 2 * step), -99, 99, 1);
+    for (const int offset : {0, 1}) {
+      EXPECT_TRUE(matchesCpu(small.gpu, offset, stencil, halo));
+      EXPECT_TRUE(matchesCpu(small.gpu, offset, total, halo));
+      EXPECT_TRUE(matchesCpu(small.gpu, offset, ofPad, randomWhole<int>(shape, -99, 99, 2)));
+    }
+  }
+}
+
+// Past a row's end the divisor would be zero, which is reported for integers.
+TEST_F(Affine, AStencilOfAnyTypeInFourAxesComputesNothingPastItsRows) {
+  const SmallGpu small(gpu, 1);
+  const auto shape = list(5, 3, 7, 99);
+  const auto stencil = [&](const auto& halo) {
+    const auto at = [&](Index i, Index k) { return halo.slice(list(i, 0, i, k), shape); };
+    return (at(0, 1) + at(1, 2) * at(1, 1)) / at(0, 0);
+  };
+  const auto compare = [&](auto zero) {
+    EXPECT_TRUE(matchesCpu(small.gpu, 1, stencil, randomWhole<decltype(zero)>(list(6, 4, 8, 101), 1, 2, 1)));
+  };
+  compare(short{}), compare(std::int64_t{}), compare(Eigen::half());
+}
+
+TEST_F(Affine, AStencilMayUseIndicesThatAreNotContiguous) {
+  const SmallGpu small(gpu, 1);
+  const auto shape = list(70, 99);
+  const auto stencil = [&](const auto& halo) {
+    const auto at = [&](Index i, Index j) { return halo.slice(list(i, j), shape); };
+    const auto rows = contrib::along(contrib::arange<int, Eigen::RowMajor>(70), 0);
+    const auto back = contrib::along(contrib::arange<int, Eigen::RowMajor>(99).reverse(list(true)), 1);
+    return at(0, 1) * rows + at(1, 0) * back + at(1, 2) + at(2, 1);
+  };
+  EXPECT_TRUE(matchesCpu(small.gpu, 0, stencil, randomWhole<int>(list(72, 101), -9, 9, 1)));
+}
+
+TEST_F(Affine, AnAssertionInAStencilNamesItsElement) {
+  const SmallGpu small(gpu, 1);
+  const auto shape = list(3, 23, 201);
+  for (const Index column : {5, 200}) {
+    auto x = filled(list(3, 23, 204), 1.f);
+    x(2, 22, column) = kInfinity;
+    const OnGpu on_gpu(small.gpu, x);
+    const auto at = [&](Index k) { return on_gpu.map().slice(list(0, 0, k), shape); };
+    evaluate(small.gpu, contrib::checkFinite(at(0)) + at(1) + at(2) + at(3), shape);
+    const GpuError report = takeReport();
+    EXPECT_EQ(report.failures(), 1U);
+    EXPECT_EQ(valuesOf(report), "value = inf, coordinates = (2, 22, " + std::to_string(column) + ")");
+  }
+}
+
 TEST_F(Affine, ASumOfViewsRepeatsToTheBit) {
   for (const Index width : {64, 67}) {
     const auto x = generate<float>(list(301, width), [](Index i) { return std::sin(static_cast<double>(i)); });

@@ -65,6 +65,28 @@ TEST_F(Along, AReductionOfTheSameTensorFusesOnlyInItsOwnOrder) {
   }
 }
 
+TEST_F(Along, ScalarsOnTheDeviceServeEveryKindOfKernel) {
+  const auto x = randomWhole<float>(list(37, 50), -9, 9, 1);
+  Host<double, 0> a, b;
+  a() = 12, b() = 4;
+  const auto scaled = [](const auto& t, const auto& s, const auto& u) {
+    return t * contrib::along((s / u).template cast<float>());
+  };
+  const auto expected = onCpu(x * 3.f);
+  const auto compare = [&](const auto& around) {
+    const auto build = [&](const auto&... each) { return around(scaled(each...)); };
+    EXPECT_TRUE(gives(gpu, onCpu(around(expected)), build, x, a, b));
+  };
+  compare([](const auto& t) { return t.reverse(list(true, false)); });
+  compare([](const auto& t) { return t.sum(list(0)); });
+  compare([](const auto& t) { return t - contrib::spread(t.maximum(list(1))); });
+
+  const OnGpu y(gpu, filled(list(5000), 4.f));
+  const Eigen::TensorMap<Host<float, 0>> first(y.map().data());
+  y.map().device(gpu) = y.map() / contrib::along(first);
+  EXPECT_THAT(y.values(), testing::Each(1.f));
+}
+
 TEST_F(Along, OnTheCpuReadsItsOperandsBeforeItWrites) {
   auto x = vectorOf<float>({1, 2, 6});
   x.device(Eigen::DefaultDevice()) = x - along(x.mean());

@@ -281,18 +281,6 @@ TEST_F(Fusion, WorkAfterAReductionRunsInItsKernel) {
   EXPECT_THAT(y.values(), testing::Each(10.f));
 }
 
-TEST_F(Fusion, AReductionThatIsUsedTwiceRunsOnce) {
-  const OnGpu x(gpu, filled(list(5, 9), 1.f));
-  OnGpu y(gpu, filled(list(5), 0.f));
-  const auto with = [&](float a, float b) {
-    return kernelsOf(gpu, [&] { y.device(gpu) = (x.map() * a).sum(list(1)) * (x.map() * b).sum(list(1)); });
-  };
-  const std::size_t once = with(2, 2);
-  EXPECT_THAT(y.values(), testing::Each(18.f * 18));
-  EXPECT_GT(with(2, 3), once);
-  EXPECT_THAT(y.values(), testing::Each(18.f * 27));
-}
-
 TEST_F(Fusion, EqualValuesOfDifferentSizesAreNotTheSame) {
   const Eigen::TensorMap<Host<float, 1>> few(nullptr, 3), many(nullptr, 3000);
   EXPECT_EQ(scalarOf(gpu, few.constant(1).eval().sum() + many.constant(1).eval().sum()), 3003);

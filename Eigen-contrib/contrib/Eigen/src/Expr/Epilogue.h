@@ -7,10 +7,13 @@
 namespace Eigen::internal::gpu {
 
 // Coefficient-wise loaders hand their packets on as they are, so the values travel to their leaf inside them.
-template <typename T, int N>
-struct PacketWithValues : StridedPackets<1> {
+template <typename Place, typename T, int N>
+struct WithValues : Place {
   Pack<T, N> values;
 };
+
+template <typename T, int N>
+using PacketWithValues = WithValues<StridedPackets<1>, T, N>;
 
 template <typename T>
 struct EpilogueInput {
@@ -18,8 +21,8 @@ struct EpilogueInput {
   static constexpr std::size_t kWidest = 1;
   static constexpr int kStreams = 0;
 
-  template <int N>
-  EIGEN_GPU_DEVICE Pack<T, N> fetch(const PacketWithValues<T, N>& packet) const {
+  template <int N, typename Place>
+  EIGEN_GPU_DEVICE Pack<T, N> fetch(const WithValues<Place, T, N>& packet) const {
     return packet.values;
   }
   template <int N>

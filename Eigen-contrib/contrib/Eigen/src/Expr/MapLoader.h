@@ -1,4 +1,4 @@
-// Coefficient-wise nodes: a function of any number of operands at one index, and the leaves that need no memory.
+// Coefficient-wise nodes: a function of any number of operands at one index, and the leaves that read no array.
 #pragma once
 
 #include <complex>
@@ -39,6 +39,24 @@ struct FillLoader {
   EIGEN_GPU_DEVICE T get(bool /*fetched*/, int /*u*/, int /*k*/) const { return value; }
 
   T value;
+};
+
+// The same, of a value in the GPU's memory.
+template <typename T>
+struct ScalarLoader {
+  using Scalar = T;
+  static constexpr std::size_t kWidest = 1;
+  static constexpr int kStreams = 0;
+
+  auto fields() const { return referencesTo(data); }
+
+  template <int N, typename Packets>
+  EIGEN_GPU_DEVICE T fetch(const Packets& /*packets*/) const {
+    return *data;
+  }
+  EIGEN_GPU_DEVICE T get(const T& fetched, int /*u*/, int /*k*/) const { return fetched; }
+
+  const T* data;
 };
 
 // The functor of select(). Only the chosen side is computed, so that a condition can guard a division or an assertion.

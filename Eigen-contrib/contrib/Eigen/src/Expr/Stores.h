@@ -124,6 +124,11 @@ struct StoreListOf<std::index_sequence<Nth...>, Stores...> {
 template <typename... Stores>
 struct StoreList : StoreListOf<std::index_sequence_for<Stores...>, Stores...> {};
 
+template <typename... Stores>
+StoreList<Stores...> listed(const Tuple<Stores...>& stores) {
+  return {{stores}};
+}
+
 template <typename Store>
 inline constexpr bool kWritesArrays = std::is_same_v<Store, DenseStore<typename Store::Scalar>>;
 template <typename... Stores>

@@ -111,15 +111,17 @@ auto mapOperands(const Node& node, const Rewrite& rewrite) {
   return node.with(mapItems(node.operands(), rewrite));
 }
 
-// The leftmost of the nodes that kCountIn counts. There must be one.
-template <template <typename> class Is, template <typename> class Enters, typename Node, typename... Later>
+// The leftmost of the nodes that kCountIn counts, once `Skipped` are left out. There must be one.
+template <template <typename> class Is, template <typename> class Enters, std::size_t Skipped = 0, typename Node,
+          typename... Later>
 const auto& findFirst([[maybe_unused]] const Node& node, [[maybe_unused]] const Later&... later) {
-  if constexpr (Is<Node>::value) {
+  if constexpr (Skipped >= kCountIn<Is, Enters, Node>) {
+    return findFirst<Is, Enters, Skipped - kCountIn<Is, Enters, Node>>(later...);
+  } else if constexpr (Is<Node>::value) {
     return node;
-  } else if constexpr (kCountIn<Is, Enters, Node> == 0) {
-    return findFirst<Is, Enters>(later...);
   } else {
-    return *unpack(node.operands(), [](const auto&... operands) { return &findFirst<Is, Enters>(operands...); });
+    return *unpack(node.operands(),
+                   [](const auto&... operands) { return &findFirst<Is, Enters, Skipped>(operands...); });
   }
 }
 

@@ -3,62 +3,12 @@
 #pragma once
 
 #include "../Expr/Affine/AffineStore.h"
+#include "AffinePlan.h"
 #include "ElementwisePlan.h"
 #include "Queue.h"
+#include "StencilPlan.h"
 
 namespace Eigen::internal::gpu {
-
-// Each task is one piece, and perhaps single elements from the end of its row.
-struct AffinePlan {
-  AffinePlan(const CommonShape& shape, int packet, Index size)
-      : pieces(shape, packet),
-        tasks_per_row(pieces.count > 0 ? pieces.count : pieces.length),
-        tasks(static_cast<unsigned>(size / pieces.length * tasks_per_row.divisor())) {}
-
-  // Calls `use(elements, their piece)` for up to U tasks that lie a block apart, after the wait for the kernel ahead.
-  template <int N, int U, bool InPackets, typename Input, typename Use, typename Output>
-  EIGEN_GPU_DEVICE void visit(const Input& input, unsigned first, const Use& use, const Output& output) const {
-    const auto taskOf = [&](int u) { return first + static_cast<unsigned>(u) * kBlockThreads; };
-    const auto isThere = [&](int u) { return u == 0 || taskOf(u) < tasks; };
-    Pack<Piece<InPackets>, U> own;
-    forEachConstant<U>([&](int u) {
-      const auto [row, task] = tasks_per_row.divideAs(static_cast<int>(isThere(u) ? taskOf(u) : first));
-      own[u] = pieces.startOf<InPackets>(row).movedTo(task * pieces.pitch);
-    });
-    awaitEarlierWork(own[0].flat | static_cast<int>(own[0].coordinates[kAffineAxes - 2]), input, output);
-    bool singly = false;
-    if (InPackets || pieces.count > 0) {
-      Pack<decltype(input.template fetch<N>(own[0])), U> fetched;
-      forEachConstant<U>([&](int u) {
-        own[u].met_bad_index = &singly;
-        fetched[u] = input.template fetch<N>(own[u]);
-      });
-      forEachConstant<U>([&](int u) {
-        if (!singly && isThere(u)) use(elementsOf<N>(input, fetched[u]), own[u]);
-      });
-    }
-    if (!singly && (N == 1 || InPackets || pieces.count * N == pieces.length)) return;
-    EIGEN_GPU_NO_UNROLL
-    for (int u = 0; u < U && isThere(u); ++u) {
-      const auto [row, task] = tasks_per_row.divideAs(static_cast<int>(taskOf(u)));
-      EIGEN_GPU_NO_UNROLL
-      for (int k = singly ? 0 : N;; ++k) {
-        const Index column = k < N ? task * pieces.pitch + k * pieces.spacing
-                                   : pieces.count * N + task + (k - N) * tasks_per_row.divisor();
-        if (column >= pieces.length) break;
-        const auto single = pieces.startOf<false>(row).movedTo(static_cast<int>(column));
-        use(elementsOf<1>(input, input.template fetch<1>(single)), single);
-      }
-    }
-  }
-
-  RowPieces pieces;
-  FastDivisor tasks_per_row;
-  unsigned tasks;
-};
-
-template <typename Node>
-struct IsGather : std::false_type {};
 
 template <typename Node>
 struct IsPadOrGather : std::bool_constant<readsOperands<Node>(Reads::Anywhere)> {};
@@ -66,11 +16,12 @@ struct IsPadOrGather : std::bool_constant<readsOperands<Node>(Reads::Anywhere)> 
 // Beyond the cache, the general kernel has several packets in flight, shifts a few misaligned ones more quickly than
 // their elements can be read. It goes across short rows, which counts in the cache too. It is slow at the edges of a
 // pad, and at picking elements.
-template <typename Input>
+template <typename Input, typename Output>
 bool suitsAffine(const CommonShape& shape, int packet, Index bytes, const DeviceLimits& limits) {
   constexpr bool kWide = Input::kWidest >= sizeof(float);
+  constexpr int kArrays = Input::kStreams + (kWritesArrays<Output> ? 0 : 1);
   constexpr bool kHasManyEdges =
-      kCountIn<IsPadOrGather, AnyNode, Input> != 0 || Input::kStreams >= ElementwisePolicy::kFewestStreamsByElements;
+      kCountIn<IsPadOrGather, AnyNode, Input> != 0 || kArrays >= ElementwisePolicy::kFewestStreamsByElements;
   if (liesInCache(limits, bytes)) {
     const Index fewest = kWide ? 1 : ElementwisePolicy::kFewestPiecesOfNarrowRows;
     return kHasManyEdges || shape.extent(0) >= fewest * packet || shape.hasPackets();
@@ -84,16 +35,27 @@ bool suitsAffine(const CommonShape& shape, int packet, Index bytes, const Device
 }
 
 // Left to itself, the assembler would keep the values that outlast an assertion's call on the stack.
-template <int N, int U, bool InPackets, typename Input, typename Output>
-__global__ void __launch_bounds__(kBlockThreads, 1)
+template <int N, int U, bool InPackets, typename Input, typename Output, typename Plan = AffinePlan>
+__global__ void __launch_bounds__(kBlockThreads, Plan::kResident)
     assignAffine(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Output output,
-                 EIGEN_GPU_IN_PLACE AffinePlan plan) {
+                 EIGEN_GPU_IN_PLACE Plan plan) {
   admitLaterWork();
   EIGEN_GPU_NO_UNROLL
   for (unsigned task = blockIdx.x * (U * kBlockThreads) + threadIdx.x; task < plan.tasks;
        task += gridDim.x * (U * kBlockThreads))
-    plan.visit<N, U, InPackets>(
+    plan.template visit<N, U, InPackets>(
         input, task, [&](const auto& values, const auto& piece) { output.store(piece, values); }, output);
+}
+
+template <int N, int U, typename Input, typename Output, typename Plan>
+void queueAffine(Queue& queue, const char* what, void (*assignAffine)(BatchShape<N, U>, Input, Output, Plan),
+                 const Input& input, const Output& output, const Plan& plan, Index size) {
+  const Index blocks = divideUp(plan.tasks, Index{U} * kBlockThreads);
+  queue.log(what, size, "elements", N * U, "to a thread", blocks, "blocks");
+  queue.then([&] {
+    return LAUNCH_GPU_KERNEL(assignAffine, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(),
+                             BatchShape<N, U>(), input, output, plan);
+  });
 }
 
 // Returns false, having queued nothing, where the views have no such shape, or it does not suit.
@@ -110,16 +72,18 @@ bool tryAffine(Queue& queue, const Input& input, const Output& output, Index siz
     const From from = affine(input, index, shape);
     const To to = affine(output, index, shape);
     if (!shape.fits()) continue;
-    if (!suitsAffine<Input>(shape, kN, size * Index{To::kWidest}, queue.limits())) break;
-    auto* const assignAffine = shape.hasAlignedPackets() ? gpu::assignAffine<kN, kU, (kN > 1), From, To>
-                                                         : gpu::assignAffine<kN, kU, false, From, To>;
-    const AffinePlan plan(shape, kN, size);
-    const Index blocks = divideUp(plan.tasks, Index{kU} * kBlockThreads);
-    queue.log("elementwise, by strides", size, "elements", kN * kU, "to a thread", blocks, "blocks");
-    queue.then([&] {
-      return LAUNCH_GPU_KERNEL(assignAffine, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(),
-                               BatchShape<kN, kU>(), from, to, plan);
-    });
+    if constexpr (kMayBeStencil<Input>) {
+      using Plan = StencilPlan<From>;
+      if (Plan::suits(shape)) {
+        queueAffine(queue, "elementwise, as a stencil", assignAffine<Plan::kN, 1, false, From, To, Plan>, from, to,
+                    Plan(shape, size, queue.limits()), size);
+        return true;
+      }
+    }
+    if (!suitsAffine<Input, Output>(shape, kN, size * Index{To::kWidest}, queue.limits())) break;
+    auto* const kernel =
+        shape.hasAlignedPackets() ? assignAffine<kN, kU, (kN > 1), From, To> : assignAffine<kN, kU, false, From, To>;
+    queueAffine(queue, "elementwise, by strides", kernel, from, to, AffinePlan(shape, kN, size), size);
     return true;
   } while (shape.wasSplit());
   return false;

@@ -5,6 +5,10 @@
 
 namespace Eigen::internal::gpu {
 
+// Small enough that several blocks share a multiprocessor, and a whole number of warps of 32 or 64 lanes.
+constexpr int kLog2BlockThreads = 8;
+constexpr int kBlockThreads = 1 << kLog2BlockThreads;
+
 struct DeviceLimits {
   int multiprocessors;
   int threads_per_multiprocessor;
@@ -12,11 +16,12 @@ struct DeviceLimits {
   int cache_bytes = 0;              // of the second level
 
   Index residentThreads() const { return Index{multiprocessors} * threads_per_multiprocessor; }
-};
 
-// Small enough that several blocks share a multiprocessor, and a whole number of warps of 32 or 64 lanes.
-constexpr int kLog2BlockThreads = 8;
-constexpr int kBlockThreads = 1 << kLog2BlockThreads;
+  // With at most so many blocks on each multiprocessor.
+  Index residentThreads(int blocks) const {
+    return Index{multiprocessors} * smaller(threads_per_multiprocessor, blocks * kBlockThreads);
+  }
+};
 
 // Blocks that must fit on a multiprocessor. Left alone, the assembler gives some kernels a few registers more than this
 // allows, and a quarter of the loads in flight go with the fourth block.

@@ -27,7 +27,8 @@ struct ElementwisePolicy {
   // A gather's second load waits for its first, so a thread that reads by strides has several pieces.
   static constexpr int kGathersInFlight = 2;
 
-  // Beyond the cache, views are read by single elements if they have so many arrays, and their rows so many pieces.
+  // Beyond the cache, views are read by single elements if they have so many arrays, counting a view that is written,
+  // and their rows so many pieces.
   static constexpr int kFewestStreamsByElements = 3;
   static constexpr int kFewestPiecesOfLargeRows = 8;
 };

@@ -48,7 +48,8 @@ struct OwnKernels {
   }
 };
 
-// The loader of a tree in which the one node that `Is` gives way to `computed`: the values that its kernel has.
+// The loader of a tree in which the one node that `Is`, or each of several equal ones, gives way to `computed`: the
+// values that its kernel has.
 template <template <typename> class Is, template <typename> class Enters, typename Node, typename Computed>
 auto epilogueOf(const Node& node, [[maybe_unused]] const Computed& computed, [[maybe_unused]] Queue& queue) {
   if constexpr (Is<Node>::value) {

@@ -20,6 +20,10 @@ using RulesForTemporaries = TypeList<FuseRows, FuseSiblingReductions, FuseReduct
 // The one that is added would be compiled, and never run, for the variance inside every layer norm.
 using RulesForOutputs = decltype(TypeList<FuseRowsOfReduction>() + RulesForTemporaries());
 
+// A tie() whose outputs differ in size is no one tree, and Ops/Reduce has a rule for its sides.
+template <typename... Sides>
+struct FuseTotals;
+
 struct Schedule {
   int rule;  // among the candidates
   bool through_temporary;

@@ -84,11 +84,30 @@ void alignRepeats(ViewLoader<DenseLoader<T>, Capacity>& view, const Node& broadc
   view = aligned;
 }
 
+// Coefficient-wise work on tensors of rank 0 is the same at every index, so its broadcast needs no map.
+template <typename Node>
+struct MayVary : std::negation<IsMap<Node>> {};
+template <typename T>
+struct MayVary<TensorNode<T, 0>> : std::false_type {};
+
+template <typename Node>
+auto lowerScalars(const Node& node) {
+  if constexpr (IsMap<Node>::value) {
+    return mapOperands(node, [](const auto& operand) { return lowerScalars(operand); });
+  } else {
+    return ScalarLoader<typename Node::Scalar>{node.data};
+  }
+}
+
 template <typename Operand, int Capacity>
-auto lower(const BroadcastNode<Operand, Capacity>& broadcast, Queue& queue) {
-  auto loader = viewedAtLeaf<true>(lower(broadcast.operand, queue), broadcast.map, broadcast.size);
-  alignRepeats(beneathUnary(loader), broadcast, queue);
-  return loader;
+auto lower(const BroadcastNode<Operand, Capacity>& broadcast, [[maybe_unused]] Queue& queue) {
+  if constexpr (kCountIn<MayVary, IsMap, Operand> == 0) {
+    return lowerScalars(broadcast.operand);
+  } else {
+    auto loader = viewedAtLeaf<true>(lower(broadcast.operand, queue), broadcast.map, broadcast.size);
+    alignRepeats(beneathUnary(loader), broadcast, queue);
+    return loader;
+  }
 }
 
 template <typename Operand, int Capacity>

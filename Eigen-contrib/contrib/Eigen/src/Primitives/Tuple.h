@@ -44,6 +44,20 @@ decltype(auto) unpack([[maybe_unused]] const TupleItems<std::index_sequence<Nth.
   return function(itemAt<Nth>(tuple)...);
 }
 
+// The positions of the conditions that hold, as an index_sequence.
+template <std::size_t Next, typename Found, bool... Holds>
+struct FindPositions {
+  using Type = Found;
+};
+template <std::size_t Next, std::size_t... Found, bool Holds, bool... Later>
+struct FindPositions<Next, std::index_sequence<Found...>, Holds, Later...>
+    : FindPositions<Next + 1,
+                    std::conditional_t<Holds, std::index_sequence<Found..., Next>, std::index_sequence<Found...>>,
+                    Later...> {};
+
+template <bool... Holds>
+using PositionsWhere = typename FindPositions<0, std::index_sequence<>, Holds...>::Type;
+
 template <typename... T>
 struct TypeList {
   template <typename... More>

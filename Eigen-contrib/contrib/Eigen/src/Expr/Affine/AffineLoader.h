@@ -2,6 +2,7 @@
 // from it: each leaf has its own strides. A node that can be rewritten so overloads it, and specialises IsAffine.
 #pragma once
 
+#include "../Epilogue.h"
 #include "../SplicedLoader.h"
 #include "../ViewLoader.h"
 #include "Piece.h"
@@ -9,7 +10,16 @@
 namespace Eigen::internal::gpu {
 
 template <typename Node>
-struct IsAffine : IsMap<Node> {};
+inline constexpr bool kIgnoresIndex = false;
+template <typename T>
+inline constexpr bool kIgnoresIndex<FillLoader<T>> = true;
+template <typename T>
+inline constexpr bool kIgnoresIndex<ScalarLoader<T>> = true;
+template <typename T>
+inline constexpr bool kIgnoresIndex<EpilogueInput<T>> = true;
+
+template <typename Node>
+struct IsAffine : std::bool_constant<IsMap<Node>::value || kIgnoresIndex<Node>> {};
 
 template <typename Node>
 struct IsNotAffine : std::negation<IsAffine<Node>> {};
@@ -20,10 +30,16 @@ constexpr bool kHasAffineForm = kCountIn<IsNotAffine, AnyNode, Loader> == 0;
 template <typename Loader>
 using AffineForm = decltype(affine(std::declval<const Loader&>(), OwnIndex(), std::declval<CommonShape&>()));
 
-template <int N, typename Loader, typename Fetched>
-EIGEN_GPU_DEVICE Pack<typename Loader::Scalar, N> elementsOf(const Loader& loader, const Fetched& piece) {
-  Pack<typename Loader::Scalar, N> values;
-  forEachConstant<N>([&](int k) { values[k] = loader.get(piece, 0, k); });
+template <typename Node>
+struct IsGather : std::false_type {};
+
+template <int N, typename Loader, typename Fetched, typename AnyPiece>
+EIGEN_GPU_DEVICE Pack<typename Loader::Scalar, N> elementsOf(const Loader& loader, const Fetched& fetched,
+                                                             const AnyPiece& piece) {
+  Pack<typename Loader::Scalar, N> values{};
+  forEachConstant<N>([&](int k) {
+    if (piece.holds(k)) values[k] = loader.get(fetched, 0, k);
+  });
   return values;
 }
 
@@ -67,6 +83,7 @@ struct AffineLoader {
     } else {
       Pack<T, N> values{};
       forEachConstant<N>([&](int k) {
+        if (piece.is_contiguous && exists) leaveUnspecified(values[k]);
         if (exists && piece.holds(k)) values[k] = data[piece.offsetOf(k, offset, distance)];
       });
       return values;
@@ -110,7 +127,8 @@ struct AffineIndexLoader {
   auto fields() const { return referencesTo(origin, distance); }
 
   template <int N, typename AnyPiece>
-  EIGEN_GPU_DEVICE Pack<int, 2> fetch(const AnyPiece& piece) const {
+  EIGEN_GPU_DEVICE Pack<int, 2> fetch(AnyPiece piece) const {
+    piece.is_contiguous = false;  // that is known only of arrays
     return {{distance.ofFirst(piece), distance.alongRow() * piece.spacing}};
   }
   EIGEN_GPU_DEVICE Index get(const Pack<int, 2>& line, int /*u*/, int k) const {
@@ -129,12 +147,9 @@ AffineIndexLoader<DistanceOf<AnyIndex>> affine(const IndexLoader& /*own*/, const
   return {index.origin, {index, shape}};
 }
 
-template <typename T>
-struct IsAffine<FillLoader<T>> : std::true_type {};
-
-template <typename T>
-FillLoader<T> affine(const FillLoader<T>& fill, const AffineIndex& /*index*/, CommonShape& /*shape*/) {
-  return fill;
+template <typename Leaf, typename = std::enable_if_t<kIgnoresIndex<Leaf>>>
+Leaf affine(const Leaf& leaf, const AffineIndex& /*index*/, CommonShape& /*shape*/) {
+  return leaf;
 }
 
 template <typename Result, typename Functor, typename... Operands, typename AnyIndex>
@@ -176,7 +191,7 @@ struct BoxLoader {
           piece.coordinates[0] + static_cast<std::uint32_t>(k * piece.spacing) - corner[0] < extents[0] ? 1U << k : 0;
     });
     forEachConstant<kAffineAxes - 1>([&](int i) {
-      if (piece.coordinates[i + 1] - corner[i + 1] >= extents[i + 1]) part.mask = 0;
+      if (piece.coordinate(i + 1) - corner[i + 1] >= extents[i + 1]) part.mask = 0;
     });
     return Fetched<decltype(operand.template fetch<N>(part)), InPackets>{operand.template fetch<N>(part), part};
   }

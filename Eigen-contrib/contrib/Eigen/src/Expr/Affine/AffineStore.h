@@ -11,13 +11,15 @@ struct AffineStore {
   using Scalar = T;
   static constexpr std::size_t kWidest = sizeof(T);
 
-  template <bool InPackets, int N>
-  EIGEN_GPU_DEVICE void store(const Piece<InPackets>& piece, const Pack<T, N>& values) const {
+  template <typename AnyPiece, int N>
+  EIGEN_GPU_DEVICE void store(const AnyPiece& piece, const Pack<T, N>& values) const {
     const int first = distance.ofFirst(piece);
-    if constexpr (InPackets) {
+    if constexpr (AnyPiece::kInPackets) {
       storeAlignedPacket(data + first, values);
     } else {
-      forEachConstant<N>([&](int k) { data[piece.offsetOf(k, first, distance)] = values[k]; });
+      forEachConstant<N>([&](int k) {
+        if (piece.holds(k)) data[piece.offsetOf(k, first, distance)] = values[k];
+      });
     }
   }
 
@@ -47,8 +49,7 @@ auto affine(const ViewStore<Target, Capacity>& view, const AffineIndex& index, C
 
 template <typename... Stores, typename AnyIndex>
 auto affine(const StoreList<Stores...>& list, const AnyIndex& index, CommonShape& shape) {
-  return StoreList<decltype(affine(std::declval<const Stores&>(), index, shape))...>{
-      {mapItems(list.stores, [&](const auto& each) { return affine(each, index, shape); })}};
+  return listed(mapItems(list.stores, [&](const auto& each) { return affine(each, index, shape); }));
 }
 
 }  // namespace Eigen::internal::gpu

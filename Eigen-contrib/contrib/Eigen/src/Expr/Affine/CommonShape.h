@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <utility>
 
 #include "../../Primitives/Index/IndexMap.h"
 #include "../Loader.h"
@@ -47,7 +48,8 @@ class CommonShape {
       : extents_{length, rows, 1, 1}, packet_(packet), first_to_split_(1) {}
 
   EIGEN_GPU_SHARED OwnIndex restart() {
-    state_ = Fits, has_packets_ = extents_[0] % packet_ == 0, is_aligned_ = true;
+    state_ = Fits, has_packets_ = extents_[0] % packet_ == 0, is_aligned_ = is_contiguous_ = true;
+    latest_ = {}, rereads_ = false;
     OwnIndex index{{0, {}, {}, extents_}};
     for (Index axis = 0, stride = 1; axis < kAffineAxes; stride *= extents_[axis++])
       index.strides[axis] = extents_[axis] > 1 ? stride : 0;
@@ -67,9 +69,18 @@ class CommonShape {
   // Whether those packets are aligned too.
   bool hasAlignedPackets() const { return has_packets_ && is_aligned_; }
 
+  // Whether all that was seen has a stride of 1 along the rows.
+  bool hasContiguousRows() const { return is_contiguous_; }
+
+  // Whether one array was seen twice running, with different origins.
+  bool rereadsArray() const { return rereads_; }
+
   // Notes an array that is read or written at `index`, and at any multiple of `step` from there.
   EIGEN_GPU_SHARED void noteArray(const void* data, std::size_t element_bytes, const AffineIndex& index,
                                   Index step = 0) {
+    rereads_ |= data == latest_.first && index.origin != latest_.second;
+    latest_ = {data, index.origin};
+    is_contiguous_ &= index.strides[0] == 1;
     if (index.strides[0] == 0) return;
     const Index unit = smaller<Index>(packet_, packetLengthFor(element_bytes));
     Index offsets = index.origin | step;
@@ -166,7 +177,8 @@ class CommonShape {
   int packet_;
   int first_to_split_ = 0;
   State state_ = Fits;
-  bool has_packets_ = false, is_aligned_ = false;
+  bool has_packets_ = false, is_aligned_ = false, is_contiguous_ = false, rereads_ = false;
+  std::pair<const void*, Index> latest_;
 };
 
 }  // namespace Eigen::internal::gpu

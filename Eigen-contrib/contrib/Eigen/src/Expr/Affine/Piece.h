@@ -19,7 +19,8 @@ struct Piece {
 
   // In an array, from that of the first element. It is unsigned on the way, because only the sum is sure to fit.
   template <typename Distance>
-  EIGEN_GPU_DEVICE int offsetOf(int k, int first, const Distance& distance) const {
+  EIGEN_GPU_DEVICE Index offsetOf(int k, int first, const Distance& distance) const {
+    if (is_contiguous) return Index{first} + Index{k} * spacing;
     return static_cast<int>(static_cast<unsigned>(first) +
                             static_cast<unsigned>(k * spacing) * static_cast<unsigned>(distance.alongRow()));
   }
@@ -32,15 +33,23 @@ struct Piece {
     return moved;
   }
 
-  Pack<std::uint32_t, kAffineAxes> coordinates;  // of the first element
+  EIGEN_GPU_DEVICE std::uint32_t coordinate(int axis) const { return coordinates[axis] + steps * step[axis]; }
+
+  Pack<std::uint32_t, kAffineAxes> coordinates;  // of the first element, before any steps
   int flat;
   int spacing;
   // Where this is given, a gather sets it in place of reporting an index, and the kernel then reads the elements
   // singly. A call to report at each element would double the kernel's registers.
   bool* met_bad_index = nullptr;
+
+  // A StencilPlan sets these. Every array has a stride of 1 along its rows, and a loop moves the piece by steps, whose
+  // length in each array the compiler then finds once.
+  bool is_contiguous = false;
+  Pack<std::uint32_t, kAffineAxes> step{};
+  std::uint32_t steps = 0;
 };
 
-// Beneath a pad, only some of the elements exist.
+// Beneath a pad and at the end of a row, only some of the elements exist.
 template <bool InPackets>
 struct PartialPiece : Piece<InPackets> {
   EIGEN_GPU_DEVICE bool holds(int k) const { return (mask >> (InPackets ? 0 : k) & 1) != 0; }
@@ -60,9 +69,12 @@ struct AffineDistance {
 
   template <typename AnyPiece>
   EIGEN_GPU_DEVICE int ofFirst(const AnyPiece& piece) const {
-    std::uint32_t sum = shift;
-    forEachConstant<kAffineAxes>([&](int axis) { sum += piece.coordinates[axis] * strides[axis]; });
-    return static_cast<int>(sum);
+    std::uint32_t sum = shift, step = 0;
+    forEachConstant<kAffineAxes>([&](int axis) {
+      sum += piece.coordinates[axis] * (axis == 0 && piece.is_contiguous ? 1 : strides[axis]);
+      step += piece.step[axis] * strides[axis];
+    });
+    return static_cast<int>(sum + piece.steps * step);
   }
   EIGEN_GPU_DEVICE int alongRow() const { return static_cast<int>(strides[0]); }
 

@@ -4,5 +4,5 @@
 #include "OneAxis.h"
 #include "Softmax.h"
 #if EIGEN_GPU_HAS_KERNELS
-#include "FuseEpilogue.h"
+#include "FuseTotals.h"
 #endif

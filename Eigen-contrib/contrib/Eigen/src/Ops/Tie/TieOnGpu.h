@@ -9,8 +9,7 @@ namespace Eigen::internal::gpu {
 // The left side is a node too.
 template <typename Result, typename... Targets>
 auto storeFor(const MapLoader<Result, MakeTuple, Targets...>& targets, Queue& queue) {
-  const auto stores = mapItems(targets.inputs, [&](const auto& target) { return storeFor(target, queue); });
-  return StoreList<decltype(storeFor(std::declval<const Targets&>(), queue))...>{{stores}};
+  return listed(mapItems(targets.inputs, [&](const auto& target) { return storeFor(target, queue); }));
 }
 
 struct SplitPair {
@@ -77,7 +76,10 @@ struct TiedAssignment<std::index_sequence<Nth...>, Tuple<Targets...>, Tuple<Sour
   }
 
   void queueKernels([[maybe_unused]] const Overlap& overlap, Queue& queue) const override {
-    if constexpr ((kJoinsOthers<decltype(Sources::tree)> && ...)) {
+    using WithTotals = FuseTotals<decltype(Sources::tree)...>;
+    if constexpr (WithTotals::kMatches) {
+      if (WithTotals::tryQueue(targets, sources, queue)) return;
+    } else if constexpr ((kJoinsOthers<decltype(Sources::tree)> && ...)) {
       const Index size = itemAt<0>(targets).size();
       const auto treeOf = [](const auto& side) { return side.tree; };
       if (((itemAt<Nth>(targets).size() == size) && ...)) {

@@ -141,8 +141,7 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, co
       reducer, {shape.segments * shape.rows, FastDivisor(shape.columns)}, store, nullptr, 1, shape.outputs()};
   if constexpr (Axes == ReducedKind::Everything && kMappedBytes<Input> != 0 && kHasAffineForm<Input> &&
                 kCommutes<Reducer>) {
-    const Index size = shape.size();
-    if (queue.ok() && size > 0 && size <= kLargestNarrowIndex && tryAffineReduction(queue, input, output, size)) return;
+    if (tryAffineReduction(queue, input, output, shape.size())) return;
   }
   const ReducePlan plan = planReduction(geometry, kTraits, kHas, queue.limits());
   if constexpr (kHas.small_tensors) {

@@ -6,10 +6,62 @@
 
 namespace Eigen::internal::gpu {
 
-template <int N, bool InPackets, typename Input, typename Reducer, typename Store>
-__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
-    reduceAffine(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
-                 EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output, EIGEN_GPU_IN_PLACE AffinePlan plan,
+// The elements that the kernel reads are the terms of the reduction.
+struct NothingStored {
+  static constexpr std::size_t kWidest = 1;
+  static constexpr int kStreams = 0;
+
+  template <typename Values, typename AnyPiece>
+  EIGEN_GPU_DEVICE const Values& termsOf(const Values& values, const AnyPiece& /*piece*/) const {
+    return values;
+  }
+};
+
+// They go to a store, and the terms are an epilogue of them.
+template <typename Terms, typename Store>
+struct StoredOnTheWay {
+  static constexpr std::size_t kWidest = larger(Terms::kWidest, Store::kWidest);
+  static constexpr int kStreams = Terms::kStreams + 1;
+
+  // The terms come first, since they may read what is overwritten.
+  template <typename T, int N, typename AnyPiece>
+  EIGEN_GPU_DEVICE auto termsOf(const Pack<T, N>& values, AnyPiece piece) const {
+    piece.met_bad_index = nullptr;
+    const auto found = elementsOf<N>(terms, terms.template fetch<N>(WithValues<AnyPiece, T, N>{piece, values}), piece);
+    store.store(piece, values);
+    return found;
+  }
+
+  Terms terms;
+  Store store;
+};
+
+inline NothingStored affine(NothingStored nothing, const OwnIndex& /*index*/, CommonShape& /*shape*/) {
+  return nothing;
+}
+
+template <typename Terms, typename Store>
+StoredOnTheWay<AffineForm<Terms>, AffineForm<Store>> affine(const StoredOnTheWay<Terms, Store>& stored,
+                                                            const OwnIndex& index, CommonShape& shape) {
+  return {affine(stored.terms, index, shape), affine(stored.store, index, shape)};
+}
+
+template <typename Reducer, typename T, int N, typename AnyPiece>
+EIGEN_GPU_DEVICE void addPiece(const Reducer& reducer, typename Reducer::Accumulator& total, const Pack<T, N>& terms,
+                               const AnyPiece& piece) {
+  if (piece.holds(N - 1))
+    return addEach<N>(
+        reducer, total, [&](int k) { return terms[k]; }, [](int k) { return k; });
+  forEachConstant<N - 1>([&](int k) {
+    if (piece.holds(k)) reducer.add(total, terms[k], k);
+  });
+}
+
+template <int N, bool InPackets, typename Input, typename Stored, typename Reducer, typename Store,
+          typename Plan = AffinePlan>
+__global__ void __launch_bounds__(kBlockThreads, (std::is_same_v<Plan, AffinePlan> ? kResidentBlocks : Plan::kResident))
+    reduceAffine(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE Stored stored,
+                 EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output, EIGEN_GPU_IN_PLACE Plan plan,
                  unsigned tasks_per_split) {
   admitLaterWork();
   bool in_range = true;
@@ -19,11 +71,10 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     const unsigned end = smaller((split + 1) * tasks_per_split, plan.tasks);
     EIGEN_GPU_NO_UNROLL
     for (unsigned task = split * tasks_per_split + threadIdx.x; task < end; task += kBlockThreads) {
-      plan.visit<N, 1, InPackets>(
+      plan.template visit<N, 1, InPackets>(
           input, task,
-          [&](const auto& values, const auto& /*piece*/) {
-            addEach<std::decay_t<decltype(values)>::kSize>(
-                output.reducer, total, [&](int k) { return values[k]; }, [](int k) { return k; });
+          [&](const auto& values, const auto& piece) {
+            addPiece(output.reducer, total, stored.termsOf(values, piece), piece);
           },
           output);
     }
@@ -33,35 +84,60 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
   output.assertSlots(in_range);
 }
 
+// A task has `pieces_of_task`.
+template <int N, typename Input, typename Stored, typename Output, typename Plan>
+void queueAffineReduction(Queue& queue, void (*reduceAffine)(BatchShape<N, 1>, Input, Stored, Output, Plan, unsigned),
+                          const Input& input, const Stored& stored, const Output& unsplit, const Plan& plan,
+                          int pieces_of_task) {
+  using Policy = ReducePolicy;
+  constexpr bool kStores = !std::is_same_v<Stored, NothingStored>;
+  const Index wanted =
+      Index{kStores ? Policy::kAffineBlocksThatStore : Policy::kAffineBlocks} * queue.limits().multiprocessors;
+  const Index most_turns =
+      divideUp(kStores ? Policy::kMostAffineTurnsThatStore : Policy::kMostAffineTurns, pieces_of_task);
+  const Index blocks = divideUp(plan.tasks, kBlockThreads);
+  const Index turns =
+      blocks <= Policy::kMostAffineTurnsUnsplit ? blocks : smaller(divideUp(blocks, wanted), most_turns);
+  queueSplits(queue, unsplit, divideUp(blocks, turns), false, [&](const Output& output, DependentLaunch /*start*/) {
+    queue.log(kStores ? "elementwise, and reduce everything" : "reduce everything, by strides", output.reduced.count,
+              "elements", output.splits, "blocks");
+    return LAUNCH_GPU_KERNEL(reduceAffine, queue.blocksFor(output.splits), kBlockThreads, 0, queue.device(),
+                             BatchShape<N, 1>(), input, stored, output, plan,
+                             static_cast<unsigned>(turns * kBlockThreads));
+  });
+}
+
 // Returns false, having queued nothing, where the views have no such shape, or large ones have short rows.
-template <typename Input, typename Reducer, typename Store>
-bool tryAffineReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& unsplit, Index size) {
+template <typename Input, typename Reducer, typename Store, typename Stored = NothingStored>
+bool tryAffineReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& unsplit, Index size,
+                        const Stored& on_the_way = {}) {
   using Pieces = AffineForm<Input>;
-  constexpr int kN = packetLengthFor(Pieces::kWidest);
+  using StoredPieces = AffineForm<Stored>;
+  constexpr std::size_t kWidest = larger(Pieces::kWidest, StoredPieces::kWidest);
+  constexpr int kN = packetLengthFor(kWidest);
+  if (!queue.ok() || size == 0 || size > kLargestNarrowIndex) return false;
   CommonShape shape(kN, size);
   do {
-    const auto pieces = affine(input, shape.restart(), shape);
+    const OwnIndex index = shape.restart();
+    const Pieces pieces = affine(input, index, shape);
+    const StoredPieces stored = affine(on_the_way, index, shape);
     if (!shape.fits()) continue;
-    const bool cached = liesInCache(queue.limits(), size * Index{Pieces::kWidest});
-    if (!cached && (Input::kStreams < ReducePolicy::kFewestStreamsOfLargeAffine || shape.extent(0) < Index{kN} * kN ||
-                    (!shape.hasPackets() && Pieces::kWidest < sizeof(float))))
+    if constexpr (kMayBeStencil<Input>) {
+      using Plan = StencilPlan<Pieces>;
+      if (Plan::suits(shape)) {
+        const Plan plan(shape, size, queue.limits());
+        queueAffineReduction(queue, reduceAffine<Plan::kN, false, Pieces, StoredPieces, Reducer, Store, Plan>, pieces,
+                             stored, unsplit, plan, plan.turns);
+        return true;
+      }
+    }
+    const bool cached = liesInCache(queue.limits(), size * Index{kWidest});
+    if (!cached && (Input::kStreams + Stored::kStreams < ReducePolicy::kFewestStreamsOfLargeAffine ||
+                    shape.extent(0) < Index{kN} * kN || (!shape.hasPackets() && kWidest < sizeof(float))))
       break;
-    auto* const reduceAffine = shape.hasAlignedPackets() ? gpu::reduceAffine<kN, (kN > 1), Pieces, Reducer, Store>
-                                                         : gpu::reduceAffine<kN, false, Pieces, Reducer, Store>;
-    const AffinePlan plan(shape, kN, size);
-    const Index blocks = divideUp(plan.tasks, kBlockThreads);
-    const Index turns =
-        blocks <= ReducePolicy::kMostAffineTurnsUnsplit
-            ? blocks
-            : smaller<Index>(divideUp(blocks, Index{ReducePolicy::kAffineBlocks} * queue.limits().multiprocessors),
-                             ReducePolicy::kMostAffineTurns);
-    queueSplits(queue, unsplit, divideUp(blocks, turns), false,
-                [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch /*start*/) {
-                  queue.log("reduce everything, by strides", size, "elements", output.splits, "blocks");
-                  return LAUNCH_GPU_KERNEL(reduceAffine, queue.blocksFor(output.splits), kBlockThreads, 0,
-                                           queue.device(), BatchShape<kN, 1>(), pieces, output, plan,
-                                           static_cast<unsigned>(turns * kBlockThreads));
-                });
+    auto* const kernel = shape.hasAlignedPackets() ? reduceAffine<kN, (kN > 1), Pieces, StoredPieces, Reducer, Store>
+                                                   : reduceAffine<kN, false, Pieces, StoredPieces, Reducer, Store>;
+    queueAffineReduction(queue, kernel, pieces, stored, unsplit, AffinePlan(shape, kN, size), 1);
     return true;
   } while (shape.wasSplit());
   return false;

@@ -162,10 +162,14 @@ struct ReducePolicy {
   static constexpr int kAffineBlocks = 8;
   static constexpr int kMostAffineTurns = 16;
 
+  // The last two for a kernel that also stores, whose blocks should start at once or else be short.
+  static constexpr int kAffineBlocksThatStore = kResidentBlocks;
+  static constexpr int kMostAffineTurnsThatStore = 4;
+
   // A larger copy of a shuffle might not fit beside the user's tensors.
   static constexpr Index kMostBytesTransposedAhead = Index{1} << 30;
 
-  // The most bytes of partial results that the reductions of one tie() keep together.
+  // The most bytes of partial results that the reductions of one kernel keep together.
   static constexpr std::size_t kLargestJointAccumulator = 64;
 };
 
