@@ -42,8 +42,6 @@ inline int fewestPacketsPerRow(Index length, const ReduceTraits& traits) {
     return length % traits.row_packet == 0 ? ReducePolicy::kFewestPacketsPerWholeNarrowRow
                                            : ReducePolicy::kFewestPacketsPerNarrowRow;
   }
-  if (traits.element_bytes == 1 && traits.rounds && length % traits.row_packet == 0)
-    return ReducePolicy::kFewestPacketsPerWholeNarrowRow;
   if (traits.maps_indices)
     return narrow ? ReducePolicy::kFewestPacketsPerNarrowRow : ReducePolicy::kFewestPacketsPerMappedRow;
   return heavy ? ReducePolicy::kFewestPacketsPerHeavyRow : ReducePolicy::kFewestPacketsPerRow;

@@ -63,8 +63,7 @@ struct ReducePolicy {
   static constexpr int kFewestPacketsPerUnsharedRow = 96;
 
   // A tile is slower to fill through a view. Narrow elements gain even less from one if they come through a view, are
-  // widened first, or go into a variance. The third is for those last two, and for bytes that are added as floats,
-  // where a row is whole packets.
+  // widened first, or go into a variance. The third is for those last two, where a row is whole packets.
   static constexpr int kFewestPacketsPerMappedRow = 128;
   static constexpr int kFewestPacketsPerNarrowRow = 16;
   static constexpr int kFewestPacketsPerWholeNarrowRow = 4;
