@@ -170,19 +170,21 @@ void compareLinearLayers(const Eigen::GpuDevice& gpu, Index rows, Index depth, I
   const auto w = randomWhole<T, Layout>(list(depth, columns), -1, 1, 2);
   const auto r = randomWhole<T, Layout>(list(rows, columns), -9, 9, 3);
   const auto wide = onCpu(x.template cast<double>().contract(w.template cast<double>(), kProduct));
-  const auto products =
-      generate<T, Layout>(list(rows, columns), [&](Index i) { return depth > 0 ? wide.data()[i] : 0; });
   for (const Index axis : {0, 1}) {
     const auto b = randomWhole<T, Layout>(list(r.dimension(axis)), -9, 9, 4);
     const auto bias = [&](const auto& t) {
       return t.reshape(axis == 0 ? list(rows, 1) : list(1, columns))
           .broadcast(axis == 0 ? list(1, columns) : list(rows, 1));
     };
+    const auto addends = onCpu(r.template cast<double>() + bias(b.template cast<double>()));
+    const auto expected = generate<T, Layout>(list(rows, columns), [&](Index i) {
+      return static_cast<int>(addends.data()[i] + (depth > 0 ? wide.data()[i] : 0));
+    });
     for (const int offset : {0, 1}) {
       const OnGpu on_x(gpu, x, offset), on_w(gpu, w), on_r(gpu, r, offset);
       const OnGpu on_b(gpu, b, offset);
       on_r.map().device(gpu) += on_x.contract(on_w, kProduct) + bias(on_b);
-      EXPECT_TRUE(same(on_r.download(), onCpu(r + products + bias(b))));
+      EXPECT_TRUE(same(on_r.download(), expected));
     }
   }
 }

@@ -44,6 +44,23 @@ TEST_F(Siblings, KeepTheirOwnTypesAndRanges) {
   EXPECT_EQ(kernelsFor(gpu, build, x), 1U);
 }
 
+TEST_F(Siblings, MayHaveOperandsOfAnySize) {
+  using Complex = std::complex<double>;
+  const SmallGpu small(gpu);
+  const auto build = [](const auto& z, const auto& h) {
+    const auto row = list(1);
+    return (h > Eigen::half(0))
+        .any(row)
+        .select(z.sum(row), h.maximum(row).template cast<double>().template cast<Complex>());
+  };
+  for (const auto& shape : {list(700, 3), list(40, 131), list(2, 9000)}) {
+    const auto z = generate<Complex>(shape, [](Index i) { return Complex(static_cast<double>(i % 7), -1); });
+    const auto h = randomWhole<Eigen::half>(shape, -9, 1, 1);
+    EXPECT_TRUE(matchesCpu(gpu, 0, build, z, h)) << describe(shape);
+    EXPECT_TRUE(matchesCpu(small.gpu, 1, build, z, h)) << describe(shape);
+  }
+}
+
 TEST_F(Siblings, OthersAreComputedApart) {
   const auto x = randomWhole<int>(list(9, 9), -9, 9, 1);
   const auto across = [](const auto& t) { return t.sum(list(0)) - t.sum(list(1)); };

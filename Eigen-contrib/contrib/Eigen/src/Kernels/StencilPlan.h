@@ -16,7 +16,7 @@ struct StencilPolicy {
   static constexpr Index kFullPiecesPercent = 60;
 
   // A thread takes as many slabs as let all blocks start at once, up to this. Distinct arrays wait for memory
-  // instead, and are better off with a thread for each.
+  // instead, and are better off with one slab to a thread.
   static constexpr Index kMostSlabs = 4;
 
   // The arrays whose addresses and elements fit a thread's registers, times the blocks of a multiprocessor.
@@ -25,7 +25,7 @@ struct StencilPolicy {
 
 template <typename Input>
 constexpr bool kMayBeStencil =
-    Input::kStreams >= StencilPolicy::kFewestStreams&& kCountIn<IsGather, AnyNode, Input> == 0;
+    kCountIn<IsGather, AnyNode, Input> == 0 && Input::kStreams >= StencilPolicy::kFewestStreams;
 
 // It has the members of AffinePlan that kernels use. A task is one piece in each of its slabs.
 template <typename Input>

@@ -113,7 +113,7 @@ constexpr bool areOfOneType(TypeList<First, Others...> /*reductions*/) {
 
 template <typename Tree>
 constexpr bool hasSiblings() {
-  if constexpr (kReductionsIn < Tree >> 1 && !kLeadsOn<false, Tree>) return reduceJointly(ReductionsIn<Tree>());
+  if constexpr (kReductionsIn<Tree> >= 2 && !kLeadsOn<false, Tree>) return reduceJointly(ReductionsIn<Tree>());
   return false;
 }
 
