@@ -49,7 +49,7 @@ class CommonShape {
 
   EIGEN_GPU_SHARED OwnIndex restart() {
     state_ = Fits, has_packets_ = extents_[0] % packet_ == 0, is_aligned_ = is_contiguous_ = true;
-    latest_ = {}, rereads_ = false;
+    latest_data_ = nullptr, rereads_ = false;
     OwnIndex index{{0, {}, {}, extents_}};
     for (Index axis = 0, stride = 1; axis < kAffineAxes; stride *= extents_[axis++])
       index.strides[axis] = extents_[axis] > 1 ? stride : 0;
@@ -78,8 +78,8 @@ class CommonShape {
   // Notes an array that is read or written at `index`, and at any multiple of `step` from there.
   EIGEN_GPU_SHARED void noteArray(const void* data, std::size_t element_bytes, const AffineIndex& index,
                                   Index step = 0) {
-    rereads_ |= data == latest_.first && index.origin != latest_.second;
-    latest_ = {data, index.origin};
+    rereads_ |= data == latest_data_ && index.origin != latest_origin_;
+    latest_data_ = data, latest_origin_ = index.origin;
     is_contiguous_ &= index.strides[0] == 1;
     if (index.strides[0] == 0) return;
     const Index unit = smaller<Index>(packet_, packetLengthFor(element_bytes));
@@ -178,7 +178,8 @@ class CommonShape {
   int first_to_split_ = 0;
   State state_ = Fits;
   bool has_packets_ = false, is_aligned_ = false, is_contiguous_ = false, rereads_ = false;
-  std::pair<const void*, Index> latest_;
+  const void* latest_data_ = nullptr;
+  Index latest_origin_ = 0;
 };
 
 }  // namespace Eigen::internal::gpu
