@@ -47,7 +47,7 @@ struct EpilogueStore {
 
   template <int N>
   EIGEN_GPU_DEVICE void storeFirst(Index at, const Pack<T, N>& values, int count) const {
-    Pack<typename Target::Scalar, N> results{};
+    auto results = Pack<typename Target::Scalar, N>();
     forEachConstant<N>([&](int k) {
       if (k >= count) return;
       results[k] =

@@ -19,6 +19,7 @@ struct TupleItems;
 template <std::size_t... Nth, typename... T>
 struct TupleItems<std::index_sequence<Nth...>, T...> : TupleItem<Nth, T>... {};
 
+// A Pack of these is cleared by (), not by {}: nvcc 13.0 crashes on that where a half stands beside a complex number.
 template <typename... T>
 struct Tuple : TupleItems<std::index_sequence_for<T...>, T...> {};
 

@@ -36,7 +36,7 @@ struct IsGather : std::false_type {};
 template <int N, typename Loader, typename Fetched, typename AnyPiece>
 EIGEN_GPU_DEVICE Pack<typename Loader::Scalar, N> elementsOf(const Loader& loader, const Fetched& fetched,
                                                              const AnyPiece& piece) {
-  Pack<typename Loader::Scalar, N> values{};
+  auto values = Pack<typename Loader::Scalar, N>();
   forEachConstant<N>([&](int k) {
     if (piece.holds(k)) values[k] = loader.get(fetched, 0, k);
   });

@@ -60,11 +60,16 @@ auto reductionsIn(const TupleItems<std::index_sequence<Nth...>, Trees...>& trees
 template <typename... Trees>
 using ReductionsIn = decltype(typesIn(reductionsIn(std::declval<Tuple<const Trees&...>>())));
 
+// nvcc 13.0 crashes on the kernels that would reduce a Tuple of such.
+template <typename... T>
+constexpr bool kHalfBesideComplex = (std::is_same_v<T, half> || ...) && ((NumTraits<T>::IsComplex != 0) || ...);
+
 // A reduction of a shuffle, or of a broadcast of other reductions, is quicker by itself.
 template <typename... Reductions>
 constexpr bool reduceJointly(TypeList<Reductions...> /*reductions*/) {
   return (kCommutes<typename Reductions::Reducer> && ...) && (!kLeadsOn<false, decltype(Reductions::operand)> && ...) &&
          (!FuseTranspose::kMatches<decltype(Reductions::operand)> && ...) &&
+         !kHalfBesideComplex<typename Reductions::Scalar..., typename decltype(Reductions::operand)::Scalar...> &&
          sizeof(Tuple<typename Reductions::Reducer::Accumulator...>) <= ReducePolicy::kLargestJointAccumulator;
 }
 
