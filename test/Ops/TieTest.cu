@@ -93,7 +93,7 @@ TEST_F(Tie, ReductionsOverTheSameAxesShareAKernel) {
 TEST_F(Tie, AHalfMayStandBesideAComplexNumber) {
   OnGpu z(gpu, vectorOf<std::complex<float>>({{1, 2}, {3, 4}}));
   OnGpu<Eigen::half, 1> real(gpu, list(2));
-  tie(z, real).device(gpu) = std::make_tuple(z.reverse(list(true)), z.real().cast<Eigen::half>());
+  Eigen::contrib::tie(z, real).device(gpu) = std::make_tuple(z.reverse(list(true)), z.real().cast<Eigen::half>());
   EXPECT_THAT(z.values(), testing::ElementsAre(std::complex<float>(3, 4), std::complex<float>(1, 2)));
   EXPECT_TRUE(same(real.download(), generate<Eigen::half>(list(2), [](Index i) { return 2 * i + 1; })));
 }
