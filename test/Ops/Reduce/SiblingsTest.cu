@@ -44,7 +44,8 @@ TEST_F(Siblings, KeepTheirOwnTypesAndRanges) {
   EXPECT_EQ(kernelsFor(gpu, build, x), 1U);
 }
 
-TEST_F(Siblings, MayHaveOperandsOfAnySize) {
+// These stay apart, since nvcc would crash on their joint kernel.
+TEST_F(Siblings, AHalfMayStandBesideAComplexNumber) {
   using Complex = std::complex<double>;
   const SmallGpu small(gpu);
   const auto build = [](const auto& z, const auto& h) {

@@ -7,13 +7,6 @@ namespace {
 
 using Totals = GpuTest;
 
-template <typename T>
-Host<T, 0> scalarOf(T value) {
-  Host<T, 0> scalar;
-  scalar() = value;
-  return scalar;
-}
-
 TEST_F(Totals, AnUpdateInPlaceAndItsNormsShareTheKernelsOfAReduction) {
   Random random(1);
   const SmallGpu small(gpu);
@@ -29,12 +22,12 @@ TEST_F(Totals, AnUpdateInPlaceAndItsNormsShareTheKernelsOfAReduction) {
                              (next * r).template cast<float>().maximum());
     };
     OnGpu x(device, x0, round % 3), r(device, r0);
-    OnGpu step(device, scalarOf(2));
-    OnGpu most(device, scalarOf(0.f));
+    OnGpu step(device, filled(list(), 2));
+    OnGpu most(device, filled(list(), 0.f));
     const std::size_t kernels =
         kernelsOf(device, [&] { contrib::tie(step, x, r, most).device(device) = sides(x, r, step); });
     EXPECT_TRUE(round > 0 || kernels == 1) << kernels;
-    const auto step0 = scalarOf(2);
+    const auto step0 = filled(list(), 2);
     const auto expected = sides(x0, r0, step0);
     ASSERT_TRUE(same(step.download(), onCpu(std::get<0>(expected))));
     ASSERT_TRUE(same(x.download(), onCpu(std::get<1>(expected))));
@@ -72,7 +65,7 @@ TEST_F(Totals, SidesThatCannotShareAKernelStillSeeTheOldValues) {
   const auto a0 = randomWhole<int>(list(5000), -99, 99, 1), b0 = randomWhole<int>(list(5000), -99, 99, 2);
   const auto compare = [&](const auto& sides) {
     OnGpu a(gpu, a0), b(gpu, b0);
-    OnGpu total(gpu, scalarOf(0));
+    OnGpu total(gpu, filled(list(), 0));
     contrib::tie(a, total).device(gpu) = sides(a, b);
     EXPECT_TRUE(same(a.download(), onCpu(std::get<0>(sides(a0, b0)))));
     EXPECT_TRUE(same(total.download(), onCpu(std::get<1>(sides(a0, b0)))));
@@ -93,7 +86,7 @@ TEST_F(Totals, NarrowOutputsRepeatToTheBitAtAnyAlignment) {
     for (const int offset : {0, 1, 2}) {
       const OnGpu x(gpu, x0, offset);
       OnGpu y(gpu, filled(list(size), Eigen::half(0)), offset);
-      OnGpu total(gpu, scalarOf(0.f));
+      OnGpu total(gpu, filled(list(), 0.f));
       const auto assign = [&] {
         contrib::tie(y, total).device(gpu) = std::make_tuple(x.cast<Eigen::half>(), x.square().sum());
       };
@@ -111,7 +104,7 @@ TEST_F(Totals, ABadIndexInEitherKindOfSideIsReportedOnce) {
   const OnGpu x(gpu, filled(list(9), 1.f));
   const OnGpu good(gpu, filled(list(64), 3)), bad(gpu, generate<int>(list(64), [](Index i) { return i == 5 ? 9 : 0; }));
   OnGpu<float, 1> y(gpu, list(64));
-  OnGpu total(gpu, scalarOf(0.f));
+  OnGpu total(gpu, filled(list(), 0.f));
   for (const bool in_total : {false, true}) {
     const auto sides = std::make_tuple(contrib::gather(x.map(), (in_total ? good : bad).map(), 0),
                                        contrib::gather(x.map(), (in_total ? bad : good).map(), 0).sum());
@@ -125,7 +118,7 @@ TEST_F(Totals, ABadIndexInEitherKindOfSideIsReportedOnce) {
 
 TEST_F(Totals, RandomTermsAreNewInEachReplay) {
   OnGpu x(gpu, filled(list(500), 1.f));
-  OnGpu total(gpu, scalarOf(0.f));
+  OnGpu total(gpu, filled(list(), 0.f));
   const Graph graph(
       gpu, [&] { contrib::tie(x, total).device(gpu) = std::make_tuple(x.abs(), (x.abs() * x.random()).sum()); });
   graph.replay();

@@ -42,6 +42,12 @@ DenseStore<T> storeFor(const TensorNode<T, Rank>& tensor, Queue& /*queue*/) {
   return {const_cast<T*>(tensor.data)};
 }
 
+// For a Tuple of the outputs of a tie().
+template <typename Targets>
+auto storesFor(const Targets& targets, Queue& queue) {
+  return listed(mapItems(targets, [&](const auto& target) { return storeFor(target, queue); }));
+}
+
 // `.eval()`. It changes no value, so it does not stand in the way of fusing the reductions beneath it.
 template <typename Operand>
 struct EvalNode : ComputedNode<typename Operand::Scalar> {

@@ -99,11 +99,6 @@ struct FuseTotals {
     return referencesTo(itemAt<Nth>(sides).tree...);
   }
 
-  template <typename... Targets>
-  static auto storesFor(const Tuple<const Targets&...>& targets, Queue& queue) {
-    return listed(mapItems(targets, [&](const auto& target) { return storeFor(target, queue); }));
-  }
-
   // The totals are written after all else has been read, so only the other outputs count.
   template <typename Targets, typename Plain, typename Reduced>
   static bool races(const Targets& targets, const Plain& plain, const Reduced& reduced) {

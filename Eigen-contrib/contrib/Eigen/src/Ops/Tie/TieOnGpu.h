@@ -9,7 +9,7 @@ namespace Eigen::internal::gpu {
 // The left side is a node too.
 template <typename Result, typename... Targets>
 auto storeFor(const MapLoader<Result, MakeTuple, Targets...>& targets, Queue& queue) {
-  return listed(mapItems(targets.inputs, [&](const auto& target) { return storeFor(target, queue); }));
+  return storesFor(targets.inputs, queue);
 }
 
 struct SplitPair {
