@@ -1,7 +1,7 @@
 // Queues a stable sort of lines, or finds the first elements of that.
 #pragma once
 
-#include "../Transpose/Transpose.h"
+#include "../Transpose/ContiguousLines.h"
 #include "FilterSplits.h"
 #include "PickInWarps.h"
 #include "RankByCounting.h"
@@ -19,18 +19,6 @@ auto bitsOf(const Input& input) {
 template <typename T>
 DenseLoader<BitsOf<T>> bitsOf(const DenseLoader<T>& input) {
   return {reinterpret_cast<const BitsOf<T>*>(input.data), input.size};
-}
-
-template <typename T>
-const T* withContiguousLines(Queue& queue, const T* values, const Lines& lines) {
-  if (lines.step() == 1) return values;
-  IndexMap<mapCapacity(3)> order;
-  order.append(lines.length, lines.step());
-  order.append(lines.step(), 1);
-  order.append(lines.count / lines.step(), lines.length * lines.step());
-  T* moved = queue.temporary<T>(lines.size());
-  queuePermutation(queue, DenseLoader<T>{values, lines.size()}, DenseStore<T>{moved}, order, lines.size());
-  return moved;
 }
 
 // `input` is a loader of Bits, and the output is not empty. Only `KeepsFew` compiles the kernels for a short output.

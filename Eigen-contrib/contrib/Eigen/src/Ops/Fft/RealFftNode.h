@@ -1,14 +1,16 @@
-// rfft and irfft on a GPU. cuFFT takes an rfft along the fastest axis. Otherwise an even number of real points is a
-// complex transform of half as many, whose parts are the even and the odd points, and an odd number takes a whole one.
+// rfft and irfft on a GPU, of lines that are first made contiguous. cuFFT takes an rfft. Otherwise an even number of
+// real points is a complex transform of half as many, whose parts are the even and the odd points, and an odd number
+// takes a whole one.
 #pragma once
 
+#include "../../Kernels/Transpose/ContiguousLines.h"
 #include "../../Lowering/AppliedNode.h"
 #include "QueueFft.h"
 #include "RealFftOp.h"
 
 namespace Eigen::internal::gpu {
 
-// The lines of a real transform, as real points and as the complex ones that are transformed.
+// The contiguous lines of a real transform, as real points and as the complex ones that are transformed.
 struct RealLines {
   explicit RealLines(const Lines& real)
       : points(real),
@@ -16,23 +18,14 @@ struct RealLines {
         packed(real.withLength(halved ? real.length / 2 : real.length)),
         by_packed(packed.length) {}
 
-  // Whether the real points, as they lie, are the complex ones.
-  bool sharesMemory() const { return halved && points.step() == 1; }
-
-  // Where the real part of a packed point lies among the real ones.
-  EIGEN_GPU_DEVICE Index firstPointOf(Index index) const {
-    return halved ? 2 * index - points.inner.divide(index).remainder : index;
-  }
-
   template <typename Real>
   const std::complex<Real>* transform(Queue& queue, const std::complex<Real>* from, std::complex<Real>* to,
                                       int sign) const {
-    const Shape<3> extents{packed.step(), packed.length, packed.count / packed.step()};
-    return queueFft(queue, from, to, packed.size(), extents, {false, true, false}, sign);
+    return queueFft(queue, from, to, packed.size(), Shape<2>{packed.length, packed.count}, {true, false}, sign);
   }
 
   Lines points;
-  bool halved;
+  bool halved;  // then the real points, as they lie, are the complex ones
   Lines packed;
   FastDivisor by_packed;
 };
@@ -47,16 +40,12 @@ EIGEN_GPU_DEVICE std::complex<Real> untangled(std::complex<Real> a, std::complex
           (a.imag() - b.imag() + static_cast<Real>(sign) * odd.real()) * scale};
 }
 
-template <typename Input, typename Real = typename Input::Scalar>
+template <typename Real>
 struct PackPoints {
-  EIGEN_GPU_DEVICE void operator()(Index index) const {
-    const Index at = lines.firstPointOf(index);
-    packed[index] = std::complex<Real>(loadOne(input, at), lines.halved ? loadOne(input, at + lines.points.step()) : 0);
-  }
+  EIGEN_GPU_DEVICE void operator()(Index index) const { packed[index] = std::complex<Real>(points[index], 0); }
 
-  Input input;
+  const Real* points;
   std::complex<Real>* packed;
-  RealLines lines;
 };
 
 template <typename Real>
@@ -77,37 +66,39 @@ struct FinishBins {
 };
 
 // Returns false, having queued nothing, if the library does not take it.
-template <typename Input, typename Real>
-bool tryLibraryRfft(Queue& queue, const Input& input, const Lines& lines, std::complex<Real>* output, Index size) {
+template <typename Real>
+bool tryLibraryRfft(Queue& queue, const Real* points, const Lines& lines, std::complex<Real>* output, Index size) {
   const FftType type = sizeof(Real) == sizeof(float) ? FftType::RealFloat : FftType::RealDouble;
   FftBatch work{type, lines.count, 1, {lines.length}, -1, nullptr, nullptr};
-  if (lines.step() != 1 || lines.length == 1 || !libraryTakes(queue, work)) return false;
+  if (lines.length == 1 || !libraryTakes(queue, work)) return false;
   const AlignedOutput<std::complex<Real>> bins(queue, output, size);
-  work.from = inMemory(queue, input, lines.size()), work.to = bins.data();
+  work.from = points, work.to = bins.data();
   queueLibraryFft(queue, work);
   bins.copyBack(queue);
   return true;
 }
 
-template <typename Real, int Rank, typename Tree>
-void queueOperation(const RfftOp<Real, Rank>& op, std::complex<Real>* output, Index size, Queue& queue, const Tree& x) {
+template <typename Real>
+void queueRfft(Queue& queue, const Real* points, const RealLines& lines, std::complex<Real>* output, Index size) {
   using Complex = std::complex<Real>;
-  const RealLines lines(op.lines);
-  const auto input = lower(x, queue);
-  if (tryLibraryRfft(queue, input, op.lines, output, size)) return;
+  if (tryLibraryRfft(queue, points, lines.points, output, size)) return;
   auto* work = queue.temporary<Complex>(lines.packed.size());
   if (!queue.ok()) return;
-  const Complex* packed = work;
-  if (lines.sharesMemory()) {
-    packed = reinterpret_cast<const Complex*>(inMemory(queue, input, op.lines.size(), reinterpret_cast<Real*>(work)));
-  } else {
-    queueForEachIndex(queue, "real FFT, pack the points", PackPoints<std::decay_t<decltype(input)>>{input, work, lines},
-                      lines.packed.size());
-  }
-  const Lines bins = op.lines.withLength(binsOf(op.lines.length));
+  const Complex* packed = lines.halved ? reinterpret_cast<const Complex*>(points) : work;
+  if (!lines.halved)
+    queueForEachIndex(queue, "real FFT, pack the points", PackPoints<Real>{points, work}, lines.packed.size());
+  const Lines bins = lines.points.withLength(binsOf(lines.points.length));
   queueForEachIndex(
       queue, "real FFT, finish the bins",
       FinishBins<Real>{lines.transform(queue, packed, work, -1), output, lines, bins, FastDivisor(bins.length)}, size);
+}
+
+template <typename Real, int Rank, typename Tree>
+void queueOperation(const RfftOp<Real, Rank>& op, std::complex<Real>* output, Index size, Queue& queue, const Tree& x) {
+  const Real* points = withContiguousLines(queue, inMemory(queue, lower(x, queue), op.lines.size()), op.lines);
+  writeAsContiguousLines(queue, output, op.lines.withLength(binsOf(op.lines.length)), [&](std::complex<Real>* bins) {
+    queueRfft(queue, points, RealLines(op.lines.contiguous()), bins, size);
+  });
 }
 
 // It also divides by the number of points.
@@ -132,28 +123,36 @@ template <typename Real>
 struct UnpackPoints {
   EIGEN_GPU_DEVICE void operator()(Index index) const {
     const std::complex<Real> z = packed[index];
-    const Index step = lines.points.step(), at = lines.firstPointOf(index);
-    output[at] = z.real();
-    if (lines.halved) output[at + step] = z.imag();
+    output[halved ? 2 * index : index] = z.real();
+    if (halved) output[2 * index + 1] = z.imag();
   }
 
   const std::complex<Real>* packed;
   Real* output;
-  RealLines lines;
+  bool halved;
 };
+
+template <typename Real>
+void queueIrfft(Queue& queue, const std::complex<Real>* input, const Lines& bins, const RealLines& lines,
+                Real* output) {
+  using Complex = std::complex<Real>;
+  const bool in_output = lines.halved && isWideAligned(output);
+  auto* work = in_output ? reinterpret_cast<Complex*>(output) : queue.temporary<Complex>(lines.packed.size());
+  queueForEachIndex(queue, "real FFT, pack the bins", PackBins<Real>{input, work, lines, bins}, lines.packed.size());
+  lines.transform(queue, work, work, 1);
+  if (!in_output)
+    queueForEachIndex(queue, "real FFT, unpack the points", UnpackPoints<Real>{work, output, lines.halved},
+                      lines.packed.size());
+}
 
 template <typename Real, int Rank, typename Tree>
 void queueOperation(const IrfftOp<Real, Rank>& op, Real* output, Index /*size*/, Queue& queue, const Tree& x) {
-  using Complex = std::complex<Real>;
-  const RealLines lines(op.bins.withLength(op.points));
-  const Complex* input = inMemory(queue, converted<Complex>(lower(x, queue)), op.bins.size());
-  const bool in_output = lines.sharesMemory() && isWideAligned(output);
-  auto* work = in_output ? reinterpret_cast<Complex*>(output) : queue.temporary<Complex>(lines.packed.size());
-  queueForEachIndex(queue, "real FFT, pack the bins", PackBins<Real>{input, work, lines, op.bins}, lines.packed.size());
-  lines.transform(queue, work, work, 1);
-  if (!in_output)
-    queueForEachIndex(queue, "real FFT, unpack the points", UnpackPoints<Real>{work, output, lines},
-                      lines.packed.size());
+  const auto* given = inMemory(queue, converted<std::complex<Real>>(lower(x, queue)), op.bins.size());
+  const auto* input = withContiguousLines(queue, given, op.bins);
+  const Lines lines = op.bins.withLength(op.points);
+  writeAsContiguousLines(queue, output, lines, [&](Real* points) {
+    queueIrfft(queue, input, op.bins.contiguous(), RealLines(lines.contiguous()), points);
+  });
 }
 
 }  // namespace Eigen::internal::gpu
