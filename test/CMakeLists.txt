@@ -106,9 +106,10 @@ add_test_program(composed debug Lowering/ComposeTest.cu Ops/GeneratedTest.cu Low
 target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
 add_test_program(fusion debug Ops/Reduce/FusionTest.cu)
 add_test_program(schedules debug Lowering/ScheduleTest.cu Ops/TieTest.cu Ops/Reduce/SiblingsTest.cu
-  Ops/Reduce/TotalsTest.cu)
+  Ops/Reduce/TotalsTest.cu Ops/Reduce/PairStatisticsTest.cu)
 add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/Reduce/CachedTest.cu Ops/ReferenceTest.cu)
-add_test_program(ordering debug Ops/SortTest.cu Ops/ScatterTest.cu Ops/CountTest.cu Ops/CompressTest.cu)
+add_test_program(ordering debug Ops/SortTest.cu Ops/QuantileTest.cu Ops/ScatterTest.cu Ops/CountTest.cu
+  Ops/CompressTest.cu)
 add_test_program(layers release Ops/AlongTest.cu Ops/ActivationTest.cu Ops/SpellingTest.cu Ops/EinsumTest.cu
   Ops/Conv2dTest.cu Ops/AttentionTest.cu Ops/RealFftTest.cu Runtime/CudaLibraryNumbersTest.cu)
 add_test_program(programs release examples/ProgramsTest.cu)

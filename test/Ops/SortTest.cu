@@ -188,21 +188,6 @@ TEST_F(Sort, TopKTakesTheFirstOfEqualValuesAndSortsNoWholeLine) {
   EXPECT_THAT((std::vector{found[0].second, found[1].second, found[2].second}), testing::ElementsAre(7, 0, 1));
 }
 
-TEST_F(Sort, QuantilesInterpolateAsNumPyDoes) {
-  const auto x =
-      tensorOf<float>(list(5, 3), {3, kInfinity, 8, 1, kNan, 2, 4, -2, 10, -kInfinity, 1, 2, -3e38f, 3e38f, 3e38f});
-  const auto at = [](double q, Index axis) { return [=](const auto& t) { return contrib::quantile(t, q, axis); }; };
-  EXPECT_TRUE(gives(
-      gpu, vectorOf<float>({8, kNan, 4, 1, 3e38f}), [](const auto& t) { return contrib::median(t, 1); }, x));
-  EXPECT_TRUE(gives(gpu, vectorOf<float>({5.5, kNan, 1, -kInfinity, 0}), at(0.25, 1), x));
-  EXPECT_TRUE(gives(gpu, vectorOf<float>({kInfinity, kNan, 10, 2, 3e38f}), at(1, -1), x));
-  EXPECT_TRUE(gives(gpu, vectorOf<float>({1, kNan, 8}), at(0.5, 0), x));
-  EXPECT_TRUE(gives(gpu, vectorOf<float>({kNan, kNan}), at(0.5, 1), Host<float, 2>(2, 0)));
-  EXPECT_TRUE(gives(gpu, vectorOf<double>({-0.5}), at(0.5, 1), tensorOf<std::int16_t>(list(1, 2), {32767, -32768})));
-  EXPECT_TRUE(givesWithin(1e-12, gpu, 0, vectorOf<double>({1499.7}), at(0.3, 1),
-                          generate<std::int16_t>(list(1, 5000), [](Index i) { return i * 7 % 5000; })));
-}
-
 TEST_F(Sort, IsSafeInPlaceAndFusesItsOperand) {
   OnGpu x(gpu, generate<float>(list(5000), [](Index i) { return i; }));
   x.device(gpu) = contrib::sort(-x.map(), 0);

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-ROUNDS = int(os.environ.get("ROUNDS", "12"))
-BOUNDARIES = [0, 1, 2, 16, 17, 511, 512, 2048, 2049, 4096, 4097, 8193]  # of the plans of sorts
+ROUNDS = int(os.environ.get("ROUNDS", "15"))
+BOUNDARIES = [0, 1, 2, 16, 17, 256, 257, 511, 512, 2048, 2049, 4096, 4097, 8193, 16384]  # of the plans
 
 
 class Array(ctypes.Structure):

@@ -120,15 +120,15 @@ class Queue {
   // A temporary that `fill(pointer)` computes, unless that was done for an equal node. The node must outlive the queue.
   template <typename T, typename Node, typename Fill>
   const T* computedOnce(const Node& node, Index count, const Fill& fill) {
+    const char* const type = &type_tag<TypeList<T, Node>>;
     for (const Computed& known : computed_) {
-      if (known.type == &type_tag<Node> &&
-          (known.node == &node || sameValues(*static_cast<const Node*>(known.node), node))) {
+      if (known.type == type && (known.node == &node || sameValues(*static_cast<const Node*>(known.node), node))) {
         return static_cast<const T*>(known.values);
       }
     }
     T* values = temporary<T>(count);
     if (values != nullptr) fill(values);
-    remember({&type_tag<Node>, &node, values});
+    remember({type, &node, values});
     return values;
   }
 

@@ -5,6 +5,7 @@
 // agree is known only at run time.
 #pragma once
 
+#include "PairStatistics.h"
 #include "ReductionNode.h"
 #include "Rows/FusedRows.h"
 #include "Rows/MapRows.h"
@@ -53,17 +54,19 @@ void collectAxes([[maybe_unused]] const Node& node, [[maybe_unused]] CommonAxes&
 }
 
 // The loader for rows in shared memory, or else for passes over global memory: there each reduction is a kernel of its
-// own, and its broadcast is loop-invariant.
-template <bool PerRow, bool InShared, typename Node>
+// own, unless it is in a pair with one of `Seconds`, and its broadcast is loop-invariant.
+template <bool PerRow, bool InShared, typename Seconds = TypeList<>, typename Node>
 auto lowerRows(const Node& node, Queue& queue) {
   if constexpr (!kLeadsOn<PerRow, Node>) {
     return lower(node, queue);
   } else if constexpr (IsEval<Node>::value) {
-    return lowerRows<PerRow, InShared>(node.operand, queue);
+    return lowerRows<PerRow, InShared, Seconds>(node.operand, queue);
   } else if constexpr (IsMap<Node>::value) {
-    return mapOperands(node, [&](const auto& operand) { return lowerRows<PerRow, InShared>(operand, queue); });
+    return mapOperands(node, [&](const auto& operand) { return lowerRows<PerRow, InShared, Seconds>(operand, queue); });
+  } else if constexpr (!InShared && isInPair<Node>(Seconds())) {
+    return lowerFromPair(node, queue, Seconds());
   } else {
-    const auto beneath = [&] { return lowerRows<!PerRow, InShared>(node.operand, queue); };
+    const auto beneath = [&] { return lowerRows<!PerRow, InShared, Seconds>(node.operand, queue); };
     using Beneath = decltype(beneath());
     using T = typename Node::Scalar;
     if constexpr (InShared && PerRow) {
@@ -113,10 +116,14 @@ struct RowRule {
       const auto loader = lowerRows<PerRow, true>(tree, queue);
       if (!queue.ok() || tryFusedRows<PerRow>(queue, loader, store.data, axes.rowsAlongLongest(), overlap.any)) return;
     }
+    using Seconds = NodesIn<IsSecondOfPair, Tree>;
+    if constexpr (!std::is_same_v<Seconds, TypeList<>>) {
+      if (!pairsShareOperands(tree)) return FuseElementwise::queue(tree, store, size, overlap, queue);
+    }
     if constexpr (PerRow) {
-      queueElementwise(queue, lowerRows<true, false>(tree, queue), store, size);
+      queueElementwise(queue, lowerRows<true, false, Seconds>(tree, queue), store, size);
     } else {
-      queueMapRows(queue, lowerRows<false, false>(tree, queue), store.data, axes.rowsAlongLongest());
+      queueMapRows(queue, lowerRows<false, false, Seconds>(tree, queue), store.data, axes.rowsAlongLongest());
     }
   }
 };

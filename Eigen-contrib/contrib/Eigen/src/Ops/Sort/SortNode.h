@@ -4,6 +4,7 @@
 #include "../../Kernels/EachIndex.h"
 #include "../../Kernels/Sort/QueueSort.h"
 #include "../../Lowering/AppliedNode.h"
+#include "SelectByDigits.h"
 #include "SortOp.h"
 
 namespace Eigen::internal::gpu {
@@ -35,26 +36,49 @@ void queueOperation(const SortOp<SortGives::FirstOfBoth, T, Rank>& op, HalvesOf<
 }
 
 template <typename T, typename Result>
-struct PickQuantile {
+struct QuantileOfSorted {
   EIGEN_GPU_DEVICE void operator()(Index line) const {
-    results[line] = quantileOfSorted<Result>(sorted + line * length, length, fraction);
+    results[line] = place.interpolate<Result>([&](Index rank) { return sorted[line * (place.last + 1) + rank]; });
   }
 
   const T* sorted;
   Result* results;
-  Index length;
-  double fraction;
+  QuantilePlace place;
+};
+
+template <typename T, typename Result>
+struct QuantileOfSelected {
+  EIGEN_GPU_DEVICE void operator()(Index line) const {
+    const RankSearch search = searches[line];
+    results[line] = place.interpolate<Result>([&](Index rank) {
+      const auto key = rank == place.last ? search.last : rank == place.below ? search.found : ~search.next_complement;
+      return copyBits<T>(order.bitsOf(static_cast<BitsOf<T>>(key)));
+    });
+  }
+
+  const RankSearch* searches;
+  Result* results;
+  QuantilePlace place;
+  KeyOrder<BitsOf<T>> order;
 };
 
 template <typename T, int Rank, typename Result, typename Tree>
 void queueOperation(const QuantileOp<T, Rank>& op, Result* results, Index size, Queue& queue, const Tree& x) {
   using Bits = BitsOf<T>;
+  const QuantilePlace place(op.lines.length, op.fraction);
+  const KeyOrder<Bits> order = keyOrderOf<T>();
+  if (selectsByDigits(op.lines, queue.limits())) {
+    const Bits* lines = withContiguousLines(queue, inMemory(queue, bitsOf(lower(x, queue)), op.lines.size()), op.lines);
+    const RankSearch* searches = queueSelection(queue, lines, op.lines.contiguous(), order, place.below);
+    return queueForEachIndex(queue, "interpolate", QuantileOfSelected<T, Result>{searches, results, place, order},
+                             size);
+  }
   T* sorted = queue.temporary<T>(op.lines.size());
   if (sorted != nullptr) {
     const SortOutput<Bits> output{op.lines.contiguous(), reinterpret_cast<Bits*>(sorted)};
-    queueSort<false>(queue, bitsOf(lower(x, queue)), SortTask<Bits>{op.lines, keyOrderOf<T>(), output});
+    queueSort<false>(queue, bitsOf(lower(x, queue)), SortTask<Bits>{op.lines, order, output});
   }
-  queueForEachIndex(queue, "interpolate", PickQuantile<T, Result>{sorted, results, op.lines.length, op.fraction}, size);
+  queueForEachIndex(queue, "interpolate", QuantileOfSorted<T, Result>{sorted, results, place}, size);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -74,23 +74,32 @@ struct SortOp {
   Lines lines{};
 };
 
-template <typename Result, typename T>
-EIGEN_GPU_HOST_DEVICE Result quantileOfSorted(const T* sorted, Index length, double fraction) {
-  const auto at = [&](Index rank) { return static_cast<double>(sorted[rank]); };
-  const Index last = length - 1;
-  double result = std::numeric_limits<double>::quiet_NaN();
-  if (last >= 0 && at(last) == at(last)) {
+// Where a quantile lies in a sorted line: between the ranks `below` and the next.
+struct QuantilePlace {
+  QuantilePlace(Index length, double fraction) : last(length - 1) {
     const double place = roundedProduct(fraction, static_cast<double>(last));
-    const Index below = smaller(static_cast<Index>(place), last);
-    const double weight = place - static_cast<double>(below);
-    const double low = at(below), high = at(smaller(below + 1, last));
-    // The usual form would make NaN of an infinite neighbour, and overflow between two large ones.
-    result = weight == 0 || low == high ? low
-             : isFiniteReal(high - low) ? low + (high - low) * weight
-                                        : low * (1 - weight) + high * weight;
+    below = smaller(static_cast<Index>(place), last);
+    weight = place - static_cast<double>(below);
   }
-  return static_cast<Result>(static_cast<Compared<Result>>(result));
-}
+
+  // It asks `valueAt(rank)` for those two, and for the last.
+  template <typename Result, typename ValueAt>
+  EIGEN_GPU_HOST_DEVICE Result interpolate(const ValueAt& valueAt) const {
+    const auto at = [&](Index rank) { return static_cast<double>(valueAt(rank)); };
+    double result = std::numeric_limits<double>::quiet_NaN();
+    if (last >= 0 && at(last) == at(last)) {
+      const double low = at(below), high = at(smaller(below + 1, last));
+      // The usual form would make NaN of an infinite neighbour, and overflow between two large ones.
+      result = weight == 0 || low == high ? low
+               : isFiniteReal(high - low) ? low + (high - low) * weight
+                                          : low * (1 - weight) + high * weight;
+    }
+    return static_cast<Result>(static_cast<Compared<Result>>(result));
+  }
+
+  Index last, below;
+  double weight;
+};
 
 template <typename T, int Rank>
 struct QuantileOp {
@@ -115,10 +124,9 @@ struct QuantileOp {
   template <typename Operand>
   void onCpu(Scalar* output, Index /*size*/, const Operand& operand) const {
     const auto values = coefficientsOf<T>(operand);
-    const auto sorted = hostArray<T>(lines.length);
+    const QuantilePlace place(lines.length, fraction);
     sortOnCpu(values.get(), lines, lines.length, false, [&](Index line, const auto& positionAt) {
-      for (Index rank = 0; rank < lines.length; ++rank) sorted[rank] = values[lines.at(line, positionAt(rank))];
-      output[line] = quantileOfSorted<Scalar>(sorted.get(), lines.length, fraction);
+      output[line] = place.interpolate<Scalar>([&](Index rank) { return values[lines.at(line, positionAt(rank))]; });
     });
   }
 
