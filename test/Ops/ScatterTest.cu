@@ -32,7 +32,11 @@ TEST_F(Scatter, AgreesWithALoopOverTheIndices) {
   }
   // Up to 4096 indices are searched. More are sorted, into runs that end on both sides of a node of the tree.
   for (const Index count : {0, 4, 5, 17, 256, 273, 4096, 4097, 4369})
-    expectScatters<float, Eigen::RowMajor>(gpu, list(1, count % 2 + 1, 3), 1, count, 7);
+    expectScatters<float, Eigen::RowMajor>(gpu, list(1, count % 2 + 1, 5), 1, count, 7);
+  // Narrow slices are added as integers, with fewer words than a block has slots, and with more.
+  expectScatters<float, Eigen::RowMajor>(gpu, list(2, 3, 2), 1, 4097, 7);
+  expectScatters<float, Eigen::RowMajor>(gpu, list(1, 2100, 1), 1, 4200, 7);
+  expectScatters<std::int8_t, Eigen::ColMajor>(gpu, list(2, 9000, 1), 1, 4200, 9);
   expectScatters<float, Eigen::RowMajor>(gpu, list(2, 3, 13), 1, 900, 7);
   // Few indices with slices of several warps, and then too many: a hash table that is half full, and a direct one.
   expectScatters<float, Eigen::RowMajor>(gpu, list(3, 4, 1001), 1, 9, 7);
@@ -42,8 +46,8 @@ TEST_F(Scatter, AgreesWithALoopOverTheIndices) {
   expectScatters<float, Eigen::RowMajor>(gpu, list(1, 2, 601), 1, 70, 7);
   expectScatters<float, Eigen::RowMajor>(SmallGpu(gpu, 1).gpu, list(1, 130, 270), 1, 520, 7);
   // Indices of one and two digits, which are sorted in passes.
-  expectScatters<float, Eigen::RowMajor>(gpu, list(256, 1, 1), 0, 4200, 8);
-  expectScatters<std::int8_t, Eigen::ColMajor>(gpu, list(2, 9000, 1), 1, 4200, 9);
+  expectScatters<float, Eigen::RowMajor>(gpu, list(256, 5, 1), 0, 4200, 8);
+  expectScatters<std::int8_t, Eigen::ColMajor>(gpu, list(2, 19000, 1), 1, 4200, 9);
 }
 
 TEST_F(Scatter, SmallTermsAreNotLostBesideALargeSum) {
@@ -51,12 +55,50 @@ TEST_F(Scatter, SmallTermsAreNotLostBesideALargeSum) {
   const auto add = [](const auto&... each) { return contrib::scatterAdd(each..., 0); };
   for (const Index count : {2048, kEmulated ? 6000 : 20000000}) {
     const bool starts_large = count < 1 << 24;
-    auto updates = filled(list(count, 1, 1), 1.f);
-    if (starts_large) updates(0) = 0x1p24f;
-    EXPECT_TRUE(givesWithin(starts_large ? 2e-6 : 0, gpu, 0,
-                            filled(list(1, 1, 1), static_cast<float>(count) + updates(0) - 1), add,
-                            filled(list(1, 1, 1), 0.f), filled(list(count), 0), updates));
+    for (const Index width : {1, 5}) {
+      auto updates = filled(list(count, 1, width), 1.f);
+      if (starts_large) updates.chip(0, 0).setConstant(0x1p24f);
+      EXPECT_TRUE(givesWithin(starts_large ? 2e-6 : 0, gpu, 0,
+                              filled(list(1, 1, width), static_cast<float>(count) + updates(0) - 1), add,
+                              filled(list(1, 1, width), 0.f), filled(list(count), 0), updates));
+    }
   }
+}
+
+TEST_F(Scatter, SumsAsIntegersCoverEveryFloat) {
+  const auto add = [](const auto&... each) { return contrib::scatterAdd(each..., 0); };
+  // Each target has one exponent, from that of the least subnormal number on, and terms whose sums are exact.
+  constexpr Index kTargets = 270, kTerms = 19;
+  const auto scaled = [](double x, Index target) { return std::ldexp(x, static_cast<int>(target) - 149); };
+  const auto indices = generate<int>(list(kTargets * kTerms), [](Index i) { return i % kTargets; });
+  const auto terms =
+      generate<float>(list(kTargets * kTerms, 1, 1), [&](Index i) { return scaled(i / kTargets - 11, i % kTargets); });
+  const auto shape = list(kTargets, 1, 1);
+  EXPECT_TRUE(gives(gpu, generate<float>(shape, [&](Index i) { return scaled(1 - 2 * kTerms, i); }), add,
+                    generate<float>(shape, [&](Index i) { return scaled(1, i); }), indices, terms));
+
+  auto special = filled(list(6 * 700, 1, 1), 1.f);
+  special(0) = kNan, special(1) = kInfinity, special(2) = -kInfinity, special(3) = kInfinity,
+  special(4005) = -kInfinity;
+  special(4) = special(10) = 3e38f;
+  EXPECT_TRUE(gives(gpu, tensorOf<float>(list(7, 1, 1), {kNan, kInfinity, -kInfinity, kNan, kInfinity, 705, 5}), add,
+                    filled(list(7, 1, 1), 5.f), generate<int>(list(6 * 700), [](Index i) { return i % 6; }), special));
+}
+
+TEST_F(Scatter, SumsAsIntegersDoNotDependOnTheOrder) {
+  const Index count = kEmulated ? 5000 : 3000000;
+  const auto updates = generate<float>(list(count, 1, 1), [](Index i) { return std::sin(i) * std::exp(i % 29); });
+  const auto indices = randomWhole<int>(list(count), 0, 9, 1);
+  auto wide = filled(list(10, 1, 1), 0.0);
+  for (Index i = 0; i < count; ++i) wide(indices(i)) += updates(i);
+  const OnGpu base(gpu, filled(list(10, 1, 1), 0.f));
+  const auto sums = [&](const Host<int, 1>& where, const Host<float, 3>& what) {
+    return evaluate(gpu, contrib::scatterAdd(base.map(), OnGpu(gpu, where).map(), OnGpu(gpu, what).map(), 0),
+                    list(10, 1, 1));
+  };
+  const auto forwards = sums(indices, updates);
+  EXPECT_TRUE(same(forwards, onCpu(wide.cast<float>()), 2e-7));
+  EXPECT_TRUE(same(forwards, sums(indices.reverse(std::array{true}), updates.reverse(std::array{true, true, true}))));
 }
 
 TEST_F(Scatter, IntoItsBaseTouchesOnlyThoseSlices) {
@@ -127,8 +169,10 @@ TEST_F(Scatter, ReportsBadIndicesShapesAndFailedCalls) {
                 "into the empty axis 0");
   expectEachFailureIsReported(*this, [&] { base.map().device(gpu) = add(base.map(), indices.map(), updates.map()); });
   const OnGpu many(gpu, filled(list(4100), 1));
-  const OnGpu more(gpu, filled(list(4100, 1, 2), 1.f));
-  expectEachFailureIsReported(*this, [&] { base.map().device(gpu) = add(base.map(), many.map(), more.map()); });
+  for (const Index width : {2, 5}) {
+    const OnGpu rows(gpu, filled(list(4, 1, width), 0.f)), more(gpu, filled(list(4100, 1, width), 1.f));
+    expectEachFailureIsReported(*this, [&] { rows.map().device(gpu) = add(rows.map(), many.map(), more.map()); });
+  }
 }
 
 TEST_F(Scatter, MoreThanTwoToThe31Elements) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../Lowering/AppliedNode.h"
+#include "AddExactly.h"
 #include "AddFewSlices.h"
 #include "AddSlices.h"
 #include "ReplaceFewSlices.h"
@@ -39,6 +40,13 @@ void queueOperation(const ScatterOp<Adds, T, Rank>& op, T* output, Index size, Q
       const auto* few = inMemory(queue, given, op.count);
       copyBase();
       return queueFewSums(queue, slices, few, op.count, op.targetOf(), output, packets);
+    }
+    if constexpr (kHasExactSums<T>) {
+      if (addsExactly<T>(op.lines, op.count)) {
+        const auto sums = queueExactSums(queue, targets, slices, op.lines, op.count);
+        copyBase();
+        return queueForEachIndex(queue, "scatter", AddSumsToOutput<T>{sums, output}, size);
+      }
     }
     const auto sorted = queueSortedUpdates(queue, targets, slices, packets, op.count, extent);
     copyBase();
