@@ -91,15 +91,54 @@ TEST_F(Attention, AgreesWithItsDefinitionOnTensorCores) {
   }
 }
 
+// A GPU of one multiprocessor gives cuDNN work of this size, where that is installed.
+TEST_F(Attention, LargeWorkAgreesWithTheCpuInAnyLayout) {
+  using Eigen::half;
+  const SmallGpu small(gpu, 1);
+  const auto shape = kEmulated ? list(1, 2, 9, 8) : list(2, 2, 192, 32), swap = list(0, 2, 1, 3);
+  const auto x = randomWhole<half>(shape, -2, 2, 1), y = randomWhole<half>(shape, -1, 1, 2);
+  auto v = randomWhole<half>(shape, -9, 9, 3);
+  for (const bool causal : {false, true}) {
+    SCOPED_TRACE(causal ? "causal" : "not causal");
+    if (causal) v(0, 1, shape[2] - 2, 3) = half(kNan), v(0, 0, 7, 5) = half(kInfinity);
+    const auto attend = [&](const auto&... each) { return contrib::attention(each..., {causal}); };
+    for (const int offset : {0, 1}) EXPECT_TRUE(matchesCpuWithin(5e-3, small.gpu, offset, attend, x, y, v));
+    const auto side_by_side = [&](const auto&... each) {
+      return attend(each.shuffle(swap)...).shuffle(swap) * half(1);
+    };
+    EXPECT_TRUE(matchesCpuWithin(5e-3, small.gpu, 0, side_by_side, onCpu(x.shuffle(swap)), onCpu(y.shuffle(swap)),
+                                 onCpu(v.shuffle(swap))));
+    // Fewer or more queries than keys, a head of keys for all, and a value of another depth.
+    const auto part = [&](const auto& t, Index heads, Index length, Index depth) {
+      return onCpu(t.slice(list(0, 0, 0, 0), list(shape[0], heads, length, depth)));
+    };
+    const Index heads = shape[1], length = shape[2], depth = shape[3], fewer = length * 3 / 4 + 1;
+    EXPECT_TRUE(matchesCpuWithin(5e-3, small.gpu, 0, attend, part(x, heads, fewer, depth), y, v));
+    EXPECT_TRUE(matchesCpuWithin(5e-3, small.gpu, 0, attend, x, part(y, 1, fewer, depth), part(v, 1, fewer, depth)));
+    EXPECT_TRUE(
+        matchesCpuWithin(5e-3, small.gpu, 0, attend, x, part(y, 1, length, depth), part(v, 1, length, depth * 3 / 4)));
+  }
+  const auto attend = [](const auto&... each) { return contrib::attention(each..., {true}); };
+  const auto narrow = randomWhole<Eigen::bfloat16, Eigen::RowMajor>(shape, -2, 2, 4);
+  EXPECT_TRUE(matchesCpuWithin(4e-2, small.gpu, 0, attend, narrow, narrow, narrow));
+  const auto at = [&](int offset) {
+    const OnGpu t(gpu, x, offset);
+    return evaluate(small.gpu, attend(t.map(), t.map(), t.map()), shape, offset);
+  };
+  EXPECT_TRUE(same(at(0), at(3)));
+}
+
 // Scores of 2e10 are thousands apart as floats, so a rounded product with the scale must not be what is taken off them.
 TEST_F(Attention, OnTensorCoresHugeScoresPickTheLargest) {
   using Eigen::half;
-  const auto q = filled(list(1, 1, 5, 8), half(60000));
-  const auto k = generate<half>(list(1, 1, 3, 8), [](Index i) { return i / 8 == 1 ? 50000 : 30000; });
-  const auto v = generate<half>(list(1, 1, 3, 8), [](Index i) { return i / 8; });
-  EXPECT_TRUE(gives(
-      gpu, filled(list(1, 1, 5, 8), half(1)), [](const auto&... each) { return contrib::attention(each...); }, q, k,
-      v));
+  for (const Index length : {5, kEmulated ? 6 : 512}) {
+    const auto shape = list(1, 1, length, 8);
+    const auto q = generate<half>(shape, [](Index i) { return 60000 - i / 8 * 74; });
+    const auto k = generate<half>(shape, [](Index i) { return i / 8 == 1 ? 50000 : 30000; });
+    const auto v = generate<half>(shape, [](Index i) { return i / 8; });
+    const auto attend = [](const auto&... each) { return contrib::attention(each...); };
+    EXPECT_TRUE(gives(SmallGpu(gpu, 1).gpu, filled(shape, half(1)), attend, q, k, v));
+  }
 }
 
 // The first nine queries do not see the NaN, and only the first does not see the infinity.

@@ -80,6 +80,27 @@ static_assert(equal(dnn::kTensorCores, CUDNN_NUMERICAL_NOTE_TENSOR_CORE) &&
               equal(dnn::kNondeterministic, CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC) &&
               equal(dnn::kWinograd, CUDNN_NUMERICAL_NOTE_WINOGRAD) &&
               equal(dnn::kCompilesAtRunTime, CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION));
+static_assert(equal(dnn::Type::Int, CUDNN_DATA_INT32) && equal(dnn::Type::Bool, CUDNN_DATA_BOOLEAN) &&
+              equal(dnn::Reduction::Sum, CUDNN_REDUCE_TENSOR_ADD) &&
+              equal(dnn::Reduction::Maximum, CUDNN_REDUCE_TENSOR_MAX) && equal(dnn::kMinorVersion, MINOR_VERSION));
+static_assert(equal(dnn::Function::Times, CUDNN_POINTWISE_MUL) && equal(dnn::Function::Over, CUDNN_POINTWISE_DIV) &&
+              equal(dnn::Function::Minus, CUDNN_POINTWISE_SUB) && equal(dnn::Function::Exp, CUDNN_POINTWISE_EXP) &&
+              equal(dnn::Function::Log, CUDNN_POINTWISE_LOG) && equal(dnn::Function::AtLeast, CUDNN_POINTWISE_CMP_GE) &&
+              equal(dnn::Function::Position, CUDNN_POINTWISE_GEN_INDEX) &&
+              equal(dnn::Function::Select, CUDNN_POINTWISE_BINARY_SELECT));
+static_assert(equal(dnn::Kind::Apply, CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR) &&
+              equal(dnn::Kind::Multiply, CUDNN_BACKEND_OPERATION_MATMUL_DESCRIPTOR) &&
+              equal(dnn::Kind::Reduce, CUDNN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR));
+static_assert(equal(dnn::Key::FunctionAxis, CUDNN_ATTR_POINTWISE_AXIS) &&
+              equal(dnn::Key::FunctionResult, CUDNN_ATTR_OPERATION_POINTWISE_YDESC) &&
+              equal(dnn::Key::Condition, CUDNN_ATTR_OPERATION_POINTWISE_TDESC) &&
+              equal(dnn::Key::TensorIsOnHost, CUDNN_ATTR_TENSOR_IS_BY_VALUE) &&
+              equal(dnn::Key::ProductSumType, CUDNN_ATTR_MATMUL_COMP_TYPE) &&
+              equal(dnn::Key::ProductOptions, CUDNN_ATTR_OPERATION_MATMUL_DESC) &&
+              equal(dnn::Key::ReductionType, CUDNN_ATTR_REDUCTION_COMP_TYPE) &&
+              equal(dnn::Key::ReductionOptions, CUDNN_ATTR_OPERATION_REDUCTION_DESC));
+static_assert(equal(dnn::Value::Bool, CUDNN_TYPE_BOOLEAN) && equal(dnn::Value::Function, CUDNN_TYPE_POINTWISE_MODE) &&
+              equal(dnn::Value::Reduction, CUDNN_TYPE_REDUCTION_OPERATOR_TYPE));
 static_assert(equal(dnn::kFallbackHeuristic, CUDNN_HEUR_MODE_FALLBACK) &&
               equal(dnn::kUsualHeuristic, CUDNN_HEUR_MODE_A) &&
               equal(dnn::kCrossCorrelation, CUDNN_CROSS_CORRELATION) &&
@@ -104,8 +125,35 @@ TEST_F(CudaLibraryNumbers, CudnnTakesAConvolutionOfHalves) {
                                   x.data(),
                                   y.data()};
   const auto room = [&](std::size_t bytes) { return bytes <= 1 << 24 ? workspace.data() : nullptr; };
-  EXPECT_EQ(ours::dnn().convolve(contextOf(gpu), handle, work, room), ours::LibraryResult::Done);
+  EXPECT_EQ(ours::dnn().run(contextOf(gpu), handle, work, room), ours::LibraryResult::Done);
   EXPECT_TRUE(same(y.download(), filled(list(16, 16), half(144))));
+}
+
+TEST_F(CudaLibraryNumbers, CudnnTakesAttention) {
+  if (!ours::dnn().found()) GTEST_SKIP() << "cuDNN 9 is missing or switched off";
+  using Eigen::half;
+  const auto shape = list(2, 3, 40, 64);
+  const OnGpu zeros(gpu, filled(shape, half(0))), y(gpu, filled(shape, half(-1)));
+  const OnGpu v(gpu, generate<half>(shape, [](Index i) { return 2 * (i / 64 % 40); }));
+  const OnGpu<char, 1> workspace(gpu, list(1 << 24));
+  const auto room = [&](std::size_t bytes) { return bytes <= 1 << 24 ? workspace.data() : nullptr; };
+  const std::array<int, 3> strides{3 * 40 * 64, 40 * 64, 64};
+  for (const bool causal : {false, true}) {
+    const ours::DnnAttention work{ours::dnn_names::Type::Half,
+                                  2,
+                                  3,
+                                  40,
+                                  40,
+                                  64,
+                                  64,
+                                  causal,
+                                  1,
+                                  {zeros.data(), zeros.data(), v.data(), y.data()},
+                                  {strides, strides, strides, strides}};
+    const ours::LibraryResult result = ours::dnn().run(contextOf(gpu), handle, work, room);
+    if (result == ours::LibraryResult::Declined) GTEST_SKIP() << "needs cuDNN 9.19, and a GPU of sm_80 or later";
+    EXPECT_TRUE(same(y.download(), generate<half>(shape, [&](Index i) { return causal ? i / 64 % 40 : 39; }), 1e-3));
+  }
 }
 
 }  // namespace

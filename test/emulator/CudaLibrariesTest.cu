@@ -87,13 +87,36 @@ TEST_F(CudaLibraries, ConvolutionsGetTheirShapesAndOptions) {
   EXPECT_EQ(stand_ins::live_descriptors, of_the_plan);
 }
 
-TEST_F(CudaLibraries, RealTransformsAlongTheFastestAxisAreOneCall) {
+TEST_F(CudaLibraries, LargeAttentionOfRoundLengthsIsMendedWhereAHiddenValueIsNan) {
+  using Eigen::half;
+  const SmallGpu small(gpu, 1);
+  const auto isRight = [&](Index length, int offset) {
+    const auto q = randomWhole<half>(list(1, 2, length, 64), -1, 1, 1);
+    auto v = randomWhole<half>(list(1, 1, length, 64), -9, 9, 2);
+    v(0, 0, length - 1, 3) = half(kNan);
+    const auto attend = [](const auto& t, const auto& u) { return contrib::attention(t, t, u, {true, 0.03}); };
+    return matchesCpuWithin(5e-3, small.gpu, offset, attend, q, v);
+  };
+  expectEachOutcome("cudnnBackendExecute", 3002, 5003, "CUDNN_STATUS_EXECUTION_FAILED",
+                    [&] { return isRight(128, 0); });
+  calls.clear();
+  EXPECT_TRUE(isRight(128, 1));
+  EXPECT_EQ(std::pair(calls["cudnnBackendExecute"], calls["cudnnBackendFinalize"]), std::pair(1, 0));
+  EXPECT_TRUE(isRight(64, 0));
+  EXPECT_TRUE(isRight(129, 0));
+  stand_ins::minor_version = 18;
+  EXPECT_TRUE(isRight(128, 0));
+  stand_ins::minor_version = 19;
+  EXPECT_EQ(calls["cudnnBackendExecute"], 1) << "not for small work, an odd length or an older version";
+}
+
+TEST_F(CudaLibraries, RealTransformsAreOneCall) {
   for (const int offset : {0, 1}) {
     for (const Index axis : {0, 1}) {
       calls.clear();
       const auto transform = [&](const auto& t) { return contrib::rfft(t, axis); };
       EXPECT_TRUE(matchesCpuWithin(1e-5, gpu, offset, transform, randomWhole<float>(list(4, 6 + offset), -3, 3, 1)));
-      EXPECT_EQ(calls["cufftExecR2C"], axis);
+      EXPECT_EQ(calls["cufftExecR2C"], 1);
     }
   }
 }

@@ -1,9 +1,11 @@
-// cuBLASLt, cuDNN and cuFFT's real transform for floats, on the host, by the definitions in their manuals.
+// cuBLASLt, cuDNN and cuFFT's real transform, on the host, by the definitions in their manuals. They take floats, and
+// halves for attention.
 #include "CudaStandIns.h"
 
 #include <cuda_runtime.h>
 #include <gtest/gtest.h>
 
+#include <Eigen/Core>
 #include <array>
 #include <complex>
 #include <cstring>
@@ -64,11 +66,11 @@ struct DnnDescriptor {
     std::memcpy(&value, &attributes.at(key).at(i * sizeof(T)), sizeof(T));  // NOLINT(bugprone-sizeof-expression)
     return value;
   }
-  const DnnDescriptor& part(int key) const { return *static_cast<const DnnDescriptor*>(get<void*>(key)); }
+  const DnnDescriptor& part(int key, int i = 0) const { return *static_cast<const DnnDescriptor*>(get<void*>(key, i)); }
 
   // Of a tensor, in the order batch, channels, height, width.
   Long extent(int axis) const { return get(902, axis); }
-  Long size() const { return extent(0) * get(903, 0); }
+  Long size() const { return at(extent(0) - 1, extent(1) - 1, extent(2) - 1, extent(3) - 1) + 1; }
   Long at(Long n, Long c, Long y, Long x) const {
     return n * get(903, 0) + c * get(903, 1) + y * get(903, 2) + x * get(903, 3);
   }
@@ -82,6 +84,47 @@ struct DnnDescriptor {
 // Each engine but the last has a reason to be passed over: it is not deterministic, is an FFT, would use TF32, or must
 // be compiled first. Each is the key of an attribute, and a note.
 constexpr std::pair<int, int> kEngines[] = {{1303, 4}, {1303, 3}, {1303, 0}, {1305, 0}, {1303, 9}};
+
+void* memoryOf(const DnnDescriptor& tensor, const DnnDescriptor& arguments) {
+  int i = 0;
+  while (arguments.get(1000, i) != tensor.get(906)) ++i;
+  return arguments.get<void*>(1001, i);
+}
+
+bool isAttention(const DnnDescriptor& graph) { return graph.part(801).kind == 19; }
+
+// Its steps are two products, a factor and seven for the softmax, and four more hide the later keys. Like the library,
+// it multiplies a hidden value by zero.
+int attend(const DnnDescriptor& graph, const DnnDescriptor& arguments) {
+  using Eigen::half;
+  const auto steps = static_cast<int>(graph.attributes.at(801).size() / sizeof(void*));
+  EXPECT_TRUE(steps == 10 || steps == 14) << steps;
+  const DnnDescriptor &q = graph.part(801).part(1520), &k = graph.part(801).part(1521);
+  const DnnDescriptor &v = graph.part(801, steps - 1).part(1521), &y = graph.part(801, steps - 1).part(1522);
+  const float scale = *static_cast<const float*>(memoryOf(graph.part(801, 1).part(752), arguments));
+  const auto read = [&](const DnnDescriptor& tensor) {
+    return fetch<half>(memoryOf(tensor, arguments), tensor.size());
+  };
+  const auto queries = read(q), keys = read(k), values = read(v);
+  auto results = read(y);
+  std::vector<float> weights(v.extent(2));
+  for (Long row = 0; row < q.extent(0) * q.extent(1) * q.extent(2); ++row) {
+    const Long i = row % q.extent(2), head = row / q.extent(2) % q.extent(1), n = row / q.extent(2) / q.extent(1);
+    for (Long j = 0; j < v.extent(2); ++j) {
+      float score = 0;
+      for (Long d = 0; d < q.extent(3); ++d)
+        score += float{queries[q.at(n, head, i, d)]} * float{keys[k.at(n, head % k.extent(1), d, j)]};
+      weights[j] = steps == 14 && j > i ? 0 : std::exp(score * scale);
+    }
+    const float total = std::accumulate(weights.begin(), weights.end(), 0.f);
+    for (Long d = 0; d < v.extent(3); ++d) {
+      float sum = 0;
+      for (Long j = 0; j < v.extent(2); ++j) sum += weights[j] * float{values[v.at(n, head % v.extent(1), j, d)]};
+      results[y.at(n, head, i, d)] = half(sum / total);
+    }
+  }
+  return put(memoryOf(y, arguments), results);
+}
 
 Long fft_length = 0, fft_batch = 0;
 
@@ -138,6 +181,7 @@ int cublasLtMatmul(void*, const Attributes* product, const float* alpha, const v
 }
 
 int cudnnCreate(void** handle) { return *handle = &calls, 0; }
+int cudnnGetProperty(int, int* value) { return *value = minor_version, 0; }
 STAND_IN(cudnnSetStream)
 int cudnnBackendCreateDescriptor(int kind, DnnDescriptor** descriptor) {
   return ++live_descriptors, *descriptor = new DnnDescriptor{kind}, 0;
@@ -146,8 +190,8 @@ int cudnnBackendDestroyDescriptor(DnnDescriptor* descriptor) { return --live_des
 int cudnnBackendFinalize(const DnnDescriptor* descriptor) { return descriptor->kind == 5 ? enter(__func__) : 0; }
 
 int cudnnBackendSetAttribute(DnnDescriptor* descriptor, int key, int type, Long count, const char* values) {
-  const bool is_narrow = type == 1 || type == 4 || type == 7 || type == 8;
-  descriptor->attributes[key].assign(values, values + count * (is_narrow ? 4 : 8));
+  const bool is_narrow = type == 1 || type == 4 || type == 7 || type == 8 || type == 14 || type == 18;
+  descriptor->attributes[key].assign(values, values + count * (type == 2 ? 1 : is_narrow ? 4 : 8));
   return 0;
 }
 
@@ -157,6 +201,7 @@ int cudnnBackendGetAttribute(const DnnDescriptor* descriptor, int key, int, Long
   if (key == 202) {
     for (int i = 0; i < (*count = std::size(kEngines)); ++i)
       results[i]->graph = &descriptor->part(201), results[i]->engine = i;
+    if (isAttention(descriptor->part(201))) *count = 2, results[1]->engine = 3;
   } else if (key == 300) {
     results[0]->engine = descriptor->engine;
   } else if (key == 402) {
@@ -170,17 +215,16 @@ int cudnnBackendGetAttribute(const DnnDescriptor* descriptor, int key, int, Long
 
 int cudnnBackendExecute(void*, const DnnDescriptor* plan, const DnnDescriptor* arguments) {
   if (const int status = enter(__func__)) return status;
+  if (isAttention(*plan->part(401).graph)) {
+    EXPECT_EQ(plan->part(401).engine, 3);
+    return attend(*plan->part(401).graph, *arguments);
+  }
   EXPECT_EQ(plan->part(401).engine, 4);
   const DnnDescriptor &forward = plan->part(401).graph->part(801), &options = forward.part(702);
   const DnnDescriptor &w = forward.part(703), &x = forward.part(704), &y = forward.part(705);
-  const auto memoryOf = [&](const DnnDescriptor& tensor) {
-    int i = 0;
-    while (arguments->get(1000, i) != tensor.get(906)) ++i;
-    return arguments->get<void*>(1001, i);
-  };
   EXPECT_EQ(fetch<char>(arguments->get<void*>(1003), 1000).size(), 1000U);
   EXPECT_EQ(std::pair(forward.get<float>(700), forward.get<float>(701)), std::pair(1.f, 0.f));
-  const auto input = fetch(memoryOf(x), x.size()), filters = fetch(memoryOf(w), w.size());
+  const auto input = fetch(memoryOf(x, *arguments), x.size()), filters = fetch(memoryOf(w, *arguments), w.size());
   std::vector<float> results(y.size());
   for (Long i = 0; i < y.size(); ++i) {
     const Long k = i % y.extent(1), pixel = i / y.extent(1), line = pixel / y.extent(3);
@@ -194,7 +238,7 @@ int cudnnBackendExecute(void*, const DnnDescriptor* plan, const DnnDescriptor* a
       results[i] = std::inner_product(pixels, pixels + w.extent(1), &filters[w.at(k, 0, r, s)], results[i]);
     }
   }
-  return put(memoryOf(y), results);
+  return put(memoryOf(y, *arguments), results);
 }
 
 STAND_IN(cufftCreate)

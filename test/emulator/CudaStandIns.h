@@ -9,6 +9,8 @@ namespace stand_ins {
 inline std::map<std::string, int> calls;
 inline std::map<std::string, int> statuses;  // that they return in place of working
 
-inline int live_descriptors = 0;  // of cuDNN
+// Of cuDNN.
+inline int live_descriptors = 0;
+inline int minor_version = 19;
 
 }  // namespace stand_ins

@@ -7,10 +7,11 @@
 
 namespace Eigen::internal::gpu {
 
+// If it `mends`, the output holds results, and only the tiles in which one is not finite are worked out again.
 template <int Depth, typename T, typename Mask>
 __global__ void __launch_bounds__(kMatrixThreads, residencyBound(Depth == 64 ? 4 : 3, kMatrixThreads))
     attendOnTensorCores(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE AttentionTask<T, Mask> task,
-                        FastDivisor query_tiles, FastDivisor heads, bool whole) {
+                        FastDivisor query_tiles, FastDivisor heads, bool whole, bool mends) {
   using Tile = HeadTile<T, Depth>;
   using Queries = WarpQueries<T, Depth>;
   admitLaterWork();
@@ -29,6 +30,11 @@ __global__ void __launch_bounds__(kMatrixThreads, residencyBound(Depth == 64 ? 4
     const auto fill = [&](Tile& tile, const HeadMatrices<const T>& x, Index first, Index end, Index depth) {
       tile.startFilling(x.of(batch, head) + x.offsetOf(first, 0), x.strides, end - first, depth, whole);
     };
+    if (mends) {
+      fill(values, {task.output.data, task.output.strides}, first_query, shape.queries, shape.value_depth);
+      awaitCopiesToShared();
+      if (!values.holdsNonFinite()) continue;
+    }
     fill(values, task.q, first_query, shape.queries, shape.depth);
     fill(keys, task.k, 0, seen, shape.depth);
     awaitCopiesToShared();
@@ -91,20 +97,30 @@ __global__ void __launch_bounds__(kMatrixThreads, residencyBound(Depth == 64 ? 4
   }
 }
 
-// Returns false, having queued nothing, for a greater depth, or where the kernel was built without tensor cores.
-template <int Depth, typename T, typename Mask>
-bool tryTensorCores(Queue& queue, const AttentionTask<T, Mask>& task) {
-  auto* const attendOnTensorCores = gpu::attendOnTensorCores<Depth, T, Mask>;
+template <typename T, typename Mask>
+using TensorCoreKernel = decltype(&attendOnTensorCores<64, T, Mask>);
+
+// Null for a greater depth, or where it was built without tensor cores.
+template <typename T, typename Mask>
+TensorCoreKernel<T, Mask> tensorCoreKernelFor(const Queue& queue, const AttentionTask<T, Mask>& task) {
+  const Index depth = larger(task.shape.depth, task.shape.value_depth);
+  TensorCoreKernel<T, Mask> kernel = attendOnTensorCores<64, T, Mask>;
+  if (depth > 64) kernel = attendOnTensorCores<128, T, Mask>;
+  return depth <= 128 && queue.hasTensorCores(kernel) ? kernel : nullptr;
+}
+
+template <typename T, typename Mask>
+void queueOnTensorCores(Queue& queue, const AttentionTask<T, Mask>& task, TensorCoreKernel<T, Mask> attendOnTensorCores,
+                        bool mends) {
   const AttentionShape<float>& shape = task.shape;
-  if (larger(shape.depth, shape.value_depth) > Depth || !queue.hasTensorCores(attendOnTensorCores)) return false;
   const Index query_tiles = divideUp(shape.queries, kQueriesPerBlock), blocks = shape.batch * shape.heads * query_tiles;
-  queue.log("attention on tensor cores", shape.queries, "queries", shape.keys, "keys", blocks, "blocks");
+  queue.log(mends ? "attention again where it is not finite" : "attention on tensor cores", shape.queries, "queries",
+            shape.keys, "keys", blocks, "blocks");
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(attendOnTensorCores, queue.blocksFor(blocks), kMatrixThreads, 0, queue.device(),
                              DependentLaunch(), task, FastDivisor(query_tiles), FastDivisor(shape.heads),
-                             task.hasWholePackets());
+                             task.hasWholePackets(), mends);
   });
-  return true;
 }
 
 }  // namespace Eigen::internal::gpu

@@ -3,7 +3,7 @@
 
 #include "../../Lowering/AppliedNode.h"
 #include "../../Lowering/InStrides.h"
-#include "AttendOnTensorCores.h"
+#include "AttendByLibrary.h"
 #include "AttendSingly.h"
 #include "AttendTiles.h"
 
@@ -16,7 +16,10 @@ void queueAttention(Queue& queue, const AttentionTask<T, Mask>& task) {
     return queueSingleQueries(queue, task, *plan);
   }
   if constexpr (kIsNarrowFloat<T> && kMayHaveTensorCores) {
-    if (tryTensorCores<64>(queue, task) || tryTensorCores<128>(queue, task)) return;
+    if (const auto kernel = tensorCoreKernelFor(queue, task)) {
+      if (!tryLibraryAttention(queue, task, kernel)) queueOnTensorCores(queue, task, kernel, false);
+      return;
+    }
   }
   queueAttentionInTiles(queue, task);
 }

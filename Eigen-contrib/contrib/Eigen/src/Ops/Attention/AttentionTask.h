@@ -26,6 +26,15 @@ struct AttentionPolicy {
   // Warps that share the tiles of keys and values, for their tensor cores.
   static constexpr int kMatrixWarps = 4;
   static constexpr int kKeysPerTile = 64;
+
+  // Products of a query's element and a key's, for each multiprocessor. With fewer than the first, cuDNN saves only
+  // microseconds. With the second, a model's layers save the 45 ms that it takes on an H100 to plan a new shape.
+  static constexpr double kFewestTermsForLibrary = 1 << 21;
+  static constexpr double kFewestTermsForAnyShape = 1U << 31;
+  static constexpr Index kRoundLength = 64;
+
+  // Fewer queries or keys leave most of its tiles empty.
+  static constexpr Index kShortestForLibrary = 128;
 };
 
 template <typename Real>

@@ -7,7 +7,7 @@
 #include "../../Lowering/AppliedNode.h"
 #include "../../Lowering/BlasTypes.h"
 #include "../../Lowering/InStrides.h"
-#include "../../Runtime/Vendor/Dnn.h"
+#include "../../Runtime/Vendor/DnnConvolution.h"
 #include "Conv2dOp.h"
 
 namespace Eigen::internal::gpu {
@@ -47,8 +47,7 @@ bool tryLibraryConvolution(const Conv2dOp<T, true>& op, const T* input, const T*
                             weights,
                             aligned.data()};
   const auto workspace = [&](std::size_t bytes) { return queue.workspace(bytes); };
-  if (!queue.thenUnlessDeclined(
-          [&] { return dnn().convolve(queue.context(), queue.device().stream(), work, workspace); }))
+  if (!queue.thenUnlessDeclined([&] { return dnn().run(queue.context(), queue.device().stream(), work, workspace); }))
     return false;
   queue.log("convolution by the vendor's library", size, "outputs", op.depth(), "deep");
   aligned.copyBack(queue);
