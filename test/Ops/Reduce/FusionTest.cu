@@ -37,7 +37,8 @@ void compareFused(const Eigen::GpuDevice& gpu, const Eigen::array<Index, 2>& sha
   const auto map = x.map();
   const auto narrow = generate<T, Layout>(result, [&](Index i) { return expected.data()[i]; });
   EXPECT_TRUE(same(evaluate(gpu, build(map), result, offset / 2), narrow, tolerance));
-  if (shape[0] * shape[1] <= 25000) {  // mostly in shared memory, where the first held them in registers
+  // Mostly in shared memory, where the first held them in registers, or took a few long rows in passes.
+  if (shape[0] * shape[1] <= 25000 || (!kEmulated && std::min(shape[0], shape[1]) <= 3)) {
     EXPECT_TRUE(same(evaluate(SmallGpu(gpu).gpu, build(map), result, offset / 2), narrow, tolerance));
   }
 }
@@ -236,7 +237,7 @@ TEST_F(Fusion, TakesOneKernelWithOrWithoutEvalAndInPlace) {
 
 TEST_F(Fusion, ARowForAWideClusterTakesPassesWhenThoseAreSwitchedOff) {
   if (std::getenv("EIGEN_GPU_WIDE_CLUSTERS") == nullptr) GTEST_SKIP() << "EIGEN_GPU_WIDE_CLUSTERS is not set";
-  const auto shape = list(2, 262144);
+  const auto shape = list(30, 262144);
   const OnGpu x(gpu, filled(shape, 3.f));
   auto map = x.map();
   EXPECT_GT(kernelsOf(gpu, [&] { map.device(gpu) = softmaxByHand(map, 1); }), 1U);

@@ -87,6 +87,19 @@ auto lowerRows(const Node& node, Queue& queue) {
   }
 }
 
+// Whether reductions of these types are all one, or one pair.
+template <typename First, typename... Rest>
+constexpr bool takeOneLightPass(TypeList<First, Rest...> /*reductions*/, TypeList<> /*seconds*/) {
+  return sizeof(typename First::Reducer::Accumulator) <= RowPolicy::kLargestAccumulatorForPasses &&
+         (std::is_same_v<First, Rest> && ...);
+}
+template <typename... Reductions, typename Second, typename... Others>
+constexpr bool takeOneLightPass(TypeList<Reductions...> /*reductions*/, TypeList<Second, Others...> /*seconds*/) {
+  return takeOneLightPass(TypeList<typename IsSecondOfPair<Second>::Both>(), TypeList<>()) &&
+         ((std::is_same_v<Reductions, Second> ||
+           std::is_same_v<Reductions, typename IsSecondOfPair<Second>::First>)&&...);
+}
+
 // With `PerRow` the result has an element for each row.
 template <bool PerRow>
 struct RowRule {
@@ -112,11 +125,14 @@ struct RowRule {
   static void queue(const Tree& tree, const Store& store, [[maybe_unused]] Index size, const Overlap& overlap,
                     Queue& queue) {
     const ReducedAxes axes = axesOf(tree).axes;
-    if (axes.areAdjacent()) {
-      const auto loader = lowerRows<PerRow, true>(tree, queue);
-      if (!queue.ok() || tryFusedRows<PerRow>(queue, loader, store.data, axes.rowsAlongLongest(), overlap.any)) return;
-    }
     using Seconds = NodesIn<IsSecondOfPair, Tree>;
+    if (axes.areAdjacent()) {
+      constexpr bool kIsOnePass = !PerRow && takeOneLightPass(NodesIn<IsRowReduction, Tree>(), Seconds());
+      const auto loader = lowerRows<PerRow, true>(tree, queue);
+      if (!queue.ok() ||
+          tryFusedRows<PerRow>(queue, loader, store.data, axes.rowsAlongLongest(), overlap.any, kIsOnePass))
+        return;
+    }
     if constexpr (!std::is_same_v<Seconds, TypeList<>>) {
       if (!pairsShareOperands(tree)) return FuseElementwise::queue(tree, store, size, overlap, queue);
     }

@@ -172,7 +172,12 @@ inline ScanPlan planScan(const ScanShape& shape, int packet, int element_bytes, 
     plan.rows = static_cast<int>(groups * shape.length);
     plan.courses = divideUp(shape.groups, groups);
   } else {
-    const Index chain = divideUp(shape.length, most_rows - most_rows % packet);
+    const Index wanted_tiles = larger(limits.multiprocessors * ScanPolicy::kBusyPercent / 100, 1);
+    const Index packets =
+        larger<Index>(divideUp(shape.groups * shape.length * shape.columns, wanted_tiles * kBlockThreads * packet),
+                      ScanPolicy::kFewestPacketsPerThread);
+    const Index liked_rows = smaller<Index>(most_rows, packets * kBlockThreads * packet / pitch);
+    const Index chain = divideUp(shape.length, liked_rows - liked_rows % packet);
     plan.rows = static_cast<int>(roundUp(divideUp(shape.length, chain), packet));
     plan.chain = FastDivisor(divideUp(shape.length, plan.rows));
     plan.courses = shape.groups * plan.chain.divisor();

@@ -11,6 +11,10 @@ struct ScanPolicy {
   static constexpr int kPacketsPerThread = 10;
   static constexpr int kSharedBytes = 44 << 10;  // with its partial results: five such blocks share a multiprocessor
 
+  // In a small tensor it has fewer, down to these, until this share of the multiprocessors have a tile.
+  static constexpr int kFewestPacketsPerThread = 2;
+  static constexpr int kBusyPercent = 75;
+
   // A scan's tile has few enough columns that it is tall and publishes little. It has twice as many, up to the second,
   // where the third such tiles still lie side by side, so that few of a chain's are in flight at once.
   static constexpr int kTileColumns = 32;

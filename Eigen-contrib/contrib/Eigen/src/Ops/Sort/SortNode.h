@@ -38,7 +38,8 @@ void queueOperation(const SortOp<SortGives::FirstOfBoth, T, Rank>& op, HalvesOf<
 template <typename T, typename Result>
 struct QuantileOfSorted {
   EIGEN_GPU_DEVICE void operator()(Index line) const {
-    results[line] = place.interpolate<Result>([&](Index rank) { return sorted[line * (place.last + 1) + rank]; });
+    const T* own = sorted + line * (place.last + 1);
+    results[line] = place.interpolate<Result>(own[place.below], own[place.above], own[place.last]);
   }
 
   const T* sorted;
@@ -50,10 +51,9 @@ template <typename T, typename Result>
 struct QuantileOfSelected {
   EIGEN_GPU_DEVICE void operator()(Index line) const {
     const RankSearch search = searches[line];
-    results[line] = place.interpolate<Result>([&](Index rank) {
-      const auto key = rank == place.last ? search.last : rank == place.below ? search.found : ~search.next_complement;
-      return copyBits<T>(order.bitsOf(static_cast<BitsOf<T>>(key)));
-    });
+    const auto valueOf = [&](RankSearch::Word key) { return copyBits<T>(order.bitsOf(static_cast<BitsOf<T>>(key))); };
+    const auto next = place.above == place.below ? search.found : ~search.next_complement;
+    results[line] = place.interpolate<Result>(valueOf(search.found), valueOf(next), valueOf(search.last));
   }
 
   const RankSearch* searches;
@@ -65,6 +65,7 @@ struct QuantileOfSelected {
 template <typename T, int Rank, typename Result, typename Tree>
 void queueOperation(const QuantileOp<T, Rank>& op, Result* results, Index size, Queue& queue, const Tree& x) {
   using Bits = BitsOf<T>;
+  if (op.lines.length == 0) return queueFill(queue, QuantilePlace::ofNothing<Result>(), results, size);
   const QuantilePlace place(op.lines.length, op.fraction);
   const KeyOrder<Bits> order = keyOrderOf<T>();
   if (selectsByDigits(op.lines, queue.limits())) {

@@ -74,30 +74,34 @@ struct SortOp {
   Lines lines{};
 };
 
-// Where a quantile lies in a sorted line: between the ranks `below` and the next.
+// Where a quantile lies in a sorted line that is not empty: between two ranks.
 struct QuantilePlace {
   QuantilePlace(Index length, double fraction) : last(length - 1) {
     const double place = roundedProduct(fraction, static_cast<double>(last));
     below = smaller(static_cast<Index>(place), last);
+    above = smaller(below + 1, last);
     weight = place - static_cast<double>(below);
   }
 
-  // It asks `valueAt(rank)` for those two, and for the last.
-  template <typename Result, typename ValueAt>
-  EIGEN_GPU_HOST_DEVICE Result interpolate(const ValueAt& valueAt) const {
-    const auto at = [&](Index rank) { return static_cast<double>(valueAt(rank)); };
-    double result = std::numeric_limits<double>::quiet_NaN();
-    if (last >= 0 && at(last) == at(last)) {
-      const double low = at(below), high = at(smaller(below + 1, last));
-      // The usual form would make NaN of an infinite neighbour, and overflow between two large ones.
-      result = weight == 0 || low == high ? low
-               : isFiniteReal(high - low) ? low + (high - low) * weight
-                                          : low * (1 - weight) + high * weight;
-    }
+  // From the elements of those ranks, and the last, which shows whether there is a NaN.
+  template <typename Result, typename T>
+  EIGEN_GPU_HOST_DEVICE Result interpolate(const T& at_below, const T& at_above, const T& at_last) const {
+    const auto low = static_cast<double>(at_below), high = static_cast<double>(at_above);
+    const auto largest = static_cast<double>(at_last);
+    // The usual form would make NaN of an infinite neighbour, and overflow between two large ones.
+    const double result = largest != largest           ? largest
+                          : weight == 0 || low == high ? low
+                          : isFiniteReal(high - low)   ? low + (high - low) * weight
+                                                       : low * (1 - weight) + high * weight;
     return static_cast<Result>(static_cast<Compared<Result>>(result));
   }
 
-  Index last, below;
+  template <typename Result>
+  static Result ofNothing() {
+    return static_cast<Result>(std::numeric_limits<float>::quiet_NaN());
+  }
+
+  Index last, below, above;
   double weight;
 };
 
@@ -126,7 +130,9 @@ struct QuantileOp {
     const auto values = coefficientsOf<T>(operand);
     const QuantilePlace place(lines.length, fraction);
     sortOnCpu(values.get(), lines, lines.length, false, [&](Index line, const auto& positionAt) {
-      output[line] = place.interpolate<Scalar>([&](Index rank) { return values[lines.at(line, positionAt(rank))]; });
+      const auto at = [&](Index rank) { return values[lines.at(line, positionAt(rank))]; };
+      output[line] = lines.length == 0 ? place.ofNothing<Scalar>()
+                                       : place.interpolate<Scalar>(at(place.below), at(place.above), at(place.last));
     });
   }
 

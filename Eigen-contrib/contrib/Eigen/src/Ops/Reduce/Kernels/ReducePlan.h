@@ -74,9 +74,9 @@ inline bool suitsMergedSegments(const ReduceShape& shape, const ReduceTraits& tr
 
 inline std::optional<RowPlan> planTiles(const ReduceShape& shape, const ReduceTraits& traits,
                                         const DeviceLimits& limits) {
-  return planRowTiles(
-      {shape.outputs(), shape.rows, shape.columns},
-      {traits.tile_packet, traits.staged_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0}, limits);
+  RowTraits of_tile{traits.tile_packet, traits.staged_bytes, 1, kLog2BlockThreads, traits.merges, false, kOnePass, 0};
+  if (shape.columns == 1 && shape.segments == 1) of_tile.tiles_per_multiprocessor = ReducePolicy::kTilesOfShortRows;
+  return planRowTiles({shape.outputs(), shape.rows, shape.columns}, of_tile, limits);
 }
 
 // Whether a thread should reduce each output by itself. Rows of many whole packets are better read as packets.

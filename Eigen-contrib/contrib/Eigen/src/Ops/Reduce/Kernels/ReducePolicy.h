@@ -68,6 +68,9 @@ struct ReducePolicy {
   static constexpr int kFewestPacketsPerNarrowRow = 16;
   static constexpr int kFewestPacketsPerWholeNarrowRow = 4;
 
+  // Short rows make so many tiles for each multiprocessor, so that one is read while another is reduced.
+  static constexpr int kTilesOfShortRows = 4;
+
   // A row that is alone in a smaller tile leaves each thread too little to do.
   static constexpr int kFewestBytesOfLoneRow = 20 << 10;
 
@@ -117,7 +120,8 @@ struct ReducePolicy {
   static constexpr int kLargestBlock = 1024;
 
   // More lanes than this down the columns of a small tensor would use too little of each sector of memory.
-  // That costs nothing if it has an element for only one part in so many of the GPU's threads.
+  // That costs nothing if it has an element for only one part in so many of the GPU's threads. Twice as many
+  // are still quicker than packets that are misaligned.
   static constexpr int kLog2MostLanesDownSmallColumns = 2;
   static constexpr Index kDevicePartsForTinyColumns = 4;
 

@@ -25,12 +25,14 @@ inline std::optional<SmallReducePlan> planSmallReduction(const ReduceShape& shap
                                                          const DeviceLimits& limits) {
   if (shape.segments != 1 || !isSmallFor(limits, shape.size())) return std::nullopt;
   const bool is_tiny = shape.size() * ReducePolicy::kDevicePartsForTinyColumns <= limits.residentThreads();
+  const Index longest_chain = Index{traits.small_loads} * ReducePolicy::kMostSmallBatches;
+  constexpr int kDown = ReducePolicy::kLog2MostLanesDownSmallColumns;
+  const bool needs_more = shape.columns % traits.column_packet != 0 && shape.rows > longest_chain << kDown;
   const int most = !traits.merges       ? 0
                    : shape.columns == 1 ? floorLog2(Index{ReducePolicy::kLargestBlock} * kMostClusterBlocks)
                    : is_tiny            ? kLog2BlockThreads
-                                        : ReducePolicy::kLog2MostLanesDownSmallColumns;
+                                        : kDown + (needs_more ? 1 : 0);
   int log2_lanes = smaller(ceilLog2(divideUp(shape.rows, traits.small_loads)), most);
-  const Index longest_chain = Index{traits.small_loads} * ReducePolicy::kMostSmallBatches;
   if (shape.rows > longest_chain << log2_lanes) return std::nullopt;
   if (shape.rows < traits.small_loads && shape.outputs() > limits.residentThreads()) return std::nullopt;  // idle loads
   // A second batch costs less than a cluster's barrier.

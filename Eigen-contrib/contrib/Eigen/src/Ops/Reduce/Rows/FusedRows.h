@@ -91,9 +91,17 @@ EIGEN_GPU_SHARED inline std::optional<RowPlan> planFusedRows(const Queue& queue,
   return refused ? std::nullopt : plan;
 }
 
-// Returns false, having queued nothing, where the rows do not fit. `in_place` says that an input may be the output.
+inline bool passesAreQuicker(const RowPlan& plan, Index place_bytes, const DeviceLimits& limits) {
+  return plan.log2_cluster > 0 && plan.shape.stride == 1 &&
+         liesInCache(limits, plan.shape.rows * plan.shape.length * place_bytes) &&
+         (plan.isLarge() || plan.tiles * RowPolicy::kDevicePartsForPasses <= limits.multiprocessors);
+}
+
+// Returns false, having queued nothing, where the rows do not fit. `in_place` says that an input may be the output, and
+// `one_light_pass` that a single light reduction in global memory could serve instead.
 template <bool PerRow, typename Loader, typename T>
-bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape& shape, bool in_place) {
+bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape& shape, bool in_place,
+                  bool one_light_pass) {
   if constexpr (!PerRow && kHasAffineRows<Loader, true> && Loader::kWidest <= sizeof(double)) {
     if (tryRegisterRows(queue, loader, results, shape)) return true;
   }
@@ -117,7 +125,7 @@ bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape
                          kFusedPasses,
                          static_cast<int>(kLargestAccumulatorOf<typename Parts::Reductions>)};
   const auto plan = planFusedRows(queue, reinterpret_cast<void (*)()>(fusedRows), shape, traits);
-  if (!plan) return false;
+  if (!plan || (one_light_pass && passesAreQuicker(*plan, traits.place_bytes, queue.limits()))) return false;
 
   state = {};
   state.sources.places = plan->places;

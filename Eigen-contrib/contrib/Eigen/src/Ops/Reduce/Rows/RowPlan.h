@@ -57,8 +57,9 @@ struct RowTraits {
   bool merges;       // otherwise a row has one lane
   bool may_overlap;  // see layOutTile
   RowCosts costs;
-  int accumulator_bytes;     // the largest that a cluster exchanges
-  int large_tile_bytes = 0;  // for groups that fit no others
+  int accumulator_bytes;             // the largest that a cluster exchanges
+  int large_tile_bytes = 0;          // for groups that fit no others
+  int tiles_per_multiprocessor = 1;  // if they keep enough rows to be thin
 };
 
 namespace row_plan {
@@ -233,8 +234,11 @@ EIGEN_GPU_SHARED inline std::optional<RowPlan> planRowTiles(const RowShape& shap
   if (plan.log2_cluster > 0) {
     plan.log2_lanes = row_plan::log2LanesForOneRound(rows, traits);
   } else {
-    const Index liked = smaller(row_plan::rowsFitting(plan, traits, traits.costs.tile_bytes),
-                                divideUp(shape.rows, limits.multiprocessors));
+    const Index even_share = divideUp(shape.rows, limits.multiprocessors);
+    const Index enough = larger<Index>(divideUp(even_share, traits.tiles_per_multiprocessor),
+                                       RowPolicy::kThinRowsAtOnce << traits.log2_threads >> 1);
+    const Index liked =
+        smaller(row_plan::rowsFitting(plan, traits, traits.costs.tile_bytes), smaller(even_share, enough));
     const int most = larger(rows, static_cast<int>(liked));
     const int best_rows = row_plan::chooseLanes(plan, rows, most, traits);
     const int thin_rows = row_plan::thinRows(plan, rows, most, traits);

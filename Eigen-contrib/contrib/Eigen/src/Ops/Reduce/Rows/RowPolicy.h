@@ -25,7 +25,13 @@ struct RowPolicy {
   static constexpr int kResidentLargeTiles = 2;
   static constexpr int kBytesBesideLargeTile = 3 << 10;
 
-  // Strided tiles do so too, if those that lie side by side span at most so many times that distance.
+  // A cluster is slow to go through a few long rows. If they lie in the cache, and one pass there gives their
+  // reductions, passes are quicker where the tiles are large, or only one multiprocessor in so many would have one.
+  // That holds for partial results of up to so many bytes.
+  static constexpr int kDevicePartsForPasses = 4;
+  static constexpr std::size_t kLargestAccumulatorForPasses = 8;
+
+  // Strided tiles prefetch too, if those that lie side by side span at most so many times that distance.
   static constexpr int kMostPrefetchDistancesAcross = 2;
 
   // Few threads for a fused tile, so that each has many elements to set against the cost of starting a pass.
