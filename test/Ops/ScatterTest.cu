@@ -69,7 +69,9 @@ TEST_F(Scatter, SumsAsIntegersCoverEveryFloat) {
   const auto add = [](const auto&... each) { return contrib::scatterAdd(each..., 0); };
   // Each target has one exponent, from that of the least subnormal number on, and terms whose sums are exact.
   constexpr Index kTargets = 270, kTerms = 19;
-  const auto scaled = [](double x, Index target) { return std::ldexp(x, static_cast<int>(target) - 149); };
+  const auto scaled = [](Index x, Index target) {
+    return std::ldexp(static_cast<double>(x), static_cast<int>(target) - 149);
+  };
   const auto indices = generate<int>(list(kTargets * kTerms), [](Index i) { return i % kTargets; });
   const auto terms =
       generate<float>(list(kTargets * kTerms, 1, 1), [&](Index i) { return scaled(i / kTargets - 11, i % kTargets); });
