@@ -134,7 +134,7 @@ struct RowRule {
         return;
     }
     if constexpr (!std::is_same_v<Seconds, TypeList<>>) {
-      if (!pairsShareOperands(tree)) return FuseElementwise::queue(tree, store, size, overlap, queue);
+      if (!pairsShareOperands(tree)) return queueByRule<FuseElementwise>(tree, store, size, overlap, queue);
     }
     if constexpr (PerRow) {
       queueElementwise(queue, lowerRows<true, false, Seconds>(tree, queue), store, size);

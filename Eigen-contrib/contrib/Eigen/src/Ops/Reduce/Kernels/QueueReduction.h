@@ -113,9 +113,19 @@ void queueStreamingReduction(Queue& queue, const Input& input, const ReduceOutpu
   queueSplits(queue, unsplit, plan.partialsPerOutput(), clustered, launch);
 }
 
+// A reducer that is used only where rows do not fit shared memory, and so needs few of the kernels.
+template <typename Reducer>
+struct OfLongRows : Reducer {};
+
+template <typename Reducer>
+inline constexpr bool kIsOfLongRows = false;
+template <typename Reducer>
+inline constexpr bool kIsOfLongRows<OfLongRows<Reducer>> = true;
+
 template <ReducedKind Axes, typename Input, typename Reducer, int Capacity>
 constexpr ReduceKernels reduceKernels() {
-  constexpr bool kAny = !kHasInvariants<Input>;  // such rows are long, or have several segments
+  constexpr bool kAny =
+      !kHasInvariants<Input> && !kIsOfLongRows<Reducer>;  // such rows are long, or have several segments
   constexpr bool kSegments = kAny && Axes == ReducedKind::AnyAxes;
   ReduceKernels kernels{
       kAny, kSegments, kSegments && kMergesSegments<Reducer>, kAny && Axes != ReducedKind::Everything, {}};
@@ -124,6 +134,7 @@ constexpr ReduceKernels reduceKernels() {
       kernels.cached_columns && !kKeepsPositions<Reducer> && reduceTraits<Input, Reducer>().column_packet > 1;
   kernels.cached_packets =
       kernels.tiles && readsCachedRows(reduceTraits<Input, Reducer>()) && reduceTraits<Input, Reducer>().row_packet > 1;
+  if (kIsOfLongRows<Reducer>) kernels.small_tensors = readsCachedRows(reduceTraits<Input, Reducer>());
   if constexpr (kSegments && kMergesSegments<Reducer>) {
     kernels.of_merged = reduceTraits<MergedSegments<Input, Reducer, Capacity>, Reducer>();
   }
