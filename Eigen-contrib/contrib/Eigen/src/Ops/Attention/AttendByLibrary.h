@@ -33,7 +33,7 @@ Index spanForLibrary(const HeadMatrices<T>& x, const Shape<4>& extents, bool hea
 
 // Returns false if it leaves the work to us. The operands' alignment has no part in that, so it changes no result.
 template <typename T, typename Mask>
-bool tryLibraryAttention(Queue& queue, AttentionTask<T, Mask> task, TensorCoreKernel<T, Mask> ours) {
+bool tryLibraryAttention(Queue& queue, AttentionTask<T, Mask> task) {
   const AttentionShape<float>& shape = task.shape;
   if (task.mask.data != nullptr || !(shape.scale > 0) || (shape.causal && shape.queries != shape.keys) ||
       smaller(shape.queries, shape.keys) < AttentionPolicy::kShortestForLibrary ||
@@ -46,6 +46,8 @@ bool tryLibraryAttention(Queue& queue, AttentionTask<T, Mask> task, TensorCoreKe
       spanForLibrary(task.v, {shape.batch, shape.heads, shape.keys, shape.value_depth}, true),
       spanForLibrary(task.output, {shape.batch, shape.heads, shape.queries, shape.value_depth}, false)};
   if (anyOf(spans, [](Index span) { return span == 0; }) || !dnn().found()) return false;
+  const auto mend = tensorCoreKernelFor<true>(queue, task);
+  if (mend == nullptr) return false;
 
   int n = 0;
   for (HeadMatrices<const T>* x : {&task.q, &task.k, &task.v}) {
@@ -74,7 +76,7 @@ bool tryLibraryAttention(Queue& queue, AttentionTask<T, Mask> task, TensorCoreKe
     return false;
   queue.log("attention by the vendor's library", shape.queries, "queries", shape.keys, "keys");
   // It multiplies a hidden value by zero, which makes NaN of one that is not finite.
-  if (shape.causal) queueOnTensorCores(queue, task, ours, true);
+  if (shape.causal) queueOnTensorCores(queue, task, mend, "attention again where it is not finite");
   aligned.copyBack(queue);
   return true;
 }

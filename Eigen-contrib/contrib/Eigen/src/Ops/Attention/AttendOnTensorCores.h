@@ -7,11 +7,12 @@
 
 namespace Eigen::internal::gpu {
 
-// If it `mends`, the output holds results, and only the tiles in which one is not finite are worked out again.
-template <int Depth, typename T, typename Mask>
+// If it `Mends`, the output holds results, and only the tiles in which one is not finite are worked out again. As a
+// branch at run time, that makes the usual kernel spill more.
+template <int Depth, bool Mends, typename T, typename Mask>
 __global__ void __launch_bounds__(kMatrixThreads, residencyBound(Depth == 64 ? 4 : 3, kMatrixThreads))
     attendOnTensorCores(DependentLaunch /*launch*/, EIGEN_GPU_IN_PLACE AttentionTask<T, Mask> task,
-                        FastDivisor query_tiles, FastDivisor heads, bool whole, bool mends) {
+                        FastDivisor query_tiles, FastDivisor heads, bool whole) {
   using Tile = HeadTile<T, Depth>;
   using Queries = WarpQueries<T, Depth>;
   admitLaterWork();
@@ -30,7 +31,7 @@ __global__ void __launch_bounds__(kMatrixThreads, residencyBound(Depth == 64 ? 4
     const auto fill = [&](Tile& tile, const HeadMatrices<const T>& x, Index first, Index end, Index depth) {
       tile.startFilling(x.of(batch, head) + x.offsetOf(first, 0), x.strides, end - first, depth, whole);
     };
-    if (mends) {
+    if constexpr (Mends) {
       fill(values, {task.output.data, task.output.strides}, first_query, shape.queries, shape.value_depth);
       awaitCopiesToShared();
       if (!values.holdsNonFinite()) continue;
@@ -98,28 +99,27 @@ __global__ void __launch_bounds__(kMatrixThreads, residencyBound(Depth == 64 ? 4
 }
 
 template <typename T, typename Mask>
-using TensorCoreKernel = decltype(&attendOnTensorCores<64, T, Mask>);
+using TensorCoreKernel = decltype(&attendOnTensorCores<64, false, T, Mask>);
 
 // Null for a greater depth, or where it was built without tensor cores.
-template <typename T, typename Mask>
+template <bool Mends, typename T, typename Mask>
 TensorCoreKernel<T, Mask> tensorCoreKernelFor(const Queue& queue, const AttentionTask<T, Mask>& task) {
   const Index depth = larger(task.shape.depth, task.shape.value_depth);
-  TensorCoreKernel<T, Mask> kernel = attendOnTensorCores<64, T, Mask>;
-  if (depth > 64) kernel = attendOnTensorCores<128, T, Mask>;
+  TensorCoreKernel<T, Mask> kernel = attendOnTensorCores<64, Mends, T, Mask>;
+  if (depth > 64) kernel = attendOnTensorCores<128, Mends, T, Mask>;
   return depth <= 128 && queue.hasTensorCores(kernel) ? kernel : nullptr;
 }
 
 template <typename T, typename Mask>
 void queueOnTensorCores(Queue& queue, const AttentionTask<T, Mask>& task, TensorCoreKernel<T, Mask> attendOnTensorCores,
-                        bool mends) {
+                        const char* what) {
   const AttentionShape<float>& shape = task.shape;
   const Index query_tiles = divideUp(shape.queries, kQueriesPerBlock), blocks = shape.batch * shape.heads * query_tiles;
-  queue.log(mends ? "attention again where it is not finite" : "attention on tensor cores", shape.queries, "queries",
-            shape.keys, "keys", blocks, "blocks");
+  queue.log(what, shape.queries, "queries", shape.keys, "keys", blocks, "blocks");
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(attendOnTensorCores, queue.blocksFor(blocks), kMatrixThreads, 0, queue.device(),
                              DependentLaunch(), task, FastDivisor(query_tiles), FastDivisor(shape.heads),
-                             task.hasWholePackets(), mends);
+                             task.hasWholePackets());
   });
 }
 

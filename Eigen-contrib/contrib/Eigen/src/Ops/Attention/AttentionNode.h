@@ -16,10 +16,9 @@ void queueAttention(Queue& queue, const AttentionTask<T, Mask>& task) {
     return queueSingleQueries(queue, task, *plan);
   }
   if constexpr (kIsNarrowFloat<T> && kMayHaveTensorCores) {
-    if (const auto kernel = tensorCoreKernelFor(queue, task)) {
-      if (!tryLibraryAttention(queue, task, kernel)) queueOnTensorCores(queue, task, kernel, false);
-      return;
-    }
+    if (tryLibraryAttention(queue, task)) return;
+    if (const auto kernel = tensorCoreKernelFor<false>(queue, task))
+      return queueOnTensorCores(queue, task, kernel, "attention on tensor cores");
   }
   queueAttentionInTiles(queue, task);
 }
