@@ -98,7 +98,7 @@ else()
 endif()
 add_test_program(views debug Ops/ViewTest.cu Ops/Reduce/ReducedViewTest.cu)
 add_test_program(scans release Ops/ScanTest.cu Kernels/TransposeTest.cu)
-add_test_program(spliced debug Ops/SplicedTest.cu Kernels/AffineTest.cu)
+add_test_program(spliced debug Ops/SplicedTest.cu Kernels/AffineTest.cu Kernels/StridedReduceTest.cu)
 add_test_program(products release Ops/ContractionTest.cu Ops/ConvolutionTest.cu Ops/FftTest.cu
   Runtime/HipLibrariesTest.cu)
 add_test_program(composed debug Lowering/ComposeTest.cu Ops/GeneratedTest.cu Lowering/ExtensionTest.cu)

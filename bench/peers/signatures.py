@@ -59,4 +59,16 @@ def signature(op: str, shape: Shape, axis: int) -> tuple[list[Operand], list[int
             return [Operand(shape, "mask")], []
         case "unique", (count, different):
             return [Operand((count,), "whole", different)], []
-    return [Operand(shape)] * {"sqdist": 2, "fma": 3, "tie": 2, "einsum": 2}.get(op, 1), []
+        case "distances", (first, second, depth):
+            return [Operand((first, depth)), Operand((second, depth))], []
+        case "minplus", (rows, depth, columns):
+            return [Operand((rows, depth)), Operand((depth, columns))], []
+        case "planes", _:
+            return [Operand(shape), Operand(shape[-1:])], []
+        case "joined", (rows, left, right):
+            return [Operand((rows, left)), Operand((rows, right))], []
+        case "rankone", (rows, columns):
+            return [Operand(shape), Operand((rows,)), Operand((columns,))], []
+        case "maxpool", (*extents, side):
+            return [Operand(tuple(extents))], [side]
+    return [Operand(shape)] * {"sqdist": 2, "entropy": 2, "fma": 3, "tie": 2, "einsum": 2}.get(op, 1), []

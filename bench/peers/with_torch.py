@@ -104,6 +104,14 @@ def eager(row: Workload) -> Callable[..., Any] | None:
         "compress": torch.masked_select,
         "nonzero": torch.nonzero,
         "unique": torch.unique,
+        "distances": lambda a, b: (a[:, None] - b).square().sum(2).sqrt(),
+        "minplus": lambda a, b: (a[:, :, None] + b).amin(1),
+        "entropy": lambda scores, labels: -(labels * scores.log_softmax(1)).sum(1),
+        "planes": lambda images, means: (images - means).permute(0, 3, 1, 2).contiguous(),
+        "joined": lambda a, b: torch.cat((a, b), 1),
+        "rankone": lambda a, u, v: torch.addr(a, u, v, alpha=-1),
+        "maxpool": lambda x: functional.max_pool2d(x.permute(0, 3, 1, 2), numbers[0], 2).permute(0, 2, 3, 1),
+        "power": lambda x: torch.view_as_real(torch.fft.rfft(x)).square().sum(2),
     }
     if axes == (len(row.shape) - 1,):
         functions["layernorm"] = lambda x: torch.nn.functional.layer_norm(x, row.shape[-1:])

@@ -53,6 +53,33 @@ TEST_F(Affine, ChainsOfViewsAndPadsAgreeWithTheCpu) {
   compareChains<short>(gpu, 2);
 }
 
+TEST_F(Affine, ViewsOfNestedConcatenationsAgreeWithTheCpu) {
+  Random random(3);
+  const SmallGpu small(gpu);
+  for (int round = 0; round < 200; ++round) {
+    const Index inner = below(random, 3), outer = below(random, 3);
+    const auto first = smoothShape(random), second = with(first, inner, smoothShape(random)[0]);
+    const auto both = with(first, inner, first[inner] + second[inner]),
+               third = with(both, outer, smoothShape(random)[0]);
+    const auto all = with(both, outer, both[outer] + third[outer]);
+    Eigen::array<Index, 3> offsets{}, extents{};
+    Eigen::array<bool, 3> reversed{};
+    for (int i = 0; i < 3; ++i) {
+      offsets[i] = random() % 4 == 0 ? below(random, all[i]) : 0, extents[i] = all[i] - offsets[i];
+      reversed[i] = random() % 7 == 0;
+    }
+    const auto joined = [&](const auto& a, const auto& b, const auto& c) {
+      return (-a).concatenate(b, inner).concatenate(c, outer).slice(offsets, extents).reverse(reversed);
+    };
+    const auto counted = [](const auto& shape, Index from) {
+      return generate<float>(shape, [&](Index i) { return from + i; });
+    };
+    ASSERT_TRUE(matchesCpu(round % 4 == 0 ? small.gpu : gpu, round % 5 / 3, joined, counted(first, 1),
+                           counted(second, 1), counted(third, 100000)))
+        << "round " << round;
+  }
+}
+
 TEST_F(Affine, StencilsOfAPadAndOfAHaloAreOneKernelByStrides) {
   for (const Index width : {1, 3, 4, 7, 32, 133}) {
     const auto shape = list(5, 3, width);

@@ -54,6 +54,31 @@ TEST_F(Contraction, OfHalf) { compareProducts<Eigen::half>(gpu); }
 TEST_F(Contraction, OfBfloat16) { compareProducts<Eigen::bfloat16>(gpu); }
 TEST_F(Contraction, OfBytesWraps) { compareProducts<std::int8_t>(gpu); }
 
+TEST_F(Contraction, ThinOnesWithEachOperandInEitherOrder) {
+  int round = 0;
+  for (const auto& [m, k, n] :
+       {std::array<Index, 3>{2001, 3, 3}, {3, 3, 2001}, {4, 4, 1000}, {8, 9001, 4}, {1, 2003, 50}, {301, 1, 7}}) {
+    for (const Index a : {0, 1}) {
+      for (const Index b : {0, 1}) {
+        compareContraction<float, Eigen::RowMajor>(gpu, a == 0 ? list(k, m) : list(m, k),
+                                                   b == 0 ? list(k, n) : list(n, k), Pairs<1>{{{a, b}}}, ++round % 3);
+      }
+    }
+  }
+}
+
+TEST_F(Contraction, AnOuterProductIsFusedAndMayReadItsOutput) {
+  inBothLayouts([&](auto layout) {
+    const auto values = randomWhole<float, layout>(list(37, 45), -9, 9, 1);
+    const auto eliminated = [](const auto& t) { return t - t.chip(0, 1).contract(t.chip(0, 0), Pairs<0>{}); };
+    const OnGpu x(gpu, values), y(gpu, values);
+    EXPECT_EQ(kernelsOf(gpu, [&] { y.map().device(gpu) = eliminated(x.map()); }), 1U);
+    x.map().device(gpu) = eliminated(x.map());
+    EXPECT_TRUE(same(x.download(), onCpu(eliminated(values))));
+    EXPECT_TRUE(same(y.download(), x.download()));
+  });
+}
+
 TEST_F(Contraction, OfAnyPairsInBothLayouts) {
   Random random(3);
   inBothLayouts([&](auto layout) {

@@ -48,6 +48,28 @@ TEST_F(RealFft, TheInverseIgnoresWhatARealSignalCannotHaveAndKeepsItsInput) {
   EXPECT_TRUE(same(on_gpu.download(), bins));
 }
 
+TEST_F(RealFft, WorkAroundItIsPartOfTheKernelThatFinishesTheBins) {
+  int round = 0;
+  for (const Index n : {2, 6, 12, 15, 16, 134, 400}) {
+    const auto x = randomWhole<double>(list(3, n), -3, 3, 1), y = randomWhole<double>(list(3, n), -3, 3, 2);
+    const auto weights = randomWhole<double>(list(n / 2 + 1), 1, 9, 3);
+    for (const bool same_signal : {true, false}) {
+      const auto weighed = [&](const auto& a, const auto& b, const auto& w) {
+        return contrib::rfft(a, 1).real() * contrib::along(w, 1) + contrib::rfft(same_signal ? a : b, 1).imag();
+      };
+      EXPECT_TRUE(matchesCpuWithin(1e-11, gpu, ++round / 2 % 2, weighed, x, y, weights)) << n;
+    }
+  }
+  const OnGpu x(gpu, filled(list(2, 6), 1.f)), sizes(gpu, filled(list(2, 4), -1.f));
+  expectEachFailureIsReported(*this, [&] { sizes.map().device(gpu) = contrib::rfft(x.map(), 1).abs(); });
+  EXPECT_TRUE(same(sizes.download(), tensorOf<float>(list(2, 4), {6, 0, 0, 0, 6, 0, 0, 0}), 1e-6));
+  const OnGpu<std::complex<float>, 2> bins(gpu, list(2, 4));
+  const auto finish = [&](const auto& expr) { return kernelsOf(gpu, [&] { bins.map().device(gpu) = expr; }); };
+  if (kEmulated) {
+    EXPECT_EQ(finish(contrib::rfft(x.map(), 1).square()), finish(contrib::rfft(x.map(), 1)));
+  }
+}
+
 TEST_F(RealFft, ReportsBadArgumentsAndFailedCalls) {
   const OnGpu x(gpu, filled(list(1, 4, 2), 1.f));
   const OnGpu<std::complex<float>, 3> bins(gpu, list(1, 3, 2));

@@ -223,6 +223,23 @@ TEST_F(Fusion, AReductionOfASpreadOne) {
   }
 }
 
+// The labels and the scores are tensors of one type, and only the scores are kept in registers.
+TEST_F(Fusion, ACrossEntropyOfRowsInRegisters) {
+  const auto entropy = [](const auto& labels, const auto& scores) {
+    const Eigen::array<Index, 2> shape = scores.dimensions();
+    const auto shifted = scores - spreadBack(scores.maximum(list(1)).eval(), shape, 1);
+    return (labels * (spreadBack(shifted.exp().sum(list(1)).log().eval(), shape, 1) - shifted)).sum(list(1));
+  };
+  int round = 0;
+  for (const auto& shape : {list(300, 1), list(150, 10), list(41, 37), list(9, 512), list(3, 2050), list(1600, 520)}) {
+    const auto labels = randomWhole<float>(shape, 0, 1, 1), scores = randomWhole<float>(shape, -9, 9, 2);
+    EXPECT_TRUE(matchesCpuWithin(1e-5, gpu, ++round % 2, entropy, labels, scores)) << describe(shape);
+  }
+  const OnGpu labels(gpu, filled(list(1, 1), std::nanf(""))), scores(gpu, filled(list(1, 1), 1.f));
+  evaluate(gpu, entropy(Eigen::contrib::checkFinite(labels.map()), scores.map()), list(1));
+  EXPECT_EQ(takeReport().kernel(), "fusedRegisterRows");
+}
+
 TEST_F(Fusion, TakesOneKernelWithOrWithoutEvalAndInPlace) {
   const auto shape = list(6, 700);
   const OnGpu x(gpu, filled(shape, 3.f));

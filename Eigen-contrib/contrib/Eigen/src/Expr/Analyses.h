@@ -25,6 +25,22 @@ struct IsIndex : std::is_same<Node, IndexLoader> {};
 template <typename Loader>
 constexpr bool kUsesIndices = kCountIn<IsIndex, IsInStep, Loader> > 0;
 
+// About the bytes that a tree or a loader reads from memory for `size` elements, each counted once.
+template <typename Node>
+Index bytesRead([[maybe_unused]] const Node& node, Index size) {
+  using Scalar = typename Node::Scalar;
+  if constexpr (IsComputed<Node>::value || std::is_base_of_v<DenseLoader<Scalar>, Node>) {
+    return smaller(size, node.size) * Index{sizeof(Scalar)};
+  } else if constexpr (kHasOperands<Node>) {
+    if constexpr (readsOperands<Node>(Reads::ThroughMap)) size = smaller(size, node.size);
+    Index bytes = 0;
+    forEachItem(node.operands(), [&](const auto& operand) { bytes += bytesRead(operand, size); });
+    return bytes;
+  } else {
+    return size * Node::kStreams * Index{Node::kWidest};
+  }
+}
+
 // How many elements apart a loader reads the same memory again, as a broadcast does; zero if it does not. Only a
 // repeated stretch that is as large as the distance counts.
 template <typename Loader>

@@ -56,6 +56,12 @@ struct IsInStep : std::bool_constant<readsOperands<Node>(Reads::InStep)> {};
 template <typename Node>
 struct AnyNode : std::true_type {};
 
+template <typename Part>
+struct OfType {
+  template <typename Node>
+  using Is = std::is_same<Node, Part>;
+};
+
 template <typename... T>
 TypeList<std::decay_t<T>...> typesIn(const Tuple<T...>& tuple);
 

@@ -17,6 +17,15 @@ struct ReduceOutput {
     store.storeFirst(output, Pack<typename Reducer::Result, 1>{{reducer.finish(total, reduced)}}, 1);
   }
 
+  template <int N>
+  EIGEN_GPU_DEVICE void finishPacket(Index first, const Pack<Accumulator, N>& totals, int count) const {
+    Pack<typename Reducer::Result, N> values{};
+    forEachConstant<N>([&](int k) {
+      if (k < count) values[k] = reducer.finish(totals[k], reduced);
+    });
+    store.storeFirst(first, values, count);
+  }
+
   [[nodiscard]] EIGEN_GPU_DEVICE bool emit(Index output, Index split, const Accumulator& accumulator) const {
     return emitPacket(output, split, Pack<Accumulator, 1>{{accumulator}}, 1);
   }
@@ -36,11 +45,7 @@ struct ReduceOutput {
         return true;
       }
     }
-    Pack<typename Reducer::Result, N> values{};
-    forEachConstant<N>([&](int k) {
-      if (k < count) values[k] = reducer.finish(packet[k], reduced);
-    });
-    store.storeFirst(first, values, count);
+    finishPacket(first, packet, count);
     return true;
   }
 
@@ -108,6 +113,21 @@ void queueMerge(Queue& queue, const ReduceOutput<Reducer, Store>& output) {
     return LAUNCH_GPU_KERNEL(mergePartials, blocks, kBlockThreads, 0, queue.device(), DependentLaunch(), output,
                              log2_lanes);
   });
+}
+
+// `launch(output, cluster_blocks)` queues the first kernel.
+template <typename Reducer, typename Store, typename Launch>
+void queueSplits(Queue& queue, ReduceOutput<Reducer, Store> output, Index splits, bool clustered,
+                 const Launch& launch) {
+  const bool merges_later = splits > 1 && !clustered;
+  output.splits = splits;
+  output.by_outputs =
+      kFewestLanes <= 1 << log2LanesToMerge(splits, partialsInFlight(sizeof(typename Reducer::Accumulator)));
+  if (merges_later) output.partials = queue.temporary<typename Reducer::Accumulator>(output.outputs * splits);
+  queue.then([&] { return launch(output, DependentLaunch{clustered ? static_cast<unsigned>(splits) : 1}); });
+  if constexpr (Reducer::kMerges) {
+    if (merges_later) queueMerge(queue, output);
+  }
 }
 
 }  // namespace Eigen::internal::gpu

@@ -150,6 +150,9 @@ class Queue {
   // In a graph, where all the random numbers of the assignment learn which replay they are part of.
   const std::uint64_t* replay_number = nullptr;
 
+  // Set while broadcasts are lowered for a kernel that reads by strides, which an aligned copy would only hinder.
+  bool keeps_strides = false;
+
  private:
   struct Computed {
     const char* type;

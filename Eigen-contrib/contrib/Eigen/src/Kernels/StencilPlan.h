@@ -63,7 +63,7 @@ class StencilPlan {
     const auto rows_of_slab = static_cast<int>(rows_of_slab_.divisor());
     PartialPiece<false> piece{rows_.template startOf<false>(first_slab * rows_of_slab + row).movedTo(column), 1};
     piece.spacing = kFewestLanes;
-    piece.is_contiguous = true;
+    piece.is_contiguous = piece.leaves_gaps = true;
     forEachConstant<kAffineAxes - 1>([&](int i) { piece.step[i + 1] = step_[i + 1]; });
     forEachConstant<N - 1>([&](int k) { piece.mask |= (k + 1) * kFewestLanes < rows_.length - column ? 2U << k : 0; });
     awaitEarlierWork(column | row, input, output);

@@ -62,7 +62,7 @@ class FiniteWatch {
             operand.format.parts == 2};
   }
 
-  EIGEN_GPU_SHARED void describe(const char* type_name, bool has_unseen) {
+  EIGEN_GPU_COLD void describe(const char* type_name, bool has_unseen) {
     const Statement statement = currentStatement();
     std::uint64_t hash = has_unseen ? 1 : 0;
     const auto mix = [&](auto number) {
@@ -100,7 +100,7 @@ class FiniteWatch {
     return fits;
   }
 
-  EIGEN_GPU_SHARED void queueChecks(typename Check::Step step, const Tensors& examined) const {
+  EIGEN_GPU_COLD void queueChecks(typename Check::Step step, const Tensors& examined) const {
     for (std::size_t next = 0; next < examined.size();) {
       Check check{};
       check.nan_only = step != Check::Before && finiteSwitch() == FiniteSwitch::NanOnly;

@@ -80,8 +80,8 @@ struct FuseAddends : OwnKernels {
     if constexpr (kTerms<IsResidual, Tree> != 0) residual = findFirst<IsResidual, IsSum>(tree).data;
     if (tryVectorProduct(queue, m.rows, m.columns, m.batch, output, bias, residual)) return true;
 
-    if (!isWorthALibrary(m.rows, m.columns, m.batch) || pitchOfResults(m.rows, m.columns, m.batch) != m.rows.extent ||
-        !blasLt().found()) {
+    if (!isWorthALibrary(m.rows, m.columns, m.batch) || isThin(m.rows, m.columns, m.batch, queue.limits()) ||
+        pitchOfResults(m.rows, m.columns, m.batch) != m.rows.extent || !blasLt().found()) {
       return false;
     }
     const BlasAddends addends{inMemory(queue, DenseLoader<T>{bias, m.rows.extent}, m.rows.extent),

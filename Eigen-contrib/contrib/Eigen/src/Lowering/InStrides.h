@@ -58,15 +58,21 @@ struct InStrides {
 // stride that is not zero.
 template <typename Tree, std::size_t Rank, typename T = typename Tree::Scalar>
 InStrides<T, Rank> inStrides(Queue& queue, const Tree& tree, Index size, const StridedAxes<Rank>& axes,
-                             bool may_repeat) {
-  const auto loader = lower(tree, queue);
-  StridedAxes<Rank> in_memory = axes;
-  const T* data = queue.ok() ? addressOf(loader, in_memory) : nullptr;
-  for (std::size_t axis = 0; axis < Rank && !may_repeat; ++axis) {
-    if (in_memory.strides[axis] == 0 && axes.strides[axis] != 0 && axes.extents[axis] != 1) data = nullptr;
+                             [[maybe_unused]] bool may_repeat) {
+  if constexpr (IsMap<Tree>::value && kCountIn<IsComputed, AnyNode, Tree> != 0) {
+    T* values = queue.temporary<T>(size);  // a rule may fuse it with what it reads
+    if (queue.ok()) queueInto(tree, values, size, queue);
+    return {values, axes.strides};
+  } else {
+    const auto loader = lower(tree, queue);
+    StridedAxes<Rank> in_memory = axes;
+    const T* data = queue.ok() ? addressOf(loader, in_memory) : nullptr;
+    for (std::size_t axis = 0; axis < Rank && !may_repeat; ++axis) {
+      if (in_memory.strides[axis] == 0 && axes.strides[axis] != 0 && axes.extents[axis] != 1) data = nullptr;
+    }
+    if (data != nullptr) return {data, in_memory.strides};
+    return {inMemory(queue, loader, size), axes.strides};
   }
-  if (data != nullptr) return {data, in_memory.strides};
-  return {inMemory(queue, loader, size), axes.strides};
 }
 
 }  // namespace Eigen::internal::gpu

@@ -42,17 +42,13 @@ class OperandCheck {
   bool isUsable(const Operand& operand, const PointerInfo& own) {
     if (!kChecksEnabled) return true;
     if (operand.data == nullptr) return refuse(operand, "is null");
-    if (operand.begin() % operand.alignment != 0) {
-      return refuse(operand,
-                    "is not aligned to the " + std::to_string(operand.alignment) + " bytes that its type needs");
-    }
+    if (operand.begin() % operand.alignment != 0)
+      return refuse(operand, "is not aligned to the ", operand.alignment, " bytes that its type needs");
     if (own.kind == MemoryKind::Device) known_ = own;
     if (!locate(operand.begin())) return false;
     if (known_.kind == MemoryKind::Unknown) return acceptUnknown(operand);
-    if (known_.kind == MemoryKind::Device && known_.device != ordinal_) {
-      return refuse(operand, "is on GPU " + std::to_string(known_.device) + ", but the assignment runs on GPU " +
-                                 std::to_string(ordinal_));
-    }
+    if (known_.kind == MemoryKind::Device && known_.device != ordinal_)
+      return refuse(operand, "is on GPU ", known_.device, ", but the assignment runs on GPU ", ordinal_);
     const PointerInfo& extent = own.bytes != 0 ? own : known_;
     if (extent.bytes == 0) return true;
     std::size_t available = extent.begin + extent.bytes - operand.begin();
@@ -64,9 +60,8 @@ class OperandCheck {
       if (known_.begin != next || known_.bytes == 0 || known_.bytes % kPageBytes != 0) break;
       available += known_.bytes;
     }
-    return operand.bytes() <= available ||
-           refuse(operand, "runs past the end of its allocation: it needs " + std::to_string(operand.bytes()) +
-                               " bytes, and " + std::to_string(available) + " are there");
+    return operand.bytes() <= available || refuse(operand, "runs past the end of its allocation: it needs ",
+                                                  operand.bytes(), " bytes, and ", available, " are there");
   }
 
   // Operands often share an allocation, or are the same tensor, so the last answer is kept.
@@ -85,7 +80,14 @@ class OperandCheck {
            (capturing || refuse(operand, "is not allocated: it may have been freed"));
   }
 
-  EIGEN_GPU_COLD bool refuse(const Operand& operand, const std::string& fault) const {
+  template <typename... Parts>
+  EIGEN_GPU_COLD bool refuse(const Operand& operand, Parts... fault) const {
+    return refuseFor(operand, {MessagePart(fault)...});
+  }
+
+  EIGEN_GPU_COLD bool refuseFor(const Operand& operand, std::initializer_list<MessagePart> parts) const {
+    std::string fault;
+    for (const MessagePart& part : parts) fault += part.toString();
     char address[24];
     std::snprintf(address, sizeof address, "0x%" PRIxPTR, operand.begin());
     const std::string name = inputs_ == 0 ? "the output" : "input operand " + std::to_string(inputs_);

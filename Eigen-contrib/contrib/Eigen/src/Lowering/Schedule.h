@@ -6,7 +6,8 @@
 
 namespace Eigen::internal::gpu {
 
-// Defined in Ops/Reduce and Ops/Tie.
+// Defined in Ops/Fft, Ops/Reduce and Ops/Tie.
+struct FuseBins;
 struct FuseRows;
 struct FuseRowsOfReduction;
 struct FuseSiblingReductions;
@@ -14,7 +15,7 @@ struct FuseReductionEpilogue;
 struct OwnKernelsForHalves;
 
 // Every rule, the best first.
-using RulesForTemporaries = TypeList<FuseRows, FuseSiblingReductions, FuseReductionEpilogue, FuseAddends,
+using RulesForTemporaries = TypeList<FuseRows, FuseSiblingReductions, FuseReductionEpilogue, FuseAddends, FuseBins,
                                      OwnKernelsForHalves, OwnKernels, FuseTranspose, FuseElementwise>;
 
 // The one that is added would be compiled, and never run, for the variance inside every layer norm.

@@ -23,7 +23,7 @@ struct SeenTensor {
 };
 
 struct SeenTensors {
-  EIGEN_GPU_SHARED void visit(const Operand& operand, const Access& access) {
+  EIGEN_GPU_COLD void visit(const Operand& operand, const Access& access) {
     const bool written = access.kind == Access::Written;
     SeenTensor tensor{operand, false, {}, written ? ++output_count : ++input_count};
     for (const ViewChain* view = access.views; view != nullptr && !tensor.scattered; view = view->outer) {

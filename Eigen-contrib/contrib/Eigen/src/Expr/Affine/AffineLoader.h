@@ -59,6 +59,7 @@ struct AffineLoader {
   struct Packet {
     Pack<HeldPacket<T, kWidePart<T, N>>, N / kWidePart<T, N>> parts;
     T repeated;  // in place of those, if the array is broadcast along the row
+    bool is_contiguous;
   };
 
   template <int N, typename AnyPiece>
@@ -74,7 +75,8 @@ struct AffineLoader {
       const T* first = data + offset;
       using Part = HeldPacket<T, kPart>;
       Packet<N> packet{};
-      const bool reads = exists && piece.holds(0), repeats = distance.alongRow() == 0;
+      const bool reads = exists && piece.holds(0), repeats = !piece.is_contiguous && distance.alongRow() == 0;
+      packet.is_contiguous = piece.is_contiguous;
       forEachConstant<N / kPart>([&](int i) {
         if (reads && !repeats) packet.parts[i] = copyBits<Part>(loadAligned<Words<sizeof(Part)>>(first + i * kPart));
       });
@@ -83,7 +85,7 @@ struct AffineLoader {
     } else {
       Pack<T, N> values{};
       forEachConstant<N>([&](int k) {
-        if (piece.is_contiguous && exists) leaveUnspecified(values[k]);
+        if (piece.leaves_gaps && exists) leaveUnspecified(values[k]);
         if (exists && piece.holds(k)) values[k] = data[piece.offsetOf(k, offset, distance)];
       });
       return values;
@@ -96,7 +98,7 @@ struct AffineLoader {
     Pack<T, kPart> copies;
     forEachConstant<kPart>([&](int i) { copies[i] = packet.repeated; });
     auto part = packet.parts[k / kPart];
-    if (distance.alongRow() == 0) part = HeldPacket<T, kPart>::of(copies);
+    if (!packet.is_contiguous && distance.alongRow() == 0) part = HeldPacket<T, kPart>::of(copies);
     return part[k % kPart];
   }
 
@@ -165,20 +167,21 @@ auto affine(const ViewLoader<Operand, Capacity>& view, const AffineIndex& index,
   return affine(view.operand, shape.through(view.map, index), shape);
 }
 
-// Its operand within a box of the coordinates, and a constant around that.
-template <typename T, typename Operand>
+// Its operand within a box of the coordinates, and around that a constant, or another such box.
+template <typename T, typename Operand, typename Around>
 struct BoxLoader {
   using Scalar = T;
-  static constexpr std::size_t kWidest = Operand::kWidest;
-  static constexpr int kStreams = Operand::kStreams;
+  static constexpr std::size_t kWidest = larger(Operand::kWidest, Around::kWidest);
+  static constexpr int kStreams = larger(Operand::kStreams, Around::kStreams);
   static constexpr Reads kReads = Reads::Anywhere;
 
-  auto operands() const { return referencesTo(operand); }
-  auto fields() const { return referencesTo(fill, corner, extents); }
+  auto operands() const { return referencesTo(operand, around); }
+  auto fields() const { return referencesTo(corner, extents); }
 
-  template <typename Inner, bool InPackets>
+  template <typename Inner, typename Outer, bool InPackets>
   struct Fetched {
     Inner inside;
+    Outer outside;
     PartialPiece<InPackets> piece;
   };
 
@@ -193,18 +196,32 @@ struct BoxLoader {
     forEachConstant<kAffineAxes - 1>([&](int i) {
       if (piece.coordinate(i + 1) - corner[i + 1] >= extents[i + 1]) part.mask = 0;
     });
-    return Fetched<decltype(operand.template fetch<N>(part)), InPackets>{operand.template fetch<N>(part), part};
+    using Both =
+        Fetched<decltype(operand.template fetch<N>(part)), decltype(around.template fetch<N>(piece)), InPackets>;
+    return Both{operand.template fetch<N>(part), around.template fetch<N>(piece), part};
   }
 
-  template <typename Inner, bool InPackets>
-  EIGEN_GPU_DEVICE T get(const Fetched<Inner, InPackets>& fetched, int u, int k) const {
-    return fetched.piece.holds(k) ? static_cast<T>(operand.get(fetched.inside, u, k)) : fill;
+  template <typename Inner, typename Outer, bool InPackets>
+  EIGEN_GPU_DEVICE T get(const Fetched<Inner, Outer, InPackets>& fetched, int u, int k) const {
+    return fetched.piece.holds(k) ? static_cast<T>(operand.get(fetched.inside, u, k))
+                                  : around.get(fetched.outside, u, k);
   }
 
   Operand operand;
-  T fill;
+  Around around;
   Pack<std::uint32_t, kAffineAxes> corner, extents;
 };
+
+// `operand` is read at `index`, within its box.
+template <typename T, typename Operand, typename Around>
+auto boxed(const Operand& operand, const Around& around, const AffineIndex& index, CommonShape& shape) {
+  BoxLoader<T, decltype(affine(operand, index, shape)), Around> box{affine(operand, index, shape), around, {}, {}};
+  for (int axis = 0; axis < kAffineAxes; ++axis) {
+    box.corner[axis] = static_cast<std::uint32_t>(index.corner[axis]);
+    box.extents[axis] = static_cast<std::uint32_t>(index.extents[axis]);
+  }
+  return box;
+}
 
 template <typename T, typename Operand, int Capacity>
 struct IsAffine<SplicedLoader<T, Operand, FillLoader<T>, MarginMap<Capacity>>> : std::true_type {};
@@ -216,13 +233,20 @@ auto affine(const SplicedLoader<T, Operand, FillLoader<T>, MarginMap<Capacity>>&
     const auto& rule = padded.map.rules[i];
     index = shape.within(rule.period, rule.before, rule.kept, rule.stride, index);
   }
-  BoxLoader<T, decltype(affine(padded.first, index, shape))> box{
-      affine(padded.first, index, shape), padded.second.value, {}, {}};
-  for (int axis = 0; axis < kAffineAxes; ++axis) {
-    box.corner[axis] = static_cast<std::uint32_t>(index.corner[axis]);
-    box.extents[axis] = static_cast<std::uint32_t>(index.extents[axis]);
-  }
-  return box;
+  return boxed<T>(padded.first, padded.second, index, shape);
+}
+
+template <typename T, typename First, typename Second>
+struct IsAffine<SplicedLoader<T, First, Second, AlternatingMap>> : std::true_type {};
+
+template <typename T, typename First, typename Second>
+auto affine(const SplicedLoader<T, First, Second, AlternatingMap>& joined, const AffineIndex& index,
+            CommonShape& shape) {
+  const FastDivisor& period = joined.map.period;
+  const Index first = joined.map.first, second = period.divisor() - first;
+  if (first == 0 || second == 0) shape.refuse();
+  const auto rest = boxed<T>(joined.second, FillLoader<T>{}, shape.within(period, first, second, second, index), shape);
+  return boxed<T>(joined.first, rest, shape.within(period, 0, first, first, index), shape);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -43,9 +43,9 @@ class CommonShape {
  public:
   // For threads that take `packet` elements of a row. There are fewer than 2^31 elements.
   CommonShape(int packet, Index size) : extents_{size, 1, 1, 1}, packet_(packet) {}
-  // The same for rows that must stay whole.
-  CommonShape(int packet, Index length, Index rows)
-      : extents_{length, rows, 1, 1}, packet_(packet), first_to_split_(1) {}
+  // The same for rows, which by default must stay whole.
+  CommonShape(int packet, Index length, Index rows, int first_to_split = 1)
+      : extents_{length, rows, 1, 1}, packet_(packet), first_to_split_(first_to_split) {}
 
   EIGEN_GPU_SHARED OwnIndex restart() {
     state_ = Fits, has_packets_ = extents_[0] % packet_ == 0, is_aligned_ = is_contiguous_ = true;

@@ -42,8 +42,11 @@ struct Piece {
   // singly. A call to report at each element would double the kernel's registers.
   bool* met_bad_index = nullptr;
 
-  // A StencilPlan sets these. Every array has a stride of 1 along its rows, and a loop moves the piece by steps, whose
-  // length in each array the compiler then finds once.
+  // The elements that it does not hold need not be set to zero.
+  bool leaves_gaps = false;
+
+  // Stencils and reductions set these. Every array has a stride of 1 along its rows, and a loop moves the piece by
+  // steps, whose length in each array the compiler then finds once.
   bool is_contiguous = false;
   Pack<std::uint32_t, kAffineAxes> step{};
   std::uint32_t steps = 0;

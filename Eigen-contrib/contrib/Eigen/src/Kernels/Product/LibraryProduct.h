@@ -3,6 +3,7 @@
 
 #include "../../Runtime/Vendor/Blas.h"
 #include "../EachIndex.h"
+#include "MultiplyThin.h"
 #include "MultiplyVector.h"
 
 namespace Eigen::internal::gpu {
@@ -88,7 +89,7 @@ bool tryLibraryProduct([[maybe_unused]] Queue& queue, [[maybe_unused]] const Fac
       return blas().multiply(queue.context(), queue.device().stream(), product);
     };
     if constexpr (Type != BlasType::ComplexFloat && Type != BlasType::ComplexDouble) {
-      if (tryVectorProduct(queue, a, b, batch, results)) return true;
+      if (tryVectorProduct(queue, a, b, batch, results) || tryThinProduct(queue, a, b, batch, results)) return true;
     }
     if (!isWorthALibrary(a, b, batch) || !blas().takes(batch.count)) return false;
     const Index pitch = pitchOfResults(a, b, batch);

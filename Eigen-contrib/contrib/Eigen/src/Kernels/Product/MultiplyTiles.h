@@ -22,6 +22,13 @@ struct ProductPolicy {
   // Steps along the depth that a block of a split product makes at least, to outweigh writing its partial results.
   static constexpr int kFewestStepsPerSplit = 8;
 
+  // A reduction by strides beats the library's tiles with at most so many outputs, or where two of the three extents
+  // are so short. In the cache it also does with so few rows, or columns.
+  static constexpr Index kMostOutputsByStrides = 256;
+  static constexpr Index kMostOfTwoShortExtents = 8;
+  static constexpr Index kMostRowsByStrides = 4;
+  static constexpr Index kMostColumnsByStrides = 2;
+
   // The rest are estimates. A batch of products this small is not worth a library's tiles.
   static constexpr Index kMostTermsOfTinyProduct = 512;
 

@@ -34,6 +34,14 @@ bool tryTranspose(Queue& queue, const MakeInput& makeInput, const MakeOutput& ma
                   const IndexMap<Capacity>& map, Index size) {
   constexpr std::size_t kWidest = larger(decltype(makeInput())::kWidest, decltype(makeOutput())::kWidest);
   if (!queue.ok() || size == 0) return false;
+  using Input = decltype(makeInput());
+  if constexpr (kMappedBytes<Input> != 0 && kHasAffineForm<Input>) {
+    // A tile is slow to fill through views, and strides waste little where the pixels of an image become its planes.
+    if (map.axes[0].stride * Index{Input::kWidest} <= kWideBytes && map.axes[0].extent.divisor() >= kFewestLanes &&
+        liesInCache(queue.limits(), size * Index{kWidest})) {
+      return false;
+    }
+  }
   if constexpr (kWidest <= sizeof(double)) {
     constexpr int kRows = TransposePolicy::matrixRows(kWidest);
     if (const auto plan = planMatrices(map, size, kWidest, kRows, queue.limits())) {

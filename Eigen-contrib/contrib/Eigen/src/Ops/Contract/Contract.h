@@ -6,6 +6,7 @@
 #include "../../Lowering/Functors/MixedTypes.h"
 #include "../../Lowering/FuseAddends.h"
 #include "AsFactor.h"
+#include "OuterProduct.h"
 
 namespace Eigen::internal::gpu {
 
@@ -114,15 +115,11 @@ struct ContractedAxes {
   std::array<bool, kRankOf<Arg>> contracted{};
 };
 
-template <typename Pairs, typename A, typename B, typename Kernel>
-auto translate(const TensorContractionOp<Pairs, A, B, Kernel>& expr, ShapeCheck& check) {
+template <typename Pairs, typename A, typename B, typename Kernel, typename Left, typename Right>
+auto translateProduct(const TensorContractionOp<Pairs, A, B, Kernel>& expr, const Left& left, const Right& right,
+                      ShapeCheck& check) {
   using Expr = TensorContractionOp<Pairs, A, B, Kernel>;
   constexpr int kPairs = kLengthOf<Pairs>;
-  static_assert(keepsValues<ScalarOf<B>, ScalarOf<Expr>>());
-  static_assert(kIsRowMajor<A> == kIsRowMajor<B> || kRankOf<B> < 2,
-                "The operands have different layouts; convert one with swap_layout().");
-  const auto left = translate(expr.lhsExpression(), check);
-  const auto right = translate(expr.rhsExpression(), check);
   using Node = ProductNode<ScalarOf<Expr>, std::decay_t<Kernel>, typename Expr::Index, decltype(left.tree),
                            decltype(right.tree), mapCapacity(larger(kRankOf<A>, kRankOf<B>))>;
   auto product =
@@ -148,6 +145,22 @@ auto translate(const TensorContractionOp<Pairs, A, B, Kernel>& expr, ShapeCheck&
   a.describe(product.tree.axes_of_a, order);
   b.describe(product.tree.axes_of_b, order);
   return product;
+}
+
+template <typename Pairs, typename A, typename B, typename Kernel>
+auto translate(const TensorContractionOp<Pairs, A, B, Kernel>& expr, ShapeCheck& check) {
+  using T = ScalarOf<decltype(expr)>;
+  static_assert(keepsValues<ScalarOf<B>, T>());
+  static_assert(kIsRowMajor<A> == kIsRowMajor<B> || kRankOf<B> < 2,
+                "The operands have different layouts; convert one with swap_layout().");
+  const auto left = translate(expr.lhsExpression(), check);
+  const auto right = translate(expr.rhsExpression(), check);
+  const auto product = translateProduct(expr, left, right, check);
+  if constexpr (kLengthOf<Pairs> == 0 && std::is_same_v<std::decay_t<Kernel>, NoOpOutputKernel>) {
+    return translation(outerProduct<T>(left, right, kIsRowMajor<A>, product.tree.size), product.shape);
+  } else {
+    return product;
+  }
 }
 
 }  // namespace Eigen::internal::gpu

@@ -4,7 +4,7 @@
 #include "RealFftOp.h"
 #if EIGEN_GPU_HAS_KERNELS
 #include "FftNode.h"
-#include "RealFftNode.h"
+#include "FuseBins.h"
 #endif
 
 namespace Eigen::contrib {

@@ -30,12 +30,12 @@ struct RealLines {
   FastDivisor by_packed;
 };
 
-// (a + conj b) + i sign e^(2 pi i sign k / n) (a - conj b), which joins or parts the spectra of even and odd points.
+// (a + conj b) + i sign root (a - conj b), which joins or parts the spectra of even and odd points. For bin k of n, the
+// root is e^(2 pi i sign k / n).
 template <typename Real>
-EIGEN_GPU_DEVICE std::complex<Real> untangled(std::complex<Real> a, std::complex<Real> b, Index k, Index n, int sign,
-                                              Real scale) {
-  const auto odd =
-      productOf(std::complex<Real>(a.real() - b.real(), a.imag() + b.imag()), rootOfUnity<Real>(k, n, sign));
+EIGEN_GPU_DEVICE std::complex<Real> untangled(std::complex<Real> a, std::complex<Real> b, std::complex<Real> root,
+                                              int sign, Real scale) {
+  const auto odd = productOf(std::complex<Real>(a.real() - b.real(), a.imag() + b.imag()), root);
   return {(a.real() + b.real() - static_cast<Real>(sign) * odd.imag()) * scale,
           (a.imag() - b.imag() + static_cast<Real>(sign) * odd.real()) * scale};
 }
@@ -49,21 +49,51 @@ struct PackPoints {
 };
 
 template <typename Real>
-struct FinishBins {
+struct KeepFirstBins {
   EIGEN_GPU_DEVICE void operator()(Index index) const {
-    const auto [line, k] = bins.placeOf(index, by_bins);
-    const Index length = lines.packed.length, n = lines.points.length;
-    const auto packedAt = [&, line = line](Index i) { return packed[lines.packed.at(line, i == length ? 0 : i)]; };
-    const auto z = lines.halved ? untangled(packedAt(k), packedAt(length - k), k, n, -1, Real(0.5)) : packedAt(k);
-    output[index] = std::complex<Real>(z.real(), k == 0 || 2 * k == n ? 0 : z.imag());
+    const auto [line, k] = bins.divide(index);
+    const std::complex<Real> z = all[line * length + k];
+    output[index] = std::complex<Real>(z.real(), k == 0 ? 0 : z.imag());
   }
 
-  const std::complex<Real>* packed;
+  const std::complex<Real>* all;
   std::complex<Real>* output;
-  RealLines lines;
-  Lines bins;
-  FastDivisor by_bins;
+  Index length;
+  FastDivisor bins;
 };
+
+// A thread takes bin k and its mirror image, which need the same two values.
+template <typename Real, typename Store>
+struct UntangleBins {
+  using Complex = std::complex<Real>;
+
+  EIGEN_GPU_DEVICE void operator()(Index index) const {
+    const auto [line, k] = pairs.divide(index);
+    const Complex a = packed[line * half + k], b = packed[line * half + (k == 0 ? 0 : half - k)];
+    const Complex root = rootOfUnity<Real>(k, 2 * half, -1);
+    const auto put = [&, line = line, k = k](Index bin, Complex z) {
+      store.store(line * (half + 1) + bin, Pack<Complex, 1>{{Complex(z.real(), k == 0 ? 0 : z.imag())}});
+    };
+    put(k, untangled(a, b, root, -1, Real(0.5)));
+    if (2 * k != half) put(half - k, untangled(b, a, Complex(-root.real(), root.imag()), -1, Real(0.5)));
+  }
+
+  const Complex* packed;
+  Store store;
+  Index half;
+  FastDivisor pairs;  // of a line
+};
+
+// For contiguous, aligned lines of an even length.
+template <typename Real, typename Store>
+void queueHalvedRfft(Queue& queue, const Real* points, const RealLines& lines, const Store& store) {
+  auto* work = queue.temporary<std::complex<Real>>(lines.packed.size());
+  if (!queue.ok()) return;
+  const auto* packed = lines.transform(queue, reinterpret_cast<const std::complex<Real>*>(points), work, -1);
+  const Index half = lines.packed.length, pairs = half / 2 + 1;
+  queueForEachIndex(queue, "real FFT, finish the bins",
+                    UntangleBins<Real, Store>{packed, store, half, FastDivisor(pairs)}, lines.packed.count * pairs);
+}
 
 // Returns false, having queued nothing, if the library does not take it.
 template <typename Real>
@@ -82,15 +112,14 @@ template <typename Real>
 void queueRfft(Queue& queue, const Real* points, const RealLines& lines, std::complex<Real>* output, Index size) {
   using Complex = std::complex<Real>;
   if (tryLibraryRfft(queue, points, lines.points, output, size)) return;
+  if (lines.halved) return queueHalvedRfft(queue, points, lines, DenseStore<Complex>{output});
   auto* work = queue.temporary<Complex>(lines.packed.size());
   if (!queue.ok()) return;
-  const Complex* packed = lines.halved ? reinterpret_cast<const Complex*>(points) : work;
-  if (!lines.halved)
-    queueForEachIndex(queue, "real FFT, pack the points", PackPoints<Real>{points, work}, lines.packed.size());
-  const Lines bins = lines.points.withLength(binsOf(lines.points.length));
-  queueForEachIndex(
-      queue, "real FFT, finish the bins",
-      FinishBins<Real>{lines.transform(queue, packed, work, -1), output, lines, bins, FastDivisor(bins.length)}, size);
+  queueForEachIndex(queue, "real FFT, pack the points", PackPoints<Real>{points, work}, lines.packed.size());
+  const Index n = lines.points.length;
+  queueForEachIndex(queue, "real FFT, finish the bins",
+                    KeepFirstBins<Real>{lines.transform(queue, work, work, -1), output, n, FastDivisor(binsOf(n))},
+                    size);
 }
 
 template <typename Real, int Rank, typename Tree>
@@ -109,8 +138,9 @@ struct PackBins {
     const Index n = lines.points.length;
     const Real scale = 1 / static_cast<Real>(n);
     const std::complex<Real> z = binOfReal(input, bins, line, k, n);
-    packed[index] = lines.halved ? untangled(z, binOfReal(input, bins, line, n / 2 - k, n), k, n, 1, scale)
-                                 : std::complex<Real>(z.real() * scale, z.imag() * scale);
+    packed[index] = lines.halved
+                        ? untangled(z, binOfReal(input, bins, line, n / 2 - k, n), rootOfUnity<Real>(k, n, 1), 1, scale)
+                        : std::complex<Real>(z.real() * scale, z.imag() * scale);
   }
 
   const std::complex<Real>* input;

@@ -9,6 +9,16 @@
 
 namespace Eigen::internal::gpu {
 
+template <typename Node>
+struct IsReduction : std::false_type {};
+
+// A reduction of this is mostly fused with it, as in a softmax, and its own kernels are for axes that differ.
+template <typename Node>
+struct IsBroadcastReduction : std::false_type {};
+template <typename Operand, int Capacity>
+struct IsBroadcastReduction<BroadcastNode<Operand, Capacity>>
+    : std::bool_constant<kCountIn<IsReduction, AnyNode, Operand> != 0> {};
+
 template <typename Operand, typename ReducerType, int Rank, int KeptRank>
 struct ReductionNode : ComputedNode<typename ReducerType::Result> {
   using Reducer = ReducerType;
@@ -25,7 +35,8 @@ struct ReductionNode : ComputedNode<typename ReducerType::Result> {
     }
     AxesToReduce<Rank> ordered = axes;
     readInMemoryOrder(input, ordered, kCommutes<Reducer>);
-    queueReduction<kReduced>(queue, input, reducer, store, ordered.merged());
+    constexpr bool kSeldom = kCountIn<IsBroadcastReduction, IsMap, Operand> != 0;
+    queueReduction<kReduced, kSeldom>(queue, input, reducer, store, ordered.merged());
   }
 
   Operand operand;
@@ -33,8 +44,6 @@ struct ReductionNode : ComputedNode<typename ReducerType::Result> {
   AxesToReduce<Rank> axes;
 };
 
-template <typename Node>
-struct IsReduction : std::false_type {};
 template <typename Operand, typename Reducer, int Rank, int KeptRank>
 struct IsReduction<ReductionNode<Operand, Reducer, Rank, KeptRank>> : std::true_type {};
 

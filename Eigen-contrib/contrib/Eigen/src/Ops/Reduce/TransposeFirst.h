@@ -2,6 +2,7 @@
 // order of reading suits both, so the shuffle is first transposed into a temporary.
 #pragma once
 
+#include "../../Kernels/Strided/ReduceByStrides.h"
 #include "../../Lowering/Rules.h"
 #include "Kernels/ReducePolicy.h"
 
@@ -27,9 +28,11 @@ void transposeAhead(ViewLoader<DenseLoader<T>, Capacity>& view, Queue& queue) {
   view.map.append(view.size, 1);
 }
 
-// The loader of a reduction's operand.
+// The loader of a reduction's operand, which has `size` elements.
 template <typename Operand>
-auto lowerForReduction(const Operand& operand, Queue& queue) {
+auto lowerForReduction(const Operand& operand, Index size, Queue& queue) {
+  const ScopedValue keeping(queue.keeps_strides,
+                            kMappedBytes<Operand> != 0 && readsFromCache(operand, size, queue.limits()));
   if constexpr (FuseTranspose::kMatches<Operand> && !IsShuffle<BeneathUnary<Operand>>::value) {
     auto shuffled = lower(findFirst<IsShuffle, IsMap>(operand), queue);
     if constexpr (decltype(lower(operand, queue))::kStreams > decltype(shuffled)::kStreams)

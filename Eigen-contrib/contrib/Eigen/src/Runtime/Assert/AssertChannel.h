@@ -56,7 +56,7 @@ class AssertChannel {
   AssertClaims& claims() { return claims_; }
 
   // Moves the failures that this wait covers to `taken`.
-  void take(const Waited& waited, FailedAssertions& taken) {
+  EIGEN_GPU_COLD void take(const Waited& waited, FailedAssertions& taken) {
     if (mailbox_ == nullptr || mailbox() == nullptr || mailbox_->any_failure == 0) return;
     mailbox_->any_failure = 0;
     std::atomic_thread_fence(std::memory_order_seq_cst);

@@ -114,7 +114,7 @@ EIGEN_GPU_COLD inline void blameCaller(ErrorDetails& details) {
   details.user_addresses = std::move(frame.addresses);
 }
 
-EIGEN_GPU_ONE_PER_PROCESS void rememberError(ErrorDetails details) {
+EIGEN_GPU_COLD EIGEN_GPU_ONE_PER_PROCESS void rememberError(ErrorDetails details) {
   struct FreeAtThreadExit {
     ~FreeAtThreadExit() { delete std::exchange(threadChecks().last_error, nullptr); }
   };

@@ -70,7 +70,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   }
 
   // A reader waits for the last writer, and a writer for the readers too.
-  std::vector<User> usersAheadOf(const StreamName& stream, bool writes) const {
+  EIGEN_GPU_COLD std::vector<User> usersAheadOf(const StreamName& stream, bool writes) const {
     const auto same = [&](const User& user) { return user.stream->name == stream; };
     std::vector<User> ahead;
     if (writer_.stream && !same(writer_) && !anyOf(readers_, same)) ahead.push_back(writer_);
@@ -82,7 +82,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   // Returns the users that it no longer needs, for the caller to drop outside the lock. So go those that are
   // `finished`.
-  std::vector<User> noteUse(const User& user, bool writes, const std::vector<User>& finished) {
+  EIGEN_GPU_COLD std::vector<User> noteUse(const User& user, bool writes, const std::vector<User>& finished) {
     std::vector<User> dropped;
     if (writes || (writer_.stream && writer_.stream->name == user.stream->name)) {
       if (writes) dropped.swap(readers_);

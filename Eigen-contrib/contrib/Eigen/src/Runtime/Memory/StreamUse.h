@@ -66,8 +66,9 @@ class StreamUse {
       if (!user.stream->holdUp(name_.handle, binding_, user.recorded)) return false;
       if (!user.recorded) awaited_.push_back(user.stream);
     }
-    const auto goes_on = [&](const Storage::User& reader) { return writes || !reader.stream->isFinished(); };
-    finished.erase(std::remove_if(finished.begin(), finished.end(), goes_on), finished.end());
+    for (Storage::User& reader : finished) {
+      if (writes || !reader.stream->isFinished()) reader.stream = nullptr;
+    }
 
     const bool at_home = storage.home() != nullptr && storage.home()->name == name_;
     const std::shared_ptr<StreamMark> own = at_home ? storage.home() : mark();

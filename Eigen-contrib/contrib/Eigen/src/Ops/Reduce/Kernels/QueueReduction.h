@@ -1,6 +1,7 @@
 // Queues a reduction: one kernel over the input, and where the plan splits it, a second over the partial results.
 #pragma once
 
+#include "../../../Kernels/Strided/ReduceByStrides.h"
 #include "ReduceAffine.h"
 #include "ReduceCachedColumns.h"
 #include "ReduceColumns.h"
@@ -122,6 +123,11 @@ inline constexpr bool kIsOfLongRows = false;
 template <typename Reducer>
 inline constexpr bool kIsOfLongRows<OfLongRows<Reducer>> = true;
 
+template <ReducedKind Axes, typename Input, typename Reducer>
+constexpr bool kReducesByStrides =
+    Axes != ReducedKind::Everything&& kMappedBytes<Input> != 0 && kHasAffineForm<Input>&& Reducer::kMerges &&
+    !kIsOfLongRows<Reducer> && sizeof(typename Reducer::Accumulator) <= StridedReducePolicy::kLargestAccumulator;
+
 template <ReducedKind Axes, typename Input, typename Reducer, int Capacity>
 constexpr ReduceKernels reduceKernels() {
   constexpr bool kAny =
@@ -134,6 +140,7 @@ constexpr ReduceKernels reduceKernels() {
       kernels.cached_columns && !kKeepsPositions<Reducer> && reduceTraits<Input, Reducer>().column_packet > 1;
   kernels.cached_packets =
       kernels.tiles && readsCachedRows(reduceTraits<Input, Reducer>()) && reduceTraits<Input, Reducer>().row_packet > 1;
+  if (kReducesByStrides<Axes, Input, Reducer>) kernels.small_tensors = false;
   if (kIsOfLongRows<Reducer>) kernels.small_tensors = readsCachedRows(reduceTraits<Input, Reducer>());
   if constexpr (kSegments && kMergesSegments<Reducer>) {
     kernels.of_merged = reduceTraits<MergedSegments<Input, Reducer, Capacity>, Reducer>();
@@ -141,7 +148,8 @@ constexpr ReduceKernels reduceKernels() {
   return kernels;
 }
 
-template <ReducedKind Axes, typename Input, typename Reducer, typename Store, int Capacity>
+// One that will `Seldom` run gets fewer kernels.
+template <ReducedKind Axes, bool Seldom = false, typename Input, typename Reducer, typename Store, int Capacity>
 void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, const Store& store,
                     ReduceGeometry<Capacity> geometry) {
   const ReduceShape shape = geometry.shape;
@@ -153,6 +161,17 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, co
   if constexpr (Axes == ReducedKind::Everything && kMappedBytes<Input> != 0 && kHasAffineForm<Input> &&
                 kCommutes<Reducer>) {
     if (tryAffineReduction(queue, input, output, shape.size())) return;
+  }
+  if constexpr (Axes != ReducedKind::Everything && kIsWindowed<Input> && kCommutes<Reducer>) {
+    if (tryWindows<kTraits.column_packet>(queue, input, output, shape)) return;
+  }
+  if constexpr (kReducesByStrides<Axes, Input, Reducer>) {
+    if (queue.ok() && shape.segments == 1 && readsFromCache(input, shape.size(), queue.limits())) {
+      if constexpr (!Seldom) {
+        if (shape.columns == 1 && tryRowsByStrides(queue, input, output)) return;
+      }
+      if (tryOutputsByStrides<!Seldom>(queue, input, output, shape.columns)) return;
+    }
   }
   const ReducePlan plan = planReduction(geometry, kTraits, kHas, queue.limits());
   if constexpr (kHas.small_tensors) {

@@ -115,19 +115,4 @@ EIGEN_GPU_DEVICE FastDivisor::Result splitAndGroupOf(const StreamingPlan& plan, 
   return plan.splits_first ? FastDivisor::Result{parts.remainder, parts.quotient} : parts;
 }
 
-// `launch(output, cluster_blocks)` queues the first kernel.
-template <typename Reducer, typename Store, typename Launch>
-void queueSplits(Queue& queue, ReduceOutput<Reducer, Store> output, Index splits, bool clustered,
-                 const Launch& launch) {
-  const bool merges_later = splits > 1 && !clustered;
-  output.splits = splits;
-  output.by_outputs =
-      kFewestLanes <= 1 << log2LanesToMerge(splits, partialsInFlight(sizeof(typename Reducer::Accumulator)));
-  if (merges_later) output.partials = queue.temporary<typename Reducer::Accumulator>(output.outputs * splits);
-  queue.then([&] { return launch(output, DependentLaunch{clustered ? static_cast<unsigned>(splits) : 1}); });
-  if constexpr (Reducer::kMerges) {
-    if (merges_later) queueMerge(queue, output);
-  }
-}
-
 }  // namespace Eigen::internal::gpu

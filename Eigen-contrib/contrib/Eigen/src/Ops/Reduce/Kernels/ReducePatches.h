@@ -2,6 +2,7 @@
 // itself, from single elements: the cache holds what its neighbours read between them.
 #pragma once
 
+#include "../../../Expr/SplicedLoader.h"
 #include "../../../Kernels/EachIndex.h"
 #include "ReduceParts.h"
 
@@ -93,6 +94,50 @@ void queuePatchReduction(Queue& queue, const Input& input, const ReduceOutput<Re
   if constexpr (Singly)
     queueForEachIndex(queue, "reduce, a thread for each patch", patches,
                       roundUp(divideUp(output.outputs, kU), kFewestLanes));
+}
+
+// Image and volume patches are a view of a tensor with margins.
+template <typename Input>
+inline constexpr bool kIsWindowed = false;
+template <typename T, typename Operand, int Rules, int Capacity>
+inline constexpr bool kIsWindowed<ViewLoader<SplicedLoader<T, Operand, FillLoader<T>, MarginMap<Rules>>, Capacity>> =
+    true;
+
+// Appends what `map` does with the digits of an index from `begin` up to `end`. Returns false if they straddle an axis.
+template <int Capacity, int Room>
+bool appendBetween(const IndexMap<Capacity>& map, Index begin, Index end, IndexMap<Room>& part) {
+  Index faster = 1;
+  for (int axis = 0; axis < map.count; ++axis) {
+    const Index slower = faster * map.axes[axis].extent.divisor();
+    const Index from = larger(faster, begin), to = smaller(slower, end);
+    if (from < to) {
+      if (from % faster != 0 || to % from != 0 || slower % to != 0) return false;
+      part.append(to / from, map.axes[axis].stride * (from / faster));
+    }
+    faster = slower;
+  }
+  return true;
+}
+
+// Pooling by such patches: their view becomes each output's start and a table of offsets. Returns false, having queued
+// nothing, unless the patches are small and their channels whole packets.
+template <int N, typename Margins, int Capacity, typename Reducer, typename Store>
+bool tryWindows(Queue& queue, const ViewLoader<Margins, Capacity>& view, ReduceOutput<Reducer, Store> output,
+                const ReduceShape& shape) {
+  constexpr int kV = packetsInFlight(ReducePolicy::kLoadsInFlight, Margins::kStreams);
+  ReducePatchPackets<N, kV, Margins, Reducer, Store, Capacity + 1> patches{view.operand, output, {}, {}};
+  IndexMap<Capacity + 1> window;
+  if (shape.segments != 1 || shape.rows > ReducePolicy::kLargestPatch || shape.columns == 1 ||
+      !appendBetween(view.map, 1, shape.columns, patches.patch_start) || patches.patch_start.axes[0].stride != 1 ||
+      patches.patch_start.axes[0].extent.divisor() % N != 0 ||
+      !appendBetween(view.map, shape.columns, shape.segmentSize(), window) ||
+      !appendBetween(view.map, shape.segmentSize(), shape.size(), patches.patch_start)) {
+    return false;
+  }
+  patches.patch_start.origin = view.map.origin;
+  for (int i = 0; i < shape.rows; ++i) patches.offsets[i] = window(i);
+  queueForEachIndex(queue, "reduce, a thread for a packet of patches", patches, output.outputs / N);
+  return true;
 }
 
 }  // namespace Eigen::internal::gpu

@@ -102,8 +102,9 @@ inline bool passesAreQuicker(const RowPlan& plan, Index place_bytes, const Devic
 template <bool PerRow, typename Loader, typename T>
 bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape& shape, bool in_place,
                   bool one_light_pass) {
-  if constexpr (!PerRow && kHasAffineRows<Loader, true> && Loader::kWidest <= sizeof(double)) {
-    if (tryRegisterRows(queue, loader, results, shape)) return true;
+  using WholeRows = std::conditional_t<PerRow, RowBroadcastLoader<Loader>, Loader>;
+  if constexpr (kHasAffineRows<WholeRows, true> && Loader::kWidest <= sizeof(double)) {
+    if (tryRegisterRows<PerRow>(queue, WholeRows{loader}, results, shape)) return true;
   }
   using Parts = RowParts<Loader, !PerRow>;
   HoldingState<Parts> state;

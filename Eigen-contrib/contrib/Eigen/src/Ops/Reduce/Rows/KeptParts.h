@@ -24,12 +24,6 @@ struct PartsInMemory<MapLoader<Result, Functor, Operands...>> {
                                   decltype((typename PartsInMemory<Operands>::Type() + ...))>;
 };
 
-template <typename Part>
-struct OfType {
-  template <typename Node>
-  using Is = std::is_same<Node, Part>;
-};
-
 template <typename Loader, typename Part>
 constexpr bool kHasPart = kCountIn<OfType<Part>::template Is, IsMap, Loader> != 0;
 
@@ -83,6 +77,14 @@ struct IsRowReductionLoader : std::false_type {};
 template <typename Input, typename Reducer>
 struct IsRowReductionLoader<RowReductionLoader<Input, Reducer>> : std::true_type {};
 
+// Whether all reductions of this type give the result of a loader that has one for each row, and no other needs them.
+template <typename Reduction, typename Loader>
+inline constexpr bool kIsLast = false;
+template <typename Reduction, typename PerRow>
+inline constexpr bool kIsLast<Reduction, RowBroadcastLoader<PerRow>> =
+    kCountIn<OfType<Reduction>::template Is, IsMap, PerRow> ==
+    kCountIn<OfType<Reduction>::template Is, AnyNode, PerRow>;
+
 template <typename Loader>
 class PartKeeper {
  public:
@@ -98,14 +100,14 @@ class PartKeeper {
   // What is kept is computed in full, which would be too much for a side of a select().
   enum class Place { LastPass, InKeptPart, Elsewhere };
 
-  template <Place Where, typename Node>
+  template <Place Where, Place Beneath = Place::InKeptPart, typename Node>
   auto mark(const Node& node) {
     constexpr bool kMayKeep = Where == Place::InKeptPart || (Where == Place::LastPass && !kHasNoReductions<Node>);
     if constexpr (IsRowReductionLoader<Node>::value || (kMayKeep && kIsAmong<Node, Parts>)) {
       const Node*& first = first_.template of<Node>();
       if (first == nullptr) first = &node;
       fits_ &= first == &node || sameValues(*first, node);
-      return KeptLoader<decltype(markOperands<Place::InKeptPart>(node))>{markOperands<Place::InKeptPart>(node)};
+      return KeptLoader<decltype(markOperands<Beneath>(node))>{markOperands<Beneath>(node)};
     } else {
       return markOperands<Where>(node);
     }
@@ -119,7 +121,7 @@ class PartKeeper {
       constexpr Place kBeneath = std::is_same_v<decltype(node.functor), Choose> ? Place::Elsewhere : Where;
       return mapOperands(node, [&](const auto& operand) { return this->template mark<kBeneath>(operand); });
     } else if constexpr (IsRowReductionLoader<Node>::value) {
-      const auto input = mark<Where>(node.input);
+      const auto input = mark < Where, kIsLast<Node, Loader> ? Place::LastPass : Place::InKeptPart > (node.input);
       return RowReductionLoader<std::decay_t<decltype(input)>, decltype(node.reducer)>{input, node.reducer};
     } else {
       const auto per_row = mark<Place::Elsewhere>(node.per_row);

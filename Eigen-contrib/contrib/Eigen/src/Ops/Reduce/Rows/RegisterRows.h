@@ -184,7 +184,8 @@ struct RegisterShare {
   Piece<InPackets> start;
 };
 
-template <int N, bool InPackets, bool InWarp, typename Input, typename T>
+// With `PerRow` the input is a broadcast, and each row's value is written once.
+template <int N, bool InPackets, bool InWarp, bool PerRow, typename Input, typename T>
 __global__ void __launch_bounds__(InWarp ? RowPolicy::kFusedThreads : mostRegisterLanes(N), 1)
     fusedRegisterRows(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, T* results,
                       EIGEN_GPU_IN_PLACE RegisterRowPlan plan) {
@@ -194,7 +195,12 @@ __global__ void __launch_bounds__(InWarp ? RowPolicy::kFusedThreads : mostRegist
     KeepingRow<Share, Input> row{{Share(plan, tile)}};
     awaitEarlierWork((row.last + 1) | row.start.flat, input, plan);
     admitLaterWork();
-    row.write(row.evaluate(forRow(input, row)), results);
+    const auto values = forRow(input, row);
+    if constexpr (PerRow) {
+      if (row.exists && row.first == 0) results[row.indices[0]] = values.values[0];
+    } else {
+      row.write(row.evaluate(values), results);
+    }
   }
 }
 
@@ -210,29 +216,30 @@ EIGEN_GPU_SHARED inline RegisterRowPlan planRegisterRows(const RowShape& rows, c
 }
 
 // Returns false, having queued nothing, where the rows or the expression do not suit.
-template <typename Loader, typename T>
+template <bool PerRow, typename Loader, typename T>
 bool tryRegisterRows(Queue& queue, const Loader& loader, T* results, const RowShape& rows) {
-  constexpr int kN = smaller(packetLengthFor(sizeof(T)), 2 * packetLengthFor(Loader::kWidest));
-  auto lanes = lanesOfRegisterRows(rows, kN, sizeof(T), queue.limits());
-  constexpr bool kHasRowsInWarp = hasRowsInWarp(kN) && Loader::kWidest <= sizeof(T);
-  const bool fits_warp = kHasRowsInWarp && suitsRowsInWarp(rows, kN, sizeof(T), queue.limits());
+  constexpr std::size_t kBytes = PerRow ? larger(Loader::kWidest, smaller(sizeof(T), sizeof(float))) : sizeof(T);
+  constexpr int kN = smaller(packetLengthFor(kBytes), 2 * packetLengthFor(Loader::kWidest));
+  auto lanes = lanesOfRegisterRows(rows, kN, kBytes, queue.limits());
+  constexpr bool kHasRowsInWarp = hasRowsInWarp(kN) && Loader::kWidest <= kBytes;
+  const bool fits_warp = kHasRowsInWarp && suitsRowsInWarp(rows, kN, kBytes, queue.limits());
   if (!lanes && !fits_warp) return false;
   CommonShape shape(kN, rows.length, rows.rows);
   do {
     const OwnIndex index = shape.restart();
     const auto unmarked = affineRows<true>(loader, index, shape);
-    shape.noteArray(results, sizeof(T), index);
+    if (!PerRow) shape.noteArray(results, sizeof(T), index);
     if (!shape.fits()) continue;
     PartKeeper<std::decay_t<decltype(unmarked)>> keeper;
     const auto input = keeper.marked(unmarked);
     if (!keeper.fits()) break;
     using Input = std::decay_t<decltype(input)>;
-    auto* fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, (kN > 1), false, Input, T>
-                                                        : gpu::fusedRegisterRows<kN, false, false, Input, T>;
+    auto* fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, (kN > 1), false, PerRow, Input, T>
+                                                        : gpu::fusedRegisterRows<kN, false, false, PerRow, Input, T>;
     if constexpr (kHasRowsInWarp) {
       if (fits_warp && shape.hasPackets()) {  // at any address, or the order of a sum would depend on it
-        fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, true, true, Input, T>
-                                                      : gpu::fusedRegisterRows<kN, false, true, Input, T>;
+        fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, true, true, PerRow, Input, T>
+                                                      : gpu::fusedRegisterRows<kN, false, true, PerRow, Input, T>;
         lanes = kFewestLanes;
       }
     }
