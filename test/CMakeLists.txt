@@ -44,7 +44,7 @@ function(add_test_program name variant)
       # Many tests provoke a failed call, and expect its report.
       add_test(NAME ${name}_${tool} CONFIGURATIONS Sanitize COMMAND compute-sanitizer --tool ${tool} --error-exitcode 1
         --report-api-errors no $<TARGET_FILE:${name}> ${filter})
-      set_tests_properties(${name}_${tool} PROPERTIES LABELS sanitizer)
+      set_tests_properties(${name}_${tool} PROPERTIES LABELS sanitizer ENVIRONMENT EIGEN_CONTRIB_FEW_ROUNDS=1)
     endforeach()
     # That tool can fault in a kernel that has an mbarrier in clusters of sixteen blocks.
     set_property(TEST ${name}_synccheck APPEND PROPERTY ENVIRONMENT EIGEN_GPU_WIDE_CLUSTERS=0)

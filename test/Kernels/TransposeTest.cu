@@ -27,7 +27,7 @@ void compareShuffles(const Eigen::GpuDevice& whole) {
   const Eigen::GpuDevice& gpu = small.gpu;  // on which these sizes have boxes of every size
   Random random(sizeof(T));
   inBothLayouts([&](auto layout) {
-    for (int round = 0; round < (kEmulated ? 12 : 200); ++round) {
+    for (int round = 0; round < roundsOf(12, 200); ++round) {
       const auto shape = randomShape<4>(random, 100000);
       compareShuffle<T, layout()>(round % 2 == 0 ? gpu : whole, shape, randomAxes<4>(random, 4), round % 3);
     }
@@ -73,7 +73,7 @@ TEST_F(Permute, OfMatricesInTheCacheWithAxesBetweenAndAboveThem) {
 TEST_F(Permute, OfManyShortAxes) {
   const SmallGpu small(gpu);
   Random random(7);
-  for (int round = 0; round < (kEmulated ? 20 : 200); ++round) {
+  for (int round = 0; round < roundsOf(20, 200); ++round) {
     Eigen::array<Index, 8> shape{};
     for (std::size_t axis = 0; axis < 8; ++axis) shape[axis] = 1 + below(random, 6);
     compareShuffle<short, Eigen::RowMajor>(round % 2 == 0 ? small.gpu : gpu, shape, randomAxes<8>(random, 8),
@@ -97,7 +97,7 @@ TEST_F(Permute, OfAnExpressionIntoASlice) {
 TEST_F(Permute, InsideAnExpressionThatAlsoReadsTheOutput) {
   const SmallGpu small(gpu);
   Random random(3);
-  for (int round = 0; round < (kEmulated ? 24 : 100); ++round) {
+  for (int round = 0; round < roundsOf(24, 100); ++round) {
     const auto shape = round < 3 ? list(round + 1, 131 + round, 259 - 3 * round) : randomShape<3>(random, 100000);
     const auto order = round < 3 ? list(0, 2, 1) : randomAxes<3>(random, 3);
     SCOPED_TRACE(describe(shape) + " by " + describe(order));

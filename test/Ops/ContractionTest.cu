@@ -82,7 +82,7 @@ TEST_F(Contraction, AnOuterProductIsFusedAndMayReadItsOutput) {
 TEST_F(Contraction, OfAnyPairsInBothLayouts) {
   Random random(3);
   inBothLayouts([&](auto layout) {
-    for (int round = 0; round < (kEmulated ? 15 : 60); ++round) {
+    for (int round = 0; round < roundsOf(15, 60); ++round) {
       const auto shape_a = randomShape<4>(random, kEmulated ? 3000 : 100000);
       auto shape_b = list(1 + below(random, 40), 1 + below(random, 40), 1 + below(random, 40));
       const auto left = randomAxes<2>(random, 4);

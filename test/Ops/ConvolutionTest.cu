@@ -23,7 +23,7 @@ template <typename T, std::size_t Axes>
 void compareConvolutions(const Eigen::GpuDevice& gpu) {
   Random random(Axes);
   inBothLayouts([&](auto layout) {
-    for (int round = 0; round < (kEmulated ? 12 : 60); ++round) {
+    for (int round = 0; round < roundsOf(12, 60); ++round) {
       const auto shape = randomShape<4>(random, kEmulated ? 20000 : 200000);
       const auto axes = randomAxes<Axes>(random, 4);
       Eigen::array<Index, Axes> taps;

@@ -172,6 +172,16 @@ TEST_F(Einsum, ViewsThatHaveStridesAreNotCopied) {
   EXPECT_TRUE(matchesCpu(gpu, 0, across, x));
 }
 
+TEST_F(Einsum, AnOperandIsFusedWithItsReductionsAndComputedOnce) {
+  const auto centred = [](const auto& t) { return t - contrib::spread(t.maximum(list(1))); };
+  const auto gram = [](const auto& t) { return contrib::einsum<2>("id,jd->ij", t, t); };
+  const auto x = randomWhole<float>(list(9, 20), -9, 9, 1);
+  const OnGpu on_gpu(gpu, x), y(gpu, filled(list(9, 9), 0.f));
+  const auto evaluated = kernelsOf(gpu, [&] { y.map().device(gpu) = gram(centred(on_gpu.map()).eval()); });
+  EXPECT_EQ(kernelsOf(gpu, [&] { y.map().device(gpu) = gram(centred(on_gpu.map())); }), evaluated);
+  EXPECT_TRUE(same(y.download(), onCpu(gram(onCpu(centred(x))))));
+}
+
 // The sums are small enough to be exact in every type.
 template <typename T>
 void expectAddends(GpuTest& test, Index rows, Index depth, Index columns) {

@@ -109,7 +109,7 @@ TEST_F(Scan, OfAShuffle) {
   };
   for (const Index axis : {0, 1, 2}) check(list(3, 203, 97), list(0, 2, 1), axis);
   check(list(1, 171, 700), list(0, 2, 1), 1);
-  while (round < (kEmulated ? 12 : 200)) {
+  while (round < roundsOf(12, 200)) {
     const auto shape = randomShape<3>(random, kEmulated ? 60000 : 2000000);
     const auto order = randomAxes<3>(random, 3);
     check(shape, order, below(random, 3));

@@ -6,6 +6,7 @@
 
 #define EIGEN_USE_THREADS
 #include <contrib/Eigen/Tensor>
+#include <cstdlib>
 #include <mutex>
 #include <vector>
 
@@ -25,6 +26,11 @@ constexpr bool kEmulated = true;
 #else
 constexpr bool kEmulated = false;
 #endif
+
+// Of a seeded loop. The emulator and compute-sanitizer are slow, and take the first few.
+inline int roundsOf(int few, int many) {
+  return kEmulated || std::getenv("EIGEN_CONTRIB_FEW_ROUNDS") != nullptr ? few : many;
+}
 
 // The major version of the ROCm whose rules the runtime follows, or 0 for CUDA's.
 #if EIGEN_GPU_WITH_HIP && !defined(TEST_HIP_ON_CUDA)

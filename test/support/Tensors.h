@@ -217,7 +217,7 @@ template <typename Build, typename T, int Rank, std::size_t ResultRank>
 void expectSameBits(const OwnStream& own, const Build& build, const Host<T, Rank>& input,
                     const Eigen::array<Index, ResultRank>& shape) {
   const auto first = evaluate(own.gpu, build(OnGpu(own.gpu, input).map()), shape);
-  for (int round = 1; round < (kEmulated ? 3 : 20); ++round) {
+  for (int round = 1; round < roundsOf(3, 20); ++round) {
     const Eigen::GpuDevice limited(&own.stream, round % 2 == 0 ? INT_MAX : round + 2);
     ASSERT_TRUE(same(evaluate(limited, build(OnGpu(own.gpu, input, round).map()), shape, round / 2), first));
   }

@@ -131,7 +131,7 @@ TEST_F(Fusion, StridedRowsInClustersOfEachSize) {
 TEST_F(Fusion, RandomShapesAtAnyAlignmentAndInPlace) {
   Random random(1);
   const SmallGpu small(gpu);
-  for (int round = 0; round < (kEmulated ? 60 : 150); ++round) {
+  for (int round = 0; round < roundsOf(60, 150); ++round) {
     const Eigen::GpuDevice& device = round % 3 == 0 ? gpu : small.gpu;
     const auto shape = randomShape<3>(random, kEmulated ? 60000 : 300000);
     const auto host = randomWhole<float>(shape, -999, 999, round + 1);
@@ -149,7 +149,7 @@ TEST_F(Fusion, PassesOverMemoryForAnyAxesAtAnyAlignmentAndInPlace) {
   Random random(2);
   const SmallGpu small(gpu);
   const Eigen::GpuDevice without_clusters(&Eigen::internal::gpu::interfaceOf(small.gpu), 7);
-  for (int round = 0; round < (kEmulated ? 60 : 200); ++round) {
+  for (int round = 0; round < roundsOf(60, 200); ++round) {
     const Eigen::GpuDevice& device = round % 3 == 0 ? gpu : without_clusters;
     auto shape = randomShape<4>(random, round % 2 == 0 ? 100000 : 150);
     const auto axes = randomAxes<2>(random, 4);

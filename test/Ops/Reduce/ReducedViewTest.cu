@@ -71,7 +71,7 @@ void forRandomShuffles(const Eigen::GpuDevice& gpu, const Matches& matches) {
   check(list(2, 91, 70, 2), list(3, 2, 1, 0), list(0, 3));
   check(list(381, 2, 1, 353), list(3, 2, 1, 0), list(2, 1));
   if (!kEmulated) check(list(600, 3, 5, 512), list(3, 1, 2, 0), list(2, 1));
-  while (round < (kEmulated ? 40 : 400)) {
+  while (round < roundsOf(40, 400)) {
     const auto shape = randomShape<4>(random, kEmulated ? 30000 : round % 4 == 0 ? 3000000 : 300000);
     const auto order = randomAxes<4>(random, 4);
     check(shape, order, randomAxes<2>(random, 4));

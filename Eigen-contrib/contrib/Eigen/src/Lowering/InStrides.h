@@ -60,9 +60,8 @@ template <typename Tree, std::size_t Rank, typename T = typename Tree::Scalar>
 InStrides<T, Rank> inStrides(Queue& queue, const Tree& tree, Index size, const StridedAxes<Rank>& axes,
                              [[maybe_unused]] bool may_repeat) {
   if constexpr (IsMap<Tree>::value && kCountIn<IsComputed, AnyNode, Tree> != 0) {
-    T* values = queue.temporary<T>(size);  // a rule may fuse it with what it reads
-    if (queue.ok()) queueInto(tree, values, size, queue);
-    return {values, axes.strides};
+    const auto fuse = [&](T* values) { queueInto(tree, values, size, queue); };
+    return {queue.computedOnce<T>(tree, size, fuse), axes.strides};
   } else {
     const auto loader = lower(tree, queue);
     StridedAxes<Rank> in_memory = axes;

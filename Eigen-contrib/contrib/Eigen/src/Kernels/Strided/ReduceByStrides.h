@@ -85,6 +85,8 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
                     EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output, EIGEN_GPU_IN_PLACE StridedReducePlan plan) {
   constexpr int kOutputs = AlongRows ? 1 : N, kPitch = AlongRows ? N : 1;
   using Totals = Pack<typename Reducer::Accumulator, kOutputs>;
+  auto& of_threads = kernelShared<Pack<Totals, kBlockThreads>, std::integer_sequence<bool, InPackets, AlongRows>, Input,
+                                  Reducer, Store>();
   EIGEN_GPU_NO_UNROLL
   for (auto tile = static_cast<int>(blockIdx.x); tile < plan.tiles; tile += static_cast<int>(gridDim.x)) {
     const int thread = threadOfTile(), log2_across = AlongRows ? 0 : plan.log2_across;
@@ -110,7 +112,7 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
       addAll();
     }
 
-    if (plan.log2_lanes > 0) mergeLanes(plan, output.reducer, totals, blockShared<Pack<Totals, kBlockThreads>>());
+    if (plan.log2_lanes > 0) mergeLanes(plan, output.reducer, totals, of_threads);
     if (!exists || lane != 0) continue;
     const auto forEachOutput = [&](const auto& use) {
       forEachConstant<kOutputs>([&](int k) {

@@ -15,13 +15,14 @@ struct IsRfft : std::false_type {};
 template <typename Real, int Rank, typename Tree>
 struct IsRfft<AppliedNode<RfftOp<Real, Rank>, Tree>> : std::true_type {};
 
+// One that is read in another way too is computed once, into a temporary.
 template <typename Tree>
-constexpr std::size_t countOfFirstType() {
+constexpr bool hasRfftsOfOneType() {
   if constexpr (kCountIn<IsRfft, IsMap, Tree> == 0) {
-    return 0;
+    return false;
   } else {
     using First = std::decay_t<decltype(findFirst<IsRfft, IsMap>(std::declval<const Tree&>()))>;
-    return kCountIn<OfType<First>::template Is, IsMap, Tree>;
+    return kCountIn<OfType<First>::template Is, IsMap, Tree> == kCountIn<IsRfft, AnyNode, Tree>;
   }
 }
 
@@ -39,8 +40,7 @@ bool hasOnly([[maybe_unused]] const Rfft& rfft, [[maybe_unused]] const Node& nod
 
 struct FuseBins : OwnKernels {
   template <typename Tree>
-  static constexpr bool kMatches = IsMap<Tree>::value&& kCountIn<IsRfft, IsMap, Tree> != 0 &&
-                                   kCountIn<IsRfft, IsMap, Tree> == countOfFirstType<Tree>();
+  static constexpr bool kMatches = IsMap<Tree>::value&& hasRfftsOfOneType<Tree>();
   template <typename Store>
   static constexpr bool kWrites = kWritesArrays<Store>;
   static constexpr bool kIsTotal = false;
