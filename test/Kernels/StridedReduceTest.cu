@@ -49,7 +49,7 @@ TEST_F(StridedReduce, RepeatsToTheBit) {
         const auto b = Eigen::TensorMap<Host<float, 2>>(t.data() + a.size(), shape[1], shape[2]);
         return (a.reshape(list(shape[0], 1, shape[2])).broadcast(list(1, shape[1], 1)) -
                 b.reshape(list(1, shape[1], shape[2])).broadcast(list(shape[0], 1, 1)))
-            .abs()
+            .square()
             .sum(list(axis));
       };
       expectSameBits(*this, sums, x, list(shape[0], shape[3 - axis]));
