@@ -233,7 +233,11 @@ TEST_F(Fusion, ACrossEntropyOfRowsInRegisters) {
   int round = 0;
   for (const auto& shape : {list(300, 1), list(150, 10), list(41, 37), list(9, 512), list(3, 2050), list(1600, 520)}) {
     const auto labels = randomWhole<float>(shape, 0, 1, 1), scores = randomWhole<float>(shape, -9, 9, 2);
-    EXPECT_TRUE(matchesCpuWithin(1e-5, gpu, ++round % 2, entropy, labels, scores)) << describe(shape);
+    const Host<double, 2> wide_labels = labels.cast<double>(), wide_scores = scores.cast<double>();
+    const Host<float, 1> expected = entropy(wide_labels, wide_scores).cast<float>();
+    const OnGpu on_labels(gpu, labels, ++round % 2), on_scores(gpu, scores);
+    EXPECT_TRUE(same(evaluate(gpu, entropy(on_labels.map(), on_scores.map()), list(shape[0])), expected, 2e-6))
+        << describe(shape);
   }
   const OnGpu labels(gpu, filled(list(1, 1), std::nanf(""))), scores(gpu, filled(list(1, 1), 1.f));
   evaluate(gpu, entropy(Eigen::contrib::checkFinite(labels.map()), scores.map()), list(1));
