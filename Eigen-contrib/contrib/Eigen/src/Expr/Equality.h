@@ -59,4 +59,13 @@ bool sameValues([[maybe_unused]] const Node& a, [[maybe_unused]] const Node& b) 
   }
 }
 
+// For a Tuple of references to nodes of one type.
+template <typename Nodes>
+bool allHaveSameValues(const Nodes& nodes) {
+  const auto& first = itemAt<0>(nodes);
+  bool same = true;
+  forEachItem(nodes, [&](const auto& node) { same &= &node == &first || sameValues(first, node); });
+  return same;
+}
+
 }  // namespace Eigen::internal::gpu

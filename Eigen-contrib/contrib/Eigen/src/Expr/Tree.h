@@ -131,4 +131,15 @@ const auto& findFirst([[maybe_unused]] const Node& node, [[maybe_unused]] const 
   }
 }
 
+template <template <typename> class Is, template <typename> class Enters, std::size_t... Nth, typename... Trees>
+auto findEach(std::index_sequence<Nth...> /*positions*/, const Trees&... trees) {
+  return referencesTo(findFirst<Is, Enters, Nth>(trees...)...);
+}
+
+// References to all the nodes that kCountIn counts, from left to right.
+template <template <typename> class Is, template <typename> class Enters, typename... Trees>
+auto findAll(const Trees&... trees) {
+  return findEach<Is, Enters>(std::make_index_sequence<(kCountIn<Is, Enters, Trees> + ...)>(), trees...);
+}
+
 }  // namespace Eigen::internal::gpu

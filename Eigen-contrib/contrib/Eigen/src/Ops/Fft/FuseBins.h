@@ -26,18 +26,6 @@ constexpr bool hasRfftsOfOneType() {
   }
 }
 
-// Whether every rfft among the coefficient-wise work equals that one.
-template <typename Rfft, typename Node>
-bool hasOnly([[maybe_unused]] const Rfft& rfft, [[maybe_unused]] const Node& node) {
-  bool has_only = true;
-  if constexpr (std::is_same_v<Node, Rfft>) {
-    has_only = &node == &rfft || sameValues(node, rfft);
-  } else if constexpr (IsMap<Node>::value) {
-    forEachItem(node.operands(), [&](const auto& operand) { has_only &= hasOnly(rfft, operand); });
-  }
-  return has_only;
-}
-
 struct FuseBins : OwnKernels {
   template <typename Tree>
   static constexpr bool kMatches = IsMap<Tree>::value&& hasRfftsOfOneType<Tree>();
@@ -47,10 +35,9 @@ struct FuseBins : OwnKernels {
 
   template <typename Tree>
   static bool applies(const Tree& tree) {
-    const auto& rfft = findFirst<IsRfft, IsMap>(tree);
-    const Lines& lines = rfft.op.lines;
+    const Lines& lines = findFirst<IsRfft, IsMap>(tree).op.lines;
     return lines.step() == 1 && lines.length % 2 == 0 && (lines.length & (lines.length - 1)) != 0 &&
-           hasOnly(rfft, tree);
+           allHaveSameValues(findAll<IsRfft, IsMap>(tree));
   }
 
   template <typename Tree, typename Store>

@@ -20,7 +20,7 @@ struct FuseReductionEpilogue {
     const auto& reduction = findFirst<IsReduction, IsTransparent>(tree);
     using T = typename std::decay_t<decltype(reduction)>::Scalar;
     const auto output = withEpilogue<T>(epilogueOf<IsReduction, IsTransparent>(tree, EpilogueInput<T>(), queue), store);
-    reduction.reduce(lowerForReduction(reduction.operand, reduction.axes.elements(), queue), output, queue);
+    reduction.reduce(lowerForReduction(reduction.operand, countElements(reduction.axes.extents), queue), output, queue);
   }
 };
 

@@ -46,15 +46,10 @@ struct ReducerList<std::index_sequence<Nth...>, Reducers...> {
 template <typename Tree>
 constexpr std::size_t kReductionsIn = kCountIn<IsReduction, IsTransparent, Tree>;
 
-template <std::size_t... Nth, typename... Trees>
-auto reductionsAt(std::index_sequence<Nth...> /*all*/, const Trees&... trees) {
-  return referencesTo(findFirst<IsReduction, IsTransparent, Nth>(trees...)...);
-}
-
 // References to the reductions in a Tuple of trees, from left to right.
 template <std::size_t... Nth, typename... Trees>
 auto reductionsIn(const TupleItems<std::index_sequence<Nth...>, Trees...>& trees) {
-  return reductionsAt(std::make_index_sequence<(kReductionsIn<std::decay_t<Trees>> + ...)>(), itemAt<Nth>(trees)...);
+  return findAll<IsReduction, IsTransparent>(itemAt<Nth>(trees)...);
 }
 
 template <typename... Trees>
@@ -139,9 +134,7 @@ struct FuseSiblingReductions : FuseReductionEpilogue {
   static void queue(const Tree& tree, const Store& store, Index size, const Overlap& overlap, Queue& queue) {
     const auto reductions = reductionsIn(referencesTo(tree));
     if constexpr (areOfOneType(ReductionsIn<Tree>())) {
-      bool are_equal = true;
-      forEachItem(reductions, [&](const auto& each) { are_equal &= sameValues(itemAt<0>(reductions), each); });
-      if (are_equal) return FuseReductionEpilogue::queue(tree, store, size, overlap, queue);
+      if (allHaveSameValues(reductions)) return FuseReductionEpilogue::queue(tree, store, size, overlap, queue);
     }
     constexpr ReducedKind kReduced = std::decay_t<decltype(itemAt<0>(reductions))>::kReduced;
     const auto geometry = itemAt<0>(reductions).axes.merged();

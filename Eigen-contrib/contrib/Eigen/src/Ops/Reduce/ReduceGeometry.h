@@ -2,8 +2,6 @@
 #pragma once
 
 #include <array>
-#include <functional>
-#include <numeric>
 
 #include "../../Primitives/Index/IndexMap.h"
 
@@ -59,10 +57,6 @@ template <std::size_t Rank>
 struct AxesToReduce {
   // Kept and reduced axes alternate once they are merged.
   auto merged() const { return mergeReducedAxes<mapCapacity((Rank + 1) / 2)>(extents.data(), reduced.data(), Rank); }
-
-  Index elements() const {
-    return static_cast<Index>(std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies<>()));
-  }
 
   auto fields() const { return referencesTo(extents, reduced); }
 

@@ -66,7 +66,7 @@ class StreamUse {
       if (!user.stream->holdUp(name_.handle, binding_, user.recorded)) return false;
       if (!user.recorded) awaited_.push_back(user.stream);
     }
-    for (Storage::User& reader : finished) {
+    for (Storage::User& reader : finished) {  // those that go on are blanked, and then match no reader
       if (writes || !reader.stream->isFinished()) reader.stream = nullptr;
     }
 
