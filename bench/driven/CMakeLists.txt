@@ -4,7 +4,7 @@ set_target_properties(bench_interface PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(bench_interface PRIVATE eigen_contrib_program)
 add_library(bench_programs MODULE EXCLUDE_FROM_ALL models.cu numerics.cu)
 target_link_libraries(bench_programs PRIVATE eigen_contrib_program bench_interface)
-add_library(bench_functions MODULE EXCLUDE_FROM_ALL Functions.h idioms.cu)
+add_library(bench_functions MODULE EXCLUDE_FROM_ALL Functions.h formulas.cu idioms.cu layers.cu)
 target_link_libraries(bench_functions PRIVATE eigen_contrib_program bench_interface)
 
 set(f16 Eigen::half)

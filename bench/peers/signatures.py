@@ -8,6 +8,12 @@ Shape = tuple[int, ...]
 # Their size depends on the data, so no graph holds them.
 WAITING = {"compress", "nonzero", "unique"}
 
+# Of the operations whose inputs all have the row's shape.
+OPERAND_COUNTS = {
+    **dict.fromkeys(["sqdist", "entropy", "tie", "einsum", "geluback", "rays"], 2),
+    **dict.fromkeys(["fma", "options", "forces"], 3),
+}
+
 
 @dataclass(frozen=True)
 class Operand:
@@ -71,4 +77,14 @@ def signature(op: str, shape: Shape, axis: int) -> tuple[list[Operand], list[int
             return [Operand(shape), Operand((rows,)), Operand((columns,))], []
         case "maxpool", (*extents, side):
             return [Operand(tuple(extents))], [side]
-    return [Operand(shape)] * {"sqdist": 2, "entropy": 2, "fma": 3, "tie": 2, "einsum": 2}.get(op, 1), []
+        case "groupnorm", (*extents, groups):
+            return [Operand(tuple(extents)), *[Operand(shape[1:2])] * 2], [groups]
+        case "batchnorm" | "pixels", _:
+            return [Operand(shape), *[Operand(shape[1:2])] * (1 if op == "pixels" else 2)], []
+        case "batchnormback", _:
+            return [Operand(shape)] * 2 + [Operand(shape[1:2])] * 3, []
+        case "layernormback", (rows, columns):
+            return [Operand(shape), Operand(shape), Operand((columns,)), Operand((rows,))], []
+        case "lstm", (rows, units):
+            return [Operand((rows, 4 * units)), Operand(shape)], []
+    return [Operand(shape)] * OPERAND_COUNTS.get(op, 1), []

@@ -6,6 +6,7 @@ from collections.abc import Callable, Set
 from typing import Any
 
 import torch
+from layers import layers
 from method import Call, run_table
 from signatures import WAITING, Operand
 from torch.nn import functional
@@ -115,7 +116,7 @@ def eager(row: Workload) -> Callable[..., Any] | None:
     }
     if axes == (len(row.shape) - 1,):
         functions["layernorm"] = lambda x: torch.nn.functional.layer_norm(x, row.shape[-1:])
-    return functions.get(row.op)
+    return (functions | layers(numbers)).get(row.op)
 
 
 def listed(results: Any) -> list[Any]:
