@@ -105,7 +105,7 @@ add_test_program(composed debug Lowering/ComposeTest.cu Ops/GeneratedTest.cu Low
 # With this, nvcc gives Eigen its GPU packets, which the tests of evaluators use.
 target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
 add_test_program(fusion debug Ops/Reduce/FusionTest.cu)
-add_test_program(schedules debug Lowering/ScheduleTest.cu Ops/TieTest.cu
+add_test_program(schedules debug Lowering/ScheduleTest.cu Lowering/RepeatTest.cu Ops/TieTest.cu
   Ops/Reduce/SiblingsTest.cu Ops/Reduce/TotalsTest.cu Ops/Reduce/PairStatisticsTest.cu)
 add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/Reduce/CachedTest.cu Ops/ReferenceTest.cu)
 add_test_program(ordering debug Ops/SortTest.cu Ops/QuantileTest.cu Ops/ScatterTest.cu Ops/CountTest.cu

@@ -62,6 +62,25 @@ struct ScalarLoader {
 // The functor of select(). Only the chosen side is computed, so that a condition can guard a division or an assertion.
 struct Choose {};
 
+// A functor that gives its second operand, whose leaves of this slot stand for the first.
+template <int Slot>
+struct Let {
+  // What those leaves are handed as the `k` of get(). For all others it is that number.
+  template <typename T, typename Outer>
+  struct Element {
+    static constexpr int kSlot = Slot;
+    EIGEN_GPU_DEVICE operator int() const { return outer; }
+
+    T value;
+    Outer outer;
+  };
+};
+
+template <typename Functor>
+inline constexpr bool kIsLet = false;
+template <int Slot>
+inline constexpr bool kIsLet<Let<Slot>> = true;
+
 template <int N, typename Packets, std::size_t... Nth, typename... Operands>
 EIGEN_GPU_DEVICE auto fetchEach(const TupleItems<std::index_sequence<Nth...>, Operands...>& in,
                                 const Packets& packets) {
@@ -88,12 +107,16 @@ struct MapLoader {
     return fetchEach<N>(inputs, packets);
   }
 
-  template <std::size_t... Nth, typename... Fetched>
-  EIGEN_GPU_DEVICE Result get(const TupleItems<std::index_sequence<Nth...>, Fetched...>& f, int u, int k) const {
+  template <std::size_t... Nth, typename... Fetched, typename Element>
+  EIGEN_GPU_DEVICE Result get(const TupleItems<std::index_sequence<Nth...>, Fetched...>& f, int u, Element k) const {
     if constexpr (std::is_same_v<std::decay_t<Functor>, Choose>) {
       const auto condition = itemAt<0>(inputs).get(itemAt<0>(f), u, k);
       if (condition != decltype(condition)(0)) return itemAt<1>(inputs).get(itemAt<1>(f), u, k);
       return static_cast<Result>(itemAt<2>(inputs).get(itemAt<2>(f), u, k));
+    } else if constexpr (kIsLet<Functor>) {
+      const auto value = itemAt<0>(inputs).get(itemAt<0>(f), u, k);
+      using Inner = typename Functor::template Element<decltype(value), Element>;
+      return itemAt<1>(inputs).get(itemAt<1>(f), u, Inner{value, k});
     } else {
       return static_cast<Result>(functor(static_cast<const TupleItem<Nth, Operands>&>(inputs).value.get(
           static_cast<const TupleItem<Nth, Fetched>&>(f).value, u, k)...));

@@ -12,6 +12,7 @@
 #include "../Expr/Epilogue.h"
 #include "../Kernels/Transpose/Transpose.h"
 #include "Overlap.h"
+#include "ShareRepeats.h"
 #include "ViewNodes.h"
 
 namespace Eigen::internal::gpu {
@@ -28,7 +29,13 @@ struct FuseElementwise {
 
   template <typename Tree, typename Store>
   static void queue(const Tree& tree, const Store& store, Index size, const Overlap& /*overlap*/, Queue& queue) {
-    queueCopy(queue, lower(tree, queue), store, size);
+    const auto loader = lower(tree, queue);
+    if constexpr (kMayRepeat<std::decay_t<decltype(loader)>>) {
+      bool all_equal = true;
+      const auto shared = withRepeatsShared(loader, all_equal);
+      if (all_equal) return queueCopy(queue, shared, store, size);
+    }
+    queueCopy(queue, loader, store, size);
   }
 };
 
