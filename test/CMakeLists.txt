@@ -117,7 +117,7 @@ add_test_program(profiler debug Diagnosis/RangeAndLogTest.cu Diagnosis/FirstNanT
 add_subdirectory(Diagnosis)
 add_test_program(functors debug Lowering/FunctorTest.cu)
 add_test_program(edge_values debug Lowering/IntegerFunctorTest.cu Lowering/ComplexRangeTest.cu
-  Lowering/SpecialFunctorTest.cu Lowering/MaskTest.cu)
+  Lowering/SpecialFunctorTest.cu Lowering/MaskTest.cu Lowering/QuickFunctorTest.cu)
 add_test_program(ranges release Ops/Reduce/RangeTest.cu)
 add_test_program(reduce_cases debug Ops/Reduce/ReduceCasesTest.cu Ops/Reduce/UserReducerTest.cu)
 add_test_program(reduce_floats release Ops/Reduce/ReduceFloatsTest.cu)
@@ -147,7 +147,8 @@ function(use_second_eigen name)
 endfunction()
 
 if(EIGEN_CONTRIB_SECOND_EIGEN)
-  add_test_program(second_eigen release Ops/SplicedTest.cu Lowering/ExtensionTest.cu Ops/GeneratedTest.cu)
+  add_test_program(second_eigen release Ops/SplicedTest.cu Lowering/ExtensionTest.cu Ops/GeneratedTest.cu
+    Lowering/QuickFunctorTest.cu)
   target_compile_definitions(second_eigen PRIVATE EIGEN_USE_GPU)
   use_second_eigen(second_eigen)
 endif()

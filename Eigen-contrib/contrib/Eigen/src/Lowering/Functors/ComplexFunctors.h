@@ -63,12 +63,8 @@ struct OnDevice<scalar_pow_op<std::complex<T>, Exponent>> {
 #if EIGEN_GPU_WITH_EIGEN_5
 template <typename T, typename Exponent>
 struct OnDevice<scalar_unary_pow_op<std::complex<T>, Exponent>> {
-  // The exponent is the functor's only member, and private.
   static Bound<ComplexPower<T>, Exponent, false> from(const scalar_unary_pow_op<std::complex<T>, Exponent>& power) {
-    static_assert(sizeof power == sizeof(Exponent));
-    Exponent exponent;
-    std::memcpy(static_cast<void*>(&exponent), &power, sizeof exponent);
-    return {{}, exponent};
+    return {{}, exponentOf<Exponent>(power)};
   }
 };
 #endif

@@ -52,8 +52,23 @@ struct OnDevice<bind1st_op<Binary>> {
   }
 };
 
+// Whether a power with a fixed exponent has a stand-in of its own.
 template <typename Binary>
-struct OnDevice<bind2nd_op<Binary>> {
+inline constexpr bool kIsRealPower = false;
+template <typename T>
+inline constexpr bool kIsRealPower<scalar_pow_op<T, T>> = std::is_floating_point_v<Compared<T>>;
+
+// The exponent is the only member of Eigen 5's functor, and private.
+template <typename Exponent, typename Power>
+Exponent exponentOf(const Power& power) {
+  static_assert(sizeof power == sizeof(Exponent));
+  Exponent exponent;
+  std::memcpy(static_cast<void*>(&exponent), &power, sizeof exponent);
+  return exponent;
+}
+
+template <typename Binary>
+struct OnDevice<bind2nd_op<Binary>, std::enable_if_t<!kIsRealPower<Binary>>> {
   static Bound<DeviceFunctor<Binary>, typename Binary::second_argument_type, false> from(
       const bind2nd_op<Binary>& bound) {
     return {onDevice<Binary>(bound), bound.m_value};
@@ -106,12 +121,6 @@ struct OnDevice<scalar_square_op<bfloat16>> {
   EIGEN_GPU_DEVICE bfloat16 operator()(const bfloat16& x) const {
     return narrowed<bfloat16>(static_cast<float>(x) * static_cast<float>(x));
   }
-};
-
-// The GPU's own exponential has bits to spare for these types.
-template <typename T>
-struct OnDevice<scalar_exp_op<T>, std::enable_if_t<kIsNarrowFloat<T>>> : Stateless<scalar_exp_op<T>> {
-  EIGEN_GPU_DEVICE T operator()(const T& x) const { return narrowed<T>(quickExp(static_cast<float>(x))); }
 };
 
 template <>

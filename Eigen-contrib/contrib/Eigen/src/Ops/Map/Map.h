@@ -5,6 +5,7 @@
 #include "../../Lowering/Functors/ComplexFunctors.h"
 #include "../../Lowering/Functors/IntegerFunctors.h"
 #include "../../Lowering/Functors/MixedTypes.h"
+#include "../../Lowering/Functors/QuickFunctors.h"
 #include "../../Lowering/Functors/SpecialFunctors.h"
 
 namespace Eigen::internal::gpu {
