@@ -97,7 +97,7 @@ else()
   add_test_program(owners debug ${owner_tests})
 endif()
 add_test_program(views debug Ops/ViewTest.cu Ops/Reduce/ReducedViewTest.cu)
-add_test_program(scans release Ops/ScanTest.cu Kernels/TransposeTest.cu)
+add_test_program(scans release Ops/ScanTest.cu Ops/ScanEpilogueTest.cu Kernels/TransposeTest.cu)
 add_test_program(spliced debug Ops/SplicedTest.cu Kernels/AffineTest.cu Kernels/StridedReduceTest.cu)
 add_test_program(products release Ops/ContractionTest.cu Ops/ConvolutionTest.cu Ops/FftTest.cu
   Runtime/HipLibrariesTest.cu)

@@ -6,17 +6,18 @@
 
 namespace Eigen::internal::gpu {
 
-// Defined in Ops/Fft, Ops/Reduce and Ops/Tie.
+// Defined in Ops/Fft, Ops/Reduce, Ops/Scan and Ops/Tie.
 struct FuseBins;
 struct FuseRows;
 struct FuseRowsOfReduction;
 struct FuseSiblingReductions;
 struct FuseReductionEpilogue;
+struct FuseScanEpilogue;
 struct OwnKernelsForHalves;
 
 // Every rule, the best first.
 using RulesForTemporaries = TypeList<FuseRows, FuseSiblingReductions, FuseReductionEpilogue, FuseAddends, FuseBins,
-                                     OwnKernelsForHalves, OwnKernels, FuseTranspose, FuseElementwise>;
+                                     FuseScanEpilogue, OwnKernelsForHalves, OwnKernels, FuseTranspose, FuseElementwise>;
 
 // The one that is added would be compiled, and never run, for the variance inside every layer norm.
 using RulesForOutputs = decltype(TypeList<FuseRowsOfReduction>() + RulesForTemporaries());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../Expr/Loader.h"
+#include "../../Expr/Stores.h"
 #include "../../Runtime/Vendor/AsyncCopy.h"
 #include "../DeviceLimits.h"
 #include "TileLayout.h"
@@ -119,7 +120,9 @@ EIGEN_GPU_DEVICE void stageTile(T* tile, const Input& input, const TileLayout& l
 }
 
 template <int Threads, int N, typename T>
-EIGEN_GPU_DEVICE void unstageTile(const T* tile, T* results, const TileLayout& layout, const Window& window) {
+EIGEN_GPU_DEVICE void unstageTile(const T* tile, const DenseStore<T>& store, const TileLayout& layout,
+                                  const Window& window) {
+  T* const results = store.data;
   if constexpr (N > 1 && kMovesAsWords<T, N>) {
     using Packet = Words<N * sizeof(T)>;
     if (misalignment(results, sizeof(Packet)) == 0) {
@@ -139,6 +142,24 @@ EIGEN_GPU_DEVICE void unstageTile(const T* tile, T* results, const TileLayout& l
   }
   forEachChain<Threads, N, 1, Span::Share>(layout, window, [&](const PieceChain& chain) {
     chain.forEach(tile, results, [](const T* from, T* to) { *to = *from; });
+  });
+}
+
+// Through registers, for a store with an epilogue.
+template <int Threads, int N, typename T, typename Store>
+EIGEN_GPU_DEVICE void unstageTile(const T* tile, const Store& store, const TileLayout& layout, const Window& window) {
+  forEachChain<Threads, N, N, Span::Share>(layout, window, [&](const PieceChain& chain) {
+    Index index = chain.index;
+    EIGEN_GPU_NO_UNROLL
+    for (int place = chain.place; place < chain.place_end; place += chain.place_step, index += chain.index_step) {
+      if (chain.begin <= 0 && chain.end >= N) {
+        store.store(index, loadAlignedPacket(*reinterpret_cast<const Pack<T, N>*>(tile + place)));
+        continue;
+      }
+      EIGEN_GPU_NO_UNROLL
+      for (int k = larger(chain.begin, 0); k < smaller(chain.end, N); ++k)
+        store.store(index + k, Pack<T, 1>{{tile[place + k]}});
+    }
   });
 }
 

@@ -8,7 +8,7 @@
 namespace Eigen::internal::gpu {
 
 // One thread goes down N adjacent columns of a group. It merges nothing, so it serves any reducer.
-template <int N, int U, typename Input, typename Reducer>
+template <int N, int U, typename Input, typename Reducer, typename Store>
 struct ScanLines {
   EIGEN_GPU_DEVICE void operator()(Index thread) const {
     const FastDivisor::Result place = packets_across.divide(thread);
@@ -25,19 +25,19 @@ struct ScanLines {
         forEachConstant<N>([&](int k) {
           if (k < width) values[k] = output.advance(partials[k], input.get(fetched, u, k));
         });
-        storeFirstOfPacket(output.results + packets.at(u), values, width);
+        output.write(packets.at(u), values, width);
       });
     }
   }
 
   Input input;
-  ScanOutput<Reducer> output;
+  ScanOutput<Reducer, Store> output;
   ScanShape shape;
   FastDivisor packets_across;
 };
 
 // The same for N columns a warp apart, so that each access of a warp is to adjacent elements, at any alignment.
-template <int N, typename Input, typename Reducer>
+template <int N, typename Input, typename Reducer, typename Store>
 struct ScanColumns {
   EIGEN_GPU_DEVICE void operator()(Index thread) const {
     const FastDivisor::Result place = packets_across.divide(thread);
@@ -50,13 +50,15 @@ struct ScanColumns {
     for (Index row = 0; row < shape.length; ++row, packets.first += shape.columns) {
       const auto fetched = input.template fetch<1>(packets);
       forEachConstant<N>([&](int u) {
-        if (isWanted(packets, u)) output.results[packets.at(u)] = output.advance(partials[u], input.get(fetched, u, 0));
+        if (!isWanted(packets, u)) return;
+        const Pack<typename Reducer::Result, 1> value{{output.advance(partials[u], input.get(fetched, u, 0))}};
+        output.store.store(packets.at(u), value);
       });
     }
   }
 
   Input input;
-  ScanOutput<Reducer> output;
+  ScanOutput<Reducer, Store> output;
   ScanShape shape;
   FastDivisor packets_across;
 };
@@ -66,8 +68,9 @@ struct ClearWords {
   std::uint32_t* words;
 };
 
-template <int N, typename Input, typename Reducer>
-void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
+template <int N, typename Input, typename Reducer, typename Store>
+void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer, Store>& output,
+                    const ScanShape& shape) {
   using Node = Published<typename Reducer::Accumulator>;
   constexpr int kBytes = sizeof(typename Input::Scalar);
   constexpr Index kTicketWords = 32;  // a cache line to itself
@@ -93,16 +96,16 @@ void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer>&
 }
 
 // `Lines` is one of the two above, and has so many threads for each group.
-template <typename Lines, typename Input, typename Reducer>
-void queueLineScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape,
+template <typename Lines, typename Input, typename Reducer, typename Store>
+void queueLineScan(Queue& queue, const Input& input, const ScanOutput<Reducer, Store>& output, const ScanShape& shape,
                    Index threads) {
   queueForEachIndex(queue, "scan, a thread for each line", Lines{input, output, shape, FastDivisor(threads)},
                     shape.groups * threads);
 }
 
 // The shape is not empty, and says so if the output is the input. Otherwise the two share no memory.
-template <typename Input, typename Reducer>
-void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const ScanShape& shape) {
+template <typename Input, typename Reducer, typename Store>
+void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer, Store>& output, const ScanShape& shape) {
   using Accumulator = typename Reducer::Accumulator;
   constexpr std::size_t kBytes = sizeof(typename Input::Scalar);
   constexpr std::size_t kLargestTiled = 32;  // larger scalars and partial results would leave too small a tile
@@ -110,25 +113,26 @@ void queueScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& outp
   constexpr int kN = kTiled ? packetLengthFor(larger(Input::kWidest, kBytes)) : 1;
   if constexpr (kTiled) {
     if constexpr (sizeof(Accumulator) <= sizeof(double)) {
-      if (const auto plan = planRowScan(shape, kN, queue.limits()))
-        return queueRowScan<kN>(queue, input, output, *plan);
+      constexpr int kPackets = ScanPolicy::packetsOfLane(kN, !kWritesArrays<Store>);
+      if (const auto plan = planRowScan(shape, kN, kPackets, queue.limits()))
+        return queueRowScan<kN, kPackets>(queue, input, output, *plan);
     }
     const ScanStrategy strategy = chooseScan(shape, kN, kBytes, queue.limits());
     if (strategy == ScanStrategy::Tiles) return queueTiledScan<kN>(queue, input, output, shape);
     if (strategy == ScanStrategy::Elements) {
       constexpr int kRows = packetsInFlight(ScanPolicy::kColumnLoadsInFlight, Input::kStreams);
-      return queueLineScan<ScanLines<1, kRows, Input, Reducer>>(queue, input, output, shape, shape.columns);
+      return queueLineScan<ScanLines<1, kRows, Input, Reducer, Store>>(queue, input, output, shape, shape.columns);
     }
     if constexpr (kN > ScanPolicy::kLongestMisalignedPacketToStore) {
       constexpr int kColumns = packetsInFlight(ScanPolicy::kColumnLoadsInFlight, Input::kStreams);
       if (strategy == ScanStrategy::Columns) {
-        return queueLineScan<ScanColumns<kColumns, Input, Reducer>>(
+        return queueLineScan<ScanColumns<kColumns, Input, Reducer, Store>>(
             queue, input, output, shape, roundUp(divideUp(shape.columns, kColumns), kFewestLanes));
       }
     }
   }
   constexpr int kU = packetsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
-  queueLineScan<ScanLines<kN, kU, Input, Reducer>>(queue, input, output, shape, divideUp(shape.columns, kN));
+  queueLineScan<ScanLines<kN, kU, Input, Reducer, Store>>(queue, input, output, shape, divideUp(shape.columns, kN));
 }
 
 }  // namespace Eigen::internal::gpu

@@ -3,6 +3,7 @@
 
 #include "../../Lowering/ComputedEvaluator.h"
 #include "../../Lowering/Functors/DeviceReducers.h"
+#include "FuseScanEpilogue.h"
 #include "QueueScan.h"
 
 namespace Eigen::internal::gpu {
@@ -15,15 +16,22 @@ struct ScanNode : ComputedNode<typename Operand::Scalar> {
   auto fields() const { return referencesTo(this->size, reducer, length, columns, exclusive); }
 
   void queueInto(T* output, Queue& queue) const {
-    const ScanOutput<Reducer> results{reducer, exclusive, output};
-    ScanShape lines{this->size / (length * columns), length, columns};
+    const DenseStore<T> store{output};
     if constexpr (FuseTranspose::kMatches<Operand>) {
       // Two passes are quicker than one that uses little of each sector.
-      lines.in_place = wastesSectors(findFirst<IsShuffle, IsMap>(operand).map, sizeof(T), this->size, queue.limits()) &&
-                       FuseTranspose::tryTiles(operand, DenseStore<T>{output}, this->size, queue);
-      if (lines.in_place) return queueScan(queue, DenseLoader<T>{output, this->size}, results, lines);
+      if (wastesSectors(findFirst<IsShuffle, IsMap>(operand).map, sizeof(T), this->size, queue.limits()) &&
+          FuseTranspose::tryTiles(operand, store, this->size, queue))
+        return scan(DenseLoader<T>{output, this->size}, store, queue, true);
     }
-    queueScan(queue, lower(operand, queue), results, lines);
+    scan(lower(operand, queue), store, queue);
+  }
+
+  // `input` is a loader of the operand.
+  template <typename Input, typename Store>
+  void scan(const Input& input, const Store& store, Queue& queue, bool in_place = false) const {
+    ScanShape lines{this->size / (length * columns), length, columns};
+    lines.in_place = in_place;
+    queueScan(queue, input, ScanOutput<Reducer, Store>{reducer, exclusive, store}, lines);
   }
 
   Operand operand;
@@ -32,6 +40,9 @@ struct ScanNode : ComputedNode<typename Operand::Scalar> {
   Index length = 0;
   Index columns = 0;
 };
+
+template <typename Operand, typename Reducer>
+struct IsScan<ScanNode<Operand, Reducer>> : std::true_type {};
 
 template <typename Op, typename Arg>
 auto translate(const TensorScanOp<Op, Arg>& expr, ShapeCheck& check) {

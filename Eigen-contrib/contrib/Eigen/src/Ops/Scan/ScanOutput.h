@@ -12,7 +12,7 @@ EIGEN_GPU_DEVICE void prepend(typename Reducer::Accumulator earlier, typename Re
   later = earlier;
 }
 
-template <typename Reducer>
+template <typename Reducer, typename Store>
 struct ScanOutput {
   using Scalar = typename Reducer::Result;
 
@@ -37,9 +37,14 @@ struct ScanOutput {
     return exclusive ? before : part;
   }
 
+  template <int N>
+  EIGEN_GPU_DEVICE void write(Index at, const Pack<Scalar, N>& values, int count) const {
+    count == N ? store.store(at, values) : store.storeFirst(at, values, count);
+  }
+
   Reducer reducer;
   bool exclusive;
-  Scalar* results;
+  Store store;
 };
 
 }  // namespace Eigen::internal::gpu

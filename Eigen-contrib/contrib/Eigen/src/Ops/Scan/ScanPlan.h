@@ -61,13 +61,14 @@ struct RowScanPlan {
 };
 
 // There is none unless the rows are contiguous, short and few.
-inline std::optional<RowScanPlan> planRowScan(const ScanShape& shape, int packet, const DeviceLimits& limits) {
-  const Index fewest = divideUp(shape.length, packet);
+inline std::optional<RowScanPlan> planRowScan(const ScanShape& shape, int packet, int packets_of_lane,
+                                              const DeviceLimits& limits) {
+  const Index fewest = divideUp(shape.length, Index{packet} * packets_of_lane);
   if (shape.columns != 1 || fewest > ScanPolicy::kMostRowLanes) return std::nullopt;
   const bool shares_block = 2 * fewest <= kBlockThreads;
   const auto lanes = static_cast<int>(shares_block ? 1 << ceilLog2(fewest) : roundUp(fewest, kMostLanes));
-  const Index waves = shape.length % packet == 0 ? ScanPolicy::kMostWavesOfWholeRows : ScanPolicy::kMostWavesOfRows;
-  if (shape.groups * lanes > waves * limits.residentThreads()) return std::nullopt;
+  const Index percent = ScanPolicy::mostPercentOfThreadsForRows(packet, shape.length % packet == 0);
+  if (100 * shape.groups * lanes > percent * limits.residentThreads()) return std::nullopt;
   const int log2_rows = shares_block ? kLog2BlockThreads - ceilLog2(lanes) : 0;
   return RowScanPlan{static_cast<int>(shape.groups),
                      static_cast<int>(shape.length),

@@ -51,10 +51,14 @@ struct ScanPolicy {
   static constexpr int kDevicePartsForLineScans = 6;
 
   // A row stays in the registers of up to so many threads. That takes more instructions than a tile, so all the threads
-  // may fill the GPU only a few times, and fewer where packets are misaligned.
+  // may fill the GPU only a few times, and fewer where packets are misaligned, above all those of narrow types.
   static constexpr int kMostRowLanes = 1024;
-  static constexpr Index kMostWavesOfWholeRows = 3;
-  static constexpr Index kMostWavesOfRows = 2;
+  static constexpr Index mostPercentOfThreadsForRows(int packet, bool whole_packets) {
+    return whole_packets ? 300 : packet <= 4 ? 200 : 50;
+  }
+
+  // A tile is slow to go through an epilogue, so more rows stay in registers if there is one.
+  static constexpr int packetsOfLane(int packet, bool has_epilogue) { return has_epilogue && packet <= 4 ? 2 : 1; }
 
   // A tile takes long to start. So a thread scans a single column in the cache up to the first length, and a row of a
   // small tensor up to the second, though it then writes parts of sectors.

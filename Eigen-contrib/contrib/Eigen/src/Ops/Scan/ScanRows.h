@@ -1,4 +1,4 @@
-// Scans contiguous rows in registers. A thread has one packet of a row, and learns the total of what lies
+// Scans contiguous rows in registers. A thread has a packet or two of a row, and learns the total of what lies
 // before it through shuffles.
 #pragma once
 
@@ -60,10 +60,10 @@ EIGEN_GPU_DEVICE RowPrefix<Accumulator> prefixInRow(const Accumulator& own, int 
   }
 }
 
-template <int N, typename Input, typename Reducer>
+template <int N, int U, typename Input, typename Reducer, typename Store>
 __global__ void __launch_bounds__(ScanPolicy::kMostRowLanes, 1)
-    scanRows(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ScanOutput<Reducer> output,
-             EIGEN_GPU_IN_PLACE RowScanPlan plan) {
+    scanRows(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
+             EIGEN_GPU_IN_PLACE ScanOutput<Reducer, Store> output, EIGEN_GPU_IN_PLACE RowScanPlan plan) {
   using Accumulator = typename Reducer::Accumulator;
   using Scalar = typename Reducer::Result;
   const Reducer& reducer = output.reducer;
@@ -71,42 +71,44 @@ __global__ void __launch_bounds__(ScanPolicy::kMostRowLanes, 1)
   for (auto tile = static_cast<int>(blockIdx.x); tile < plan.tiles; tile += static_cast<int>(gridDim.x)) {
     const int thread = threadOfTile(), row = (tile << plan.log2_rows) + (thread >> plan.log2_lanes);
     const int lane = thread & ((1 << plan.log2_lanes) - 1);
-    const int count = row < plan.rows ? clampTo(plan.length - lane * N, 0, N) : 0;
-    const int start = count > 0 ? row * plan.length + lane * N : 0;
+    const int count = row < plan.rows ? clampTo(plan.length - lane * N * U, 0, N * U) : 0;
+    const int start = count > 0 ? row * plan.length + lane * N * U : 0;
     awaitEarlierWork(start | count, input, output, plan);
     admitLaterWork();
 
-    Pack<Scalar, N> values{};
+    Pack<Pack<Scalar, N>, U> values{};
     const auto forEachValue = [&](const auto& use) {
-      forEachConstant<N>([&](int k) {
-        if (k < count) use(k);
+      forEachConstant<N * U>([&](int i) {
+        if (i < count) use(values[i / N][i % N], i);
       });
     };
     Accumulator own = reducer.identity();
     if (count > 0) {
-      const auto fetched = input.template fetch<N>(onePacket(start));
-      forEachValue([&](int k) { values[k] = input.get(fetched, 0, k); });
-      forEachValue([&](int k) { reducer.add(own, values[k], 0); });
+      const auto fetched = input.template fetch<N>(packetsWithin<U>(start, N, count));
+      forEachValue([&](Scalar& value, int i) { value = input.get(fetched, i / N, i % N); });
+      forEachValue([&](const Scalar& value, int /*i*/) { reducer.add(own, value, 0); });
     }
     RowPrefix<Accumulator> prefix = prefixInRow(own, lane, plan.lanes, reducer);
     if constexpr (kIsRealSum<Reducer>) {
       const SumInterval<Accumulator> sums{prefix.before, own, prefix.through};
       Accumulator part = 0;
-      forEachValue([&](int k) { values[k] = narrowed<Scalar>(sums.at(output.partAt(part, values[k]))); });
+      forEachValue([&](Scalar& value, int /*i*/) { value = narrowed<Scalar>(sums.at(output.partAt(part, value))); });
     } else {
-      forEachValue([&](int k) { values[k] = output.advance(prefix.before, values[k]); });
+      forEachValue([&](Scalar& value, int /*i*/) { value = output.advance(prefix.before, value); });
     }
-    storeFirstOfPacket(output.results + start, values, count);
+    forEachConstant<U>([&](int u) {
+      if (count > u * N) output.write(start + u * N, values[u], smaller(count - u * N, N));
+    });
   }
 }
 
-template <int N, typename Input, typename Reducer>
-void queueRowScan(Queue& queue, const Input& input, const ScanOutput<Reducer>& output, const RowScanPlan& plan) {
+template <int N, int U, typename Input, typename Reducer, typename Store>
+void queueRowScan(Queue& queue, const Input& input, const ScanOutput<Reducer, Store>& output, const RowScanPlan& plan) {
   queue.log("scan rows in registers", plan.rows, "rows", plan.length, "long", plan.lanes, "threads to a row",
             plan.tiles, "blocks");
   queue.then([&] {
     return LAUNCH_GPU_KERNEL(scanRows, queue.blocksFor(plan.tiles), plan.lanes << plan.log2_rows, 0, queue.device(),
-                             BatchShape<N, 1>(), input, output, plan);
+                             BatchShape<N, U>(), input, output, plan);
   });
 }
 

@@ -26,17 +26,19 @@ EIGEN_GPU_DEVICE Index drawTicket(unsigned long long* next) {
   return ticket;
 }
 
-template <int N, typename Input, typename Reducer>
+template <int N, typename Input, typename Reducer, typename Store>
 __global__ void __launch_bounds__(
     kBlockThreads,
     residencyBound(kResidentBlocks + (Input::kStreams <= 1 && sizeof(typename Reducer::Accumulator) <= 4 ? 1 : 0),
                    kBlockThreads))
-    scanTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input, EIGEN_GPU_IN_PLACE ScanOutput<Reducer> output,
+    scanTiles(BatchShape<N, 1> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
+              EIGEN_GPU_IN_PLACE ScanOutput<Reducer, Store> output,
               EIGEN_GPU_IN_PLACE ScanChains<typename Reducer::Accumulator> chains, EIGEN_GPU_IN_PLACE ScanPlan plan) {
   using Accumulator = typename Reducer::Accumulator;
   using Scalar = typename Input::Scalar;
   Scalar* tile =
-      kernelShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Accumulator)) + 2 * N>, Input, Reducer>().items;
+      kernelShared<Pack<Scalar, scanTileSize(N, sizeof(Scalar), sizeof(Accumulator)) + 2 * N>, Input, Reducer, Store>()
+          .items;
   const Reducer& reducer = output.reducer;
   const ScanShape& shape = plan.shape;
   awaitEarlierWork(static_cast<int>(threadIdx.x), input, output, chains, plan);
@@ -114,7 +116,7 @@ __global__ void __launch_bounds__(
     }
     __syncthreads();
 
-    unstageTile<kBlockThreads, N>(tile, output.results, plan.layout, window);
+    unstageTile<kBlockThreads, N>(tile, output.store, plan.layout, window);
     __syncthreads();
   }
 }

@@ -69,7 +69,8 @@ __global__ void __launch_bounds__(RowPolicy::kFusedThreads, (fusedResidency<PerR
     __syncthreads();
 
     if constexpr (!PerRow) {
-      if (window.lines > 0) unstageTile<RowPolicy::kFusedThreads, N>(outputs, results, plan.layout, window);
+      if (window.lines > 0)
+        unstageTile<RowPolicy::kFusedThreads, N>(outputs, DenseStore<T>{results}, plan.layout, window);
       __syncthreads();
     }
   }
