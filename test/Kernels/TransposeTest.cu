@@ -70,6 +70,14 @@ TEST_F(Permute, OfMatricesInTheCacheWithAxesBetweenAndAboveThem) {
   }
 }
 
+TEST_F(Permute, BetweenPixelsAndPlanesInTheCache) {
+  for (const Index channels : {1, 2, 3, 4, 7}) {
+    compareShuffle<float, Eigen::RowMajor>(gpu, list(3, channels, 61, 67), list(0, 2, 3, 1), channels % 2);
+    compareShuffle<float, Eigen::RowMajor>(gpu, list(3, 64, 60, channels), list(0, 3, 1, 2), channels / 4);
+    compareShuffle<short, Eigen::RowMajor>(gpu, list(3, channels, 64, 60), list(0, 2, 3, 1), channels / 4);
+  }
+}
+
 TEST_F(Permute, OfManyShortAxes) {
   const SmallGpu small(gpu);
   Random random(7);

@@ -248,7 +248,7 @@ TEST(Plan, OfAnAssignmentWithFarRepeatsTakesEachTileOnce) {
   for (int round = 0; round < 50; ++round) {
     const Index distance = ElementwisePolicy::kCachedRepeatBytes / kWideBytes + below(random, 9999);
     const Index size = distance * (2 + below(random, 150));
-    const ElementwisePlan plan = planElementwise(size, 0, 1, 4, distance, {1, 256});
+    const ElementwisePlan plan = planElementwise(size, 0, 1, 4, true, distance, {1, 256});
     ASSERT_GT(plan.side_by_side.divisor(), 1);
     std::vector<int> taken(divideUp(size, Index{4} * kBlockThreads));
     for (Index turn = 0; turn < plan.body_turns; ++turn) {

@@ -28,6 +28,9 @@ struct ViewLoader {
       const unsigned bits = map.grain | static_cast<unsigned>(packets.at(0)) | packets.distanceBits();
       if ((bits % N | misalignment(origin, N * sizeof(Scalar))) == 0) return fetchAligned<N>(origin, packets);
     }
+    if constexpr (kIsDense && N == 1) {
+      if (map.narrow) return fetchAligned<N>(operand.data + map.origin, packets);
+    }
     return fetchAny<N>(packets);
   }
 
@@ -40,8 +43,12 @@ struct ViewLoader {
     const auto distances = map.distancesOf(starts);
     Pack<HeldPacket<Scalar, N>, kU> values;
     forEachConstant<kU>([&](int u) {
-      values[u] = copyBits<HeldPacket<Scalar, N>>(
-          loadAligned<Words<N * sizeof(Scalar)>>(origin + static_cast<int>(distances[u])));
+      const Scalar* first = origin + static_cast<int>(distances[u]);
+      if constexpr (N == 1) {
+        values[u].parts[0] = *first;
+      } else {
+        values[u] = copyBits<HeldPacket<Scalar, N>>(loadAligned<Words<N * sizeof(Scalar)>>(first));
+      }
     });
     return values;
   }

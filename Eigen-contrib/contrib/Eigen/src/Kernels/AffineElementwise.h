@@ -13,19 +13,21 @@ namespace Eigen::internal::gpu {
 template <typename Node>
 struct IsPadOrGather : std::bool_constant<readsOperands<Node>(Reads::Anywhere)> {};
 
+// Finding each element's own coordinates costs less than the second trip to memory for what is left of a row.
+inline bool suitsSingleElements(const CommonShape& shape, Index size, Index element_bytes, const DeviceLimits& limits) {
+  return !shape.hasPackets() && liesInCache(limits, size * element_bytes) &&
+         (shape.extent(0) < ElementwisePolicy::kShortestRowOfPieces || isSmallFor(limits, size));
+}
+
 // Beyond the cache, the general kernel has several packets in flight, shifts a few misaligned ones more quickly than
-// their elements can be read. It goes across short rows, which counts in the cache too. It is slow at the edges of a
-// pad, and at picking elements.
+// their elements can be read. It goes across short rows. It is slow at the edges of a pad, and at picking elements.
 template <typename Input, typename Output>
 bool suitsAffine(const CommonShape& shape, int packet, Index bytes, const DeviceLimits& limits) {
   constexpr bool kWide = Input::kWidest >= sizeof(float);
   constexpr int kArrays = Input::kStreams + (kWritesArrays<Output> ? 0 : 1);
   constexpr bool kHasManyEdges =
       kCountIn<IsPadOrGather, AnyNode, Input> != 0 || kArrays >= ElementwisePolicy::kFewestStreamsByElements;
-  if (liesInCache(limits, bytes)) {
-    const Index fewest = kWide ? 1 : ElementwisePolicy::kFewestPiecesOfNarrowRows;
-    return kHasManyEdges || shape.extent(0) >= fewest * packet || shape.hasPackets();
-  }
+  if (liesInCache(limits, bytes)) return true;
   const bool long_rows = shape.extent(0) / packet >= ElementwisePolicy::kFewestPiecesOfLargeRows;
   if constexpr (kCountIn<IsGather, AnyNode, Input> != 0) {
     return long_rows && (!shape.hasPackets() || (shape.hasAlignedPackets() && !kWide));
@@ -77,6 +79,15 @@ bool tryAffine(Queue& queue, const Input& input, const Output& output, Index siz
       if (Plan::suits(shape)) {
         queueAffine(queue, "elementwise, as a stencil", assignAffine<Plan::kN, 1, false, From, To, Plan>, from, to,
                     Plan(shape, size, queue.limits()), size);
+        return true;
+      }
+    }
+    if constexpr (kCountIn<IsGather, AnyNode, Input> == 0) {
+      constexpr int kElements = smaller(packetsInFlight(ElementwisePolicy::kSingleLoadsInFlight, From::kStreams),
+                                        ElementwisePolicy::kMostSingleElements);
+      if (suitsSingleElements(shape, size, To::kWidest, queue.limits())) {
+        queueAffine(queue, "elementwise, by single elements", assignAffine<1, kElements, false, From, To>, from, to,
+                    AffinePlan(shape, 1, size), size);
         return true;
       }
     }

@@ -53,7 +53,8 @@ void queueElementwise(Queue& queue, const Input& input, const Output& output, In
   }
   queue.then([&] {
     const auto misaligned = static_cast<Index>(output.phaseAt(0) % kN);
-    const ElementwisePlan plan = planElementwise(size, misaligned, kN, kU, repeat_distance, queue.limits());
+    const ElementwisePlan plan =
+        planElementwise(size, misaligned, kN, kU, kMappedBytes<Input> != 0, repeat_distance, queue.limits());
     queue.log("elementwise", size, "elements", kN, "to a packet", plan.turns, "blocks");
     return LAUNCH_GPU_KERNEL(assignElementwise, queue.blocksFor(plan.turns), kBlockThreads, 0, queue.device(),
                              BatchShape<kN, kU>(), input, output, plan);

@@ -9,8 +9,11 @@ namespace Eigen::internal::gpu {
 
 // Chosen on an H100 and an H200.
 struct ElementwisePolicy {
-  // Unaligned rows in the cache are read by strides if they have a packet, or so many of a narrow type.
-  static constexpr Index kFewestPiecesOfNarrowRows = 4;
+  // Unaligned rows in the cache are read by single elements if they are shorter than this, or the tensor is small. A
+  // thread takes up to so many, with up to so many loads.
+  static constexpr Index kShortestRowOfPieces = 128;
+  static constexpr int kMostSingleElements = 4;
+  static constexpr int kSingleLoadsInFlight = 48;
 
   // What a broadcast repeats stays in the cache from one repeat to the next up to this size. Beyond it, blocks go
   // through up to so many repeats together.
@@ -21,8 +24,9 @@ struct ElementwisePolicy {
   // elements for each thread that the GPU holds.
   static constexpr int kElementsPerThreadToAlignRepeats = 16;
 
-  // A thread takes one packet, and not a batch, until the grid fills the GPU so many times.
-  static constexpr int kWavesBeforeBatches = 4;
+  // A thread takes one packet, and not a batch, until the grid fills the GPU so many times. Views find the places
+  // of a whole batch in either case.
+  static constexpr int wavesBeforeBatches(bool maps_indices) { return maps_indices ? 1 : 4; }
 
   // A gather's second load waits for its first, so a thread that reads by strides has several pieces.
   static constexpr int kGathersInFlight = 2;
@@ -57,13 +61,13 @@ struct ElementwisePlan {
 // `misaligned` is how many elements the output starts past an aligned address. The input reads the same memory again
 // every `repeat_distance` elements, or never if that is zero.
 EIGEN_GPU_SHARED inline ElementwisePlan planElementwise(Index size, Index misaligned, int packet_length,
-                                                        int most_per_thread, Index repeat_distance,
+                                                        int most_per_thread, bool maps_indices, Index repeat_distance,
                                                         const DeviceLimits& limits) {
   ElementwisePlan plan;
   plan.size = size;
   plan.body_begin = smaller(size, (packet_length - misaligned) % packet_length);
   const Index packets = (size - plan.body_begin) / packet_length;
-  if (packets > ElementwisePolicy::kWavesBeforeBatches * limits.residentThreads())
+  if (packets > ElementwisePolicy::wavesBeforeBatches(maps_indices) * limits.residentThreads())
     plan.packets_per_thread = most_per_thread;
   const Index packets_per_tile = Index{kBlockThreads} * plan.packets_per_thread;
   plan.body_end = plan.body_begin + packets * packet_length;

@@ -13,6 +13,11 @@ namespace Eigen::internal::gpu {
 
 // Chosen on an H100.
 struct TransposePolicy {
+  // Without a tile, a whole axis that a block reads must span so many bytes. Narrow types then wait for instructions,
+  // once there are more than so many elements for each thread that the GPU holds.
+  static constexpr Index kShortestStridedAxisBytes = 8;
+  static constexpr Index kStridedNarrowElementsPerThread = 10;
+
   // A tile of a matrix in the cache has so many rows, and serves where tiles are so full.
   static constexpr int matrixRows(std::size_t element_bytes) { return element_bytes < 4 ? 128 : 64; }
   static constexpr Index kMatrixTilePercent = 45;

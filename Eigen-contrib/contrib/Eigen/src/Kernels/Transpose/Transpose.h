@@ -16,6 +16,25 @@ std::optional<BoxPlan<Capacity>> planBoxesTo(const Queue& queue, const Output& o
   return planBoxes(map, size, N, static_cast<int>(output.phaseAt(0) % elementsPerSector(N)), queue.limits());
 }
 
+// Whether a block that writes adjacent elements uses most of each sector that it reads, as between the pixels and the
+// planes of an image. In the cache it then needs no tile.
+template <int Capacity>
+bool suitsStridedReads(const IndexMap<Capacity>& map, Index size, Index element_bytes, const DeviceLimits& limits) {
+  if (map.count > kAffineAxes || !liesInCache(limits, size * element_bytes) ||
+      (element_bytes < Index{sizeof(float)} &&
+       size > TransposePolicy::kStridedNarrowElementsPerThread * limits.residentThreads()))
+    return false;
+  Index left = Index{kBlockThreads} * ElementwisePolicy::kMostSingleElements;
+  for (int axis = 0; axis < map.count && left > 1; left /= map.axes[axis++].extent.divisor()) {
+    const Index extent = map.axes[axis].extent.divisor(), step = map.axes[axis].stride * element_bytes;
+    const Index shortest = extent <= left ? TransposePolicy::kShortestStridedAxisBytes : kSectorBytes;
+    if (step <= kWideBytes && smaller(extent, left) * step >= shortest &&
+        (step == element_bytes || extent >= kFewestLanes))
+      return true;
+  }
+  return false;
+}
+
 template <int N, typename Input, typename Output, int Capacity>
 void queueBoxes(Queue& queue, const Input& input, const Output& output, const BoxPlan<Capacity>& plan) {
   constexpr int kU = packetsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
@@ -35,13 +54,6 @@ bool tryTranspose(Queue& queue, const MakeInput& makeInput, const MakeOutput& ma
   constexpr std::size_t kWidest = larger(decltype(makeInput())::kWidest, decltype(makeOutput())::kWidest);
   if (!queue.ok() || size == 0) return false;
   using Input = decltype(makeInput());
-  if constexpr (kMappedBytes<Input> != 0 && kHasAffineForm<Input>) {
-    // A tile is slow to fill through views, and strides waste little where the pixels of an image become its planes.
-    if (map.axes[0].stride * Index{Input::kWidest} <= kWideBytes && map.axes[0].extent.divisor() >= kFewestLanes &&
-        liesInCache(queue.limits(), size * Index{kWidest})) {
-      return false;
-    }
-  }
   if constexpr (kWidest <= sizeof(double)) {
     constexpr int kRows = TransposePolicy::matrixRows(kWidest);
     if (const auto plan = planMatrices(map, size, kWidest, kRows, queue.limits())) {
@@ -51,6 +63,8 @@ bool tryTranspose(Queue& queue, const MakeInput& makeInput, const MakeOutput& ma
     }
   }
   if constexpr (kWidest <= kWideBytes) {
+    if (kHasAffineForm<Input> && kIsAffineStore<Store> && suitsStridedReads(map, size, Input::kWidest, queue.limits()))
+      return false;
     if (size <= queue.limits().residentThreads())
       return false;  // a box takes longer to start than elements do to fetch
     if (const auto plan = planBoxesTo<packetLengthFor(kWidest)>(queue, store, map, size)) {
