@@ -107,7 +107,8 @@ target_compile_definitions(composed PRIVATE EIGEN_USE_GPU)
 add_test_program(fusion debug Ops/Reduce/FusionTest.cu)
 add_test_program(schedules debug Lowering/ScheduleTest.cu Lowering/RepeatTest.cu Ops/TieTest.cu
   Ops/Reduce/SiblingsTest.cu Ops/Reduce/TotalsTest.cu Ops/Reduce/PairStatisticsTest.cu)
-add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/Reduce/CachedTest.cu Ops/ReferenceTest.cu)
+add_test_program(statistics release Ops/Reduce/StatisticsTest.cu Ops/Reduce/CachedTest.cu
+  Ops/Reduce/ChannelsTest.cu Ops/ReferenceTest.cu)
 add_test_program(ordering debug Ops/SortTest.cu Ops/QuantileTest.cu Ops/ScatterTest.cu Ops/CountTest.cu
   Ops/CompressTest.cu)
 add_test_program(layers release Ops/AlongTest.cu Ops/ActivationTest.cu Ops/SpellingTest.cu Ops/EinsumTest.cu

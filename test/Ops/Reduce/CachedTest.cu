@@ -44,9 +44,20 @@ TEST_F(Cached, RowsAgreeWithTheCpuAndRepeatAtAnyAlignment) {
   }
 }
 
-TEST_F(Cached, ShortRowsAndThinColumnsOfWholePackets) {
+TEST_F(Cached, ShortRowsAndThinColumns) {
   const Index size = Index{5} * gpu.getNumGpuMultiProcessors() * gpu.maxGpuThreadsPerMultiProcessor();  // not small
-  for (const auto& [rows, columns] : {std::pair{20, 1}, {32, 1}, {80, 1}, {2, 1000}, {3, 8}, {5, 44}, {32, 12}}) {
+  for (const auto& [rows, columns] : {std::pair{20, 1},
+                                      {32, 1},
+                                      {80, 1},
+                                      {2, 1000},
+                                      {3, 8},
+                                      {5, 44},
+                                      {32, 12},
+                                      {3, 1},
+                                      {17, 1},
+                                      {2, 1001},
+                                      {12, 3},
+                                      {13, 5}}) {
     const auto shape = list(size / rows / columns + 1, rows, columns);
     SCOPED_TRACE(describe(shape));
     const auto sums = [](const auto& t) { return t.sum(list(1)); };

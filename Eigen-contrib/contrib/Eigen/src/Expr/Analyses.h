@@ -19,6 +19,9 @@ template <typename Loader>
 constexpr std::size_t kMappedBytes = FoldTree<HeldBytes, AnyNode, Loader>::kMax;
 
 template <typename Node>
+struct IsView : std::bool_constant<readsOperands<Node>(Reads::ThroughMap)> {};
+
+template <typename Node>
 struct IsIndex : std::is_same<Node, IndexLoader> {};
 
 // Whether functors are handed the index of each element, as the assertions on data are.

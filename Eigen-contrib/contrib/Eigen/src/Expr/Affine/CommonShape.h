@@ -61,6 +61,9 @@ class CommonShape {
   void refuse() { state_ = fits() ? Refused : state_; }
   Index extent(int axis) const { return extents_[axis]; }
 
+  // Whether a row that may have been split is the fastest axis, or the two fastest.
+  bool spansAtMostTwo(Index length) const { return extents_[0] == length || extents_[0] * extents_[1] == length; }
+
   // Whether the rows of all that was seen are whole packets, or one repeated element. The order of a sum may follow
   // from this, since it depends on no address.
   bool hasPackets() const { return has_packets_; }

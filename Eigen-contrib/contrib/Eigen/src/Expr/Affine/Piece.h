@@ -33,6 +33,15 @@ struct Piece {
     return moved;
   }
 
+  // The same in a row that goes on along the second axis, after each `run` of the first.
+  EIGEN_GPU_DEVICE Piece movedTo(int column, const FastDivisor& run) const {
+    const Quotient<int> place = run.divideAs(column);
+    Piece moved = movedTo(column);
+    moved.coordinates[0] = static_cast<std::uint32_t>(place.remainder);
+    moved.coordinates[1] += static_cast<std::uint32_t>(place.quotient);
+    return moved;
+  }
+
   EIGEN_GPU_DEVICE std::uint32_t coordinate(int axis) const { return coordinates[axis] + steps * step[axis]; }
 
   Pack<std::uint32_t, kAffineAxes> coordinates;  // of the first element, before any steps

@@ -42,6 +42,12 @@ struct ReducesRowBroadcast<ReductionNode<Operand, Reducer, Rank, KeptRank>>
     : std::bool_constant<IsRowReduction<ReductionNode<Operand, Reducer, Rank, KeptRank>>::value &&
                          kLeadsOn<false, Operand>> {};
 
+template <typename Node>
+struct ReducesSeveralAxes : std::false_type {};
+template <typename Operand, typename Reducer, int Rank, int KeptRank>
+struct ReducesSeveralAxes<ReductionNode<Operand, Reducer, Rank, KeptRank>> : std::bool_constant<Rank - KeptRank >= 2> {
+};
+
 // Shows `rows` the axes of every reduction and broadcast that would be fused.
 template <bool PerRow, typename Node>
 void collectAxes([[maybe_unused]] const Node& node, [[maybe_unused]] CommonAxes& rows) {
@@ -139,8 +145,21 @@ struct RowRule {
     if constexpr (PerRow) {
       queueElementwise(queue, lowerRows<true, false, Seconds>(tree, queue), store, size);
     } else {
-      queueMapRows(queue, lowerRows<false, false, Seconds>(tree, queue), store.data, axes.rowsAlongLongest());
+      queueLastPass<Tree>(lowerRows<false, false, Seconds>(tree, queue), store, size, axes, queue);
     }
+  }
+
+  // In the cache, strides are quicker than looking up views, or rows that are many runs.
+  template <typename Tree, typename Loader, typename Store>
+  static void queueLastPass(const Loader& loader, const Store& store, [[maybe_unused]] Index size,
+                            const ReducedAxes& axes, Queue& queue) {
+    if constexpr (kHasAffineForm<Loader> &&
+                  (kReadsViewsOfRows<Loader> || kCountIn<ReducesSeveralAxes, AnyNode, Tree> != 0)) {
+      if (queue.ok() && liesInCache(queue.limits(), size * Index{Store::kWidest}) &&
+          tryAffine(queue, loader, store, size))
+        return;
+    }
+    queueMapRows(queue, loader, store.data, axes.rowsAlongLongest());
   }
 };
 

@@ -7,7 +7,7 @@
 #include "ReduceColumns.h"
 #include "ReducePatches.h"
 #include "ReduceRows.h"
-#include "ReduceSmall.h"
+#include "ReduceSegments.h"
 #include "ReduceTiles.h"
 
 namespace Eigen::internal::gpu {
@@ -39,21 +39,6 @@ constexpr ReduceTraits reduceTraits() {
           static_cast<int>(kHeldBytes<Reducer>),
           packetsInFlight(ReducePolicy::kLoadsInFlight * kCachedColumnParts<kColumnPacket, Reducer>, Input::kStreams),
           kCachedColumnThreads<kColumnPacket, Reducer>};
-}
-
-template <int N, int U, typename Input, typename Reducer, typename Store>
-void queueSmallReduction(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& unsplit,
-                         const SmallReducePlan& plan) {
-  auto* const reduceSmall = gpu::reduceSmall<N, U, Input, Reducer, Store>;
-  const bool clustered = plan.splits() > 1 && plan.splits() <= kMostClusterBlocks &&
-                         queue.hasClusters(reduceSmall, plan.threads, plan.tiles, plan.splits());
-  queueSplits(queue, unsplit, plan.splits(), clustered,
-              [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch start) {
-                queue.log(N > 1 ? "reduce rows in the cache" : "reduce a small tensor", output.outputs, "outputs",
-                          1 << plan.log2_lanes, "threads to an output", plan.tiles, "blocks");
-                return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
-                                         BatchShape<N, U>{start}, plan, input, output);
-              });
 }
 
 template <typename Input, typename Reducer, typename Store>
@@ -123,10 +108,13 @@ inline constexpr bool kIsOfLongRows = false;
 template <typename Reducer>
 inline constexpr bool kIsOfLongRows<OfLongRows<Reducer>> = true;
 
+template <typename Input, typename Reducer>
+constexpr bool kMayGoByStrides = Reducer::kMerges&& kHasAffineForm<Input> &&
+                                 sizeof(typename Reducer::Accumulator) <= StridedReducePolicy::kLargestAccumulator;
+
 template <ReducedKind Axes, typename Input, typename Reducer>
-constexpr bool kReducesByStrides =
-    Axes != ReducedKind::Everything&& kMappedBytes<Input> != 0 && kHasAffineForm<Input>&& Reducer::kMerges &&
-    !kIsOfLongRows<Reducer> && sizeof(typename Reducer::Accumulator) <= StridedReducePolicy::kLargestAccumulator;
+constexpr bool kReducesByStrides = Axes != ReducedKind::Everything&& kMappedBytes<Input> != 0 &&
+                                   !kIsOfLongRows<Reducer> && kMayGoByStrides<Input, Reducer>;
 
 template <ReducedKind Axes, typename Input, typename Reducer, int Capacity>
 constexpr ReduceKernels reduceKernels() {
@@ -138,6 +126,7 @@ constexpr ReduceKernels reduceKernels() {
   kernels.cached_columns = kernels.tiles && Reducer::kMerges && kMappedBytes<Input> == 0;
   kernels.thin_columns =
       kernels.cached_columns && !kKeepsPositions<Reducer> && reduceTraits<Input, Reducer>().column_packet > 1;
+  kernels.thin_outputs = kernels.cached_columns && kMayGoByStrides<Input, Reducer>;
   kernels.cached_packets =
       kernels.tiles && readsCachedRows(reduceTraits<Input, Reducer>()) && reduceTraits<Input, Reducer>().row_packet > 1;
   if (kReducesByStrides<Axes, Input, Reducer>) kernels.small_tensors = false;
@@ -173,13 +162,23 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, co
       if (tryOutputsByStrides<!Seldom>(queue, input, output, shape.columns)) return;
     }
   }
+  if constexpr (Axes == ReducedKind::AnyAxes && !Seldom && kMayGoByStrides<Input, Reducer> && kCommutes<Reducer>) {
+    if (trySegments(queue, input, output, geometry)) return;
+  }
   const ReducePlan plan = planReduction(geometry, kTraits, kHas, queue.limits());
+  if constexpr (kHas.thin_outputs) {
+    if (std::holds_alternative<RowPlan>(plan) && reduce_plan::suitsThinOutputs(shape, kTraits, queue.limits()) &&
+        tryOutputsByStrides<false>(queue, input, output, shape.columns))
+      return;
+  }
   if constexpr (kHas.small_tensors) {
     const auto* tiny = std::get_if<SmallReducePlan>(&plan);
-    if (tiny && !tiny->in_packets) queueSmallReduction<1, kTraits.small_loads>(queue, input, output, *tiny);
+    if (tiny && !tiny->in_packets)
+      queueSmallReduction<1, kTraits.small_loads>(queue, "reduce a small tensor", input, output, *tiny);
     if constexpr (kHas.cached_packets) {
       if (tiny && tiny->in_packets)
-        queueSmallReduction<kTraits.row_packet, kTraits.packets_in_flight>(queue, input, output, *tiny);
+        queueSmallReduction<kTraits.row_packet, kTraits.packets_in_flight>(queue, "reduce rows in the cache", input,
+                                                                           output, *tiny);
     }
   }
   if constexpr (kHas.cached_columns) {

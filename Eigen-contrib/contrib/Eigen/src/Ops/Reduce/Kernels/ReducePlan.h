@@ -28,6 +28,7 @@ struct ReduceKernels {
   ReduceTraits of_merged;
   bool cached_columns = false;
   bool thin_columns = false;  // as packets of patches
+  bool thin_outputs = false;  // by strides
   bool cached_packets = false;
 };
 
@@ -51,7 +52,9 @@ inline bool suitsTiles(const ReduceShape& shape, const ReduceTraits& traits, con
   if (shape.segments != 1) return false;
   if (shape.columns == 1) {
     const bool cached = traits.merges && liesInCache(limits, shape.size() * traits.element_bytes);
-    const Index fewest = cached ? ReducePolicy::kFewestPacketsPerCachedRow : fewestPacketsPerRow(shape.rows, traits);
+    const Index fewest = !cached                               ? fewestPacketsPerRow(shape.rows, traits)
+                         : shape.rows % traits.row_packet == 0 ? ReducePolicy::kFewestPacketsPerCachedRow
+                                                               : ReducePolicy::kFewestPacketsPerUnalignedCachedRow;
     return shape.groups > 1 && shape.rows < fewest * traits.row_packet;
   }
   const bool heavy = traits.accumulator_bytes > 8 && traits.staged_bytes < 4;
@@ -91,6 +94,12 @@ inline bool suitsPatches(const ReduceShape& shape, const ReduceTraits& traits) {
 inline bool suitsThinColumns(const ReduceShape& shape, const ReduceTraits& traits, const DeviceLimits& limits) {
   return shape.segments == 1 && shape.rows <= ReducePolicy::kMostRowsOfThinColumns &&
          shape.columns % traits.column_packet == 0 && liesInCache(limits, shape.size() * traits.element_bytes);
+}
+
+// Whether a few rows in the cache that are no whole packets should be read by strides, in place of a tile.
+inline bool suitsThinOutputs(const ReduceShape& shape, const ReduceTraits& traits, const DeviceLimits& limits) {
+  return shape.rows <= (shape.columns > 1 ? ReducePolicy::kMostRowsOfThinOutputs : ReducePolicy::kLongestThinRow) &&
+         liesInCache(limits, shape.size() * traits.element_bytes);
 }
 
 }  // namespace reduce_plan

@@ -86,6 +86,14 @@ struct ReducePolicy {
   static constexpr int kMostRowsOfThinColumns = 32;
   static constexpr int kMostRowsOfThinHeavyColumns = 256;
 
+  // In the cache a tile takes longer to start than strides do to go down so many rows, or along a row of the second.
+  static constexpr int kMostRowsOfThinOutputs = 12;
+  static constexpr int kLongestThinRow = 4;
+
+  // Segments in the cache that are no whole packets are read by single elements. Unless the tensor is small or has
+  // views, they must fill a sector, and be shorter than this.
+  static constexpr int kLongestSegmentOfElements = 1024;
+
   // Wide, unaligned columns are read as aligned packets of several rows, if a thread then has so many of those to go
   // down.
   static constexpr int kFewestStepsOfRowsApart = 256;
@@ -150,9 +158,10 @@ struct ReducePolicy {
   static constexpr int kWideClustersPercent = 85;
 
   // Other rows in the cache fill one part in so many of the GPU, since more blocks only take longer to start. They
-  // go through shared memory only if they have fewer packets than the second.
+  // go through shared memory only if they have fewer packets than the second, or if those are not whole, the third.
   static constexpr int kDevicePartsForCachedRows = 4;
   static constexpr int kFewestPacketsPerCachedRow = 4;
+  static constexpr int kFewestPacketsPerUnalignedCachedRow = 32;
 
   // With fewer lanes, and more than a batch for each, a warp's load would touch too many lines of the cache.
   static constexpr int kFewestLanesOfCachedPackets = 4;

@@ -21,15 +21,38 @@ EIGEN_GPU_DEVICE auto batchUpTo(int first, int step, int last) {
   }
 }
 
-// Packets are for contiguous rows that are a whole number of them.
-template <int N, int U, typename Input, typename Reducer, typename Store>
+// The partial result of a lane of output `own`, whose elements end at `end`. Packets are for contiguous rows that are a
+// whole number of them.
+template <int N, int U, typename Input, typename Reducer>
+EIGEN_GPU_DEVICE auto reduceSmallLane(const SmallReducePlan& plan, const Input& input, const Reducer& reducer, int own,
+                                      int lane, int end) {
+  const int pitch = N > 1 ? N : static_cast<int>(plan.columns.divisor());
+  const Quotient<int> at = N > 1 ? Quotient<int>{own, 0} : plan.columns.divideAs(own);
+  const int start = at.quotient * plan.segment_size + at.remainder;
+  const int step = pitch << plan.log2_lanes;
+  auto total = reducer.identity();
+  EIGEN_GPU_NO_UNROLL
+  for (int position = lane * pitch; position < end; position += U * step) {
+    const auto packets = batchUpTo<N, U>(start + position, step, start + end - pitch);
+    awaitEarlierWork();
+    const auto fetched = input.template fetch<N>(packets);
+    forEachConstant<U>([&](int u) {
+      if (u > 0 && u * step >= end - position) return;
+      addEach<N>(
+          reducer, total, [&](int k) { return input.get(fetched, u, k); },
+          [&](int k) { return position + u * step + k; });
+    });
+  }
+  return total;
+}
+
+template <int N, int U, typename Plan, typename Input, typename Reducer, typename Store>
 __global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
-    reduceSmall(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE SmallReducePlan plan, EIGEN_GPU_IN_PLACE Input input,
+    reduceSmall(BatchShape<N, U> batch, EIGEN_GPU_IN_PLACE Plan plan, EIGEN_GPU_IN_PLACE Input input,
                 EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output) {
   admitLaterWork();
   const bool clustered = batch.cluster_blocks > 1;
   const int lanes = 1 << plan.log2_lanes;
-  const int pitch = N > 1 ? N : static_cast<int>(plan.columns.divisor());
   bool in_range = true;
   if (clustered) openInbox();
   EIGEN_GPU_NO_UNROLL
@@ -37,23 +60,8 @@ __global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
     const int thread = tile * plan.threads + threadOfTile();
     const int own = thread >> plan.log2_lanes;
     const int lane = thread & (lanes - 1);
-    const Quotient<int> at = N > 1 ? Quotient<int>{own, 0} : plan.columns.divideAs(own);
-    const int start = at.quotient * plan.segment_size + at.remainder;
     const int end = own < output.outputs ? plan.segment_size : 0;
-    const int step = lanes * pitch;
-    auto total = output.reducer.identity();
-    EIGEN_GPU_NO_UNROLL
-    for (int position = lane * pitch; position < end; position += U * step) {
-      const auto packets = batchUpTo<N, U>(start + position, step, start + end - pitch);
-      awaitEarlierWork();
-      const auto fetched = input.template fetch<N>(packets);
-      forEachConstant<U>([&](int u) {
-        if (u > 0 && u * step >= end - position) return;
-        addEach<N>(
-            output.reducer, total, [&](int k) { return input.get(fetched, u, k); },
-            [&](int k) { return position + u * step + k; });
-      });
-    }
+    auto total = reduceSmallLane<N, U>(plan, input, output.reducer, own, lane, end);
 
     const int split = lane >> log2OfPowerOfTwo(plan.threads);
     if constexpr (Reducer::kMerges) {
@@ -70,6 +78,20 @@ __global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
   output.assertSlots(in_range);
   const int covered = plan.tiles * plan.threads >> plan.log2_lanes;
   if (covered < output.outputs) assertPlanCovers(covered, output.outputs);  // asking which thread this is takes longer
+}
+
+template <int N, int U, typename Plan, typename Input, typename Reducer, typename Store>
+void queueSmallReduction(Queue& queue, const char* what, const Input& input,
+                         const ReduceOutput<Reducer, Store>& unsplit, const Plan& plan) {
+  auto* const reduceSmall = gpu::reduceSmall<N, U, Plan, Input, Reducer, Store>;
+  const bool clustered = plan.splits() > 1 && plan.splits() <= kMostClusterBlocks &&
+                         queue.hasClusters(reduceSmall, plan.threads, plan.tiles, plan.splits());
+  queueSplits(
+      queue, unsplit, plan.splits(), clustered, [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch start) {
+        queue.log(what, output.outputs, "outputs", 1 << plan.log2_lanes, "threads to an output", plan.tiles, "blocks");
+        return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
+                                 BatchShape<N, U>{start}, plan, input, output);
+      });
 }
 
 }  // namespace Eigen::internal::gpu

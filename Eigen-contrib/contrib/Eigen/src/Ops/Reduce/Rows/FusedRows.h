@@ -92,10 +92,16 @@ EIGEN_GPU_SHARED inline std::optional<RowPlan> planFusedRows(const Queue& queue,
   return refused ? std::nullopt : plan;
 }
 
-inline bool passesAreQuicker(const RowPlan& plan, Index place_bytes, const DeviceLimits& limits) {
+// Such as a scale for each channel, which a tile looks up for each packet.
+template <typename Loader>
+constexpr bool kReadsViewsOfRows = kCountIn<IsView, IsMap, Loader> != 0;
+
+inline bool passesAreQuicker(const RowPlan& plan, Index place_bytes, bool reads_views, bool one_light_pass,
+                             const DeviceLimits& limits) {
   return plan.log2_cluster > 0 && plan.shape.stride == 1 &&
          liesInCache(limits, plan.shape.rows * plan.shape.length * place_bytes) &&
-         (plan.isLarge() || plan.tiles * RowPolicy::kDevicePartsForPasses <= limits.multiprocessors);
+         (reads_views || (one_light_pass &&
+                          (plan.isLarge() || plan.tiles * RowPolicy::kDevicePartsForPasses <= limits.multiprocessors)));
 }
 
 // Returns false, having queued nothing, where the rows do not fit. `in_place` says that an input may be the output, and
@@ -125,9 +131,13 @@ bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape
                          true,
                          !PerRow && !in_place,
                          kFusedPasses,
-                         static_cast<int>(kLargestAccumulatorOf<typename Parts::Reductions>)};
+                         static_cast<int>(kLargestAccumulatorOf<typename Parts::Reductions>),
+                         0,
+                         shape.stride == 1 ? RowPolicy::kFusedTilesOfShortRows : 1};
   const auto plan = planFusedRows(queue, reinterpret_cast<void (*)()>(fusedRows), shape, traits);
-  if (!plan || (one_light_pass && passesAreQuicker(*plan, traits.place_bytes, queue.limits()))) return false;
+  if (!plan ||
+      passesAreQuicker(*plan, traits.place_bytes, !PerRow && kReadsViewsOfRows<Loader>, one_light_pass, queue.limits()))
+    return false;
 
   state = {};
   state.sources.places = plan->places;

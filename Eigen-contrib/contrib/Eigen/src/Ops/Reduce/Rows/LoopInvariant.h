@@ -2,6 +2,7 @@
 // rows, so it looks each value up once, and not for each packet.
 #pragma once
 
+#include "../../../Expr/Affine/AffineLoader.h"
 #include "../../../Expr/Boundaries.h"
 #include "RowLoaders.h"
 
@@ -16,6 +17,14 @@ struct InvariantLoader {
 
   View view;
 };
+
+template <typename View>
+struct IsAffine<InvariantLoader<View>> : std::bool_constant<kHasAffineForm<View>> {};
+
+template <typename View>
+auto affine(const InvariantLoader<View>& loader, const AffineIndex& index, CommonShape& shape) {
+  return affine(loader.view, index, shape);
+}
 
 // An expression that holds such views. It can be read only through hoisted().
 template <typename Input>

@@ -11,6 +11,8 @@ namespace Eigen::internal::gpu {
 struct RegisterRowPlan {
   RowShape shape;
   RowPieces pieces;  // whose elements, unless they are a packet, lie as far apart as there are lanes
+  FastDivisor run;   // a row spans the two fastest axes, as a group of channels does its images; this is the faster
+  int runs;
   int lanes;         // a power of two up to a warp, and otherwise the block
   int units;         // that every lane has: packets, or else elements
   int fuller_lanes;  // which have one more
@@ -91,7 +93,7 @@ struct RegisterShare {
     const int pitch = InPackets ? N : plan.pieces.pitch;
     indices[0] = row;
     exists = row < static_cast<int>(plan.shape.rows);
-    start = plan.pieces.startOf<InPackets>(exists ? row : 0);
+    start = plan.pieces.startOf<InPackets>(exists ? row * plan.runs : 0);
     first = lane * pitch;
     last = exists && units > 0 ? first + (units - 1) * lanes() * pitch + pitch - kAtOnce : -1;
     elements = exists ? units * pitch : 0;
@@ -118,7 +120,7 @@ struct RegisterShare {
       Pack<decltype(input.template fetch<kAtOnce>(start)), kLoads> fetched;
       forEachConstant<kLoads>([&](int n) {
         const int column = smaller(columnOf((batch * kLoads + n) * kAtOnce), end);
-        fetched[n] = input.template fetch<kAtOnce>(start.movedTo(column));
+        fetched[n] = input.template fetch<kAtOnce>(start.movedTo(column, plan.run));
       });
       forEachConstant<kU>([&](int u) {
         const int piece = batch * kU + u;
@@ -208,12 +210,25 @@ EIGEN_GPU_SHARED inline RegisterRowPlan planRegisterRows(const RowShape& rows, c
                                                          int lanes) {
   RowPieces pieces(shape, packet);
   if (!shape.hasPackets()) pieces.spacing = lanes;
-  const int units = pieces.length / pieces.pitch, log2_lanes = ceilLog2(lanes);
+  const int units = static_cast<int>(rows.length) / pieces.pitch, log2_lanes = ceilLog2(lanes);
   const int log2_rows = lanes > kFewestLanes ? 0 : RowPolicy::kLog2FusedThreads - log2_lanes;
-  return {rows,          pieces,        lanes,
-          units / lanes, units % lanes, static_cast<int>(divideUp(rows.length, Index{packet} * lanes)),
-          log2_lanes,    log2_rows,     static_cast<int>(divideUp(rows.rows, 1 << log2_rows))};
+  return {rows,
+          pieces,
+          FastDivisor(pieces.length),
+          static_cast<int>(rows.length) / pieces.length,
+          lanes,
+          units / lanes,
+          units % lanes,
+          static_cast<int>(divideUp(rows.length, Index{packet} * lanes)),
+          log2_lanes,
+          log2_rows,
+          static_cast<int>(divideUp(rows.rows, 1 << log2_rows))};
 }
+
+template <typename Node>
+struct StreamsOfReduction : std::integral_constant<int, 0> {};
+template <typename Input, typename Reducer>
+struct StreamsOfReduction<RowReductionLoader<Input, Reducer>> : std::integral_constant<int, Input::kStreams> {};
 
 // Returns false, having queued nothing, where the rows or the expression do not suit.
 template <bool PerRow, typename Loader, typename T>
@@ -221,15 +236,18 @@ bool tryRegisterRows(Queue& queue, const Loader& loader, T* results, const RowSh
   constexpr std::size_t kBytes = PerRow ? larger(Loader::kWidest, smaller(sizeof(T), sizeof(float))) : sizeof(T);
   constexpr int kN = smaller(packetLengthFor(kBytes), 2 * packetLengthFor(Loader::kWidest));
   auto lanes = lanesOfRegisterRows(rows, kN, kBytes, queue.limits());
-  constexpr bool kHasRowsInWarp = hasRowsInWarp(kN) && Loader::kWidest <= kBytes;
+  constexpr bool kHasRowsInWarp =
+      hasRowsInWarp(kN) && Loader::kWidest <= kBytes &&
+      FoldTree<StreamsOfReduction, AnyNode, Loader>::kMax <= RowPolicy::kMostStreamsOfRowsInWarps;
   const bool fits_warp = kHasRowsInWarp && suitsRowsInWarp(rows, kN, kBytes, queue.limits());
   if (!lanes && !fits_warp) return false;
-  CommonShape shape(kN, rows.length, rows.rows);
+  CommonShape shape(kN, rows.length, rows.rows, 0);
   do {
     const OwnIndex index = shape.restart();
     const auto unmarked = affineRows<true>(loader, index, shape);
     if (!PerRow) shape.noteArray(results, sizeof(T), index);
     if (!shape.fits()) continue;
+    if (!shape.spansAtMostTwo(rows.length)) break;
     PartKeeper<std::decay_t<decltype(unmarked)>> keeper;
     const auto input = keeper.marked(unmarked);
     if (!keeper.fits()) break;

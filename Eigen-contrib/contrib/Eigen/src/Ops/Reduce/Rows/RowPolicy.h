@@ -27,9 +27,12 @@ struct RowPolicy {
 
   // A cluster is slow to go through a few long rows. If they lie in the cache, and one pass there gives their
   // reductions, passes are quicker where the tiles are large, or only one multiprocessor in so many would have one.
-  // That holds for partial results of up to so many bytes.
+  // That holds for partial results of up to so many bytes. With views among the operands they always are.
   static constexpr int kDevicePartsForPasses = 4;
   static constexpr std::size_t kLargestAccumulatorForPasses = 8;
+
+  // Short contiguous rows make so many tiles for each multiprocessor, so that one is read while another is worked on.
+  static constexpr int kFusedTilesOfShortRows = 8;
 
   // Strided tiles prefetch too, if those that lie side by side span at most so many times that distance.
   static constexpr int kMostPrefetchDistancesAcross = 2;
@@ -84,9 +87,10 @@ struct RowPolicy {
   static constexpr int kMostRegisterLanes = 1024;
 
   // Rows take a warp each, with twice the pieces, if a multiprocessor then has so many warps. Beyond the cache they
-  // must fill those pieces so well.
+  // must fill those pieces so well. With more arrays in a reduction, too few such warps would fit.
   static constexpr int kFewestRowsInWarps = 12;
   static constexpr int kLargeRowsInWarpsPercent = 75;
+  static constexpr std::size_t kMostStreamsOfRowsInWarps = 2;
 
   // Beyond the cache, rows stay in registers only if they are whole packets that fill those of so few lanes so well.
   // Narrow types, which have many elements to a lane, never do.
