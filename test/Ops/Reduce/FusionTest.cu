@@ -272,11 +272,13 @@ bool hasLargeTiles(const Eigen::GpuStreamDevice& stream) {
 // In single blocks and in clusters, of which some devices have too few for all the rows at once.
 TEST_F(Fusion, RowsInLargeTilesAtAnyAlignmentAndInPlace) {
   if (!hasLargeTiles(stream)) GTEST_SKIP() << "a block cannot ask for more shared memory";
+  std::vector<Index> strides{1, 7, 2, 3, 13, 25};
+  if (!kEmulated) strides.resize(static_cast<std::size_t>(roundsOf(2, 6)));  // racecheck would take minutes
   int round = 0;
   for (const int blocks : {3, 8, 32}) {
     const Eigen::GpuDevice device(&stream, blocks);
     const Index elements = 17000 * (blocks == 3 ? 1 : std::min(blocks, 16));
-    for (const Index stride : {1, 2, 3, 7, 13, 25}) {
+    for (const Index stride : strides) {
       const auto shape = list(5, elements / stride + ++round, stride);
       SCOPED_TRACE(describe(shape));
       const auto host = randomWhole<float>(shape, -999999, 999999, round);
