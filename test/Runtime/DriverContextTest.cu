@@ -95,7 +95,7 @@ TEST_F(DriverContext, ASecondContextHasItsOwnState) {
 TEST_F(DriverContext, AGreenContextGetsClustersThatFit) {
   if (gpu.majorDeviceVersion() < 9) GTEST_SKIP() << "the GPU has no clusters";
   expectEverythingWorks(*this, gpu);
-  for (int round = 0; round < 100 && !HasFailure(); ++round) {
+  for (int round = 0; round < roundsOf(2, 100) && !HasFailure(); ++round) {
     SCOPED_TRACE(round);
     const unsigned multiprocessors = round % 2 == 0 ? 8 : 64;
     CUdevResource whole{}, part{};
