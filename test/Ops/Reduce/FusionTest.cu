@@ -115,9 +115,11 @@ TEST_F(Fusion, RowsInRegistersAtAnyAlignmentAndInPlace) {
 TEST_F(Fusion, StridedRowsInClustersOfEachSize) {
   if (kEmulated) GTEST_SKIP() << "the emulator has no clusters";
   const Eigen::GpuDevice few_blocks(&stream, 32);
+  std::vector<Index> strides{11, 13, 40, 45, 129, 301};
+  strides.resize(static_cast<std::size_t>(roundsOf(3, 6)));  // racecheck would take minutes
   int round = 0;
   for (const Index length : {300, 701, 1499, 2900}) {
-    for (const Index stride : {11, 13, 40, 45, 129, 301}) {
+    for (const Index stride : strides) {
       const Eigen::GpuDevice& device = ++round % 5 < 2 ? gpu : few_blocks;
       const auto shape = list(3, length, stride);
       const auto host = randomWhole<float>(shape, -99999, 99999, round);
