@@ -51,12 +51,18 @@ EIGEN_GPU_DEVICE auto firstPieceOf(const StridedReducePlan& plan, int task) {
   }
 }
 
+// How many of a piece's N elements belong to one output.
+template <int N, bool AlongRows>
+inline constexpr int kElementsPerOutput = 1;
+template <int N>
+inline constexpr int kElementsPerOutput<N, true> = N;
+
 // Adds the pieces from `position` on that lie `step` apart and start before `end`. The last is read again to fill a
 // batch.
 template <int N, int U, bool AlongRows, typename Input, typename AnyPiece, typename Reducer, typename Totals>
 EIGEN_GPU_DEVICE void addSteps(const Input& input, const AnyPiece& first, int position, int step, int end,
                                const Reducer& reducer, Totals& totals) {
-  constexpr int kPitch = AlongRows ? N : 1;
+  constexpr int kPitch = kElementsPerOutput<N, AlongRows>;
   EIGEN_GPU_NO_UNROLL
   for (; position < end; position += U * step) {
     Pack<decltype(input.template fetch<N>(first)), U> fetched;
@@ -83,7 +89,7 @@ template <int N, int U, bool InPackets, bool AlongRows, typename Input, typename
 __global__ void __launch_bounds__(kBlockThreads, 1)
     reduceByStrides(BatchShape<N, U> /*batch*/, EIGEN_GPU_IN_PLACE Input input,
                     EIGEN_GPU_IN_PLACE ReduceOutput<Reducer, Store> output, EIGEN_GPU_IN_PLACE StridedReducePlan plan) {
-  constexpr int kOutputs = AlongRows ? 1 : N, kPitch = AlongRows ? N : 1;
+  constexpr int kPitch = kElementsPerOutput<N, AlongRows>, kOutputs = N / kPitch;
   using Totals = Pack<typename Reducer::Accumulator, kOutputs>;
   auto& of_threads = kernelShared<Pack<Totals, kBlockThreads>, std::integer_sequence<bool, InPackets, AlongRows>, Input,
                                   Reducer, Store>();
