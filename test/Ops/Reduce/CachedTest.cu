@@ -86,6 +86,28 @@ TEST_F(Cached, RowsOfWholePacketsAgreeWithTheCpuAndRepeatAtAnyAlignment) {
   }
 }
 
+// A lane has one batch, two, or several with a ragged end. One misaligned array takes both to the general loop.
+TEST_F(Cached, AlignedBatchesGiveTheBitsOfTheGeneralLoop) {
+  const Index size = Index{5} * gpu.getNumGpuMultiProcessors() * gpu.maxGpuThreadsPerMultiProcessor();  // not small
+  for (const auto& [rows, columns] :
+       {std::pair{8, 1}, {200, 1}, {772, 1}, {5000, 1}, {49, 64}, {197, 36}, {1030, 8}, {9001, 12}}) {
+    const auto shape = list(size / rows / columns + 1, rows, columns);
+    SCOPED_TRACE(describe(shape));
+    const auto x = generate<float>(shape, [](Index i) { return 1.f / static_cast<float>(i % 97 + 1); });
+    const auto y = generate<float>(shape, [](Index i) { return 3.f / static_cast<float>(i % 89 + 7); });
+    const OnGpu a(gpu, x), b(gpu, y), shifted_a(gpu, x, 1), shifted_b(gpu, y, 2);
+    const auto check = [&](const auto& build) {
+      const auto kept = list(shape[0], shape[2]);
+      const auto aligned = evaluate(gpu, build(a.map(), b.map()), kept);
+      EXPECT_TRUE(same(aligned, onCpu(build(x.cast<double>(), y.cast<double>()).template cast<float>()), 1e-5));
+      EXPECT_TRUE(same(evaluate(gpu, build(shifted_a.map(), b.map()), kept), aligned));
+      EXPECT_TRUE(same(evaluate(gpu, build(a.map(), shifted_b.map()), kept), aligned));
+    };
+    check([](const auto& u, const auto& v) { return (u * v).mean(list(1)); });
+    check([](const auto& u, const auto& v) { return (u * v + v.square()).sum(list(1)); });
+  }
+}
+
 // Many rows of up to a thousand floats take a warp each, in the cache and beyond it.
 TEST_F(Cached, FusedRowsInWarpsAgreeWithTheCpuAndRepeatAtAnyAlignment) {
   const SmallGpu without_cache(gpu);

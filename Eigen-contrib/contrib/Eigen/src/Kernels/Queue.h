@@ -151,7 +151,7 @@ class Queue {
   const std::uint64_t* replay_number = nullptr;
 
   // Set while broadcasts are lowered for a kernel that reads by strides, which an aligned copy would only hinder.
-  bool keeps_strides = false;
+  bool reads_by_strides = false;
 
  private:
   struct Computed {

@@ -61,7 +61,7 @@ void alignRepeats(ViewLoader<DenseLoader<T>, Capacity>& view, const Node& broadc
   const IndexMap<Capacity>& map = view.map;
   constexpr Index kPacket = packetLengthFor(sizeof(T));
   if (view.size < ElementwisePolicy::kElementsPerThreadToAlignRepeats * queue.limits().residentThreads() ||
-      queue.keeps_strides || map.count < 2 || map.axes[0].stride != 1 || map.axes[1].stride != 0) {
+      queue.reads_by_strides || map.count < 2 || map.axes[0].stride != 1 || map.axes[1].stride != 0) {
     return;
   }
   const Index stretch = map.axes[0].extent.divisor();

@@ -41,7 +41,7 @@ struct IsSecondOfPair<
                   Later, Rank, Kept>> {
   using First = ReductionNode<X, Earlier, Rank, Kept>;
   using Reducer = typename PairedReducer<Earlier, Functor, Later>::Type;
-  using Both = ReductionNode<X, OfLongRows<Reducer>, Rank, Kept>;
+  using Both = ReductionNode<X, LongRowReducer<Reducer>, Rank, Kept>;
   static constexpr bool value =
       std::is_floating_point_v<T> && !std::is_void_v<Reducer> && kCountIn<IsReduction, AnyNode, X> == 0;
 };

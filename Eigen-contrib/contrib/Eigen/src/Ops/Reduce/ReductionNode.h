@@ -35,8 +35,8 @@ struct ReductionNode : ComputedNode<typename ReducerType::Result> {
     }
     AxesToReduce<Rank> ordered = axes;
     readInMemoryOrder(input, ordered, kCommutes<Reducer>);
-    constexpr bool kSeldom = kCountIn<IsBroadcastReduction, IsMap, Operand> != 0;
-    queueReduction<kReduced, kSeldom>(queue, input, reducer, store, ordered.merged());
+    constexpr bool kIsFallback = kCountIn<IsBroadcastReduction, IsMap, Operand> != 0;
+    queueReduction<kReduced, kIsFallback>(queue, input, reducer, store, ordered.merged());
   }
 
   Operand operand;

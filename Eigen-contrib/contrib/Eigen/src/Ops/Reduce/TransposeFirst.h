@@ -31,8 +31,8 @@ void transposeAhead(ViewLoader<DenseLoader<T>, Capacity>& view, Queue& queue) {
 // The loader of a reduction's operand, which has `size` elements.
 template <typename Operand>
 auto lowerForReduction(const Operand& operand, Index size, Queue& queue) {
-  const ScopedValue keeping(queue.keeps_strides,
-                            kMappedBytes<Operand> != 0 && readsFromCache(operand, size, queue.limits()));
+  const ScopedValue by_strides(queue.reads_by_strides,
+                               kMappedBytes<Operand> != 0 && readsFromCache(operand, size, queue.limits()));
   if constexpr (FuseTranspose::kMatches<Operand> && !IsShuffle<BeneathUnary<Operand>>::value) {
     auto shuffled = lower(findFirst<IsShuffle, IsMap>(operand), queue);
     if constexpr (decltype(lower(operand, queue))::kStreams > decltype(shuffled)::kStreams)

@@ -39,13 +39,29 @@ EIGEN_GPU_DEVICE T valueOfLane(const T& value, int lane) {
   return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, lane); });
 }
 
+// The steps of warpReduce() in straight code, for a partial result of one word. That is quicker than a loop, even where
+// a few shuffles are idle. Here `lanes` may be any number.
+template <typename Reducer>
+EIGEN_GPU_DEVICE void mergeDownWarp(typename Reducer::Accumulator& value, int lanes, const Reducer& reducer) {
+  forEachConstant<floorLog2(kMostLanes)>([&](int step) {
+    const int distance = kMostLanes / 2 >> step;
+    if (distance >= warpLanes()) return;
+    const auto other = shuffleWords(value, [&](std::uint32_t word) { return shuffleWordDown(word, distance); });
+    if (distance < lanes) reducer.merge(value, other);
+  });
+}
+
 // Every lane of the warp calls this. The first of each group of `lanes`, a power of two, gets its total.
 template <typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Accumulator warpReduce(typename Reducer::Accumulator value, int lanes,
                                                           const Reducer& reducer) {
-  EIGEN_GPU_NO_UNROLL
-  for (int distance = smaller(lanes, warpLanes()) / 2; distance > 0; distance /= 2) {
-    reducer.merge(value, shuffleWords(value, [&](std::uint32_t word) { return shuffleWordDown(word, distance); }));
+  if constexpr (sizeof value <= sizeof(std::uint32_t)) {
+    if (lanes > 1) mergeDownWarp(value, lanes, reducer);
+  } else {
+    EIGEN_GPU_NO_UNROLL
+    for (int distance = smaller(lanes, warpLanes()) / 2; distance > 0; distance /= 2) {
+      reducer.merge(value, shuffleWords(value, [&](std::uint32_t word) { return shuffleWordDown(word, distance); }));
+    }
   }
   return value;
 }
@@ -89,12 +105,7 @@ EIGEN_GPU_DEVICE typename Reducer::Accumulator reduceForAll(typename Reducer::Ac
       while (rounded / 2 >= count) rounded /= 2;
       value = warpReduce(value, rounded, reducer);
     } else {
-      forEachConstant<floorLog2(kMostLanes)>([&](int step) {
-        const int distance = kMostLanes / 2 >> step;
-        if (distance >= warpLanes()) return;
-        const auto other = shuffleWords(value, [&](std::uint32_t word) { return shuffleWordDown(word, distance); });
-        if (distance < count) reducer.merge(value, other);
-      });
+      mergeDownWarp(value, count, reducer);
     }
   };
   inWarp(lanes);

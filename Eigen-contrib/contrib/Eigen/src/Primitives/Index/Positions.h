@@ -59,6 +59,10 @@ struct ScatteredPackets {
   int count;
 };
 
+// Such packets, all wanted, that are whole and aligned in every array that they are read from.
+template <int U>
+struct AlignedPackets : ScatteredPackets<U> {};
+
 template <typename Packets>
 EIGEN_GPU_HOST_DEVICE bool isWanted(const Packets& packets, int u) {
   return u == 0 || u < packets.count;

@@ -144,6 +144,16 @@ EIGEN_GPU_DEVICE auto loadPackets(const T* data, Index size, const Packets& pack
   return words;
 }
 
+template <int N, typename T, int U>
+EIGEN_GPU_DEVICE auto loadPackets(const T* data, Index /*size*/, const AlignedPackets<U>& packets) {
+  Pack<Words<N * sizeof(T)>, U> words;
+  forEachConstant<U>([&](int u) { words[u] = loadAligned<Words<N * sizeof(T)>>(data + packets.at(u)); });
+  // Or the compiler would put a load behind the test that guards its use, where it waits for those before it.
+  forEachConstant<U>(
+      [&](int u) { words[u][0] = static_cast<std::uint32_t>(notHoisted(static_cast<int>(words[u][0]))); });
+  return words;
+}
+
 // For a packet whose address is a multiple of its size.
 template <typename T, int N>
 EIGEN_GPU_DEVICE Pack<T, N> loadAlignedPacket(const Pack<T, N>& packet) {

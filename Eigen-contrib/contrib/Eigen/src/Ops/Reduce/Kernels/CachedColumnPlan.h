@@ -15,6 +15,7 @@ struct CachedColumnPlan {
   int split_rows;
   int tiles;
   FastDivisor tiles_across, splits;
+  int aligned_batches = 0;  // see alignedBatches()
 };
 
 inline std::optional<CachedColumnPlan> planCachedColumns(const ReduceShape& shape, const ReduceTraits& traits,

@@ -43,15 +43,20 @@ constexpr ReduceTraits reduceTraits() {
 
 template <typename Input, typename Reducer, typename Store>
 void queueCachedColumns(Queue& queue, const Input& input, const ReduceOutput<Reducer, Store>& unsplit,
-                        const CachedColumnPlan& plan) {
+                        CachedColumnPlan plan) {
   constexpr ReduceTraits kTraits = reduceTraits<Input, Reducer>();
+  constexpr int kN = kTraits.column_packet, kU = kTraits.cached_packets;
+  if constexpr (kMayReadAlignedColumns<kN, kU, Input, Reducer>) {
+    const int rows = smaller(plan.rows, plan.split_rows);
+    if (plan.columns % kN == 0) plan.aligned_batches = alignedBatches<kN, kU>(input, rows, plan.log2_lanes);
+  }
   queueSplits(queue, unsplit, plan.splits.divisor(), false,
               [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch /*start*/) {
                 queue.log("reduce columns in the cache", output.outputs, "outputs", 1 << plan.log2_lanes,
                           "threads to an output", output.splits, "splits", plan.tiles, "blocks");
-                return LAUNCH_GPU_KERNEL(
-                    reduceCachedColumns, queue.blocksFor(plan.tiles), 1 << (plan.log2_across + plan.log2_lanes), 0,
-                    queue.device(), BatchShape<kTraits.column_packet, kTraits.cached_packets>(), input, output, plan);
+                return LAUNCH_GPU_KERNEL(reduceCachedColumns, queue.blocksFor(plan.tiles),
+                                         1 << (plan.log2_across + plan.log2_lanes), 0, queue.device(),
+                                         BatchShape<kN, kU>(), input, output, plan);
               });
 }
 
@@ -101,12 +106,12 @@ void queueStreamingReduction(Queue& queue, const Input& input, const ReduceOutpu
 
 // A reducer that is used only where rows do not fit shared memory, and so needs few of the kernels.
 template <typename Reducer>
-struct OfLongRows : Reducer {};
+struct LongRowReducer : Reducer {};
 
 template <typename Reducer>
-inline constexpr bool kIsOfLongRows = false;
+inline constexpr bool kIsLongRowReducer = false;
 template <typename Reducer>
-inline constexpr bool kIsOfLongRows<OfLongRows<Reducer>> = true;
+inline constexpr bool kIsLongRowReducer<LongRowReducer<Reducer>> = true;
 
 template <typename Input, typename Reducer>
 constexpr bool kMayGoByStrides = Reducer::kMerges&& kHasAffineForm<Input> &&
@@ -114,12 +119,12 @@ constexpr bool kMayGoByStrides = Reducer::kMerges&& kHasAffineForm<Input> &&
 
 template <ReducedKind Axes, typename Input, typename Reducer>
 constexpr bool kReducesByStrides = Axes != ReducedKind::Everything&& kMappedBytes<Input> != 0 &&
-                                   !kIsOfLongRows<Reducer> && kMayGoByStrides<Input, Reducer>;
+                                   !kIsLongRowReducer<Reducer> && kMayGoByStrides<Input, Reducer>;
 
 template <ReducedKind Axes, typename Input, typename Reducer, int Capacity>
 constexpr ReduceKernels reduceKernels() {
   constexpr bool kAny =
-      !kHasInvariants<Input> && !kIsOfLongRows<Reducer>;  // such rows are long, or have several segments
+      !kHasInvariants<Input> && !kIsLongRowReducer<Reducer>;  // such rows are long, or have several segments
   constexpr bool kSegments = kAny && Axes == ReducedKind::AnyAxes;
   ReduceKernels kernels{
       kAny, kSegments, kSegments && kMergesSegments<Reducer>, kAny && Axes != ReducedKind::Everything, {}};
@@ -130,15 +135,15 @@ constexpr ReduceKernels reduceKernels() {
   kernels.cached_packets =
       kernels.tiles && readsCachedRows(reduceTraits<Input, Reducer>()) && reduceTraits<Input, Reducer>().row_packet > 1;
   if (kReducesByStrides<Axes, Input, Reducer>) kernels.small_tensors = false;
-  if (kIsOfLongRows<Reducer>) kernels.small_tensors = readsCachedRows(reduceTraits<Input, Reducer>());
+  if (kIsLongRowReducer<Reducer>) kernels.small_tensors = readsCachedRows(reduceTraits<Input, Reducer>());
   if constexpr (kSegments && kMergesSegments<Reducer>) {
     kernels.of_merged = reduceTraits<MergedSegments<Input, Reducer, Capacity>, Reducer>();
   }
   return kernels;
 }
 
-// One that will `Seldom` run gets fewer kernels.
-template <ReducedKind Axes, bool Seldom = false, typename Input, typename Reducer, typename Store, int Capacity>
+// One that is only the fallback of a fusion gets fewer kernels.
+template <ReducedKind Axes, bool IsFallback = false, typename Input, typename Reducer, typename Store, int Capacity>
 void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, const Store& store,
                     ReduceGeometry<Capacity> geometry) {
   const ReduceShape shape = geometry.shape;
@@ -156,13 +161,13 @@ void queueReduction(Queue& queue, const Input& input, const Reducer& reducer, co
   }
   if constexpr (kReducesByStrides<Axes, Input, Reducer>) {
     if (queue.ok() && shape.segments == 1 && readsFromCache(input, shape.size(), queue.limits())) {
-      if constexpr (!Seldom) {
+      if constexpr (!IsFallback) {
         if (shape.columns == 1 && tryRowsByStrides(queue, input, output)) return;
       }
-      if (tryOutputsByStrides<!Seldom>(queue, input, output, shape.columns)) return;
+      if (tryOutputsByStrides<!IsFallback>(queue, input, output, shape.columns)) return;
     }
   }
-  if constexpr (Axes == ReducedKind::AnyAxes && !Seldom && kMayGoByStrides<Input, Reducer> && kCommutes<Reducer>) {
+  if constexpr (Axes == ReducedKind::AnyAxes && !IsFallback && kMayGoByStrides<Input, Reducer> && kCommutes<Reducer>) {
     if (trySegments(queue, input, output, geometry)) return;
   }
   const ReducePlan plan = planReduction(geometry, kTraits, kHas, queue.limits());

@@ -2,6 +2,7 @@
 // after one barrier.
 #pragma once
 
+#include "AlignedBatches.h"
 #include "CachedColumnPlan.h"
 #include "ReduceParts.h"
 
@@ -13,35 +14,57 @@ constexpr int kCachedColumnParts = N* kHeldBytes<Reducer> > 2 * std::size_t{kWid
 template <int N, typename Reducer>
 constexpr int kCachedColumnThreads = ReducePolicy::kLargestBlock / kCachedColumnParts<N, Reducer>;
 
+// Long additions are compiled only once.
+template <int N, int U, typename Input, typename Reducer>
+constexpr bool kMayReadAlignedColumns =
+    kMayReadAligned<N, U, Input> && !kAddsAll<Reducer, 2> && kCachedColumnParts<N, Reducer> == 1;
+
+// Adds the first `width` columns of a batch, whose packets lie `step` apart from `position` on.
+template <int N, int U, typename Reducer, typename ValueAt, typename Holds>
+EIGEN_GPU_DEVICE void addToColumns(const Reducer& reducer, Pack<typename Reducer::Accumulator, N>& totals, int width,
+                                   const ValueAt& valueAt, int position, int step, const Holds& holds, bool is_full) {
+  forEachConstant<N>([&](int k) {
+    if (k >= width) return;
+    const auto valueOf = [&](int u) { return valueAt(u, k); };
+    const auto positionOf = [&](int u) { return position + u * step + k; };
+    if (kAddsAll<Reducer, U> && is_full) return addEach<U>(reducer, totals[k], valueOf, positionOf);
+    if constexpr (kAddsAll<Reducer, 2>) {  // its additions are long, so there is one copy of them
+      Pack<decltype(valueOf(0)), U> values{};
+      forEachConstant<U>([&](int u) {
+        if (holds(u)) values[u] = valueOf(u);
+      });
+      EIGEN_GPU_NO_UNROLL
+      for (int u = 0; holds(u); ++u) {
+        reducer.add(totals[k], values[0], positionOf(u));
+        forEachConstant<U>([&](int i) { values[i] = values[smaller(i + 1, U - 1)]; });
+      }
+    } else {
+      forEachConstant<U>([&](int u) {
+        if (holds(u)) reducer.add(totals[k], valueOf(u), positionOf(u));
+      });
+    }
+  });
+}
+
 // Adds the packets `step` apart from `position` on that start before `end`. Their first `width` columns count.
 template <int N, int U, typename Input, typename Reducer>
-EIGEN_GPU_DEVICE void reduceDown(const Input& input, const Reducer& reducer, int start, int position, int step, int end,
-                                 int width, Pack<typename Reducer::Accumulator, N>& totals) {
+EIGEN_GPU_DEVICE void reduceDown(const Input& input, const Reducer& reducer, [[maybe_unused]] int aligned_batches,
+                                 int start, int position, int step, int end, int width,
+                                 Pack<typename Reducer::Accumulator, N>& totals) {
+  if constexpr (kMayReadAlignedColumns<N, U, Input, Reducer>) {
+    const auto add = [&](const auto& valueAt, int first, const auto& holds) {
+      addToColumns<N, U>(reducer, totals, N, valueAt, first, step, holds, holds(U - 1));
+    };
+    if (aligned_batches == 1) return visitAlignedBatches<N, U, 1>(input, start, position, step, end, add);
+    if (aligned_batches == 2) return visitAlignedBatches<N, U, 2>(input, start, position, step, end, add);
+  }
   EIGEN_GPU_NO_UNROLL
   for (; position < end; position += U * step) {
     const auto packets = packetsWithin<U>(start + position, step, end - position);
     const auto fetched = input.template fetch<N>(packets);
-    forEachConstant<N>([&](int k) {
-      if (k >= width) return;
-      const auto valueAt = [&](int u) { return input.get(fetched, u, k); };
-      const auto positionOf = [&](int u) { return position + u * step + k; };
-      if (kAddsAll<Reducer, U> && packets.count == U) return addEach<U>(reducer, totals[k], valueAt, positionOf);
-      if constexpr (kAddsAll<Reducer, 2>) {  // its additions are long, so there is one copy of them
-        Pack<typename Input::Scalar, U> values{};
-        forEachConstant<U>([&](int u) {
-          if (isWanted(packets, u)) values[u] = valueAt(u);
-        });
-        EIGEN_GPU_NO_UNROLL
-        for (int u = 0; u < packets.count; ++u) {
-          reducer.add(totals[k], values[0], positionOf(u));
-          forEachConstant<U>([&](int i) { values[i] = values[smaller(i + 1, U - 1)]; });
-        }
-      } else {
-        forEachConstant<U>([&](int u) {
-          if (isWanted(packets, u)) reducer.add(totals[k], valueAt(u), positionOf(u));
-        });
-      }
-    });
+    addToColumns<N, U>(
+        reducer, totals, width, [&](int u, int k) { return input.get(fetched, u, k); }, position, step,
+        [&](int u) { return isWanted(packets, u); }, packets.count == U);
   }
 }
 
@@ -66,7 +89,7 @@ __global__ void __launch_bounds__((kCachedColumnThreads<N, Reducer>), 1)
     Pack<Accumulator, N> totals = identities(output.reducer, std::make_integer_sequence<int, N>());
     awaitEarlierWork(end | task.quotient, input, output, plan);
     admitLaterWork();
-    reduceDown<N, U>(input, output.reducer, task.quotient * plan.rows * plan.columns,
+    reduceDown<N, U>(input, output.reducer, plan.aligned_batches, task.quotient * plan.rows * plan.columns,
                      (first_row + (thread >> plan.log2_across)) * plan.columns + column,
                      plan.columns << plan.log2_lanes, end, plan.columns - column, totals);
 

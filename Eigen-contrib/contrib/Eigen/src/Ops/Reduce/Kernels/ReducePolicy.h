@@ -153,6 +153,10 @@ struct ReducePolicy {
   static constexpr int kMostCachedPacketsOfLane = 32;
   static constexpr int kLargestAccumulatorOfCachedRow = 8;
 
+  // Aligned batches of up to so many packets have a loop of their own. One array's rows gain nothing from it.
+  static constexpr int kMostPacketsOfAlignedBatch = 4;
+  static constexpr int kFewestStreamsOfAlignedRows = 2;
+
   // Clusters of so many of the largest blocks leave multiprocessors over, and only this share of the GPU runs at once.
   static constexpr int kFewestBlocksOfWideCluster = 4;
   static constexpr int kWideClustersPercent = 85;

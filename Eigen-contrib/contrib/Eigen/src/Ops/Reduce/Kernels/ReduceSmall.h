@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../../../Primitives/Cluster/ClusterReduce.h"
+#include "AlignedBatches.h"
 #include "ReduceParts.h"
 #include "SmallReducePlan.h"
 
@@ -21,6 +22,10 @@ EIGEN_GPU_DEVICE auto batchUpTo(int first, int step, int last) {
   }
 }
 
+template <int N, int U, typename Input>
+constexpr bool kMayReadAlignedRows =
+    (Input::kStreams >= ReducePolicy::kFewestStreamsOfAlignedRows) && kMayReadAligned<N, U, Input>;
+
 // The partial result of a lane of output `own`, whose elements end at `end`. Packets are for contiguous rows that are a
 // whole number of them.
 template <int N, int U, typename Input, typename Reducer>
@@ -31,17 +36,28 @@ EIGEN_GPU_DEVICE auto reduceSmallLane(const SmallReducePlan& plan, const Input& 
   const int start = at.quotient * plan.segment_size + at.remainder;
   const int step = pitch << plan.log2_lanes;
   auto total = reducer.identity();
+  const auto add = [&](const auto& valueAt, int position, const auto& holds) {
+    forEachConstant<U>([&](int u) {
+      if (!holds(u)) return;
+      addEach<N>(
+          reducer, total, [&](int k) { return valueAt(u, k); }, [&](int k) { return position + u * step + k; });
+    });
+  };
+  if constexpr (kMayReadAlignedRows<N, U, Input>) {
+    if (plan.aligned_batches != 0) {
+      awaitEarlierWork(start | lane | step | end, input);
+      plan.aligned_batches == 1 ? visitAlignedBatches<N, U, 1>(input, start, lane * N, step, end, add)
+                                : visitAlignedBatches<N, U, 2>(input, start, lane * N, step, end, add);
+      return total;
+    }
+  }
   EIGEN_GPU_NO_UNROLL
   for (int position = lane * pitch; position < end; position += U * step) {
     const auto packets = batchUpTo<N, U>(start + position, step, start + end - pitch);
     awaitEarlierWork();
     const auto fetched = input.template fetch<N>(packets);
-    forEachConstant<U>([&](int u) {
-      if (u > 0 && u * step >= end - position) return;
-      addEach<N>(
-          reducer, total, [&](int k) { return input.get(fetched, u, k); },
-          [&](int k) { return position + u * step + k; });
-    });
+    add([&](int u, int k) { return input.get(fetched, u, k); }, position,
+        [&](int u) { return u == 0 || u * step < end - position; });
   }
   return total;
 }
@@ -82,7 +98,9 @@ __global__ void __launch_bounds__(ReducePolicy::kLargestBlock, 1)
 
 template <int N, int U, typename Plan, typename Input, typename Reducer, typename Store>
 void queueSmallReduction(Queue& queue, const char* what, const Input& input,
-                         const ReduceOutput<Reducer, Store>& unsplit, const Plan& plan) {
+                         const ReduceOutput<Reducer, Store>& unsplit, Plan plan) {
+  if constexpr (std::is_same_v<Plan, SmallReducePlan> && kMayReadAlignedRows<N, U, Input>)
+    plan.aligned_batches = alignedBatches<N, U>(input, plan.segment_size / N, plan.log2_lanes);
   auto* const reduceSmall = gpu::reduceSmall<N, U, Plan, Input, Reducer, Store>;
   const bool clustered = plan.splits() > 1 && plan.splits() <= kMostClusterBlocks &&
                          queue.hasClusters(reduceSmall, plan.threads, plan.tiles, plan.splits());

@@ -16,6 +16,7 @@ struct SmallReducePlan {
   int segment_size = 0;
   FastDivisor columns;
   bool in_packets = false;
+  int aligned_batches = 0;  // see alignedBatches()
 
   int splits() const { return larger((1 << log2_lanes) / threads, 1); }
 };
