@@ -39,8 +39,11 @@ EIGEN_GPU_DEVICE T valueOfLane(const T& value, int lane) {
   return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, lane); });
 }
 
-// The steps of warpReduce() in straight code, for a partial result of one word. That is quicker than a loop, even where
-// a few shuffles are idle. Here `lanes` may be any number.
+// How a warp merges partial results of one word. Straight code is quicker, even where a few shuffles are idle, but
+// takes more registers.
+enum class WarpSteps { Straight, InLoop };
+
+// Here `lanes` may be any number.
 template <typename Reducer>
 EIGEN_GPU_DEVICE void mergeDownWarp(typename Reducer::Accumulator& value, int lanes, const Reducer& reducer) {
   forEachConstant<floorLog2(kMostLanes)>([&](int step) {
@@ -52,10 +55,10 @@ EIGEN_GPU_DEVICE void mergeDownWarp(typename Reducer::Accumulator& value, int la
 }
 
 // Every lane of the warp calls this. The first of each group of `lanes`, a power of two, gets its total.
-template <typename Reducer>
+template <WarpSteps Steps = WarpSteps::Straight, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Accumulator warpReduce(typename Reducer::Accumulator value, int lanes,
                                                           const Reducer& reducer) {
-  if constexpr (sizeof value <= sizeof(std::uint32_t)) {
+  if constexpr (Steps == WarpSteps::Straight && sizeof value <= sizeof(std::uint32_t)) {
     if (lanes > 1) mergeDownWarp(value, lanes, reducer);
   } else {
     EIGEN_GPU_NO_UNROLL
@@ -68,11 +71,11 @@ EIGEN_GPU_DEVICE typename Reducer::Accumulator warpReduce(typename Reducer::Accu
 
 // Every thread of the block calls this, with the same `lanes`, a power of two. Each group's first thread gets its
 // total, and with `EachWarp` so does the first thread of each of its warps.
-template <int BlockThreads, bool EachWarp = false, typename Reducer>
+template <int BlockThreads, WarpSteps Steps = WarpSteps::Straight, bool EachWarp = false, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Accumulator groupReduce(typename Reducer::Accumulator value, int lanes,
                                                            const Reducer& reducer) {
   const int thread = static_cast<int>(threadIdx.x);
-  value = warpReduce(value, lanes, reducer);
+  value = warpReduce<Steps>(value, lanes, reducer);
   if (lanes <= warpLanes()) return value;
 
   auto& totals = blockShared<Pack<typename Reducer::Accumulator, BlockThreads / kFewestLanes>>();
@@ -81,7 +84,7 @@ EIGEN_GPU_DEVICE typename Reducer::Accumulator groupReduce(typename Reducer::Acc
   const int warps = lanes / warpLanes();
   value = totals[(thread & -lanes) / warpLanes() + (thread & (warps - 1))];
   __syncthreads();
-  return EachWarp || (thread & (lanes - 1)) < warpLanes() ? warpReduce(value, warps, reducer) : value;
+  return EachWarp || (thread & (lanes - 1)) < warpLanes() ? warpReduce<Steps>(value, warps, reducer) : value;
 }
 
 // The same, but every thread gets its group's total, to the bit.
@@ -89,7 +92,7 @@ template <int BlockThreads, typename Reducer>
 EIGEN_GPU_DEVICE typename Reducer::Accumulator groupReduceForAll(const typename Reducer::Accumulator& value, int lanes,
                                                                  const Reducer& reducer) {
   const int first = static_cast<int>(threadIdx.x) & (warpLanes() - 1) & -lanes;
-  return valueOfLane(groupReduce<BlockThreads, true>(value, lanes, reducer), first);
+  return valueOfLane(groupReduce<BlockThreads, WarpSteps::Straight, true>(value, lanes, reducer), first);
 }
 
 // The same for a group that is a power of two up to a warp, or else the whole block, of any number of warps. A partial

@@ -2,7 +2,7 @@
 // no address, and has the registers for two batches at once, which saves a lane every other trip to the cache.
 #pragma once
 
-#include "../../../Expr/MapLoader.h"
+#include "../../../Lowering/Functors/CheapFunctors.h"
 #include "ReducePolicy.h"
 
 namespace Eigen::internal::gpu {
@@ -14,10 +14,11 @@ template <typename Node>
 struct ReadsOtherwise
     : std::bool_constant<!IsMap<Node>::value && !kIsArray<Node> && (Node::kStreams != 0 || kHasOperands<Node>)> {};
 
-// Whether a kernel that reads U packets of N elements at a time may have that loop. It is for functions of arrays.
+// Whether a kernel that reads U packets of N elements at a time may have that loop. It is for cheap functions of
+// arrays: costly ones would gain little, and spill.
 template <int N, int U, typename Loader>
-constexpr bool kMayReadAligned =
-    kCountIn<ReadsOtherwise, IsMap, Loader> == 0 && N > 1 && U <= ReducePolicy::kMostPacketsOfAlignedBatch;
+constexpr bool kMayReadAligned = kCountIn<ReadsOtherwise, IsMap, Loader> + kCountIn<IsCostly, IsMap, Loader> == 0 &&
+                                 N > 1 && U <= ReducePolicy::kMostPacketsOfAlignedBatch;
 
 template <int N, typename Loader>
 bool arraysAreAligned([[maybe_unused]] const Loader& loader) {

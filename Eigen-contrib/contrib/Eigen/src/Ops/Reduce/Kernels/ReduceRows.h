@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(kBlockThreads, (kResidentReduceBlocks<Input, R
     const Lane own{group, split, lane & (plan.lanes_along - 1), lane >> log2OfPowerOfTwo(plan.lanes_along), 0};
     auto total = reduceRow<N, U>(input, output.reducer, geometry, plan, own);
     if constexpr (Reducer::kMerges) {
-      total = groupReduce<kBlockThreads>(total, lanes, output.reducer);
+      total = groupReduce<kBlockThreads, WarpSteps::InLoop>(total, lanes, output.reducer);  // or it would spill
       if (clustered) {
         total = clusterReduce(total, split, static_cast<int>(plan.splits), output.reducer);
         if (lane == 0 && split == 0) output.finish(group, total);
