@@ -17,17 +17,40 @@ struct CountedDouble {
   unsigned* calls;
 };
 
-TEST_F(Repeats, AreComputedOnceIfTheyAreEqual) {
-  const auto first = randomWhole<float>(list(1003), -9, 9, 1), second = randomWhole<float>(list(1003), -9, 9, 2);
+// `formula(a, b)` names `a` twice and `b` once. It is run with a `b` that equals `a`, and with one that does not.
+template <std::size_t Rank, typename Formula>
+void expectSharing(const Eigen::GpuDevice& gpu, const Eigen::array<Index, Rank>& shape, const Formula& formula) {
+  const auto first = randomWhole<float>(shape, -3, 3, 1), second = randomWhole<float>(shape, -3, 3, 2);
   const OnGpu x(gpu, first, 1), y(gpu, second);
   for (const bool equal : {true, false}) {
     const OnGpu calls(gpu, vectorOf<unsigned>({0}));
     const auto a = x.map().unaryExpr(CountedDouble{calls.data()});
     const auto b = (equal ? x : y).map().unaryExpr(CountedDouble{calls.data()});
-    EXPECT_TRUE(
-        same(evaluate(gpu, a * a - b, list(1003)), onCpu(4.f * first * first - 2.f * (equal ? first : second))));
-    EXPECT_EQ(calls.values()[0], equal ? 1003U : 3009U);
+    const auto expected = onCpu(formula(2.f * first, 2.f * (equal ? first : second)));
+    const Eigen::array<Index, decltype(expected)::NumIndices> result_shape = expected.dimensions();
+    EXPECT_TRUE(same(evaluate(gpu, formula(a, b), result_shape), expected)) << first.size();
+    EXPECT_EQ(calls.values()[0], first.size() * (equal ? 1 : 3)) << first.size();
   }
+}
+
+TEST_F(Repeats, AreComputedOnceIfTheyAreEqual) {
+  expectSharing(gpu, list(1003), [](const auto& a, const auto& b) { return a * a - b; });
+}
+
+TEST_F(Repeats, AreComputedOnceInAReduction) {
+  for (const auto& shape : {list(3, 5), list(300, 7), list(7, 300), list(2, 20011)}) {
+    for (const Index axis : {0, 1})
+      expectSharing(gpu, shape, [&](const auto& a, const auto& b) { return (a * a - b).sum(list(axis)); });
+  }
+}
+
+TEST_F(Repeats, AreComputedOnceForReductionsThatShareAKernel) {
+  expectSharing(gpu, list(37, 101), [](const auto& a, const auto& b) { return (a * a).sum() - b.maximum(); });
+}
+
+TEST_F(Repeats, AreComputedOnceInAScan) {
+  for (const auto& shape : {list(40, 9), list(2, 9001)})
+    expectSharing(gpu, shape, [](const auto& a, const auto& b) { return (a * a - b).cumsum(1); });
 }
 
 TEST_F(Repeats, WithinEachOtherAndBesideViewsAgreeWithTheCpu) {

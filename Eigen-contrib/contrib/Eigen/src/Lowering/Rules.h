@@ -29,13 +29,7 @@ struct FuseElementwise {
 
   template <typename Tree, typename Store>
   static void queue(const Tree& tree, const Store& store, Index size, const Overlap& /*overlap*/, Queue& queue) {
-    const auto loader = lower(tree, queue);
-    if constexpr (kMayRepeat<std::decay_t<decltype(loader)>>) {
-      bool all_equal = true;
-      const auto shared = withRepeatsShared(loader, all_equal);
-      if (all_equal) return queueCopy(queue, shared, store, size);
-    }
-    queueCopy(queue, loader, store, size);
+    sharingRepeats(lower(tree, queue), [&](const auto& input) { queueCopy(queue, input, store, size); });
   }
 };
 

@@ -88,4 +88,16 @@ auto withRepeatsShared(const Loader& loader, [[maybe_unused]] bool& all_equal) {
   }
 }
 
+// Calls `use` with the loader, or with one that gives the same values with less work. Only a formula that may repeat a
+// part compiles both.
+template <typename Loader, typename Use>
+void sharingRepeats(const Loader& loader, const Use& use) {
+  if constexpr (kMayRepeat<Loader>) {
+    bool all_equal = true;
+    const auto shared = withRepeatsShared(loader, all_equal);
+    if (all_equal) return use(shared);
+  }
+  use(loader);
+}
+
 }  // namespace Eigen::internal::gpu

@@ -139,12 +139,14 @@ struct FuseSiblingReductions : FuseReductionEpilogue {
     constexpr ReducedKind kReduced = std::decay_t<decltype(itemAt<0>(reductions))>::kReduced;
     const auto geometry = itemAt<0>(reductions).axes.merged();
     const auto reducer = jointReducer(reductions);
-    const auto input = joined(mapItems(reductions, [&](const auto& each) { return lower(each.operand, queue); }));
-    if (takesLargeTiles<kReduced>(input, reducer, geometry, queue.limits()))
-      return FuseElementwise::queue(tree, store, size, overlap, queue);
-    using Totals = typename decltype(reducer)::Result;
-    queueReduction<kReduced>(queue, input, reducer, withEpilogue<Totals>(JointEpilogue<Totals>::of(tree, queue), store),
-                             geometry);
+    const auto operands = mapItems(reductions, [&](const auto& each) { return lower(each.operand, queue); });
+    sharingRepeats(joined(operands), [&](const auto& input) {
+      if (takesLargeTiles<kReduced>(input, reducer, geometry, queue.limits()))
+        return FuseElementwise::queue(tree, store, size, overlap, queue);
+      using Totals = typename decltype(reducer)::Result;
+      queueReduction<kReduced>(queue, input, reducer,
+                               withEpilogue<Totals>(JointEpilogue<Totals>::of(tree, queue), store), geometry);
+    });
   }
 
  private:

@@ -35,8 +35,13 @@ struct ReductionNode : ComputedNode<typename ReducerType::Result> {
     }
     AxesToReduce<Rank> ordered = axes;
     readInMemoryOrder(input, ordered, kCommutes<Reducer>);
-    constexpr bool kIsFallback = kCountIn<IsBroadcastReduction, IsMap, Operand> != 0;
-    queueReduction<kReduced, kIsFallback>(queue, input, reducer, store, ordered.merged());
+    if constexpr (kCountIn<IsBroadcastReduction, IsMap, Operand> != 0) {
+      queueReduction<kReduced, /*IsFallback=*/true>(queue, input, reducer, store, ordered.merged());
+    } else {
+      sharingRepeats(input, [&](const auto& shared) {
+        queueReduction<kReduced>(queue, shared, reducer, store, ordered.merged());
+      });
+    }
   }
 
   Operand operand;

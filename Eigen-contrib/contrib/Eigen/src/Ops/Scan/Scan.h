@@ -31,7 +31,8 @@ struct ScanNode : ComputedNode<typename Operand::Scalar> {
   void scan(const Input& input, const Store& store, Queue& queue, bool in_place = false) const {
     ScanShape lines{this->size / (length * columns), length, columns};
     lines.in_place = in_place;
-    queueScan(queue, input, ScanOutput<Reducer, Store>{reducer, exclusive, store}, lines);
+    const ScanOutput<Reducer, Store> output{reducer, exclusive, store};
+    sharingRepeats(input, [&](const auto& shared) { queueScan(queue, shared, output, lines); });
   }
 
   Operand operand;
