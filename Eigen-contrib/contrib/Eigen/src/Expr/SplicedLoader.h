@@ -37,7 +37,11 @@ struct SplicedLoader {
       of_second[u] = whole && splices[u].second ? N : 0;
     });
     Pack<Pack<T, N>, kU> values{};
-    readPackets(second, offsets, of_second, values);
+    if constexpr (std::is_same_v<Second, FillLoader<T>>) {
+      forEachConstant<kU * N>([&](int i) { values[i / N][i % N] = second.value; });
+    } else {
+      readPackets(second, offsets, of_second, values);
+    }
     readPackets(first, offsets, of_first, values);
     Pack<HeldPacket<T, N>, kU> held;
     forEachConstant<kU>([&](int u) { held[u] = HeldPacket<T, N>::of(values[u]); });
