@@ -90,6 +90,19 @@ TEST_F(IntegerFunctors, ACastToAnIntegerSaturatesAndTakesNanToZero) {
   expectCastSaturates<std::int16_t, Eigen::half>(gpu);
 }
 
+template <typename Byte>
+void castEveryByte(const Eigen::GpuDevice& gpu) {
+  Host<Byte, 1> bytes(1030);  // each value at each place of a word
+  for (Index i = 0; i < bytes.size(); ++i) bytes(i) = static_cast<Byte>(i % 257);
+  const auto cast = [](const auto& x) { return x.template cast<float>(); };
+  for (const int offset : {0, 1}) EXPECT_TRUE(matchesCpu(gpu, offset, cast, bytes)) << offset;
+}
+
+TEST_F(IntegerFunctors, EveryByteIsCastToItsOwnFloat) {
+  castEveryByte<std::int8_t>(gpu);
+  castEveryByte<std::uint8_t>(gpu);
+}
+
 TEST_F(IntegerFunctors, OperandsOfDifferentTypesKeepTheirValues) {
   const OnGpu ints(gpu, vectorOf<int>({1, -2, 7}));
   const OnGpu floats(gpu, vectorOf<float>({1.5f, -2, 6.5f}));

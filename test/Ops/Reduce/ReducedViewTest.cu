@@ -33,6 +33,17 @@ TEST_F(ReducedViews, RowsAndColumnsOfWidenedBytesHaveEveryLength) {
   }
 }
 
+TEST_F(ReducedViews, OfBytesCastToFloatAreExact) {
+  const SmallGpu part(gpu);
+  const auto x = randomWhole<std::int8_t>(list(301, 1002), -128, 127, 1);
+  for (const Index axis : {0, 1}) {
+    const auto sliced = [&](const auto& t) {
+      return t.template cast<float>().slice(list(1, 1), list(300, 1001)).sum(list(axis));
+    };
+    EXPECT_TRUE(matchesCpu(part.gpu, 1, sliced, x)) << axis;
+  }
+}
+
 struct AssertsPositive {
   __host__ __device__ int operator()(int value) const {
     EIGEN_GPU_ASSERT(value > 0, value);

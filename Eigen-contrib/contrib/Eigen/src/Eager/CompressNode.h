@@ -82,10 +82,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 template <typename Flags>
 void queueOperation(const CountFlagsOp& op, Index* counts, Index size, Queue& queue, const Flags& flags) {
   queue.log("count the flags", op.chunks.flags, "elements", size, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(countFlags, queue.blocksFor(size), kBlockThreads, 0, queue.device(), DependentLaunch(),
-                             lower(flags, queue), counts, op.chunks);
-  });
+  EIGEN_GPU_LAUNCH(queue, countFlags, {size, kBlockThreads}, DependentLaunch(), lower(flags, queue), counts, op.chunks);
 }
 
 template <typename T, typename Tree>
@@ -93,10 +90,8 @@ void queueOperation(const CompressOp<T>& op, T* output, Index size, Queue& queue
                     const DenseLoader<bool>& flags, const DenseLoader<Index>& counts) {
   const auto input = lower(x, queue);
   queue.log("copy the flagged elements", op.chunks.flags, "elements", size, "kept", op.chunks.count, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(copyFlagged, queue.blocksFor(op.chunks.count), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), input, flags, counts.data, output, op.chunks);
-  });
+  EIGEN_GPU_LAUNCH(queue, copyFlagged, {op.chunks.count, kBlockThreads}, DependentLaunch(), input, flags, counts.data,
+                   output, op.chunks);
 }
 
 }  // namespace Eigen::internal::gpu

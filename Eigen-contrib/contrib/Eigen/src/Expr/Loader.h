@@ -5,11 +5,12 @@
 //   Scalar x = loader.get(fetched, u, k);           // computes element k of packet u
 //
 // Elements past the end of the tensor, or of a packet that is not wanted, must not be asked for. A loader also states
-// kWidest, the size of the largest type that it reads from memory, and kStreams, how many arrays it reads.
+// kWidest, the size of the largest type that it reads from memory, and kStreams, how many arrays it reads. One that
+// holds a packet as it lay in memory may offer that as `wordsOf(fetched, u)`.
 #pragma once
 
 #include "../Primitives/Thread/WideAccess.h"
-#include "../Runtime/Launch/KernelCall.h"
+#include "../Runtime/Launch/OwnLaunch.h"
 #include "Tree.h"
 
 namespace Eigen::internal::gpu {
@@ -74,6 +75,11 @@ struct DenseLoader {
     return elementOf<T>(raw.packets[u], k);
   }
 
+  template <typename Packet, int U>
+  static EIGEN_GPU_DEVICE const Packet& wordsOf(const Raw<Packet, U>& raw, int u) {
+    return raw.packets[u];
+  }
+
   template <int N, int U>
   EIGEN_GPU_DEVICE T get(const Pack<Pack<T, N>, U>& values, int u, int k) const {
     return values[u][k];
@@ -82,5 +88,10 @@ struct DenseLoader {
   const T* data;
   Index size;
 };
+
+template <typename Node>
+inline constexpr bool kIsArray = false;
+template <typename T>
+inline constexpr bool kIsArray<DenseLoader<T>> = true;
 
 }  // namespace Eigen::internal::gpu

@@ -81,6 +81,23 @@ inline constexpr bool kIsLet = false;
 template <int Slot>
 inline constexpr bool kIsLet<Let<Slot>> = true;
 
+// The cast of a byte, which is quicker straight from the word that holds it.
+template <typename Byte>
+struct ByteToFloat {
+  EIGEN_GPU_DEVICE float operator()(Byte byte) const { return byte; }
+
+  template <int Count>
+  static EIGEN_GPU_DEVICE float ofWords(const Pack<std::uint32_t, Count>& words, int k) {
+    return byteAsFloat<std::is_signed_v<Byte>>(words[k / 4], k % 4);
+  }
+};
+
+template <typename Functor, typename Operands, typename Fetched, typename = void>
+inline constexpr bool kCastsWords = false;
+template <typename Byte, typename Operand, typename Fetched>
+inline constexpr bool kCastsWords<ByteToFloat<Byte>, Tuple<Operand>, Tuple<Fetched>,
+                                  std::void_t<decltype(Operand::wordsOf(std::declval<const Fetched&>(), 0))>> = true;
+
 template <int N, typename Packets, std::size_t... Nth, typename... Operands>
 EIGEN_GPU_DEVICE auto fetchEach(const TupleItems<std::index_sequence<Nth...>, Operands...>& in,
                                 const Packets& packets) {
@@ -117,6 +134,8 @@ struct MapLoader {
       const auto value = itemAt<0>(inputs).get(itemAt<0>(f), u, k);
       using Inner = typename Functor::template Element<decltype(value), Element>;
       return itemAt<1>(inputs).get(itemAt<1>(f), u, Inner{value, k});
+    } else if constexpr (kCastsWords<Functor, Tuple<Operands...>, Tuple<Fetched...>>) {
+      return Functor::ofWords(itemAt<0>(inputs).wordsOf(itemAt<0>(f), u), k);
     } else {
       return static_cast<Result>(functor(static_cast<const TupleItem<Nth, Operands>&>(inputs).value.get(
           static_cast<const TupleItem<Nth, Fetched>&>(f).value, u, k)...));

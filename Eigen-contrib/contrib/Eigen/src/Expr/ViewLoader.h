@@ -11,7 +11,6 @@ struct ViewLoader {
   using Scalar = typename Operand::Scalar;
   static constexpr std::size_t kWidest = Operand::kWidest;
   static constexpr int kStreams = Operand::kStreams;
-  static constexpr bool kIsDense = std::is_same_v<Operand, DenseLoader<Scalar>>;
   static constexpr Reads kReads = Reads::ThroughMap;
 
   auto operands() const { return referencesTo(operand); }
@@ -23,12 +22,12 @@ struct ViewLoader {
 
   template <int N, typename Packets>
   EIGEN_GPU_DEVICE Pack<HeldPacket<Scalar, N>, Packets::kCount> fetch(const Packets& packets) const {
-    if constexpr (kIsDense && N > 1 && kMovesAsWords<Scalar, N>) {
+    if constexpr (kIsArray<Operand> && N > 1 && kMovesAsWords<Scalar, N>) {
       const Scalar* origin = operand.data + map.origin;
       const unsigned bits = map.grain | static_cast<unsigned>(packets.at(0)) | packets.distanceBits();
       if ((bits % N | misalignment(origin, N * sizeof(Scalar))) == 0) return fetchAligned<N>(origin, packets);
     }
-    if constexpr (kIsDense && N == 1) {
+    if constexpr (kIsArray<Operand> && N == 1) {
       if (map.narrow) return fetchAligned<N>(operand.data + map.origin, packets);
     }
     return fetchAny<N>(packets);
@@ -82,7 +81,7 @@ struct ViewLoader {
   // With short axes every packet is read this way, so it is kept cheap where no bounds or functors are in the way.
   template <int N>
   EIGEN_GPU_DEVICE HeldPacket<Scalar, N> readAcrossBoundaries(Index start) const {
-    if constexpr (kIsDense) {
+    if constexpr (kIsArray<Operand>) {
       if (map.narrow && start + N <= size) {
         constexpr int kAtOnce = smaller(N, 8);
         const Scalar* origin = operand.data + map.origin;
@@ -105,6 +104,11 @@ struct ViewLoader {
     return values[u][k];
   }
 
+  template <int N, int U>
+  static EIGEN_GPU_DEVICE const auto& wordsOf(const Pack<HeldPacket<Scalar, N, true>, U>& values, int u) {
+    return values[u].parts;
+  }
+
   // Reads `Count` elements of each packet that has a bit in `whole`: all N, or the one that fills it. From memory it
   // takes the other packets too, since choosing among them would wait for the loads.
   template <int Count, int N, int U>
@@ -113,9 +117,9 @@ struct ViewLoader {
     if (N > 1 && whole == 0) return;
     const auto fetched = operand.template fetch<Count>(sources);
     forEachConstant<U>([&](int u) {
-      if constexpr (kIsDense && Count == N && sizeof(Scalar) < 4 && kMovesAsWords<Scalar, N>) {
+      if constexpr (kIsArray<Operand> && Count == N && sizeof(Scalar) < 4 && kMovesAsWords<Scalar, N>) {
         values[u].parts = fetched.packets[u];
-      } else if (kIsDense || (whole >> u & 1) != 0) {
+      } else if (kIsArray<Operand> || (whole >> u & 1) != 0) {
         Pack<Scalar, N> packet;
         forEachConstant<N>([&](int k) { packet[k] = k < Count ? operand.get(fetched, u, k) : packet[0]; });
         values[u] = HeldPacket<Scalar, N>::of(packet);

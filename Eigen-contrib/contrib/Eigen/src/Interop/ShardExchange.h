@@ -58,8 +58,8 @@ class ShardExchange {
   }
 
   bool writeHeaders(const ShardHeader& own) const {
-    return LAUNCH_GPU_KERNEL(forEachIndex, 1, kBlockThreads, 0, device(), DependentLaunch(),
-                             WriteShardHeaders{slots_, own}, Index{slots_.ranks});
+    return EIGEN_GPU_LAUNCH(device(), forEachIndex, {1, kBlockThreads}, DependentLaunch(),
+                            WriteShardHeaders{slots_, own}, Index{slots_.ranks});
   }
 
   bool gather() const {

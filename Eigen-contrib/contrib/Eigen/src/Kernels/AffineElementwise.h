@@ -54,10 +54,7 @@ void queueAffine(Queue& queue, const char* what, void (*assignAffine)(BatchShape
                  const Input& input, const Output& output, const Plan& plan, Index size) {
   const Index blocks = divideUp(plan.tasks, Index{U} * kBlockThreads);
   queue.log(what, size, "elements", N * U, "to a thread", blocks, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(assignAffine, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(),
-                             BatchShape<N, U>(), input, output, plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, assignAffine, {blocks, kBlockThreads}, BatchShape<N, U>(), input, output, plan);
 }
 
 // Returns false, having queued nothing, where the views have no such shape, or it does not suit.
@@ -69,35 +66,32 @@ bool tryAffine(Queue& queue, const Input& input, const Output& output, Index siz
       smaller(packetLengthFor(To::kWidest), 2 * packetLengthFor(From::kWidest));  // an input may take two loads
   constexpr int kU = kCountIn<IsGather, AnyNode, Input> != 0 ? ElementwisePolicy::kGathersInFlight : 1;
   CommonShape shape(kN, size);
-  do {
-    const OwnIndex index = shape.restart();
-    const From from = affine(input, index, shape);
-    const To to = affine(output, index, shape);
-    if (!shape.fits()) continue;
-    if constexpr (kMayBeStencil<Input>) {
-      using Plan = StencilPlan<From>;
-      if (Plan::suits(shape)) {
-        queueAffine(queue, "elementwise, as a stencil", assignAffine<Plan::kN, 1, false, From, To, Plan>, from, to,
-                    Plan(shape, size, queue.limits()), size);
-        return true;
-      }
+  const auto [from, to] = shape.settle([&](const OwnIndex& index) {
+    return std::pair<From, To>{affine(input, index, shape), affine(output, index, shape)};
+  });
+  if (!shape.fits()) return false;
+  if constexpr (kMayBeStencil<Input>) {
+    using Plan = StencilPlan<From>;
+    if (Plan::suits(shape)) {
+      queueAffine(queue, "elementwise, as a stencil", assignAffine<Plan::kN, 1, false, From, To, Plan>, from, to,
+                  Plan(shape, size, queue.limits()), size);
+      return true;
     }
-    if constexpr (kCountIn<IsGather, AnyNode, Input> == 0) {
-      constexpr int kElements = smaller(packetsInFlight(ElementwisePolicy::kSingleLoadsInFlight, From::kStreams),
-                                        ElementwisePolicy::kMostSingleElements);
-      if (suitsSingleElements(shape, size, To::kWidest, queue.limits())) {
-        queueAffine(queue, "elementwise, by single elements", assignAffine<1, kElements, false, From, To>, from, to,
-                    AffinePlan(shape, 1, size), size);
-        return true;
-      }
+  }
+  if constexpr (kCountIn<IsGather, AnyNode, Input> == 0) {
+    constexpr int kElements = smaller(packetsInFlight(ElementwisePolicy::kSingleLoadsInFlight, From::kStreams),
+                                      ElementwisePolicy::kMostSingleElements);
+    if (suitsSingleElements(shape, size, To::kWidest, queue.limits())) {
+      queueAffine(queue, "elementwise, by single elements", assignAffine<1, kElements, false, From, To>, from, to,
+                  AffinePlan(shape, 1, size), size);
+      return true;
     }
-    if (!suitsAffine<Input, Output>(shape, kN, size * Index{To::kWidest}, queue.limits())) break;
-    auto* const kernel =
-        shape.hasAlignedPackets() ? assignAffine<kN, kU, (kN > 1), From, To> : assignAffine<kN, kU, false, From, To>;
-    queueAffine(queue, "elementwise, by strides", kernel, from, to, AffinePlan(shape, kN, size), size);
-    return true;
-  } while (shape.wasSplit());
-  return false;
+  }
+  if (!suitsAffine<Input, Output>(shape, kN, size * Index{To::kWidest}, queue.limits())) return false;
+  auto* const kernel =
+      shape.hasAlignedPackets() ? assignAffine<kN, kU, (kN > 1), From, To> : assignAffine<kN, kU, false, From, To>;
+  queueAffine(queue, "elementwise, by strides", kernel, from, to, AffinePlan(shape, kN, size), size);
+  return true;
 }
 
 }  // namespace Eigen::internal::gpu

@@ -21,10 +21,8 @@ template <typename Action>
 void queueForEachIndex(Queue& queue, const char* what, const Action& action, Index count) {
   if (count == 0) return;
   queue.log(what, count, "threads");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(forEachIndex, queue.blocksFor(divideUp(count, kBlockThreads)), kBlockThreads, 0,
-                             queue.device(), DependentLaunch(), action, count);
-  });
+  EIGEN_GPU_LAUNCH(queue, forEachIndex, {divideUp(count, kBlockThreads), kBlockThreads}, DependentLaunch(), action,
+                   count);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -51,14 +51,11 @@ void queueElementwise(Queue& queue, const Input& input, const Output& output, In
     const bool repeats_are_near = repeat_distance / kN * kWideBytes < ElementwisePolicy::kCachedRepeatBytes;
     if (queue.ok() && size <= kLargestNarrowIndex && repeats_are_near && tryAffine(queue, input, output, size)) return;
   }
-  queue.then([&] {
-    const auto misaligned = static_cast<Index>(output.phaseAt(0) % kN);
-    const ElementwisePlan plan =
-        planElementwise(size, misaligned, kN, kU, kMappedBytes<Input> != 0, repeat_distance, queue.limits());
-    queue.log("elementwise", size, "elements", kN, "to a packet", plan.turns, "blocks");
-    return LAUNCH_GPU_KERNEL(assignElementwise, queue.blocksFor(plan.turns), kBlockThreads, 0, queue.device(),
-                             BatchShape<kN, kU>(), input, output, plan);
-  });
+  const auto misaligned = static_cast<Index>(output.phaseAt(0) % kN);
+  const ElementwisePlan plan =
+      planElementwise(size, misaligned, kN, kU, kMappedBytes<Input> != 0, repeat_distance, queue.limits());
+  queue.log("elementwise", size, "elements", kN, "to a packet", plan.turns, "blocks");
+  EIGEN_GPU_LAUNCH(queue, assignElementwise, {plan.turns, kBlockThreads}, BatchShape<kN, kU>(), input, output, plan);
 }
 
 template <typename T>

@@ -190,10 +190,7 @@ void queueFiniteCheck([[maybe_unused]] Queue& queue, [[maybe_unused]] const Chec
   const Index blocks =
       smaller(divideUp(bytes, kBlockThreads * kWideBytes), Index{kResidentBlocks} * queue.limits().multiprocessors);
   const ScopedValue harmless(threadStatements().current.risk, Risk::None);
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(findNonFinite, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), check);
-  });
+  EIGEN_GPU_LAUNCH(queue, findNonFinite, {blocks, kBlockThreads}, DependentLaunch(), check);
 #endif
 }
 

@@ -104,29 +104,27 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
   }
 }
 
+// The output of a kernel that works in so many splits. Unless a cluster merges them, it has room for their results.
 template <typename Reducer, typename Store>
-void queueMerge(Queue& queue, const ReduceOutput<Reducer, Store>& output) {
-  const int log2_lanes = log2LanesToMerge(output.splits, partialsInFlight(sizeof(typename Reducer::Accumulator)));
-  const unsigned blocks = queue.blocksFor(divideUp(output.outputs << log2_lanes, kBlockThreads));
-  queue.log("merge the splits", output.outputs, "outputs", output.splits, "splits");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(mergePartials, blocks, kBlockThreads, 0, queue.device(), DependentLaunch(), output,
-                             log2_lanes);
-  });
+ReduceOutput<Reducer, Store> splitOutput(Queue& queue, ReduceOutput<Reducer, Store> output, Index splits,
+                                         bool clustered = false) {
+  using Accumulator = typename Reducer::Accumulator;
+  output.splits = splits;
+  output.by_outputs = kFewestLanes <= 1 << log2LanesToMerge(splits, partialsInFlight(sizeof(Accumulator)));
+  if (splits > 1 && !clustered) output.partials = queue.temporary<Accumulator>(output.outputs * splits);
+  return output;
 }
 
-// `launch(output, cluster_blocks)` queues the first kernel.
-template <typename Reducer, typename Store, typename Launch>
-void queueSplits(Queue& queue, ReduceOutput<Reducer, Store> output, Index splits, bool clustered,
-                 const Launch& launch) {
-  const bool merges_later = splits > 1 && !clustered;
-  output.splits = splits;
-  output.by_outputs =
-      kFewestLanes <= 1 << log2LanesToMerge(splits, partialsInFlight(sizeof(typename Reducer::Accumulator)));
-  if (merges_later) output.partials = queue.temporary<typename Reducer::Accumulator>(output.outputs * splits);
-  queue.then([&] { return launch(output, DependentLaunch{clustered ? static_cast<unsigned>(splits) : 1}); });
+// Merges the partial results, if there are any.
+template <typename Reducer, typename Store>
+EIGEN_GPU_SHARED void queueMerge([[maybe_unused]] Queue& queue,
+                                 [[maybe_unused]] const ReduceOutput<Reducer, Store>& output) {
   if constexpr (Reducer::kMerges) {
-    if (merges_later) queueMerge(queue, output);
+    if (output.partials == nullptr) return;
+    const int log2_lanes = log2LanesToMerge(output.splits, partialsInFlight(sizeof(typename Reducer::Accumulator)));
+    queue.log("merge the splits", output.outputs, "outputs", output.splits, "splits");
+    EIGEN_GPU_LAUNCH(queue, mergePartials, {divideUp(output.outputs << log2_lanes, kBlockThreads), kBlockThreads},
+                     DependentLaunch(), output, log2_lanes);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "../Expr/Equality.h"
-#include "../Runtime/Launch/GpuRuntime.h"
+#include "../Runtime/Launch/OwnLaunch.h"
 #include "../Runtime/Memory/Temporaries.h"
 #include "../Runtime/Vendor/Cluster.h"
 #include "../Runtime/Vendor/VendorLibrary.h"
@@ -42,6 +42,9 @@ class Queue {
   bool ok() const { return ok_; }
   unsigned kernels() const { return kernels_; }
   std::size_t temporaryBytes() const { return temporary_bytes_; }
+
+  // For EIGEN_GPU_LAUNCH.
+  friend bool launchOn(Queue& queue, const OwnKernel& kernel, const Grid& grid) { return queue.launch(kernel, grid); }
 
   // A kernel's blocks stride over its tiles, so the size of the grid never changes a result.
   unsigned blocksFor(Index tiles) const { return static_cast<unsigned>(smaller<Index>(tiles, max_blocks_)); }
@@ -166,6 +169,10 @@ class Queue {
   template <typename... Words>
   EIGEN_GPU_COLD void addToLog(const char* what, Words... words) {
     log_->addKernel(kernels_, what, {PlanWord(words)...});
+  }
+
+  EIGEN_GPU_SHARED bool launch(const OwnKernel& kernel, const Grid& grid) {
+    return ok_ = ok_ && launchOn(device_, kernel, {blocksFor(grid.blocks), grid.threads, grid.shared_bytes});
   }
 
   EIGEN_GPU_SHARED void remember(const Computed& computed) { computed_.push_back(computed); }

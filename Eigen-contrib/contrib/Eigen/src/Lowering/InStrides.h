@@ -39,7 +39,7 @@ bool passThrough(const IndexMap<Capacity>& map, StridedAxes<Rank>& axes) {
 template <typename Loader, std::size_t Rank>
 const typename Loader::Scalar* addressOf([[maybe_unused]] const Loader& loader,
                                          [[maybe_unused]] StridedAxes<Rank>& axes) {
-  if constexpr (std::is_same_v<Loader, DenseLoader<typename Loader::Scalar>>) {
+  if constexpr (kIsArray<Loader>) {
     return loader.data + axes.origin;
   } else if constexpr (readsOperands<Loader>(Reads::ThroughMap)) {
     return passThrough(loader.map, axes) ? addressOf(loader.operand, axes) : nullptr;

@@ -23,6 +23,8 @@ template <typename Functor>
 inline constexpr bool kWidens = false;
 template <typename From, typename To>
 inline constexpr bool kWidens<scalar_cast_op<From, To>> = sizeof(To) > sizeof(From);
+template <typename Byte>
+inline constexpr bool kWidens<ByteToFloat<Byte>> = true;
 
 // Moves a view beneath the unary functors of its operand. It then holds the words that it loaded, which take fewer
 // registers than widened elements do, and the functors are compiled once, not for each way of reading.

@@ -38,7 +38,7 @@ struct AffineIndex {
 // That of the result itself, which no view has changed.
 struct OwnIndex : AffineIndex {};
 
-// It starts as one axis. Where a view needs an axis to be two, that is split, and the traversal must restart().
+// It starts as one axis. Where a view needs an axis to be two, that is split.
 class CommonShape {
  public:
   // For threads that take `packet` elements of a row. There are fewer than 2^31 elements.
@@ -47,17 +47,17 @@ class CommonShape {
   CommonShape(int packet, Index length, Index rows, int first_to_split = 1)
       : extents_{length, rows, 1, 1}, packet_(packet), first_to_split_(first_to_split) {}
 
-  EIGEN_GPU_SHARED OwnIndex restart() {
-    state_ = Fits, has_packets_ = extents_[0] % packet_ == 0, is_aligned_ = is_contiguous_ = true;
-    latest_data_ = nullptr, rereads_ = false;
-    OwnIndex index{{0, {}, {}, extents_}};
-    for (Index axis = 0, stride = 1; axis < kAffineAxes; stride *= extents_[axis++])
-      index.strides[axis] = extents_[axis] > 1 ? stride : 0;
-    return index;
+  // Calls `rewrite(index)` again after each split, and returns its last result. That is of use only if the shape
+  // fits().
+  template <typename Rewrite>
+  auto settle(const Rewrite& rewrite) {
+    for (;;) {
+      auto rewritten = rewrite(restart());
+      if (state_ != Split) return rewritten;
+    }
   }
 
   bool fits() const { return state_ == Fits; }
-  bool wasSplit() const { return state_ == Split; }
   void refuse() { state_ = fits() ? Refused : state_; }
   Index extent(int axis) const { return extents_[axis]; }
 
@@ -145,6 +145,15 @@ class CommonShape {
 
  private:
   enum State { Fits, Split, Refused };
+
+  EIGEN_GPU_SHARED OwnIndex restart() {
+    state_ = Fits, has_packets_ = extents_[0] % packet_ == 0, is_aligned_ = is_contiguous_ = true;
+    latest_data_ = nullptr, rereads_ = false;
+    OwnIndex index{{0, {}, {}, extents_}};
+    for (Index axis = 0, stride = 1; axis < kAffineAxes; stride *= extents_[axis++])
+      index.strides[axis] = extents_[axis] > 1 ? stride : 0;
+    return index;
+  }
 
   // Leaves the quotient in `index`. Both are affine unless a step carries from one into the other.
   AffineIndex takeRemainder(AffineIndex& index, const FastDivisor& radix) {

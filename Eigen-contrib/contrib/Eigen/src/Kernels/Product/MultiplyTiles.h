@@ -239,11 +239,8 @@ void queueTiledProduct(Queue& queue, const A& a, const B& b, const ProductBatch&
                                      splits, outputs};
   queue.log("matrix product", a.extent, "rows", b.extent, "columns", batch.depth, "deep", splits, "splits", plan.tiles,
             "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(multiplyTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), a, b, output, plan);
-  });
-  if (splits > 1) queueMerge(queue, output);
+  EIGEN_GPU_LAUNCH(queue, multiplyTiles, {plan.tiles, kBlockThreads}, DependentLaunch(), a, b, output, plan);
+  queueMerge(queue, output);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -170,10 +170,7 @@ bool tryVectorProduct(Queue& queue, const Factor<T>& a, const Factor<T>& b, cons
       tiles()};
   auto* const multiplyByVector = by_rows ? multiplyRowsByVector<T> : multiplyColumnsByVector<T>;
   queue.log("product of a matrix and a vector", matrix.extent, "outputs", batch.depth, "deep", product.tiles, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(multiplyByVector, queue.blocksFor(product.tiles), threads, 0, queue.device(),
-                             DependentLaunch(), product);
-  });
+  EIGEN_GPU_LAUNCH(queue, multiplyByVector, {product.tiles, threads}, DependentLaunch(), product);
   return true;
 }
 

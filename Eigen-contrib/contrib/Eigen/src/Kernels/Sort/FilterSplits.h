@@ -93,10 +93,7 @@ void queueFilterSplits(Queue& queue, const Input& input, const SortTask<Bits>& t
   const Index blocks = task.output.lines.count;
   queue.log("keep the first of each line", task.lines.length, "long", task.output.lines.length, "kept",
             plan.splits.divisor(), "splits", blocks, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(filterSplits, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(), DependentLaunch(),
-                             input, task, plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, filterSplits, {blocks, kBlockThreads}, DependentLaunch(), input, task, plan);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -46,10 +46,7 @@ template <typename Input, typename Bits>
 void queuePickInWarps(Queue& queue, const Input& input, const SortTask<Bits>& task, const PickInWarps& plan) {
   queue.log("pick the first of each line", task.lines.length, "long", task.output.lines.length, "kept",
             1 << plan.log2_lanes, "threads to a line", plan.tiles, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(pickInWarps, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), input, task, plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, pickInWarps, {plan.tiles, kBlockThreads}, DependentLaunch(), input, task, plan);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -51,10 +51,7 @@ template <typename Bits>
 EIGEN_GPU_SHARED void queueRankByCounting(Queue& queue, const Bits* input, const SortTask<Bits>& task,
                                           const RankByCounting& plan) {
   queue.log("sort by counting", task.lines.count, "lines", task.lines.length, "long", plan.tiles, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(rankByCounting, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), input, task, plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, rankByCounting, {plan.tiles, kBlockThreads}, DependentLaunch(), input, task, plan);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -211,10 +211,7 @@ EIGEN_GPU_SHARED void queueSortByDigits(Queue& queue, const Bits* input, const S
   DigitPass<Bits> pass{input, task, plan, queue.temporary<Index>(lines.count * kDigitValues * (plan.chunks + 1)), 0};
   const auto launch = [&](const char* what, void (*kernel)(DependentLaunch, DigitPass<Bits>), Index blocks) {
     queue.log(what, lines.count, "lines", lines.length, "long", blocks, "blocks");
-    queue.then([&] {
-      return LAUNCH_GPU_KERNEL(kernel, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(), DependentLaunch(),
-                               pass);
-    });
+    EIGEN_GPU_LAUNCH(queue, kernel, {blocks, kBlockThreads}, DependentLaunch(), pass);
   };
   for (int number = 0; number < passes; ++number, pass.shift += kDigitBits) {
     pass.task.output = number + 1 == passes ? task.output : between[number % 2];

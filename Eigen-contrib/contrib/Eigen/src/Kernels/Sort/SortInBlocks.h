@@ -75,10 +75,7 @@ void queueSortInBlocks(Queue& queue, const Input& input, const SortTask<Bits>& t
                                      {task.output.lines, plan.lines_per_block},
                                      {task.output.lines, in_last}}};
   queue.log("sort in shared memory", task.lines.count, "lines", task.lines.length, "long", plan.tiles, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(sortInBlocks, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), input, task, plan, orders);
-  });
+  EIGEN_GPU_LAUNCH(queue, sortInBlocks, {plan.tiles, kBlockThreads}, DependentLaunch(), input, task, plan, orders);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -60,10 +60,7 @@ __global__ void __launch_bounds__(kBlockThreads) sortInWarps(DependentLaunch /*l
 template <typename Input, typename Bits>
 void queueSortInWarps(Queue& queue, const Input& input, const SortTask<Bits>& task, const SortInWarps& plan) {
   queue.log("sort in registers", task.lines.count, "lines", task.lines.length, "long", plan.tiles, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(sortInWarps, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), input, task, plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, sortInWarps, {plan.tiles, kBlockThreads}, DependentLaunch(), input, task, plan);
 }
 
 }  // namespace Eigen::internal::gpu

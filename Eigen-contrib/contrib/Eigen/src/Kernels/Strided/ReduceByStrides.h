@@ -145,13 +145,11 @@ void queueStridedReduction(Queue& queue, const Input& input, ReduceOutput<Reduce
   const Index blocks =
       smaller(plan.tiles, StridedReducePolicy::kMostBlocksPerMultiprocessor * queue.limits().multiprocessors);
   unsplit.reduced.step = {};  // its positions count along the axis
-  queueSplits(queue, unsplit, plan.splits.divisor(), false,
-              [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch /*start*/) {
-                queue.log("reduce by strides", output.outputs, "outputs", output.reduced.count, "elements to an output",
-                          1 << plan.log2_lanes, "threads", output.splits, "splits", blocks, "blocks");
-                return LAUNCH_GPU_KERNEL(reduceByStrides, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(),
-                                         BatchShape<N, kU>(), input, output, plan);
-              });
+  const auto output = splitOutput(queue, unsplit, plan.splits.divisor());
+  queue.log("reduce by strides", output.outputs, "outputs", output.reduced.count, "elements to an output",
+            1 << plan.log2_lanes, "threads", output.splits, "splits", blocks, "blocks");
+  EIGEN_GPU_LAUNCH(queue, reduceByStrides, {blocks, kBlockThreads}, BatchShape<N, kU>(), input, output, plan);
+  queueMerge(queue, output);
 }
 
 // Whether the `size` elements of a tree or a loader come mostly from the cache.
@@ -174,19 +172,15 @@ bool tryRowsByStrides(Queue& queue, const Input& input, const ReduceOutput<Reduc
   if (!suitsStrides(output.outputs, count) || count < StridedReducePolicy::kShortestRowOfPackets || count % kN != 0)
     return false;
   CommonShape shape(kN, count, output.outputs);
-  do {
-    const auto pieces = affine(input, AffineIndex(shape.restart()), shape);
-    if (!shape.fits()) continue;
-    if (!shape.hasPackets()) break;
-    StridedReducePlan plan{RowPieces(shape, kN), {}};
-    plan.is_contiguous = shape.hasContiguousRows();
-    plan.pieces.length = 0;  // nothing uses the flat index, which may not fit an int
-    plan.tasks = static_cast<int>(output.outputs), plan.count = static_cast<int>(count);
-    if (!shareSteps(plan, kN, 1, queue.limits())) break;
-    queueStridedReduction<kN, true, true>(queue, pieces, output, plan, shape.hasAlignedPackets());
-    return true;
-  } while (shape.wasSplit());
-  return false;
+  const auto pieces = shape.settle([&](const AffineIndex& index) { return affine(input, index, shape); });
+  if (!shape.fits() || !shape.hasPackets()) return false;
+  StridedReducePlan plan{RowPieces(shape, kN), {}};
+  plan.is_contiguous = shape.hasContiguousRows();
+  plan.pieces.length = 0;  // nothing uses the flat index, which may not fit an int
+  plan.tasks = static_cast<int>(output.outputs), plan.count = static_cast<int>(count);
+  if (!shareSteps(plan, kN, 1, queue.limits())) return false;
+  queueStridedReduction<kN, true, true>(queue, pieces, output, plan, shape.hasAlignedPackets());
+  return true;
 }
 
 // The shape has the outputs first. There is no plan unless the reduced axis is still one.
@@ -216,15 +210,13 @@ bool tryOutputsByStrides(Queue& queue, const Input& input, const ReduceOutput<Re
   order.append(outputs / columns, count * columns);
   order.append(count, columns);
   CommonShape shape(kN, outputs, count, 0);
-  do {
-    const auto pieces = affine(input, shape.through(order, shape.restart()), shape);
-    if (!shape.fits()) continue;
-    if (!Packets) shape.ruleOutPackets();
-    const auto plan = planAcrossOutputs(shape, kN, outputs, count, columns, queue.limits());
-    if (plan) queueStridedReduction<kN, false, Packets>(queue, pieces, output, *plan, shape.hasAlignedPackets());
-    return plan.has_value();
-  } while (shape.wasSplit());
-  return false;
+  const auto pieces =
+      shape.settle([&](const AffineIndex& index) { return affine(input, shape.through(order, index), shape); });
+  if (!shape.fits()) return false;
+  if (!Packets) shape.ruleOutPackets();
+  const auto plan = planAcrossOutputs(shape, kN, outputs, count, columns, queue.limits());
+  if (plan) queueStridedReduction<kN, false, Packets>(queue, pieces, output, *plan, shape.hasAlignedPackets());
+  return plan.has_value();
 }
 
 }  // namespace Eigen::internal::gpu

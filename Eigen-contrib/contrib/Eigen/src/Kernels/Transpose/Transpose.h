@@ -40,10 +40,7 @@ void queueBoxes(Queue& queue, const Input& input, const Output& output, const Bo
   constexpr int kU = packetsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
   queue.log("transpose through shared memory", plan.in.whole * plan.in.span, "elements to a line read",
             plan.out.whole * plan.out.span, "to a line written", plan.tiles, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(permuteBoxes, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                             BatchShape<N, kU>(), input, output, plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, permuteBoxes, {plan.tiles, kBlockThreads}, BatchShape<N, kU>(), input, output, plan);
 }
 
 // Returns false, having queued nothing, where tiles would not help. Only otherwise does it call for the input and the

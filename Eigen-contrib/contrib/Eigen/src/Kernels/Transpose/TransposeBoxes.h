@@ -53,7 +53,7 @@ template <int N, int U, typename Input, int Capacity>
 EIGEN_GPU_DEVICE void readBox(const BoxTile<typename Input::Scalar>& tile, const Input& input,
                               const BoxSide<Capacity>& side, const BoxWindow& window) {
   using Scalar = typename Input::Scalar;
-  constexpr bool kOnlyCopies = std::is_same_v<Input, DenseLoader<Scalar>>;  // no functor sees what follows a line
+  constexpr bool kOnlyCopies = kIsArray<Input>;  // no functor sees what follows a line
   const int packets = window.lines * side.packets.divisor();
   EIGEN_GPU_NO_UNROLL
   for (int first = threadOfTile(); first < packets; first += U * kBlockThreads) {

@@ -88,10 +88,7 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
 template <int Rows, typename Input, typename Output, int Capacity>
 void queueMatrices(Queue& queue, const Input& input, const Output& output, const MatrixPlan<Capacity>& plan) {
   queue.log("transpose matrices in the cache", plan.rows, "rows", plan.columns, "columns", plan.tiles, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(transposeMatrices, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                             BatchShape<1, Rows>(), input, output, plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, transposeMatrices, {plan.tiles, kBlockThreads}, BatchShape<1, Rows>(), input, output, plan);
 }
 
 }  // namespace Eigen::internal::gpu

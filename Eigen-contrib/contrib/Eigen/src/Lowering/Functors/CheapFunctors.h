@@ -31,6 +31,8 @@ template <typename T>
 inline constexpr bool kIsCheap<scalar_imag_op<T>> = true;
 template <typename A, typename B>
 inline constexpr bool kIsCheap<scalar_cast_op<A, B>> = true;
+template <typename Byte>
+inline constexpr bool kIsCheap<ByteToFloat<Byte>> = true;
 template <typename A, typename B>
 inline constexpr bool kIsCheap<scalar_sum_op<A, B>> = true;
 template <typename A, typename B>

@@ -101,6 +101,12 @@ struct OnDevice<scalar_cast_op<float, bfloat16>> {
   EIGEN_GPU_DEVICE bfloat16 operator()(float x) const { return narrowed<bfloat16>(x); }
 };
 
+template <typename Byte>
+struct OnDevice<scalar_cast_op<Byte, float>,
+                std::enable_if_t<std::is_integral_v<Byte> && sizeof(Byte) == 1 && !std::is_same_v<Byte, bool>>> {
+  static ByteToFloat<Byte> from(const scalar_cast_op<Byte, float>& /*cast*/) { return {}; }
+};
+
 #define EIGEN_GPU_BFLOAT16_FUNCTOR(functor, sign)                                       \
   template <>                                                                           \
   struct OnDevice<functor<bfloat16, bfloat16>> {                                        \

@@ -116,11 +116,8 @@ void queueOnTensorCores(Queue& queue, const AttentionTask<T, Mask>& task, Tensor
   const AttentionShape<float>& shape = task.shape;
   const Index query_tiles = divideUp(shape.queries, kQueriesPerBlock), blocks = shape.batch * shape.heads * query_tiles;
   queue.log(what, shape.queries, "queries", shape.keys, "keys", blocks, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(attendOnTensorCores, queue.blocksFor(blocks), kMatrixThreads, 0, queue.device(),
-                             DependentLaunch(), task, FastDivisor(query_tiles), FastDivisor(shape.heads),
-                             task.hasWholePackets());
-  });
+  EIGEN_GPU_LAUNCH(queue, attendOnTensorCores, {blocks, kMatrixThreads}, DependentLaunch(), task,
+                   FastDivisor(query_tiles), FastDivisor(shape.heads), task.hasWholePackets());
 }
 
 }  // namespace Eigen::internal::gpu

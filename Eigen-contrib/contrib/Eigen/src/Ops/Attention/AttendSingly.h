@@ -201,10 +201,8 @@ void queueSingleQueries(Queue& queue, const AttentionTask<T, Mask>& task, const 
   const Index width = task.shape.value_depth, splits = plan.splits.divisor();
   auto* parts = queue.temporary<WeightedPart<Working<T>>>(splits > 1 ? plan.blocks * width : 0);
   queue.log("attention, one query to a block", task.shape.keys, "keys", splits, "splits", plan.blocks, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(attendSingly, queue.blocksFor(plan.blocks), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), task, plan, task.hasWholePackets(), parts);
-  });
+  EIGEN_GPU_LAUNCH(queue, attendSingly, {plan.blocks, kBlockThreads}, DependentLaunch(), task, plan,
+                   task.hasWholePackets(), parts);
   if (splits == 1) return;
   queueForEachIndex(queue, "attention, merge the splits",
                     MergeKeySplits<T>{plan, FastDivisor(width), parts, task.output}, plan.blocks / splits * width);

@@ -134,10 +134,7 @@ void queueAttentionInTiles(Queue& queue, const AttentionTask<T, Mask>& task) {
   const Index query_tiles = divideUp(task.shape.queries, kSide), column_tiles = divideUp(task.shape.value_depth, kSide);
   const Index blocks = task.shape.batch * task.shape.heads * query_tiles * column_tiles;
   queue.log("attention", task.shape.queries, "queries", task.shape.keys, "keys", blocks, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(attendTiles, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(), DependentLaunch(),
-                             task, query_tiles, column_tiles);
-  });
+  EIGEN_GPU_LAUNCH(queue, attendTiles, {blocks, kBlockThreads}, DependentLaunch(), task, query_tiles, column_tiles);
 }
 
 }  // namespace Eigen::internal::gpu

@@ -179,10 +179,8 @@ void queueConvolution(Queue& queue, const Input& input, const T* weights, T* res
   const ConvolvePlan<Capacity> plan =
       planConvolution(axes, kN, ConvolvePolicy::kTileBytes / sizeof(Sum), kStripLength<Sum>);
   queue.log("convolve", plan.count, "axes", plan.chunks, "chunks of weights", plan.tiles, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(convolveTiles<Sum>, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                             BatchShape<kN, kU>(), input, weights, results, plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, convolveTiles<Sum>, {plan.tiles, kBlockThreads}, BatchShape<kN, kU>(), input, weights,
+                   results, plan);
 }
 
 }  // namespace Eigen::internal::gpu

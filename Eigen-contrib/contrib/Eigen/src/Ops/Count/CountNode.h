@@ -85,10 +85,8 @@ void queueOperation(const Op& op, DenseIndex* counts, Index /*size*/, Queue& que
   if (op.elements == 0) return;
   const CountPlan plan = planCount(op.elements, op.bins, queue.limits());
   queue.log("count", plan.elements, "elements", plan.bins, "bins", plan.blocks, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(countBins, queue.blocksFor(plan.blocks), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(), bins, reinterpret_cast<Count*>(counts), plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, countBins, {plan.blocks, kBlockThreads}, DependentLaunch(), bins,
+                   reinterpret_cast<Count*>(counts), plan);
 }
 
 }  // namespace Eigen::internal::gpu

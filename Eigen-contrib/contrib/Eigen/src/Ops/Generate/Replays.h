@@ -39,8 +39,8 @@ const std::uint64_t* replayNumber(Queue& queue) {
     if (!findCapture(stream, &capture, &elsewhere)) return false;
     if (capture != nullptr) {
       number = replaysOf(*capture, queue, [](const GpuDevice& device, std::uint64_t* counter) {
-        return LAUNCH_GPU_KERNEL(forEachIndex, 1, kBlockThreads, 0, device, DependentLaunch(), Count{counter, nullptr},
-                                 Index{1});
+        return EIGEN_GPU_LAUNCH(device, forEachIndex, {1, kBlockThreads}, DependentLaunch(), Count{counter, nullptr},
+                                Index{1});
       });
       return number != nullptr;
     }

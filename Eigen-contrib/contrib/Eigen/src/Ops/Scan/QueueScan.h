@@ -88,10 +88,7 @@ void queueTiledScan(Queue& queue, const Input& input, const ScanOutput<Reducer, 
                       plan.first_course == 0 ? all_words : band_words);
     queue.log("scan in tiles", shape.length, "long", shape.columns, "apart", plan.chain.divisor(), "tiles to a chain",
               plan.tiles, "blocks");
-    queue.then([&] {
-      return LAUNCH_GPU_KERNEL(scanTiles, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                               BatchShape<N, 1>(), input, output, chains, plan);
-    });
+    EIGEN_GPU_LAUNCH(queue, scanTiles, {plan.tiles, kBlockThreads}, BatchShape<N, 1>(), input, output, chains, plan);
   }
 }
 

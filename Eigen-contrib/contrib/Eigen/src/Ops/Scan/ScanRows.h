@@ -106,10 +106,8 @@ template <int N, int U, typename Input, typename Reducer, typename Store>
 void queueRowScan(Queue& queue, const Input& input, const ScanOutput<Reducer, Store>& output, const RowScanPlan& plan) {
   queue.log("scan rows in registers", plan.rows, "rows", plan.length, "long", plan.lanes, "threads to a row",
             plan.tiles, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(scanRows, queue.blocksFor(plan.tiles), plan.lanes << plan.log2_rows, 0, queue.device(),
-                             BatchShape<N, U>(), input, output, plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, scanRows, {plan.tiles, plan.lanes << plan.log2_rows}, BatchShape<N, U>(), input, output,
+                   plan);
 }
 
 }  // namespace Eigen::internal::gpu

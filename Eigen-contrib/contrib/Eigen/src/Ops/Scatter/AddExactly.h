@@ -177,10 +177,8 @@ ExactSums<T> queueExactSums(Queue& queue, const Targets& targets, const Updates&
       clampTo(roundUp(even_share, kBlockThreads), ExactSumsPolicy::kFewestPerBlock, kLongestBlockRead);
   const Index blocks = divideUp(count, per_block);
   queue.log("scatter, add up as integers", count, "indices", blocks, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(addExactly, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(), DependentLaunch(),
-                             targets, updates, sums, lines, count, per_block);
-  });
+  EIGEN_GPU_LAUNCH(queue, addExactly, {blocks, kBlockThreads}, DependentLaunch(), targets, updates, sums, lines, count,
+                   per_block);
   return sums;
 }
 

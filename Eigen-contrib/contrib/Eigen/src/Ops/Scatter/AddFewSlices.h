@@ -164,11 +164,8 @@ void queueFewSums(Queue& queue, const Updates& updates, const Integer* indices, 
                   const CheckedIndex& target_of, typename Updates::Scalar* output, const SlicePackets<N>& packets) {
   const FewSumsPlan plan(packets.per_slice.divisor(), count, target_of.extent, queue.limits());
   queue.log("scatter, add few slices", count, "indices", plan.tiles, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(addFewSlices, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                             DependentLaunch(),
-                             FewSums<N, Integer, Updates>{updates, indices, target_of, output, packets, plan});
-  });
+  EIGEN_GPU_LAUNCH(queue, addFewSlices, {plan.tiles, kBlockThreads}, DependentLaunch(),
+                   FewSums<N, Integer, Updates>{updates, indices, target_of, output, packets, plan});
 }
 
 }  // namespace Eigen::internal::gpu

@@ -63,10 +63,7 @@ bool trySearchStaged(Queue& queue, const FindInSorted<T>& find, const Values& va
     return false;
   }
   queue.log("binary search in shared memory", size, "values", blocks, "blocks");
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(searchStaged, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(), DependentLaunch(),
-                             find, values, output, size);
-  });
+  EIGEN_GPU_LAUNCH(queue, searchStaged, {blocks, kBlockThreads}, DependentLaunch(), find, values, output, size);
   return true;
 }
 

@@ -219,10 +219,7 @@ const RankSearch* queueSelection(Queue& queue, const Bits* input, const Lines& l
       input, lines, order, rank, chunks, chunk_length, reinterpret_cast<RankSearch*>(memory), memory + search_words};
   const auto launch = [&](const char* what, void (*kernel)(DependentLaunch, Task, int), Index blocks, int pass) {
     queue.log(what, lines.count, "lines", lines.length, "long", blocks, "blocks");
-    queue.then([&] {
-      return LAUNCH_GPU_KERNEL(kernel, queue.blocksFor(blocks), kBlockThreads, 0, queue.device(), DependentLaunch(),
-                               task, pass);
-    });
+    EIGEN_GPU_LAUNCH(queue, kernel, {blocks, kBlockThreads}, DependentLaunch(), task, pass);
   };
   if (chunks == 1) {
     launch("radix select", selectInLines<Bits>, lines.count, 0);

@@ -10,7 +10,7 @@
 
 namespace Eigen::internal::gpu {
 
-// One use of LAUNCH_GPU_KERNEL in the source, whatever it is instantiated for. Its `function` is the kernel.
+// One launch in the source, whatever it is instantiated for. Its `function` is the kernel.
 using LaunchSite = Place;
 
 struct LaunchShape {

@@ -1,4 +1,4 @@
-// LAUNCH_GPU_KERNEL: the one way in which kernels are launched, ours and the user's.
+// The checked launch that every kernel goes through, and LAUNCH_GPU_KERNEL, which takes the user's kernels there.
 #pragma once
 
 #include "../Device/TensorDeviceGpu.h"
@@ -18,7 +18,7 @@
       ::Eigen::internal::gpu::LaunchShape{dim3(grid), dim3(block), static_cast<std::size_t>(shared_bytes)}, (device), \
       [&](auto eigen_probe) -> decltype(eigen_probe(kernel)) { return eigen_probe(kernel); },                         \
       [&](const ::Eigen::internal::gpu::KernelCall& eigen_call, auto&... eigen_arguments) {                           \
-        EIGEN_GPU_QUEUE_KERNEL(kernel, eigen_call, eigen_arguments);                                                  \
+        EIGEN_GPU_QUEUE_KERNEL(kernel, eigen_call, eigen_arguments...);                                               \
       })(__VA_ARGS__)
 
 namespace Eigen::internal::gpu {
@@ -215,13 +215,9 @@ struct Launcher {
   bool operator()(Arguments&&... arguments) const {
     const auto bound = [&](const KernelCall& call) { queue(call, arguments...); };
     Launch launch(site, shape, device, kernel, bound);
-    if constexpr (kIsDependentLaunch<Arguments...>) {
-      return launch.run({}, true);  // its assignment has named the memory
-    } else {
-      const InStatement statement(caller);
-      const auto run = [&](const auto&... /*cost*/) { return launch.run({operandOf(arguments)...}, false); };
-      return profilesStatements() ? runTimed<std::conditional_t<true, void, Queue>>(device, run) : run();
-    }
+    const InStatement statement(caller);
+    const auto run = [&](const auto&... /*cost*/) { return launch.run({operandOf(arguments)...}, false); };
+    return profilesStatements() ? runTimed<std::conditional_t<true, void, Queue>>(device, run) : run();
   }
 };
 

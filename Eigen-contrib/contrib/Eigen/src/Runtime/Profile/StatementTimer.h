@@ -2,7 +2,7 @@
 // them.
 #pragma once
 
-#include "../Launch/GpuRuntime.h"
+#include "../Launch/OwnLaunch.h"
 
 namespace Eigen::internal::gpu {
 
@@ -72,7 +72,7 @@ bool runTimed([[maybe_unused]] const GpuDevice& device, FunctionRef<bool(Stateme
   const ScopedValue timing(timingStatement(), true);
   const auto queue = [&](const auto& step) {
     const ScopedValue harmless(threadStatements().current.risk, Risk::None);
-    return LAUNCH_GPU_KERNEL(readClock, 1, 1, 0, device, DependentLaunch(), step);
+    return EIGEN_GPU_LAUNCH(device, readClock, {1, 1}, DependentLaunch(), step);
   };
   return onStreamOf(device, [&](Context& context) {
     // The GPU must not run dry while the host queues the statement, or that would count as its time.

@@ -8,9 +8,6 @@
 namespace Eigen::internal::gpu {
 
 template <typename Node>
-inline constexpr bool kIsArray = std::is_same_v<Node, DenseLoader<typename Node::Scalar>>;
-
-template <typename Node>
 struct ReadsOtherwise
     : std::bool_constant<!IsMap<Node>::value && !kIsArray<Node> && (Node::kStreams != 0 || kHasOperands<Node>)> {};
 

@@ -50,24 +50,20 @@ void queueCachedColumns(Queue& queue, const Input& input, const ReduceOutput<Red
     const int rows = smaller(plan.rows, plan.split_rows);
     if (plan.columns % kN == 0) plan.aligned_batches = alignedBatches<kN, kU>(input, rows, plan.log2_lanes);
   }
-  queueSplits(queue, unsplit, plan.splits.divisor(), false,
-              [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch /*start*/) {
-                queue.log("reduce columns in the cache", output.outputs, "outputs", 1 << plan.log2_lanes,
-                          "threads to an output", output.splits, "splits", plan.tiles, "blocks");
-                return LAUNCH_GPU_KERNEL(reduceCachedColumns, queue.blocksFor(plan.tiles),
-                                         1 << (plan.log2_across + plan.log2_lanes), 0, queue.device(),
-                                         BatchShape<kN, kU>(), input, output, plan);
-              });
+  const auto output = splitOutput(queue, unsplit, plan.splits.divisor());
+  queue.log("reduce columns in the cache", output.outputs, "outputs", 1 << plan.log2_lanes, "threads to an output",
+            output.splits, "splits", plan.tiles, "blocks");
+  EIGEN_GPU_LAUNCH(queue, reduceCachedColumns, {plan.tiles, 1 << (plan.log2_across + plan.log2_lanes)},
+                   BatchShape<kN, kU>(), input, output, plan);
+  queueMerge(queue, output);
 }
 
 template <typename Input, typename Reducer, typename Store>
 void queueTiledReduction(Queue& queue, const Input& input, ReduceOutput<Reducer, Store> output, const RowPlan& plan) {
   output.reduced.step = {};  // its positions count along the row
   logRowPlan(queue, "reduce rows in shared memory", plan);
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(reduceTiles, queue.blocksFor(plan.tiles), kBlockThreads, plan.tile_bytes, queue.device(),
-                             BatchShape<reduceTraits<Input, Reducer>().tile_packet, 1>(), input, output, plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, reduceTiles, {plan.tiles, kBlockThreads, plan.tile_bytes},
+                   BatchShape<reduceTraits<Input, Reducer>().tile_packet, 1>(), input, output, plan);
 }
 
 // What the ranks show of the reduced axes, which decides the kernels that are compiled.
@@ -87,21 +83,19 @@ void queueStreamingReduction(Queue& queue, const Input& input, const ReduceOutpu
   auto* const reduceRows = gpu::reduceRows<kTraits.row_packet, kU, Input, Reducer, Store, Capacity>;
   const bool clustered = plan.splits > 1 && plan.splits <= kMostClusterBlocks && splitsFillBlocks(plan) &&
                          queue.canCluster(reduceRows, plan.tiles, plan.splits);
-  const unsigned blocks = queue.blocksFor(plan.tiles);
-  const auto launch = [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch start) {
-    queue.log(plan.kernel == StreamingKernel::Rows ? "reduce rows" : "reduce columns", output.outputs, "outputs",
-              output.reduced.count, "elements to an output", plan.lanes(), "threads", output.splits, "splits",
-              plan.tiles, "blocks");
-    if constexpr (HasColumns) {
-      if (plan.kernel == StreamingKernel::Columns) {
-        return LAUNCH_GPU_KERNEL(reduceColumns, blocks, kBlockThreads, 0, queue.device(),
-                                 BatchShape<kTraits.column_packet, kU>(), input, output, geometry, plan);
-      }
-    }
-    return LAUNCH_GPU_KERNEL(reduceRows, blocks, kBlockThreads, 0, queue.device(),
-                             BatchShape<kTraits.row_packet, kU>{start}, input, output, geometry, plan);
-  };
-  queueSplits(queue, unsplit, plan.partialsPerOutput(), clustered, launch);
+  const auto output = splitOutput(queue, unsplit, plan.partialsPerOutput(), clustered);
+  queue.log(plan.kernel == StreamingKernel::Rows ? "reduce rows" : "reduce columns", output.outputs, "outputs",
+            output.reduced.count, "elements to an output", plan.lanes(), "threads", output.splits, "splits", plan.tiles,
+            "blocks");
+  if (!HasColumns || plan.kernel == StreamingKernel::Rows) {
+    const DependentLaunch start{clustered ? static_cast<unsigned>(output.splits) : 1};
+    EIGEN_GPU_LAUNCH(queue, reduceRows, {plan.tiles, kBlockThreads}, BatchShape<kTraits.row_packet, kU>{start}, input,
+                     output, geometry, plan);
+  } else if constexpr (HasColumns) {
+    EIGEN_GPU_LAUNCH(queue, reduceColumns, {plan.tiles, kBlockThreads}, BatchShape<kTraits.column_packet, kU>(), input,
+                     output, geometry, plan);
+  }
+  queueMerge(queue, output);
 }
 
 // A reducer that is used only where rows do not fit shared memory, and so needs few of the kernels.

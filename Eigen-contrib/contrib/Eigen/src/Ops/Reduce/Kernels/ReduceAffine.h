@@ -98,13 +98,12 @@ void queueAffineReduction(Queue& queue, void (*reduceAffine)(BatchShape<N, 1>, I
   const Index blocks = divideUp(plan.tasks, kBlockThreads);
   const Index turns =
       blocks <= Policy::kMostAffineTurnsUnsplit ? blocks : smaller(divideUp(blocks, wanted), most_turns);
-  queueSplits(queue, unsplit, divideUp(blocks, turns), false, [&](const Output& output, DependentLaunch /*start*/) {
-    queue.log(kStores ? "elementwise, and reduce everything" : "reduce everything, by strides", output.reduced.count,
-              "elements", output.splits, "blocks");
-    return LAUNCH_GPU_KERNEL(reduceAffine, queue.blocksFor(output.splits), kBlockThreads, 0, queue.device(),
-                             BatchShape<N, 1>(), input, stored, output, plan,
-                             static_cast<unsigned>(turns * kBlockThreads));
-  });
+  const Output output = splitOutput(queue, unsplit, divideUp(blocks, turns));
+  queue.log(kStores ? "elementwise, and reduce everything" : "reduce everything, by strides", output.reduced.count,
+            "elements", output.splits, "blocks");
+  EIGEN_GPU_LAUNCH(queue, reduceAffine, {output.splits, kBlockThreads}, BatchShape<N, 1>(), input, stored, output, plan,
+                   static_cast<unsigned>(turns * kBlockThreads));
+  queueMerge(queue, output);
 }
 
 // Returns false, having queued nothing, where the views have no such shape, or large ones have short rows.
@@ -117,30 +116,27 @@ bool tryAffineReduction(Queue& queue, const Input& input, const ReduceOutput<Red
   constexpr int kN = packetLengthFor(kWidest);
   if (!queue.ok() || size == 0 || size > kLargestNarrowIndex) return false;
   CommonShape shape(kN, size);
-  do {
-    const OwnIndex index = shape.restart();
-    const Pieces pieces = affine(input, index, shape);
-    const StoredPieces stored = affine(on_the_way, index, shape);
-    if (!shape.fits()) continue;
-    if constexpr (kMayBeStencil<Input>) {
-      using Plan = StencilPlan<Pieces>;
-      if (Plan::suits(shape)) {
-        const Plan plan(shape, size, queue.limits());
-        queueAffineReduction(queue, reduceAffine<Plan::kN, false, Pieces, StoredPieces, Reducer, Store, Plan>, pieces,
-                             stored, unsplit, plan, plan.turns);
-        return true;
-      }
+  const auto [pieces, stored] = shape.settle([&](const OwnIndex& index) {
+    return std::pair<Pieces, StoredPieces>{affine(input, index, shape), affine(on_the_way, index, shape)};
+  });
+  if (!shape.fits()) return false;
+  if constexpr (kMayBeStencil<Input>) {
+    using Plan = StencilPlan<Pieces>;
+    if (Plan::suits(shape)) {
+      const Plan plan(shape, size, queue.limits());
+      queueAffineReduction(queue, reduceAffine<Plan::kN, false, Pieces, StoredPieces, Reducer, Store, Plan>, pieces,
+                           stored, unsplit, plan, plan.turns);
+      return true;
     }
-    const bool cached = liesInCache(queue.limits(), size * Index{kWidest});
-    if (!cached && (Input::kStreams + Stored::kStreams < ReducePolicy::kFewestStreamsOfLargeAffine ||
-                    shape.extent(0) < Index{kN} * kN || (!shape.hasPackets() && kWidest < sizeof(float))))
-      break;
-    auto* const kernel = shape.hasAlignedPackets() ? reduceAffine<kN, (kN > 1), Pieces, StoredPieces, Reducer, Store>
-                                                   : reduceAffine<kN, false, Pieces, StoredPieces, Reducer, Store>;
-    queueAffineReduction(queue, kernel, pieces, stored, unsplit, AffinePlan(shape, kN, size), 1);
-    return true;
-  } while (shape.wasSplit());
-  return false;
+  }
+  const bool cached = liesInCache(queue.limits(), size * Index{kWidest});
+  if (!cached && (Input::kStreams + Stored::kStreams < ReducePolicy::kFewestStreamsOfLargeAffine ||
+                  shape.extent(0) < Index{kN} * kN || (!shape.hasPackets() && kWidest < sizeof(float))))
+    return false;
+  auto* const kernel = shape.hasAlignedPackets() ? reduceAffine<kN, (kN > 1), Pieces, StoredPieces, Reducer, Store>
+                                                 : reduceAffine<kN, false, Pieces, StoredPieces, Reducer, Store>;
+  queueAffineReduction(queue, kernel, pieces, stored, unsplit, AffinePlan(shape, kN, size), 1);
+  return true;
 }
 
 }  // namespace Eigen::internal::gpu

@@ -19,7 +19,8 @@ template <int N, int U, typename Input, typename Reducer>
 constexpr bool kMayReadAlignedColumns =
     kMayReadAligned<N, U, Input> && !kAddsAll<Reducer, 2> && kCachedColumnParts<N, Reducer> == 1;
 
-// Adds the first `width` columns of a batch, whose packets lie `step` apart from `position` on.
+// Adds the first `width` columns of a batch, whose packets lie `step` apart from `position` on. `is_full` is
+// holds(U - 1): derived here, it makes an argmax up to 4% slower.
 template <int N, int U, typename Reducer, typename ValueAt, typename Holds>
 EIGEN_GPU_DEVICE void addToColumns(const Reducer& reducer, Pack<typename Reducer::Accumulator, N>& totals, int width,
                                    const ValueAt& valueAt, int position, int step, const Holds& holds, bool is_full) {

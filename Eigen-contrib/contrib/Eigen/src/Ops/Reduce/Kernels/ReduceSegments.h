@@ -70,21 +70,18 @@ bool trySegments(Queue& queue, const Input& input, const Output& output, const R
   order.appendAxes(geometry.segment_start);
   order.appendAxes(geometry.group_start);
   CommonShape shape(kN, output.reduced.count, output.outputs, 0);
-  do {
-    const auto pieces = affine(input, shape.through(order, shape.restart()), shape);
-    if (!shape.fits()) continue;
-    if (!shape.spansAtMostTwo(output.reduced.count)) break;
-    if (!shape.hasPackets()) {
-      if (kMappedBytes<Input> == 0 && !suitsSegmentsOfElements(whole, Input::kWidest, queue.limits())) break;
-      queueSegments<1, false>(queue, pieces, output, shape);
-    } else if (shape.hasAlignedPackets()) {
-      queueSegments<kN, (kN > 1)>(queue, pieces, output, shape);
-    } else {
-      queueSegments<kN, false>(queue, pieces, output, shape);
-    }
-    return true;
-  } while (shape.wasSplit());
-  return false;
+  const auto pieces =
+      shape.settle([&](const AffineIndex& index) { return affine(input, shape.through(order, index), shape); });
+  if (!shape.fits() || !shape.spansAtMostTwo(output.reduced.count)) return false;
+  if (!shape.hasPackets()) {
+    if (kMappedBytes<Input> == 0 && !suitsSegmentsOfElements(whole, Input::kWidest, queue.limits())) return false;
+    queueSegments<1, false>(queue, pieces, output, shape);
+  } else if (shape.hasAlignedPackets()) {
+    queueSegments<kN, (kN > 1)>(queue, pieces, output, shape);
+  } else {
+    queueSegments<kN, false>(queue, pieces, output, shape);
+  }
+  return true;
 }
 
 }  // namespace Eigen::internal::gpu

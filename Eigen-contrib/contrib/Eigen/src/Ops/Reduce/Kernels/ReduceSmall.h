@@ -104,12 +104,11 @@ void queueSmallReduction(Queue& queue, const char* what, const Input& input,
   auto* const reduceSmall = gpu::reduceSmall<N, U, Plan, Input, Reducer, Store>;
   const bool clustered = plan.splits() > 1 && plan.splits() <= kMostClusterBlocks &&
                          queue.hasClusters(reduceSmall, plan.threads, plan.tiles, plan.splits());
-  queueSplits(
-      queue, unsplit, plan.splits(), clustered, [&](const ReduceOutput<Reducer, Store>& output, DependentLaunch start) {
-        queue.log(what, output.outputs, "outputs", 1 << plan.log2_lanes, "threads to an output", plan.tiles, "blocks");
-        return LAUNCH_GPU_KERNEL(reduceSmall, queue.blocksFor(plan.tiles), plan.threads, 0, queue.device(),
-                                 BatchShape<N, U>{start}, plan, input, output);
-      });
+  const auto output = splitOutput(queue, unsplit, plan.splits(), clustered);
+  const DependentLaunch start{clustered ? static_cast<unsigned>(output.splits) : 1};
+  queue.log(what, output.outputs, "outputs", 1 << plan.log2_lanes, "threads to an output", plan.tiles, "blocks");
+  EIGEN_GPU_LAUNCH(queue, reduceSmall, {plan.tiles, plan.threads}, BatchShape<N, U>{start}, plan, input, output);
+  queueMerge(queue, output);
 }
 
 }  // namespace Eigen::internal::gpu

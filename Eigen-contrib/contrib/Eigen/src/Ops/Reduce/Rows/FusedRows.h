@@ -145,10 +145,8 @@ bool tryFusedRows(Queue& queue, const Loader& loader, T* results, const RowShape
   const DependentLaunch start{1U << plan->log2_cluster};
   const unsigned blocks = queue.blocksFor(plan->tiles) / start.cluster_blocks * start.cluster_blocks;
   logRowPlan(queue, "fused reductions of rows in shared memory", *plan);
-  queue.then([&] {
-    return LAUNCH_GPU_KERNEL(fusedRows, blocks, RowPolicy::kFusedThreads, plan->sharedBytes(), queue.device(), start,
-                             input, state.sources, results, *plan);
-  });
+  EIGEN_GPU_LAUNCH(queue, fusedRows, {blocks, RowPolicy::kFusedThreads, plan->sharedBytes()}, start, input,
+                   state.sources, results, *plan);
   return true;
 }
 

@@ -59,9 +59,7 @@ inline constexpr std::size_t kLargestAccumulatorOf<TypeList<Reductions...>> =
     (std::max)({std::size_t{1}, Reductions::kAccumulatorBytes...});
 
 template <typename Leaf>
-constexpr std::size_t kMeritOfHolding = std::is_same_v<Leaf, DenseLoader<typename Leaf::Scalar>>
-                                            ? 1 + sizeof(typename Leaf::Scalar)
-                                            : 1;
+constexpr std::size_t kMeritOfHolding = kIsArray<Leaf> ? 1 + sizeof(typename Leaf::Scalar) : 1;
 
 template <typename Leaves>
 struct SourcesAmong {

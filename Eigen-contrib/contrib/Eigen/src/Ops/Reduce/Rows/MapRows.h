@@ -54,13 +54,11 @@ template <typename Input, typename T>
 void queueMapRows(Queue& queue, const Input& input, T* results, const RowShape& shape) {
   constexpr int kN = packetLengthFor(larger(Input::kWidest, sizeof(T)));
   constexpr int kU = packetsInFlight(kElementwiseLoadsInFlight, Input::kStreams);
-  queue.then([&] {
-    const auto phase = static_cast<int>(reinterpret_cast<std::uintptr_t>(results) / sizeof(T) % kN);
-    const MapRowsPlan plan = planMapRows(shape, kN, kU, phase, queue.limits());
-    queue.log("elementwise over rows", shape.length, "long", shape.stride, "apart", plan.tiles, "blocks");
-    return LAUNCH_GPU_KERNEL(mapRows, queue.blocksFor(plan.tiles), kBlockThreads, 0, queue.device(),
-                             BatchShape<kN, kU>(), WithInvariants<Input>{input}, results, plan);
-  });
+  const auto phase = static_cast<int>(reinterpret_cast<std::uintptr_t>(results) / sizeof(T) % kN);
+  const MapRowsPlan plan = planMapRows(shape, kN, kU, phase, queue.limits());
+  queue.log("elementwise over rows", shape.length, "long", shape.stride, "apart", plan.tiles, "blocks");
+  EIGEN_GPU_LAUNCH(queue, mapRows, {plan.tiles, kBlockThreads}, BatchShape<kN, kU>(), WithInvariants<Input>{input},
+                   results, plan);
 }
 
 }  // namespace Eigen::internal::gpu

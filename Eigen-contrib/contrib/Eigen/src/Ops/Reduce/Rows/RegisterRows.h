@@ -242,36 +242,32 @@ bool tryRegisterRows(Queue& queue, const Loader& loader, T* results, const RowSh
   const bool fits_warp = kHasRowsInWarp && suitsRowsInWarp(rows, kN, kBytes, queue.limits());
   if (!lanes && !fits_warp) return false;
   CommonShape shape(kN, rows.length, rows.rows, 0);
-  do {
-    const OwnIndex index = shape.restart();
-    const auto unmarked = affineRows<true>(loader, index, shape);
+  const auto unmarked = shape.settle([&](const OwnIndex& index) {
+    auto pieces = affineRows<true>(loader, index, shape);
     if (!PerRow) shape.noteArray(results, sizeof(T), index);
-    if (!shape.fits()) continue;
-    if (!shape.spansAtMostTwo(rows.length)) break;
-    PartKeeper<std::decay_t<decltype(unmarked)>> keeper;
-    const auto input = keeper.marked(unmarked);
-    if (!keeper.fits()) break;
-    using Input = std::decay_t<decltype(input)>;
-    auto* fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, (kN > 1), false, PerRow, Input, T>
-                                                        : gpu::fusedRegisterRows<kN, false, false, PerRow, Input, T>;
-    if constexpr (kHasRowsInWarp) {
-      if (fits_warp && shape.hasPackets()) {  // at any address, or the order of a sum would depend on it
-        fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, true, true, PerRow, Input, T>
-                                                      : gpu::fusedRegisterRows<kN, false, true, PerRow, Input, T>;
-        lanes = kFewestLanes;
-      }
+    return pieces;
+  });
+  if (!shape.fits() || !shape.spansAtMostTwo(rows.length)) return false;
+  PartKeeper<std::decay_t<decltype(unmarked)>> keeper;
+  const auto input = keeper.marked(unmarked);
+  if (!keeper.fits()) return false;
+  using Input = std::decay_t<decltype(input)>;
+  auto* fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, (kN > 1), false, PerRow, Input, T>
+                                                      : gpu::fusedRegisterRows<kN, false, false, PerRow, Input, T>;
+  if constexpr (kHasRowsInWarp) {
+    if (fits_warp && shape.hasPackets()) {  // at any address, or the order of a sum would depend on it
+      fusedRegisterRows = shape.hasAlignedPackets() ? gpu::fusedRegisterRows<kN, true, true, PerRow, Input, T>
+                                                    : gpu::fusedRegisterRows<kN, false, true, PerRow, Input, T>;
+      lanes = kFewestLanes;
     }
-    if (!lanes) break;
-    const RegisterRowPlan plan = planRegisterRows(rows, shape, kN, *lanes);
-    queue.log("fused reductions of rows in registers", rows.rows, "rows", rows.length, "long", *lanes,
-              "threads to a row", plan.tiles, "blocks");
-    queue.then([&] {
-      return LAUNCH_GPU_KERNEL(fusedRegisterRows, queue.blocksFor(plan.tiles), *lanes << plan.log2_rows, 0,
-                               queue.device(), BatchShape<kN, 1>(), input, results, plan);
-    });
-    return true;
-  } while (shape.wasSplit());
-  return false;
+  }
+  if (!lanes) return false;
+  const RegisterRowPlan plan = planRegisterRows(rows, shape, kN, *lanes);
+  queue.log("fused reductions of rows in registers", rows.rows, "rows", rows.length, "long", *lanes, "threads to a row",
+            plan.tiles, "blocks");
+  EIGEN_GPU_LAUNCH(queue, fusedRegisterRows, {plan.tiles, *lanes << plan.log2_rows}, BatchShape<kN, 1>(), input,
+                   results, plan);
+  return true;
 }
 
 }  // namespace Eigen::internal::gpu
