@@ -10,8 +10,8 @@ namespace Eigen::internal::gpu {
 // The maximum of x, and the sum of exp(x less that). As when it is written out, an infinite maximum makes that NaN.
 template <typename T>
 struct MaximumAndExponentials : SumOfExponentials<Exponentials::ForSoftmax, T, T> {
-  template <typename Partial>
-  EIGEN_GPU_HOST_DEVICE contrib::Pair<T, T> finish(const Partial& p, const ReducedCount& /*shape*/) const {
+  template <typename Accumulator>
+  EIGEN_GPU_HOST_DEVICE contrib::Pair<T, T> finish(const Accumulator& p, const ReducedCount& /*shape*/) const {
     return {p.sum == p.sum ? p.largest : p.sum, isFiniteReal(p.largest) ? p.sum : std::numeric_limits<T>::quiet_NaN()};
   }
 };

@@ -205,9 +205,9 @@ template <typename Bits>
 const RankSearch* queueSelection(Queue& queue, const Bits* input, const Lines& lines, const KeyOrder<Bits>& order,
                                  Index rank) {
   using Task = SelectTask<Bits>;
-  const Index filling = smaller(Index{kResidentBlocks} * queue.limits().multiprocessors / lines.count,
-                                lines.length / SelectPolicy::kShortestChunk);
-  const Index wanted = larger(filling, divideUp(lines.length, kLongestBlockRead));
+  const Index per_wave = smaller(Index{kResidentBlocks} * queue.limits().multiprocessors / lines.count,
+                                 lines.length / SelectPolicy::kShortestChunk);
+  const Index wanted = larger(per_wave, divideUp(lines.length, kLongestBlockRead));
   const Index chunk_length = roundUp(divideUp(lines.length, wanted), kTileLineBytes);
   const Index chunks = divideUp(lines.length, chunk_length);
 
