@@ -1,6 +1,7 @@
 // Merges the values of a group of adjacent threads, in an order that depends only on the group's size.
 #pragma once
 
+#include "../Thread/Reducers.h"
 #include "../Thread/WideAccess.h"
 
 namespace Eigen::internal::gpu {
@@ -39,8 +40,8 @@ EIGEN_GPU_DEVICE T valueOfLane(const T& value, int lane) {
   return shuffleWords(value, [&](std::uint32_t word) { return shuffleWordFrom(word, lane); });
 }
 
-// How a warp merges partial results of one word. Straight code is quicker, even where a few shuffles are idle, but
-// takes more registers.
+// How a warp merges partial results. Straight code takes more registers. It is quicker for one word, even where a few
+// shuffles are idle, and for an argmax where none is.
 enum class WarpSteps { Straight, InLoop };
 
 // Here `lanes` may be any number.
@@ -60,6 +61,8 @@ EIGEN_GPU_DEVICE typename Reducer::Accumulator warpReduce(typename Reducer::Accu
                                                           const Reducer& reducer) {
   if constexpr (Steps == WarpSteps::Straight && sizeof value <= sizeof(std::uint32_t)) {
     if (lanes > 1) mergeDownWarp(value, lanes, reducer);
+  } else if (Steps == WarpSteps::Straight && kKeepsPositions<Reducer> && lanes >= warpLanes()) {
+    mergeDownWarp(value, kMostLanes, reducer);
   } else {
     EIGEN_GPU_NO_UNROLL
     for (int distance = smaller(lanes, warpLanes()) / 2; distance > 0; distance /= 2) {

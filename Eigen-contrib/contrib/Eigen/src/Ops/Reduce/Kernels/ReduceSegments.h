@@ -43,7 +43,7 @@ template <int N, bool InPackets, typename Input, typename Output>
 void queueSegments(Queue& queue, const Input& input, const Output& output, const CommonShape& shape) {
   constexpr int kU = packetsInFlight(ReducePolicy::kSmallLoadsInFlight * (N == 1 ? 2 : 1), larger(Input::kStreams, 2));
   const Index count = output.reduced.count;
-  const SegmentPlan<InPackets> plan{planCachedRows({output.outputs, 1, count, 1}, N * kU, queue.limits()),
+  const SegmentPlan<InPackets> plan{shareCachedRows({output.outputs, 1, count, 1}, N * kU, queue.limits()),
                                     RowPieces(shape, N), FastDivisor(shape.extent(0)),
                                     static_cast<int>(count / shape.extent(0))};
   queueSmallReduction<N, kU>(queue, "reduce segments in the cache", input, output, plan);

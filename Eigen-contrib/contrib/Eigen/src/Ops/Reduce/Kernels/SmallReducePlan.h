@@ -57,7 +57,7 @@ inline Index threadsOfLargestBlocks(const DeviceLimits& limits) {
 }
 
 // A block for each multiprocessor, or as many as leave a lane one batch, of `batch` elements.
-inline SmallReducePlan planCachedRows(const ReduceShape& shape, int batch, const DeviceLimits& limits) {
+inline SmallReducePlan shareCachedRows(const ReduceShape& shape, int batch, const DeviceLimits& limits) {
   int log2_lanes = smaller(
       larger(floorLog2(threadsOfLargestBlocks(limits) / shape.outputs()), ReducePolicy::kLog2FewestLanesOfCachedRow),
       ceilLog2(divideUp(shape.rows, batch)));
@@ -79,7 +79,7 @@ inline std::optional<SmallReducePlan> planCachedRows(const ReduceShape& shape, c
   }
   const bool whole_packets = shape.rows % traits.row_packet == 0;
   if (has_packets && whole_packets) {
-    SmallReducePlan plan = planCachedRows(shape, traits.row_packet * traits.packets_in_flight, limits);
+    SmallReducePlan plan = shareCachedRows(shape, traits.row_packet * traits.packets_in_flight, limits);
     plan.in_packets = true;
     const Index packets = shape.rows / traits.row_packet;
     const bool suits = packets >= ReducePolicy::kFewestPacketsOfCachedRow &&
@@ -91,7 +91,7 @@ inline std::optional<SmallReducePlan> planCachedRows(const ReduceShape& shape, c
       shape.rows < (whole_packets ? ReducePolicy::kShortestWholeCachedRow : ReducePolicy::kShortestCachedRow)) {
     return std::nullopt;
   }
-  return planCachedRows(shape, traits.small_loads, limits);
+  return shareCachedRows(shape, traits.small_loads, limits);
 }
 
 }  // namespace Eigen::internal::gpu
