@@ -20,7 +20,7 @@ struct CountedDouble {
 // `formula(a, b)` names `a` twice and `b` once. It is run with a `b` that equals `a`, and with one that does not.
 template <std::size_t Rank, typename Formula>
 void expectSharing(const Eigen::GpuDevice& gpu, const Eigen::array<Index, Rank>& shape, const Formula& formula) {
-  const auto first = randomWhole<float>(shape, -3, 3, 1), second = randomWhole<float>(shape, -3, 3, 2);
+  const auto first = randomWhole<float>(shape, -9, 9, 1), second = randomWhole<float>(shape, -9, 9, 2);
   const OnGpu x(gpu, first, 1), y(gpu, second);
   for (const bool equal : {true, false}) {
     const OnGpu calls(gpu, vectorOf<unsigned>({0}));

@@ -70,11 +70,12 @@ TEST_F(Siblings, OthersAreComputedApart) {
   EXPECT_TRUE(matchesCpu(gpu, 0, shorter, x));
 }
 
-// Each reduction that runs meets the infinity once.
+// Each reduction that runs meets the infinity once: they do not share a part that is a side of a select().
 TEST_F(Siblings, OneThatIsUsedTwiceRunsOnce) {
   const OnGpu x(gpu, generate<float>(list(5, 9), [](Index i) { return i == 0 ? kInfinity : 1; }));
   OnGpu y(gpu, filled(list(5), 0.f));
-  const auto sum = [&](float factor) { return contrib::checkFinite(x.map() * factor).sum(list(1)); };
+  const auto checked = (x.map() > 0.f).select(contrib::checkFinite(x.map()), x.map());
+  const auto sum = [&](float factor) { return (checked * factor).sum(list(1)); };
   for (const float factor : {2.f, 3.f}) {
     EXPECT_EQ(kernelsOf(gpu, [&] { y.device(gpu) = sum(2) * sum(factor); }), 1U);
     EXPECT_EQ(y.values()[4], 18 * 9 * factor);
